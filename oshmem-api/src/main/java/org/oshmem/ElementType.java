@@ -1,0 +1,33 @@
+package org.oshmem;
+
+/**
+ * The type of an array's elements. More types may be added; compare with {@code ==}.
+ *
+ * @param <T> a marker that lets the compiler tell the types apart; no element is ever boxed
+ */
+public final class ElementType<T> {
+    public static final ElementType<Byte> BYTE = new ElementType<>("byte", Byte.BYTES);
+    public static final ElementType<Short> SHORT = new ElementType<>("short", Short.BYTES);
+    public static final ElementType<Integer> INT = new ElementType<>("int", Integer.BYTES);
+    public static final ElementType<Long> LONG = new ElementType<>("long", Long.BYTES);
+    public static final ElementType<Float> FLOAT = new ElementType<>("float", Float.BYTES);
+    public static final ElementType<Double> DOUBLE = new ElementType<>("double", Double.BYTES);
+
+    private final String name;
+    private final int bytes;
+
+    private ElementType(String name, int bytes) {
+        this.name = name;
+        this.bytes = bytes;
+    }
+
+    /** The size of one element. */
+    public int bytes() {
+        return bytes;
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

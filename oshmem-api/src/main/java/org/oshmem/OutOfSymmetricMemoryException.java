@@ -1,0 +1,10 @@
+package org.oshmem;
+
+/** An allocation does not fit. Every PE gets this exception from the same call, and the job can go on. */
+public final class OutOfSymmetricMemoryException extends ShmemException {
+    private static final long serialVersionUID = 1;
+
+    public OutOfSymmetricMemoryException(String message) {
+        super(message);
+    }
+}

@@ -1,0 +1,19 @@
+package org.oshmem;
+
+import org.oshmem.runtime.IntArray;
+
+/** A symmetric array of {@code int}. On a device array, each {@link #get} and {@link #set} is a trip to the GPU. */
+public sealed interface SymmetricInts extends Symmetric<Integer> permits IntArray {
+    int get(long index);
+
+    void set(long index, int value);
+
+    /** Sets every element. */
+    void fill(int value);
+
+    /** A copy of this PE's elements. */
+    int[] toArray();
+
+    @Override
+    SymmetricInts slice(long index, long length);
+}

@@ -1,0 +1,5 @@
+/** GPUs: symmetric arrays in their memory, and streams. The interfaces here are not for implementing. */
+@NullMarked
+package org.oshmem.device;
+
+import org.jspecify.annotations.NullMarked;

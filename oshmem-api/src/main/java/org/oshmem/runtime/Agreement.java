@@ -1,0 +1,41 @@
+package org.oshmem.runtime;
+
+import java.util.List;
+import java.util.Set;
+import org.oshmem.mca.McaException;
+import org.oshmem.runtime.mca.Parameter;
+import org.oshmem.runtime.mca.Registry;
+
+/** Compares the settings that must be equal on all PEs. */
+final class Agreement {
+    private Agreement() {}
+
+    static String sharedSettings(Registry registry) {
+        StringBuilder text = new StringBuilder();
+        for (Parameter parameter : registry.parameters()) {
+            if (parameter.declaration().isSameOnAllPes()) {
+                text.append(parameter.name())
+                        .append(" = ")
+                        .append(parameter.value())
+                        .append('\n');
+            }
+        }
+        return text.toString();
+    }
+
+    static void require(Exchange exchange, Registry registry) {
+        List<String> all = exchange.allGather(sharedSettings(registry));
+        for (int pe = 1; pe < all.size(); pe++) {
+            if (!all.get(pe).equals(all.getFirst())) {
+                throw new McaException(
+                        "Settings that must be equal on all PEs differ: PE 0 has " + onlyIn(all.getFirst(), all.get(pe))
+                                + ", but PE " + pe + " has " + onlyIn(all.get(pe), all.getFirst()) + ".");
+            }
+        }
+    }
+
+    static List<String> onlyIn(String settings, String others) {
+        Set<String> common = Set.copyOf(others.lines().toList());
+        return settings.lines().filter(line -> !common.contains(line)).toList();
+    }
+}

@@ -1,0 +1,197 @@
+package org.oshmem.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.MemorySpace;
+import org.oshmem.ShmemException;
+import org.oshmem.mca.McaException;
+import org.oshmem.runtime.mca.Registry;
+import org.oshmem.spi.Algorithm;
+import org.oshmem.spi.AlgorithmContext;
+import org.oshmem.spi.Candidate;
+import org.oshmem.spi.Collective;
+import org.oshmem.spi.Gpu;
+import org.oshmem.spi.Group;
+import org.oshmem.spi.Region;
+import org.oshmem.spi.Segments;
+import org.oshmem.spi.Spml;
+import org.oshmem.spi.Waiter;
+
+/** A team's algorithms for one memory space, with their scratch memory. A call is a lookup by collective and size. */
+final class AlgorithmTable {
+    /** One row of the table. Rows of a collective are linked in rising order of size. */
+    record Entry(
+            long maxBytes,
+            Algorithm algorithm,
+            boolean streamOrdered,
+            @Nullable Entry larger) {}
+
+    /** What algorithms share. */
+    record Tools(Group group, Spml spml, Waiter waiter, Fabrics fabrics, TeamControl control) {}
+
+    private final Tools tools;
+    private final MemorySpace space;
+    private final Selection selection;
+    private final Map<Selection.Choice, Algorithm> algorithms = new IdentityHashMap<>();
+    private final Entry[] smallest = new Entry[Collective.all().size()];
+
+    /**
+     * Collective on the team.
+     *
+     * @throws McaException on every member, if they chose differently or an algorithm cannot be made
+     */
+    AlgorithmTable(Registry registry, MemorySpace space, Tools tools) {
+        this.tools = tools;
+        this.space = space;
+        this.selection = new Selection(registry, tools.group(), space);
+        List<String> fingerprints = tools.control().allGather(Long.toString(selection.fingerprint()));
+        if (Collections.frequency(fingerprints, fingerprints.getFirst()) != fingerprints.size()) {
+            throw new McaException(
+                    "The PEs chose different scoll algorithms; give them the same plugins and settings. This PE has "
+                            + selection.choices() + ".");
+        }
+        String problem = create(false);
+        problem = problem != null ? problem : create(true);
+        if (problem != null) {
+            throw new McaException(problem);
+        }
+        for (Collective collective : Collective.all()) {
+            Entry entry = null;
+            for (Selection.Row row : selection.rows(collective).reversed()) {
+                entry = entry(collective, row, entry);
+            }
+            smallest[collective.index()] = requireNonNull(entry);
+        }
+    }
+
+    /** Makes the algorithms of one kind. Their scratch shares a region: on the GPU if they are stream-ordered. */
+    private @Nullable String create(boolean streamOrdered) {
+        Map<Selection.Choice, Long> offsets = new LinkedHashMap<>();
+        long bytes = 0;
+        for (Selection.Choice choice : selection.choices()) {
+            if (choice.candidate().isStreamOrdered() == streamOrdered) {
+                offsets.put(choice, bytes);
+                bytes += Bytes.roundUp(choice.candidate().scratchBytes(), Segments.FLAG_SPACING);
+            }
+        }
+        if (offsets.isEmpty()) {
+            return null;
+        }
+        Fabric fabric = tools.fabrics().get(streamOrdered ? MemorySpace.DEVICE : MemorySpace.HOST);
+        Region scratch = fabric.createRegion(tools.control(), Bytes.roundUp(Math.max(bytes, 1), Heap.PAGE));
+        String problem = null;
+        for (Map.Entry<Selection.Choice, Long> offset : offsets.entrySet()) {
+            Selection.Choice choice = offset.getKey();
+            try {
+                algorithms.put(choice, choice.candidate().create(new Workbench(choice, scratch, offset.getValue())));
+            } catch (ShmemException e) {
+                problem = "scoll " + choice + ": " + e.getMessage();
+                break;
+            }
+        }
+        return tools.control().firstProblem(problem);
+    }
+
+    private Entry entry(Collective collective, Selection.Row row, @Nullable Entry larger) {
+        if (!row.inLine().isEmpty()) {
+            Selection.Choice winner = row.inLine().getFirst();
+            return new Entry(
+                    row.maxBytes(),
+                    requireNonNull(algorithms.get(winner)),
+                    winner.candidate().isStreamOrdered(),
+                    larger);
+        }
+        String message = "No scoll component offers " + collective + " for " + space + " arrays"
+                + (row.minBytes() == 0 ? "" : " from " + Bytes.format(row.minBytes())) + "; declined: "
+                + selection.refusals() + ".";
+        if (space == MemorySpace.HOST) {
+            throw new McaException(message);
+        }
+        return new Entry(
+                row.maxBytes(),
+                _ -> {
+                    throw new McaException(message);
+                },
+                false,
+                larger);
+    }
+
+    Entry lookUp(Collective collective, long bytes) {
+        Entry entry = smallest[collective.index()];
+        while (bytes > entry.maxBytes()) {
+            entry = requireNonNull(entry.larger());
+        }
+        return entry;
+    }
+
+    private final class Workbench implements AlgorithmContext {
+        private final Selection.Choice choice;
+        private final Region scratch;
+        private final long scratchOffset;
+
+        Workbench(Selection.Choice choice, Region scratch, long scratchOffset) {
+            this.choice = choice;
+            this.scratch = scratch;
+            this.scratchOffset = scratchOffset;
+        }
+
+        @Override
+        public Group group() {
+            return tools.group();
+        }
+
+        @Override
+        public Spml spml() {
+            return tools.spml();
+        }
+
+        @Override
+        public Waiter waiter() {
+            return tools.waiter();
+        }
+
+        @Override
+        public Region scratch() {
+            return scratch;
+        }
+
+        @Override
+        public long scratchOffset() {
+            return scratchOffset;
+        }
+
+        @Override
+        public Gpu gpu() {
+            if (space != MemorySpace.DEVICE) {
+                throw new McaException("only an algorithm for device arrays has a GPU");
+            }
+            return tools.fabrics().get(space).gpu();
+        }
+
+        @Override
+        public Algorithm next() {
+            Candidate own = choice.candidate();
+            List<Selection.Choice> all = selection.choices();
+            Selection.Choice[] later = all.subList(all.indexOf(choice) + 1, all.size()).stream()
+                    .filter(other -> other.candidate().collective() == own.collective())
+                    .filter(other -> other.candidate().isStreamOrdered() == own.isStreamOrdered())
+                    .toArray(Selection.Choice[]::new);
+            return call -> {
+                for (Selection.Choice other : later) {
+                    if (other.candidate().minBytes() <= call.bytes()
+                            && call.bytes() <= other.candidate().maxBytes()) {
+                        requireNonNull(algorithms.get(other)).run(call);
+                        return;
+                    }
+                }
+                throw new McaException("scoll " + choice + " passed on " + call + ", but no algorithm is next in line");
+            };
+        }
+    }
+}

@@ -1,0 +1,132 @@
+package org.oshmem.runtime;
+
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.ShmemException;
+import org.oshmem.mca.Settings;
+import org.oshmem.runtime.mca.BaseParams;
+import org.oshmem.spi.Bootstrap;
+import org.oshmem.spi.Waiter;
+
+/** How every wait passes its time: it spins while each PE has a core, then yields, then sleeps and looks around. */
+final class Backoff {
+    /** What a long wait does now and then, and how it describes itself. */
+    interface Watch {
+        /** Such as "barrierAll()". */
+        String describe();
+
+        /** Throws if the wait for {@code pe} can never end. */
+        default void inspect(int pe, LongWait wait) {}
+
+        /** The exception for an interrupt. */
+        default RuntimeException interrupted(Health health) {
+            return new ShmemException(Errors.at(describe(), health) + "interrupted");
+        }
+
+        /** The world PE that stands behind a waiter's {@code pe}. */
+        default int worldPe(int pe) {
+            return pe;
+        }
+    }
+
+    /** A thread's wait, once it has stopped spinning. */
+    static final class LongWait {
+        long startNanos;
+        long nextLookNanos;
+        boolean warned;
+    }
+
+    private static final long SPINS = 2048;
+    private static final long SLOW = -1;
+    private static final long YIELD_NANOS = 10_000_000;
+    private static final long MAX_SLEEP_NANOS = 1_000_000;
+    private static final long FIRST_LOOK_NANOS = 50_000_000;
+    private static final long MAX_LOOK_NANOS = 250_000_000;
+    private static final ThreadLocal<LongWait> LONG_WAIT = ThreadLocal.withInitial(LongWait::new);
+
+    private final Health health;
+    private final long spins;
+    private final long warnNanos;
+    private @Nullable Channels channels;
+
+    Backoff(Settings base, Bootstrap bootstrap, Health health) {
+        this.health = health;
+        int setCores = base.get(BaseParams.CORES);
+        int cores = setCores > 0 ? setCores : Runtime.getRuntime().availableProcessors();
+        int neighbours = 0;
+        for (int pe = 0; pe < bootstrap.size(); pe++) {
+            neighbours += bootstrap.sharesHost(pe) ? 1 : 0;
+        }
+        this.spins = neighbours <= cores ? SPINS : 0;
+        int seconds = base.get(BaseParams.STALL_WARN);
+        this.warnNanos = seconds == 0 ? Long.MAX_VALUE : TimeUnit.SECONDS.toNanos(seconds);
+    }
+
+    /** Sets the transports that waits keep moving. */
+    void drive(Channels toDrive) {
+        channels = toDrive;
+    }
+
+    /** A waiter that only knows what it is called. */
+    Waiter waiter(String description) {
+        Watch watch = () -> description;
+        return (state, pe) -> idle(state, pe, watch);
+    }
+
+    /** {@link Waiter#idle}. */
+    long idle(long state, int pe, Watch watch) {
+        if (channels != null && !channels.isDirect()) {
+            channels.progress();
+        }
+        if (isSpinning(state)) {
+            Thread.onSpinWait();
+            return state + 1;
+        }
+        return rest(state, pe, watch);
+    }
+
+    boolean isSpinning(long state) {
+        return state >= 0 && state < spins;
+    }
+
+    private long rest(long state, int pe, Watch watch) {
+        health.checkNow("a wait");
+        LongWait wait = LONG_WAIT.get();
+        long now = System.nanoTime();
+        if (state != SLOW) {
+            wait.startNanos = now;
+            wait.nextLookNanos = now + FIRST_LOOK_NANOS;
+            wait.warned = false;
+        }
+        long waited = now - wait.startNanos;
+        if (waited < YIELD_NANOS) {
+            Thread.yield();
+            return SLOW;
+        }
+        if (Thread.currentThread().isInterrupted()) {
+            throw watch.interrupted(health);
+        }
+        if (now - wait.nextLookNanos >= 0) {
+            look(pe, watch, wait, waited);
+        } else {
+            LockSupport.parkNanos(Math.min(waited / 64, MAX_SLEEP_NANOS)); // oversleeping adds 1.5% at most
+        }
+        return SLOW;
+    }
+
+    private void look(int pe, Watch watch, LongWait wait, long waited) {
+        long start = wait.startNanos;
+        boolean warned = wait.warned;
+        watch.inspect(pe, wait);
+        if (waited >= warnNanos && !warned) {
+            warned = true;
+            Log.warn("PE " + health.myPe() + " has waited " + TimeUnit.NANOSECONDS.toSeconds(waited) + " s in "
+                    + watch.describe() + (pe == Waiter.ANY_PE ? "" : " for PE " + watch.worldPe(pe)));
+        }
+        // Written afresh, because inspecting may have waited in a transport, on this same record.
+        wait.startNanos = start;
+        wait.warned = warned;
+        wait.nextLookNanos = System.nanoTime() + Math.min(waited / 2, MAX_LOOK_NANOS);
+    }
+}

@@ -1,0 +1,254 @@
+package org.oshmem.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.BitSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.MemorySpace;
+import org.oshmem.OutOfSymmetricMemoryException;
+import org.oshmem.ShmemException;
+import org.oshmem.mca.McaException;
+import org.oshmem.spi.Backing;
+import org.oshmem.spi.Bootstrap;
+import org.oshmem.spi.Gpu;
+import org.oshmem.spi.Spml;
+import org.oshmem.spi.Transport;
+
+/** The transports of one memory space, the route to each peer, and the regions that they have attached. */
+final class Fabric {
+    private final MemorySpace space;
+    private final List<Transport> transports;
+    private final List<String> names;
+    private final Bootstrap bootstrap;
+    private final int[] routes;
+    private final int atomicRoute;
+
+    /** A context of the fabric's own, to ask for mappings. */
+    private final Spml[] probes;
+
+    private final BitSet usedIds = new BitSet();
+    private final Set<SymmetricRegion> regions = ConcurrentHashMap.newKeySet();
+
+    /** Whether every region so far is mapped on every PE. Agreed when a region is made. */
+    private volatile boolean mapped = true;
+
+    Fabric(MemorySpace space, List<Transport> transports, List<String> names, Bootstrap bootstrap) {
+        this.space = space;
+        this.transports = List.copyOf(transports);
+        this.names = List.copyOf(names);
+        this.bootstrap = bootstrap;
+        this.routes = new int[bootstrap.size()];
+        for (int pe = 0; pe < routes.length; pe++) {
+            routes[pe] = route(transports, pe);
+        }
+        int reachesAll = 0;
+        while (reachesAll < transports.size()
+                && firstUnreached(List.of(transports.get(reachesAll)), routes.length) >= 0) {
+            reachesAll++;
+        }
+        this.atomicRoute = reachesAll < transports.size() ? reachesAll : -1;
+        this.probes = openContexts();
+    }
+
+    private static int route(List<Transport> transports, int pe) {
+        for (int i = 0; i < transports.size(); i++) {
+            if (transports.get(i).reaches(pe)) {
+                return i;
+            }
+        }
+        return -1;
+    }
+
+    static int firstUnreached(List<Transport> transports, int nPes) {
+        for (int pe = 0; pe < nPes; pe++) {
+            if (route(transports, pe) < 0) {
+                return pe;
+            }
+        }
+        return -1;
+    }
+
+    MemorySpace space() {
+        return space;
+    }
+
+    /** The index of the transport for puts and gets to a PE. */
+    int route(int worldPe) {
+        return routes[worldPe];
+    }
+
+    /** The index of the one transport that all atomics take, since those of two kinds of hardware do not exclude each other. */
+    int atomicRoute() {
+        if (atomicRoute < 0) {
+            throw new ShmemException("atomics need one spml that reaches every PE, and none of " + names + " does");
+        }
+        return atomicRoute;
+    }
+
+    Spml[] openContexts() {
+        Spml[] contexts = new Spml[transports.size()];
+        for (int i = 0; i < contexts.length; i++) {
+            contexts[i] = transports.get(i).openContext();
+        }
+        return contexts;
+    }
+
+    boolean isMapped() {
+        return mapped;
+    }
+
+    int pesOnThisHost() {
+        int count = 0;
+        for (int pe = 0; pe < routes.length; pe++) {
+            count += bootstrap.sharesHost(pe) ? 1 : 0;
+        }
+        return count;
+    }
+
+    Gpu gpu() {
+        for (Transport transport : transports) {
+            Gpu gpu = transport.gpu();
+            if (gpu != null) {
+                return gpu;
+            }
+        }
+        throw new McaException("none of the spml components " + names + " provides a GPU");
+    }
+
+    /**
+     * Makes a region on every member of the exchange.
+     *
+     * @throws OutOfSymmetricMemoryException on every member if one cannot allocate or attach it
+     */
+    SymmetricRegion createRegion(Exchange exchange, long bytes) {
+        SymmetricRegion region = null;
+        String problem = null;
+        byte[] handles = {};
+        try {
+            try {
+                region = new SymmetricRegion(space, takeId(), allocate(bytes), bootstrap);
+                regions.add(region);
+                handles = RegionHandles.export(region, transports);
+            } catch (ShmemException e) {
+                problem = e.getMessage();
+            }
+            problem = exchange.firstProblem(problem);
+            if (problem == null) {
+                problem = attach(requireNonNull(region), exchange, exchange.allGather(handles));
+            }
+            if (problem != null) {
+                throw new OutOfSymmetricMemoryException(problem);
+            }
+            return requireNonNull(region);
+        } catch (RuntimeException e) {
+            if (region != null) {
+                destroyRegion(region);
+            }
+            throw e;
+        }
+    }
+
+    private @Nullable String attach(SymmetricRegion region, Exchange exchange, List<byte[]> all) {
+        Members members = exchange.members();
+        String problem = null;
+        boolean allMapped = true;
+        try {
+            for (int member = 0; member < members.size(); member++) {
+                int pe = members.worldPe(member);
+                RegionHandles handles = RegionHandles.parse(all.get(member));
+                region.share(pe, handles.regionId());
+                for (int i = 0; i < transports.size(); i++) {
+                    if (i == routes[pe] || i == atomicRoute) {
+                        transports.get(i).attach(region, pe, handles.of(i));
+                    }
+                }
+                allMapped &= region.map(pe, probes[routes[pe]]);
+            }
+        } catch (ShmemException e) {
+            problem = e.getMessage();
+        }
+        problem = exchange.firstProblem(problem);
+        region.finishSharing();
+        if (problem == null && exchange.firstProblem(allMapped ? null : "unmapped") != null) {
+            mapped = false;
+        }
+        if (mapped) {
+            region.allowDirectAtomics();
+        }
+        return problem;
+    }
+
+    private Backing allocate(long bytes) {
+        for (Transport transport : transports) {
+            Backing backing = transport.allocate(bytes);
+            if (backing != null) {
+                return backing;
+            }
+        }
+        if (space != MemorySpace.HOST) {
+            throw new ShmemException("none of the spml components " + names + " can allocate " + space + " memory");
+        }
+        return new ArenaBacking(bytes);
+    }
+
+    private synchronized int takeId() {
+        int id = usedIds.nextClearBit(0);
+        usedIds.set(id);
+        return id;
+    }
+
+    /** Lets go of the peers' parts of a region. */
+    private void detachRegion(SymmetricRegion region) {
+        if (region.markDetached()) {
+            Resources steps = new Resources();
+            for (Transport transport : transports) {
+                steps.add(() -> transport.detach(region));
+            }
+            steps.close();
+        }
+    }
+
+    void destroyAllRegions(TeamControl control) {
+        destroyRegions(List.copyOf(regions), control);
+    }
+
+    /** Local. No peer may use the region any more. */
+    void destroyRegion(SymmetricRegion region) {
+        if (regions.remove(region)) {
+            detachRegion(region);
+            region.release();
+            synchronized (this) {
+                usedIds.clear(region.id());
+            }
+        }
+    }
+
+    /** Destroys regions on every member, none of which uses them any more. */
+    void destroyRegions(List<SymmetricRegion> unused, TeamControl control) {
+        if (!unused.isEmpty()) {
+            unused.forEach(this::detachRegion);
+            control.barrier(); // CUDA forbids freeing what a peer still maps
+            unused.forEach(this::destroyRegion);
+            control.barrier(); // freeing GPU memory waits for running kernels, so none that waits for us may start yet
+        }
+    }
+
+    void abort() {
+        transports.forEach(Transport::abort);
+    }
+
+    void close() {
+        Resources steps = new Resources();
+        for (int i = 0; i < probes.length; i++) {
+            steps.add(transports.get(i)::close);
+            steps.add(probes[i]::close);
+        }
+        for (SymmetricRegion region : regions) {
+            steps.add(() -> destroyRegion(region));
+        }
+        steps.close();
+    }
+}

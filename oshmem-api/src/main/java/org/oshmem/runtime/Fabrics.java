@@ -1,0 +1,129 @@
+package org.oshmem.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.MemorySpace;
+import org.oshmem.ShmemException;
+import org.oshmem.runtime.mca.Framework;
+import org.oshmem.runtime.mca.Registry;
+import org.oshmem.spi.Bootstrap;
+import org.oshmem.spi.Job;
+import org.oshmem.spi.Transport;
+import org.oshmem.spi.Waiter;
+
+/** A PE's transports, by memory space. */
+final class Fabrics implements Job {
+    private final Registry registry;
+    private final Bootstrap bootstrap;
+    private final Health health;
+    private final Backoff backoff;
+    private final Map<MemorySpace, Fabric> open = new ConcurrentHashMap<>();
+    private final Set<Channels> contexts = ConcurrentHashMap.newKeySet();
+
+    Fabrics(Registry registry, Bootstrap bootstrap, Health health, Backoff backoff) {
+        this.registry = registry;
+        this.bootstrap = bootstrap;
+        this.health = health;
+        this.backoff = backoff;
+        health.onFailure(() -> open.values().forEach(Fabric::abort));
+    }
+
+    /** Selects the transports of a space. Collective; returns why it cannot be done on some PE, or null. */
+    @Nullable
+    String open(MemorySpace space, Exchange exchange) {
+        List<Transport> transports = new ArrayList<>();
+        List<String> names = new ArrayList<>();
+        String problem = null;
+        try {
+            List<Registry.Answer<Transport>> answers =
+                    registry.query(Framework.SPML, (component, settings) -> component.query(this, space, settings));
+            for (Registry.Answer<Transport> answer : answers) {
+                if (!answer.offer().isDeclined()) {
+                    transports.add(answer.offer().take());
+                    names.add(answer.component());
+                }
+            }
+            int unreached = Fabric.firstUnreached(transports, nPes());
+            if (unreached >= 0) {
+                problem = "no spml reaches the " + space + " memory of PE " + unreached + " "
+                        + (answers.isEmpty() ? "(none is installed)" : answers);
+            }
+        } catch (ShmemException e) {
+            problem = e.getMessage();
+        }
+        if (problem == null) {
+            open.put(space, new Fabric(space, transports, names, bootstrap));
+        } else {
+            transports.forEach(Transport::close);
+        }
+        health.checkNow("opening " + space + " memory"); // a failure before now found no transport to abort
+        problem = exchange.firstProblem(problem);
+        if (problem != null) {
+            close(space);
+        }
+        return problem;
+    }
+
+    Fabric get(MemorySpace space) {
+        return requireNonNull(open.get(space));
+    }
+
+    boolean isMapped(MemorySpace space) {
+        Fabric fabric = open.get(space);
+        return fabric != null && fabric.isMapped();
+    }
+
+    Channels openChannels() {
+        Channels channels = new Channels(this);
+        contexts.add(channels);
+        return channels;
+    }
+
+    void close(MemorySpace space) {
+        Fabric fabric = open.remove(space);
+        if (fabric != null) {
+            Resources steps = new Resources();
+            steps.add(fabric::close);
+            for (Channels channels : contexts) {
+                steps.add(() -> channels.close(space));
+            }
+            steps.close();
+        }
+    }
+
+    void close() {
+        close(MemorySpace.DEVICE);
+        close(MemorySpace.HOST);
+    }
+
+    @Override
+    public int myPe() {
+        return bootstrap.rank();
+    }
+
+    @Override
+    public int nPes() {
+        return bootstrap.size();
+    }
+
+    @Override
+    public boolean sharesHost(int pe) {
+        return bootstrap.sharesHost(pe);
+    }
+
+    @Override
+    public boolean isOneJvm() {
+        return bootstrap instanceof ThreadJob.Member;
+    }
+
+    @Override
+    public Waiter waiter() {
+        return backoff.waiter("a transport");
+    }
+}

@@ -1,0 +1,221 @@
+package org.oshmem.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.ElementType;
+import org.oshmem.MemorySpace;
+import org.oshmem.OutOfSymmetricMemoryException;
+import org.oshmem.runtime.mca.BaseParams;
+import org.oshmem.runtime.mca.Parameter;
+import org.oshmem.runtime.mca.Registry;
+import org.oshmem.spi.Gpu;
+import org.oshmem.spi.Region;
+
+/**
+ * The symmetric heap of one memory space. It grows by regions and gives back those that fall empty. Every PE makes the
+ * same calls, so every PE reaches the same layout; only what depends on the machine needs a vote.
+ */
+final class Heap {
+    static final long PAGE = 4096;
+
+    /** Two arrays never share a cache line. */
+    private static final long LINE = 64;
+
+    private static final long MIN_GROWTH = 2L << 20;
+    private static final long MAX_SPARE = 128L << 20;
+    private static final long MAX_ARRAY_BYTES = 1L << 46;
+
+    /** A region's range in the heap's own numbering. Gaps keep the free ranges of two regions apart. */
+    private static final class Chunk {
+        final SymmetricRegion region;
+        final long base;
+        long blocks;
+
+        /** From here on the memory has never been handed out, and is still zero. */
+        long untouched;
+
+        Chunk(SymmetricRegion region, long base) {
+            this.region = region;
+            this.base = base;
+        }
+    }
+
+    private final Pe pe;
+    private final Fabric fabric;
+    private final long cap;
+    private final String capSource;
+    private final FreeList free = new FreeList();
+    private final TreeMap<Long, Chunk> chunks = new TreeMap<>();
+    private final Set<Allocation> live = ConcurrentHashMap.newKeySet();
+    private long allocatedBytes;
+    private long serial;
+
+    Heap(Pe pe, Fabric fabric, Registry registry) {
+        this.pe = pe;
+        this.fabric = fabric;
+        this.cap = registry.base().get(BaseParams.SYMMETRIC_SIZE);
+        Parameter parameter = registry.baseParameter(BaseParams.SYMMETRIC_SIZE);
+        this.capSource = parameter.name() + ", set in " + parameter.source();
+        pe.onRelease(() -> live.forEach(Allocation::markFreed));
+    }
+
+    Pe pe() {
+        return pe;
+    }
+
+    <T> SymmetricArray<T> allocate(ElementType<T> type, long count) {
+        String call = (fabric.space() == MemorySpace.HOST ? "" : "device ") + "malloc("
+                + requireNonNull(type, "malloc: type") + ", " + count + ")";
+        pe.health().check(call);
+        if (count < 0) {
+            throw new IllegalArgumentException(
+                    Errors.at(call, pe.health()) + "count is " + count + "; it cannot be negative");
+        }
+        long bytes = count > MAX_ARRAY_BYTES ? Long.MAX_VALUE : count * type.bytes();
+        return pe.world().collectively(call, () -> {
+            pe.quiet();
+            Allocation allocation = place(call, bytes);
+            pe.world().control().barrier(); // no peer may write the block before it is zeroed
+            return SymmetricArray.of(type, allocation, count);
+        });
+    }
+
+    private static long blockSize(long bytes) {
+        return Bytes.roundUp(Math.max(bytes, 1), LINE);
+    }
+
+    private Allocation place(String call, long bytes) {
+        if (bytes > MAX_ARRAY_BYTES) {
+            throw refuse(call, "one array may hold at most " + Bytes.format(MAX_ARRAY_BYTES));
+        }
+        if (bytes > cap - allocatedBytes) {
+            throw refuse(
+                    call,
+                    Bytes.format(bytes) + " more, with " + Bytes.format(allocatedBytes)
+                            + " in use, would pass the cap of " + Bytes.format(cap) + " (" + capSource + ")");
+        }
+        long size = blockSize(bytes);
+        long alignment = size >= PAGE ? PAGE : LINE;
+        long address = free.take(size, alignment);
+        if (address == FreeList.NO_ROOM) {
+            grow(call, size);
+            address = free.take(size, alignment);
+        }
+        Chunk chunk = chunkAt(address);
+        long offset = address - chunk.base;
+        fill(chunk.region, offset, 1, 0, Math.clamp(chunk.untouched - offset, 0, size));
+        chunk.untouched = Math.max(chunk.untouched, offset + size);
+        chunk.blocks++;
+        allocatedBytes += bytes;
+        Allocation allocation = new Allocation(this, chunk.region, address, offset, bytes, ++serial, pe.health());
+        live.add(allocation);
+        return allocation;
+    }
+
+    private OutOfSymmetricMemoryException refuse(String call, String reason) {
+        pe.world().control().barrier(); // a PE that asked for something else is a mismatch, not a shortage
+        return new OutOfSymmetricMemoryException(Errors.at(call, pe.health()) + reason);
+    }
+
+    private Chunk chunkAt(long address) {
+        return requireNonNull(chunks.floorEntry(address)).getValue();
+    }
+
+    /** Adds a region: as large as the heap so far, within limits, or just large enough if memory is short. */
+    private void grow(String call, long size) {
+        pe.world().control().barrier();
+        releaseEmptyChunks();
+        long held = 0;
+        for (Chunk chunk : chunks.values()) {
+            held += chunk.region.size();
+        }
+        long needed = Bytes.roundUp(size, PAGE);
+        long generous = Math.max(needed, Math.clamp(held, MIN_GROWTH, MAX_SPARE));
+        String problem = addChunk(generous);
+        if (problem != null && generous > needed) {
+            problem = addChunk(needed);
+        }
+        if (problem != null) {
+            throw refuse(
+                    call,
+                    "cannot add " + Bytes.format(needed) + " to each PE's " + fabric.space() + " heap; " + problem);
+        }
+    }
+
+    private @Nullable String addChunk(long bytes) {
+        TeamControl control = pe.world().control();
+        // Asked first, by all: a host that overcommits would grant the memory and then kill a process.
+        String shortage = fabric.space() == MemorySpace.HOST
+                ? control.firstProblem(Headroom.ofThisHost().shortage(bytes, fabric.pesOnThisHost()))
+                : null;
+        if (shortage != null) {
+            return shortage;
+        }
+        try {
+            SymmetricRegion region = fabric.createRegion(control, bytes);
+            Map.Entry<Long, Chunk> last = chunks.lastEntry();
+            long base =
+                    last == null ? 0 : last.getKey() + last.getValue().region.size() + PAGE;
+            chunks.put(base, new Chunk(region, base));
+            free.give(base, bytes);
+            return null;
+        } catch (OutOfSymmetricMemoryException e) {
+            return e.getMessage();
+        }
+    }
+
+    void free(SymmetricArray<?> array) {
+        Allocation allocation = array.allocation;
+        pe.health().check("free");
+        if (array.offset != allocation.offset || array.length << array.shift != allocation.bytes) {
+            throw new IllegalArgumentException(
+                    Errors.at("free", pe.health()) + array + " is a slice; pass the whole array");
+        }
+        pe.world().collectively("free(" + array + ")", () -> {
+            pe.drain();
+            pe.world().control().barrier();
+            allocation.markFreed();
+            live.remove(allocation);
+            allocatedBytes -= allocation.bytes;
+            free.give(allocation.address, blockSize(allocation.bytes));
+            if (--chunkAt(allocation.address).blocks == 0 && emptyBytes() > MAX_SPARE) {
+                releaseEmptyChunks();
+            }
+        });
+    }
+
+    private long emptyBytes() {
+        return chunks.values().stream()
+                .filter(chunk -> chunk.blocks == 0)
+                .mapToLong(chunk -> chunk.region.size())
+                .sum();
+    }
+
+    private void releaseEmptyChunks() {
+        List<Chunk> empty =
+                chunks.values().stream().filter(chunk -> chunk.blocks == 0).toList();
+        for (Chunk chunk : empty) {
+            chunks.remove(chunk.base);
+            free.withdraw(chunk.base);
+        }
+        fabric.destroyRegions(
+                empty.stream().map(chunk -> chunk.region).toList(), pe.world().control());
+    }
+
+    /** Sets elements of this PE's memory. */
+    void fill(Region region, long offset, int width, long bits, long count) {
+        if (region.space() == MemorySpace.HOST) {
+            Words.fill(region.segment(), offset, width, bits, count);
+        } else if (count > 0) {
+            Gpu.Stream stream = fabric.gpu().defaultStream();
+            stream.fill(region.address() + offset, width, bits, count);
+            RuntimeDevice.awaitIdle(stream, pe.backoff().waiter("fill"));
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package org.oshmem.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.Shmem;
+import org.oshmem.ShmemException;
+import org.oshmem.runtime.mca.Framework;
+import org.oshmem.runtime.mca.Registry;
+import org.oshmem.spi.Bootstrap;
+import org.oshmem.spi.BootstrapComponent;
+
+/** Starts jobs and joins them. */
+public final class Jobs {
+    /** The variables in which launchers say how many tasks they started. */
+    private static final List<String> TASK_COUNTS = List.of("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS");
+
+    /** Which PE a thread is, in a job of threads. Threads that a PE starts belong to it too. */
+    private static final InheritableThreadLocal<@Nullable Seat> THREAD_SEAT = new InheritableThreadLocal<>();
+
+    /** With no launcher, each thread's init makes a job of its own. */
+    private static final ThreadLocal<Seat> SOLO_SEAT = ThreadLocal.withInitial(Seat::new);
+
+    /** Which PE this process is, under a launcher. */
+    private static final Seat PROCESS_SEAT = new Seat();
+
+    private Jobs() {}
+
+    public static Pe init() {
+        Seat seat = THREAD_SEAT.get();
+        Bootstrap member = seat == null ? null : seat.member();
+        Registry registry = Registry.load();
+        if (seat != null && member != null) {
+            return seat.join(registry, () -> member);
+        }
+        List<Registry.Answer<Bootstrap>> answers = registry.query(Framework.BOOTSTRAP, BootstrapComponent::query);
+        if (!answers.isEmpty() && !answers.getFirst().offer().isDeclined()) {
+            return PROCESS_SEAT.join(registry, answers.getFirst().offer()::take);
+        }
+        refuseToRunAloneAmongMany(answers);
+        return SOLO_SEAT.get().join(registry, () -> new ThreadJob(1).member(0));
+    }
+
+    private static void refuseToRunAloneAmongMany(List<Registry.Answer<Bootstrap>> answers) {
+        for (String variable : TASK_COUNTS) {
+            String tasks = System.getenv().getOrDefault(variable, "1");
+            if (!tasks.equals("1")) {
+                throw new ShmemException(
+                        variable + " is " + tasks + ", but no bootstrap can join these tasks into one job " + answers
+                                + ". Start it with oshmem run -n " + tasks + ".");
+            }
+        }
+    }
+
+    public static void run(Shmem.Program program) {
+        requireNonNull(program, "program");
+        try (Pe pe = init()) {
+            try {
+                program.run(pe);
+            } catch (Throwable thrown) {
+                throw pe.health().failBecauseOf(thrown);
+            }
+        }
+    }
+
+    public static void run(int nPes, Shmem.Program program) {
+        requireNonNull(program, "program");
+        runThreads(nPes, _ -> run(program));
+    }
+
+    /** Runs {@code main} with each PE's number, on a thread of its own. There, {@link Shmem#init} joins them. */
+    public static void runThreads(int nPes, IntConsumer main) {
+        if (nPes < 1 || nPes > PeThreads.MAX_PES) {
+            throw new IllegalArgumentException("run: nPes is " + nPes + "; it must be from 1 to " + PeThreads.MAX_PES);
+        }
+        Registry.load(); // a bad setting is the caller's error, not a failure of some PE
+        new PeThreads(nPes).run(seat -> {
+            THREAD_SEAT.set(seat);
+            main.accept(requireNonNull(seat.member()).rank());
+        });
+    }
+}

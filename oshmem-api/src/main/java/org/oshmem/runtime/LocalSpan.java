@@ -1,0 +1,36 @@
+package org.oshmem.runtime;
+
+import java.lang.foreign.MemorySegment;
+import org.oshmem.ElementType;
+import org.oshmem.Span;
+import org.oshmem.spi.Memory;
+
+/** A span of a Java array or of the user's own segment. */
+public final class LocalSpan<T> extends View<T> {
+    private LocalSpan(ElementType<T> type, Memory memory, long offset, long length) {
+        super(type, memory, offset, length);
+    }
+
+    public static <T> Span<T> of(ElementType<T> type, MemorySegment segment) {
+        if (segment.byteSize() % type.bytes() != 0) {
+            throw new IllegalArgumentException(
+                    "a segment of " + segment.byteSize() + " bytes is not a whole number of " + type + "s");
+        }
+        return new LocalSpan<>(type, Memory.of(segment), 0, segment.byteSize() / type.bytes());
+    }
+
+    @Override
+    public Span<T> slice(long index, long count) {
+        return new LocalSpan<>(type, memory, sliceOffset(index, count), count);
+    }
+
+    @Override
+    void checkLive(String call) {
+        // The segment checks its own arena at each access.
+    }
+
+    @Override
+    String where(String call) {
+        return call + ": ";
+    }
+}

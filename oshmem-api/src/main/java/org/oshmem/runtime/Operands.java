@@ -1,0 +1,74 @@
+package org.oshmem.runtime;
+
+/** The checks on a collective's two arrays together. */
+final class Operands {
+    private Operands() {}
+
+    static void checkPair(String call, Health health, View<?> dest, View<?> source, boolean streamOrdered) {
+        health.check(call);
+        dest.checkUsable(call, "dest", health);
+        source.checkUsable(call, "source", health);
+        dest.checkSameType(call, health, source);
+        if ((dest.elements == null) != (source.elements == null) || (streamOrdered && dest.elements != null)) {
+            throw wrongSpace(call, health, dest, source, streamOrdered);
+        }
+    }
+
+    private static IllegalArgumentException wrongSpace(
+            String call, Health health, View<?> dest, View<?> source, boolean streamOrdered) {
+        return new IllegalArgumentException(Errors.at(call, health) + "dest is in " + dest.space()
+                + " memory and source in " + source.space() + " memory; "
+                + (streamOrdered ? "on a stream, both must be on the device" : "they must be in the same"));
+    }
+
+    /** The elements in {@code blocks} blocks of {@code count}. */
+    static long total(String call, Health health, long count, int blocks) {
+        long total = count * blocks;
+        if (count < 0 || total < 0 || Math.multiplyHigh(count, blocks) != 0) {
+            throw badCount(call, health, count, blocks);
+        }
+        return total;
+    }
+
+    private static IllegalArgumentException badCount(String call, Health health, long count, int blocks) {
+        return new IllegalArgumentException(Errors.at(call, health) + "count is " + count
+                + (count < 0 ? "; it cannot be negative" : ", which overflows for " + blocks + " PEs"));
+    }
+
+    /** Refuses two strided ranges, already known to fit, that share an element. Interleaved ones may pass. */
+    static void checkApart(
+            String call,
+            Health health,
+            SymmetricArray<?> dest,
+            long destStride,
+            long destCount,
+            SymmetricArray<?> source,
+            long sourceStride,
+            long sourceCount) {
+        if (dest.allocation == source.allocation
+                && shareElement(
+                        (source.offset - dest.offset) >> dest.shift,
+                        destStride,
+                        destCount,
+                        sourceStride,
+                        sourceCount)) {
+            throw new IllegalArgumentException(
+                    Errors.at(call, health) + "dest, " + dest + ", and source, " + source + ", overlap");
+        }
+    }
+
+    /** Whether {@code i * a == start + j * b} for some {@code i < m} and {@code j < n}. */
+    static boolean shareElement(long start, long a, long m, long b, long n) {
+        if (m == 0 || n == 0 || start > (m - 1) * a || start + (n - 1) * b < 0) {
+            return false;
+        }
+        // Modulo a, the second range repeats after a steps at most.
+        long first = Math.max(0, Math.ceilDiv(-start, b));
+        for (long j = first; j < n && j - first < a && start + j * b <= (m - 1) * a; j++) {
+            if ((start + j * b) % a == 0) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

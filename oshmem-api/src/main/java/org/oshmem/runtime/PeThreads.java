@@ -1,0 +1,109 @@
+package org.oshmem.runtime;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.JobFailedException;
+
+/** Starts the threads of a {@link ThreadJob} and sees them end. */
+final class PeThreads {
+    static final int MAX_PES = 4096;
+
+    /** After a failure, how long PEs get to notice it, and then to answer an interrupt. */
+    private static final Duration NOTICE = Duration.ofMillis(200);
+
+    private static final Duration GRACE = Duration.ofSeconds(3);
+
+    /** The thread that runs a PE's main program. A daemon, so that one which ignores a failure cannot keep the JVM alive. */
+    static final class PeThread extends Thread {
+        private PeThread(int rank, Runnable body) {
+            super(body, "oshmem-pe-" + rank);
+            setDaemon(true);
+        }
+    }
+
+    private final int size;
+    private final ThreadJob job;
+    private final AtomicReferenceArray<@Nullable Throwable> thrown;
+    private final CountDownLatch running;
+
+    PeThreads(int size) {
+        this.size = size;
+        this.job = new ThreadJob(size);
+        this.thrown = new AtomicReferenceArray<>(size);
+        this.running = new CountDownLatch(size);
+    }
+
+    void run(Consumer<Seat> main) {
+        List<Thread> threads = new ArrayList<>();
+        for (int rank = 0; rank < size; rank++) {
+            int me = rank;
+            Thread thread = new PeThread(me, () -> runPe(me, main));
+            threads.add(thread);
+            try {
+                thread.start();
+            } catch (OutOfMemoryError e) {
+                job.abort(me, "PE " + me + " could not be started: " + e.getMessage());
+                running.countDown();
+            }
+        }
+        await(threads);
+        Failure failure = job.failure();
+        if (failure != null) {
+            throw failure.toException(thrown.get(failure.culprit()));
+        }
+    }
+
+    private void runPe(int rank, Consumer<Seat> main) {
+        Seat seat = new Seat(job.member(rank));
+        try {
+            main.accept(seat);
+            if (seat.occupant() != null) {
+                job.abort(rank, "PE " + rank + " ended without closing its Shmem");
+            }
+        } catch (Throwable e) {
+            Throwable original = e instanceof JobFailedException && e.getCause() != null ? e.getCause() : e;
+            thrown.set(rank, original instanceof JobFailedException ? null : original);
+            job.abort(rank, Failure.thrownBy(rank, original).reason());
+        } finally {
+            Pe abandoned = seat.occupant();
+            if (abandoned != null) {
+                abandoned.release();
+            }
+            seat.vacate();
+            job.ended(rank);
+            running.countDown();
+        }
+    }
+
+    private void await(List<Thread> threads) {
+        boolean interrupted = false;
+        try {
+            boolean done = false;
+            while (!done && job.failure() == null) {
+                done = running.await(50, TimeUnit.MILLISECONDS);
+            }
+        } catch (InterruptedException e) {
+            interrupted = true;
+            job.abort(0, "the thread that called Shmem.run was interrupted");
+        }
+        try {
+            if (!running.await(NOTICE.toMillis(), TimeUnit.MILLISECONDS)) {
+                threads.forEach(Thread::interrupt);
+                if (!running.await(GRACE.toMillis(), TimeUnit.MILLISECONDS)) {
+                    Log.warn(running.getCount() + " PEs of a failed job ignore the interrupt and are still running");
+                }
+            }
+        } catch (InterruptedException e) {
+            interrupted = true;
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

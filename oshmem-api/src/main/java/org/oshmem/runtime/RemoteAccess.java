@@ -1,0 +1,332 @@
+package org.oshmem.runtime;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.Span;
+import org.oshmem.Symmetric;
+import org.oshmem.SymmetricBytes;
+import org.oshmem.SymmetricDoubles;
+import org.oshmem.SymmetricFloats;
+import org.oshmem.SymmetricInts;
+import org.oshmem.SymmetricLongs;
+import org.oshmem.SymmetricShorts;
+import org.oshmem.spi.Memory;
+import org.oshmem.spi.Segments;
+
+/** A context's puts and gets. For a mapped peer each is its checks and a load or store, with no call into a plugin. */
+abstract class RemoteAccess extends AtomicAccess {
+    /** Where one value waits for a transport. */
+    private static final ThreadLocal<Memory> WORD =
+            ThreadLocal.withInitial(() -> Memory.of(MemorySegment.ofArray(new long[1])));
+
+    RemoteAccess(Health health, Channels channels, Members members) {
+        super(health, channels, members);
+    }
+
+    /** Checks an access to one element, and returns the peer's region if it is mapped. */
+    private @Nullable MemorySegment peer(String call, SymmetricArray<?> array, long index, int pe) {
+        int target = target(call, pe);
+        array.checkElement(call, health, index);
+        return array.peers[target];
+    }
+
+    private void putBits(SymmetricArray<?> array, long index, long bits, int pe) {
+        Memory word = WORD.get();
+        Words.write(word.segment(), 0, array.type.bytes(), bits);
+        spml.put(array.region, array.at(index), word, 0, array.type.bytes(), pe);
+    }
+
+    final long getBits(SymmetricArray<?> array, long index, int pe) {
+        Memory word = WORD.get();
+        spml.get(word, 0, array.region, array.at(index), array.type.bytes(), pe);
+        return Words.read(word.segment(), 0, array.type.bytes());
+    }
+
+    /** Keeps the JIT from lifting a get out of a loop that polls. Pairs with nothing: a get orders no other access. */
+    private static void readAfresh() {
+        VarHandle.loadLoadFence();
+    }
+
+    @Override
+    public final void p(SymmetricBytes dest, long index, byte value, int pe) {
+        ByteArray array = (ByteArray) dest;
+        MemorySegment peer = peer("p", array, index, pe);
+        if (peer != null) {
+            peer.set(JAVA_BYTE, array.offset + index, value);
+        } else {
+            putBits(array, index, value, pe);
+        }
+    }
+
+    @Override
+    public final byte g(SymmetricBytes source, long index, int pe) {
+        readAfresh();
+        ByteArray array = (ByteArray) source;
+        MemorySegment peer = peer("g", array, index, pe);
+        return peer != null ? peer.get(JAVA_BYTE, array.offset + index) : (byte) getBits(array, index, pe);
+    }
+
+    @Override
+    public final void p(SymmetricShorts dest, long index, short value, int pe) {
+        ShortArray array = (ShortArray) dest;
+        MemorySegment peer = peer("p", array, index, pe);
+        if (peer != null) {
+            peer.set(JAVA_SHORT_UNALIGNED, array.offset + index * Short.BYTES, value);
+        } else {
+            putBits(array, index, value, pe);
+        }
+    }
+
+    @Override
+    public final short g(SymmetricShorts source, long index, int pe) {
+        readAfresh();
+        ShortArray array = (ShortArray) source;
+        MemorySegment peer = peer("g", array, index, pe);
+        return peer != null
+                ? peer.get(JAVA_SHORT_UNALIGNED, array.offset + index * Short.BYTES)
+                : (short) getBits(array, index, pe);
+    }
+
+    @Override
+    public final void p(SymmetricInts dest, long index, int value, int pe) {
+        IntArray array = (IntArray) dest;
+        MemorySegment peer = peer("p", array, index, pe);
+        if (peer != null) {
+            peer.set(JAVA_INT_UNALIGNED, array.offset + index * Integer.BYTES, value);
+        } else {
+            putBits(array, index, value, pe);
+        }
+    }
+
+    @Override
+    public final int g(SymmetricInts source, long index, int pe) {
+        readAfresh();
+        IntArray array = (IntArray) source;
+        MemorySegment peer = peer("g", array, index, pe);
+        return peer != null
+                ? peer.get(JAVA_INT_UNALIGNED, array.offset + index * Integer.BYTES)
+                : (int) getBits(array, index, pe);
+    }
+
+    @Override
+    public final void p(SymmetricLongs dest, long index, long value, int pe) {
+        LongArray array = (LongArray) dest;
+        MemorySegment peer = peer("p", array, index, pe);
+        if (peer != null) {
+            peer.set(JAVA_LONG_UNALIGNED, array.offset + index * Long.BYTES, value);
+        } else {
+            putBits(array, index, value, pe);
+        }
+    }
+
+    @Override
+    public final long g(SymmetricLongs source, long index, int pe) {
+        readAfresh();
+        LongArray array = (LongArray) source;
+        MemorySegment peer = peer("g", array, index, pe);
+        return peer != null
+                ? peer.get(JAVA_LONG_UNALIGNED, array.offset + index * Long.BYTES)
+                : getBits(array, index, pe);
+    }
+
+    @Override
+    public final void p(SymmetricFloats dest, long index, float value, int pe) {
+        FloatArray array = (FloatArray) dest;
+        MemorySegment peer = peer("p", array, index, pe);
+        if (peer != null) {
+            peer.set(JAVA_FLOAT_UNALIGNED, array.offset + index * Float.BYTES, value);
+        } else {
+            putBits(array, index, Float.floatToRawIntBits(value), pe);
+        }
+    }
+
+    @Override
+    public final float g(SymmetricFloats source, long index, int pe) {
+        readAfresh();
+        FloatArray array = (FloatArray) source;
+        MemorySegment peer = peer("g", array, index, pe);
+        return peer != null
+                ? peer.get(JAVA_FLOAT_UNALIGNED, array.offset + index * Float.BYTES)
+                : Float.intBitsToFloat((int) getBits(array, index, pe));
+    }
+
+    @Override
+    public final void p(SymmetricDoubles dest, long index, double value, int pe) {
+        DoubleArray array = (DoubleArray) dest;
+        MemorySegment peer = peer("p", array, index, pe);
+        if (peer != null) {
+            peer.set(JAVA_DOUBLE_UNALIGNED, array.offset + index * Double.BYTES, value);
+        } else {
+            putBits(array, index, Double.doubleToRawLongBits(value), pe);
+        }
+    }
+
+    @Override
+    public final double g(SymmetricDoubles source, long index, int pe) {
+        readAfresh();
+        DoubleArray array = (DoubleArray) source;
+        MemorySegment peer = peer("g", array, index, pe);
+        return peer != null
+                ? peer.get(JAVA_DOUBLE_UNALIGNED, array.offset + index * Double.BYTES)
+                : Double.longBitsToDouble(getBits(array, index, pe));
+    }
+
+    private void checkPair(String call, View<?> dest, View<?> source) {
+        dest.checkUsable(call, "dest", health);
+        source.checkUsable(call, "source", health);
+        dest.checkSameType(call, health, source);
+    }
+
+    @Override
+    public final <T> void put(Symmetric<T> dest, long destIndex, Span<T> source, long sourceIndex, long count, int pe) {
+        SymmetricArray<T> to = (SymmetricArray<T>) dest;
+        View<T> from = (View<T>) source;
+        MemorySegment peer = to.peers[target("put", pe)];
+        checkPair("put", to, from);
+        to.checkRange("put", "dest", health, destIndex, count);
+        from.checkRange("put", "source", health, sourceIndex, count);
+        MemorySegment local = from.elements;
+        if (peer != null && local != null) {
+            Segments.copy(peer, to.at(destIndex), local, sourceIndex << to.shift, count << to.shift);
+        } else {
+            spml.put(to.region, to.at(destIndex), from.memory, from.at(sourceIndex), count << to.shift, pe);
+        }
+    }
+
+    @Override
+    public final <T> void get(Span<T> dest, long destIndex, Symmetric<T> source, long sourceIndex, long count, int pe) {
+        readAfresh();
+        View<T> to = (View<T>) dest;
+        SymmetricArray<T> from = (SymmetricArray<T>) source;
+        MemorySegment peer = from.peers[target("get", pe)];
+        checkPair("get", to, from);
+        to.checkRange("get", "dest", health, destIndex, count);
+        from.checkRange("get", "source", health, sourceIndex, count);
+        MemorySegment local = to.elements;
+        if (peer != null && local != null) {
+            Segments.copy(local, destIndex << to.shift, peer, from.at(sourceIndex), count << to.shift);
+        } else {
+            spml.get(to.memory, to.at(destIndex), from.region, from.at(sourceIndex), count << to.shift, pe);
+        }
+    }
+
+    @Override
+    public final <T> void iput(
+            Symmetric<T> dest, Span<T> source, long destStride, long sourceStride, long count, int pe) {
+        putBlocks("iput", (SymmetricArray<T>) dest, (View<T>) source, destStride, sourceStride, 1, count, pe);
+    }
+
+    @Override
+    public final <T> void iget(
+            Span<T> dest, Symmetric<T> source, long destStride, long sourceStride, long count, int pe) {
+        getBlocks("iget", (View<T>) dest, (SymmetricArray<T>) source, destStride, sourceStride, 1, count, pe);
+    }
+
+    private void checkBlocks(
+            String call, View<?> to, View<?> from, long destStride, long sourceStride, long blockSize, long blocks) {
+        checkPair(call, to, from);
+        to.checkStrided(call, "dest", health, destStride, blockSize, blocks);
+        from.checkStrided(call, "source", health, sourceStride, blockSize, blocks);
+    }
+
+    private void putBlocks(
+            String call,
+            SymmetricArray<?> to,
+            View<?> from,
+            long destStride,
+            long sourceStride,
+            long blockSize,
+            long blocks,
+            int pe) {
+        MemorySegment peer = to.peers[target(call, pe)];
+        checkBlocks(call, to, from, destStride, sourceStride, blockSize, blocks);
+        int shift = to.shift;
+        if (peer != null && from.elements != null) {
+            Segments.copyStrided(
+                    peer,
+                    to.offset,
+                    destStride << shift,
+                    from.elements,
+                    0,
+                    sourceStride << shift,
+                    blockSize << shift,
+                    blocks);
+        } else {
+            spml.putStrided(
+                    to.region,
+                    to.offset,
+                    destStride << shift,
+                    from.memory,
+                    from.offset,
+                    sourceStride << shift,
+                    blockSize << shift,
+                    blocks,
+                    pe);
+        }
+    }
+
+    private void getBlocks(
+            String call,
+            View<?> to,
+            SymmetricArray<?> from,
+            long destStride,
+            long sourceStride,
+            long blockSize,
+            long blocks,
+            int pe) {
+        readAfresh();
+        MemorySegment peer = from.peers[target(call, pe)];
+        checkBlocks(call, to, from, destStride, sourceStride, blockSize, blocks);
+        int shift = to.shift;
+        if (peer != null && to.elements != null) {
+            Segments.copyStrided(
+                    to.elements,
+                    0,
+                    destStride << shift,
+                    peer,
+                    from.offset,
+                    sourceStride << shift,
+                    blockSize << shift,
+                    blocks);
+        } else {
+            spml.getStrided(
+                    to.memory,
+                    to.offset,
+                    destStride << shift,
+                    from.region,
+                    from.offset,
+                    sourceStride << shift,
+                    blockSize << shift,
+                    blocks,
+                    pe);
+        }
+    }
+
+    @Override
+    public final void fence() {
+        health.check("fence");
+        if (channels.isDirect()) {
+            VarHandle.releaseFence(); // earlier stores before later ones; pairs with the acquire in a wait or test
+        } else {
+            channels.fence();
+        }
+    }
+
+    @Override
+    public final void quiet() {
+        health.check("quiet");
+        if (channels.isDirect()) {
+            VarHandle.fullFence(); // complete means that no later load may pass the stores either
+        } else {
+            channels.quiet();
+        }
+    }
+}

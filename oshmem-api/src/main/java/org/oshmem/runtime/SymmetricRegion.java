@@ -1,0 +1,128 @@
+package org.oshmem.runtime;
+
+import java.lang.foreign.MemorySegment;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.MemorySpace;
+import org.oshmem.ShmemException;
+import org.oshmem.spi.Backing;
+import org.oshmem.spi.Bootstrap;
+import org.oshmem.spi.Region;
+import org.oshmem.spi.Spml;
+
+/** A region, with the mappings that let API calls skip the transports. Tables are indexed by world PE. */
+final class SymmetricRegion implements Region {
+    /** Each PE's part, where loads and stores reach it. */
+    final @Nullable MemorySegment[] peers;
+
+    /** The same if the CPU's atomics may be used, else all null. */
+    final @Nullable MemorySegment[] atomicPeers;
+
+    private final MemorySpace space;
+    private final int id;
+    private final SharedBacking own;
+    private final int myPe;
+    private final AtomicBoolean detached = new AtomicBoolean();
+    private final @Nullable Map<String, SharedBacking> exchange;
+    private final @Nullable SharedBacking[] shared;
+
+    SymmetricRegion(MemorySpace space, int id, Backing backing, Bootstrap bootstrap) {
+        this.space = space;
+        this.id = id;
+        this.own = new SharedBacking(backing);
+        this.myPe = bootstrap.rank();
+        this.peers = new MemorySegment[bootstrap.size()];
+        this.atomicPeers = new MemorySegment[bootstrap.size()];
+        this.exchange = bootstrap instanceof ThreadJob.Member member ? member.backings() : null;
+        this.shared = new SharedBacking[exchange == null ? 0 : bootstrap.size()];
+        if (exchange != null) {
+            exchange.put(key(myPe, id), own);
+        }
+    }
+
+    private String key(int pe, int regionId) {
+        return space + " " + pe + " " + regionId;
+    }
+
+    /** With PEs as threads, takes a hold on a peer's memory, so that it outlives a peer that fails. */
+    void share(int pe, int peerRegionId) {
+        if (exchange != null) {
+            SharedBacking peer = exchange.get(key(pe, peerRegionId));
+            if (peer == null || !peer.retain()) {
+                throw new ShmemException("PE " + pe + " has already released its memory");
+            }
+            shared[pe] = peer;
+        }
+    }
+
+    void finishSharing() {
+        if (exchange != null) {
+            exchange.remove(key(myPe, id), own);
+        }
+    }
+
+    /** Records a peer's mapping; false if it has none. */
+    boolean map(int pe, Spml route) {
+        if (space != MemorySpace.HOST) {
+            return route.mappedAddress(this, pe) != 0;
+        }
+        peers[pe] = route.mapped(this, pe);
+        return peers[pe] != null;
+    }
+
+    void allowDirectAtomics() {
+        System.arraycopy(peers, 0, atomicPeers, 0, peers.length);
+    }
+
+    /** True the first time. */
+    boolean markDetached() {
+        return !detached.getAndSet(true);
+    }
+
+    void release() {
+        finishSharing();
+        for (SharedBacking peer : shared) {
+            if (peer != null) {
+                peer.release();
+            }
+        }
+        own.release();
+    }
+
+    @Override
+    public int id() {
+        return id;
+    }
+
+    @Override
+    public Backing backing() {
+        return own.backing;
+    }
+
+    @Override
+    public @Nullable Backing backingOf(int pe) {
+        SharedBacking peer = exchange == null ? null : shared[pe];
+        return peer == null ? null : peer.backing;
+    }
+
+    @Override
+    public MemorySpace space() {
+        return space;
+    }
+
+    @Override
+    public long size() {
+        return own.backing.size();
+    }
+
+    @Override
+    public long address() {
+        return own.backing.address();
+    }
+
+    @Override
+    public MemorySegment segment() {
+        return own.backing.segment();
+    }
+}

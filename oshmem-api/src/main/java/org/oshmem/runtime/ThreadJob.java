@@ -1,0 +1,135 @@
+package org.oshmem.runtime;
+
+import java.util.List;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.spi.Bootstrap;
+
+/** The wire-up of PEs that are threads of one JVM. */
+final class ThreadJob {
+    private final int size;
+    private final byte[][] pending;
+    private final Bootstrap.@Nullable FailureListener[] listeners;
+    private final ConcurrentMap<String, SharedBacking> backings = new ConcurrentHashMap<>();
+    private List<byte[]> gathered = List.of();
+    private int arrived;
+    private long round;
+    private int firstEnded = -1;
+    private @Nullable Failure failure;
+
+    ThreadJob(int size) {
+        this.size = size;
+        this.pending = new byte[size][];
+        this.listeners = new Bootstrap.FailureListener[size];
+    }
+
+    Member member(int rank) {
+        return new Member(rank);
+    }
+
+    synchronized @Nullable Failure failure() {
+        return failure;
+    }
+
+    synchronized void abort(int culprit, String reason) {
+        if (failure == null) {
+            failure = new Failure(culprit, reason);
+            for (Bootstrap.FailureListener listener : listeners) {
+                if (listener != null) {
+                    listener.jobFailed(culprit, reason);
+                }
+            }
+            notifyAll();
+        }
+    }
+
+    /** A PE's thread has ended, so no later gather can complete. */
+    synchronized void ended(int rank) {
+        if (firstEnded < 0) {
+            firstEnded = rank;
+            notifyAll();
+        }
+    }
+
+    private synchronized List<byte[]> allGather(int rank, byte[] mine) {
+        long myRound = round;
+        pending[rank] = mine;
+        if (++arrived == size) {
+            gathered = List.of(pending.clone());
+            arrived = 0;
+            round++;
+            notifyAll();
+        }
+        while (round == myRound) {
+            if (firstEnded >= 0) {
+                abort(firstEnded, "PE " + firstEnded + " ended while PE " + rank + " waits for it in Shmem.init");
+            }
+            if (failure != null) {
+                throw failure.toException(null);
+            }
+            try {
+                wait();
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                abort(rank, "PE " + rank + " was interrupted in Shmem.init");
+            }
+        }
+        return gathered;
+    }
+
+    private synchronized void listen(int rank, Bootstrap.@Nullable FailureListener listener) {
+        listeners[rank] = listener;
+        if (listener != null && failure != null) {
+            listener.jobFailed(failure.culprit(), failure.reason());
+        }
+    }
+
+    final class Member implements Bootstrap {
+        private final int rank;
+
+        private Member(int rank) {
+            this.rank = rank;
+        }
+
+        /** Where the PEs hand each other the memory of a region that is being made. */
+        ConcurrentMap<String, SharedBacking> backings() {
+            return backings;
+        }
+
+        @Override
+        public int rank() {
+            return rank;
+        }
+
+        @Override
+        public int size() {
+            return size;
+        }
+
+        @Override
+        public boolean sharesHost(int other) {
+            return true;
+        }
+
+        @Override
+        public List<byte[]> allGather(byte[] mine) {
+            return ThreadJob.this.allGather(rank, mine);
+        }
+
+        @Override
+        public void onFailure(FailureListener listener) {
+            listen(rank, listener);
+        }
+
+        @Override
+        public void abort(int culprit, String reason) {
+            ThreadJob.this.abort(culprit, reason);
+        }
+
+        @Override
+        public void close() {
+            listen(rank, null);
+        }
+    }
+}

@@ -1,0 +1,160 @@
+package org.oshmem.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.foreign.MemorySegment;
+import java.math.BigInteger;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.ElementType;
+import org.oshmem.MemorySpace;
+import org.oshmem.Span;
+import org.oshmem.spi.Memory;
+import org.oshmem.spi.Segments;
+
+/** What every span is: typed elements at an offset in some memory, and the checks on them. */
+public abstract non-sealed class View<T> implements Span<T> {
+    final ElementType<T> type;
+
+    /** Log2 of the element size. */
+    final int shift;
+
+    final Memory memory;
+
+    /** Where element 0 lies in {@link #memory}, in bytes. */
+    final long offset;
+
+    final long length;
+
+    /** Exactly the elements, if they are in host memory. */
+    final @Nullable MemorySegment elements;
+
+    View(ElementType<T> type, Memory memory, long offset, long length) {
+        this.type = type;
+        this.shift = Integer.numberOfTrailingZeros(type.bytes());
+        this.memory = memory;
+        this.offset = offset;
+        this.length = length;
+        this.elements = memory.space() == MemorySpace.HOST ? memory.segment().asSlice(offset, length << shift) : null;
+    }
+
+    @Override
+    public final ElementType<T> type() {
+        return type;
+    }
+
+    @Override
+    public final MemorySpace space() {
+        return memory.space();
+    }
+
+    @Override
+    public final long length() {
+        return length;
+    }
+
+    /** The offset of an element in {@link #memory}. */
+    final long at(long index) {
+        return offset + (index << shift);
+    }
+
+    /** Checks that this is memory which the PE with that health may use. */
+    final void checkUsable(String call, String role, Health user) {
+        if (this instanceof SymmetricArray<T> array && !array.allocation.isLiveOn(user)) {
+            throw array.unusable(call, role, user);
+        }
+    }
+
+    final void checkRange(String call, String role, Health user, long index, long count) {
+        if ((index | count) < 0 || count > length - index) {
+            throw badRange(Errors.at(call, user), role, index, count);
+        }
+    }
+
+    final RuntimeException badRange(String where, String role, long index, long count) {
+        return count < 0
+                ? new IllegalArgumentException(where + "count is " + count + "; it cannot be negative")
+                : new IndexOutOfBoundsException(where + count + " elements from index " + index + " do not fit in "
+                        + role + ", of length " + length);
+    }
+
+    /** Checks that {@code blocks} blocks of {@code blockSize} elements, {@code stride} apart, fit. */
+    final void checkStrided(String call, String role, Health user, long stride, long blockSize, long blocks) {
+        if (blocks < 0 || blockSize < 0 || stride < Math.max(1, blockSize)) {
+            throw badStride(Errors.at(call, user), role, stride, blockSize, blocks);
+        }
+        if (blocks != 0 && blockSize != 0) {
+            long last = (blocks - 1) * stride;
+            if (Math.multiplyHigh(blocks - 1, stride) != 0 || last < 0 || last > length - blockSize) {
+                throw badExtent(Errors.at(call, user), role, stride, blockSize, blocks);
+            }
+        }
+    }
+
+    private static RuntimeException badStride(String where, String role, long stride, long blockSize, long blocks) {
+        if (blocks < 0 || blockSize < 0) {
+            return new IllegalArgumentException(
+                    where + (blocks < 0 ? "count is " + blocks : "the block size is " + blockSize)
+                            + "; it cannot be negative");
+        }
+        return new IllegalArgumentException(
+                where + "the " + role + " stride is " + stride + "; it must be at least " + Math.max(1, blockSize));
+    }
+
+    private RuntimeException badExtent(String where, String role, long stride, long blockSize, long blocks) {
+        BigInteger needed = BigInteger.valueOf(blocks - 1)
+                .multiply(BigInteger.valueOf(stride))
+                .add(BigInteger.valueOf(blockSize));
+        String what = blockSize == 1 ? blocks + " elements" : blocks + " blocks of " + blockSize;
+        return new IndexOutOfBoundsException(where + what + (stride == 1 ? "" : " at stride " + stride) + " need a "
+                + role + " of length " + needed + ", but it has " + length);
+    }
+
+    /** Generics make this fail only after an unchecked cast. */
+    final void checkSameType(String call, Health user, View<?> source) {
+        if (type != source.type) {
+            throw new IllegalArgumentException(
+                    Errors.at(call, user) + "dest holds " + type + " but source holds " + source.type);
+        }
+    }
+
+    final long sliceOffset(long index, long count) {
+        checkLive("slice");
+        if ((index | count) < 0 || count > length - index) {
+            throw badRange(where("slice"), "the array", index, count);
+        }
+        return at(index);
+    }
+
+    /** For calls on the span itself. */
+    abstract void checkLive(String call);
+
+    /** The start of an error message for a call on the span itself. */
+    abstract String where(String call);
+
+    @Override
+    public final void copyFrom(Span<T> source) {
+        View<T> from = (View<T>) requireNonNull(source, "copyFrom: source");
+        checkLive("copyFrom");
+        from.checkLive("copyFrom");
+        if (type != from.type) {
+            throw new IllegalArgumentException(
+                    where("copyFrom") + "this span holds " + type + " but source holds " + from.type);
+        }
+        if (from.length > length) {
+            throw badRange(where("copyFrom"), "this span", 0, from.length);
+        }
+        if (elements != null && from.elements != null) {
+            Segments.copy(elements, 0, from.elements, 0, from.length << shift);
+        } else if (elements == null && this instanceof SymmetricArray<T> array) {
+            array.pe.put(array, from, from.length, array.pe.myPe());
+            array.pe.quiet();
+        } else if (from instanceof SymmetricArray<T> array) {
+            array.pe.get(this, array, from.length, array.pe.myPe());
+        }
+    }
+
+    @Override
+    public String toString() {
+        return type + "[" + length + "]";
+    }
+}

@@ -1,0 +1,30 @@
+package org.oshmem.runtime.mca;
+
+import org.oshmem.mca.Level;
+import org.oshmem.mca.Param;
+
+/** The parameters that belong to the runtime and to no component. */
+public final class BaseParams {
+    public static final Param<Long> SYMMETRIC_SIZE = Param.size("symmetric_size", Long.MAX_VALUE)
+            .level(Level.USER_BASIC)
+            .sameOnAllPes()
+            .help(
+                    "Cap on the bytes that one PE has allocated at a time, in each memory space. Also SHMEM_SYMMETRIC_SIZE. Without it the heap grows as far as memory allows.");
+
+    public static final Param<Integer> STALL_WARN = Param.integer("stall_warn", 60)
+            .range(0, Integer.MAX_VALUE)
+            .level(Level.USER_DETAIL)
+            .help("Seconds after which a wait logs what it is waiting for; 0 for never.");
+
+    public static final Param<Integer> CORES = Param.integer("cores", 0)
+            .range(0, Integer.MAX_VALUE)
+            .help(
+                    "Cores that the PEs of one host share; 0 asks the JVM, which counts affinity and cgroup limits. With fewer cores than PEs, waits yield at once and do not spin.");
+
+    static final Param<String> PARAM_FILES = Param.string("param_files", "")
+            .level(Level.USER_DETAIL)
+            .help(
+                    "Parameter files to read in place of the user's and the site's: a comma list, leftmost strongest, or none.");
+
+    private BaseParams() {}
+}

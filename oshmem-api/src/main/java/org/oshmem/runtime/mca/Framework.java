@@ -1,0 +1,60 @@
+package org.oshmem.runtime.mca;
+
+import java.security.CodeSource;
+import java.util.List;
+import java.util.Map;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.mca.Component;
+import org.oshmem.mca.McaException;
+import org.oshmem.spi.BootstrapComponent;
+import org.oshmem.spi.ScollComponent;
+import org.oshmem.spi.SpmlComponent;
+
+/** A kind of component: its name in parameters and its SPI interface. */
+public record Framework<C extends Component>(String name, Class<C> type, String purpose) {
+    public static final Framework<BootstrapComponent> BOOTSTRAP =
+            new Framework<>("bootstrap", BootstrapComponent.class, "wire-up");
+    public static final Framework<SpmlComponent> SPML = new Framework<>("spml", SpmlComponent.class, "transports");
+    public static final Framework<ScollComponent> SCOLL = new Framework<>("scoll", ScollComponent.class, "collectives");
+
+    public static final List<Framework<?>> ALL = List.of(BOOTSTRAP, SPML, SCOLL);
+
+    /** Finds the components, in the order of their names. */
+    List<C> discover() {
+        Map<String, C> found = new TreeMap<>();
+        try {
+            discoverWith(Framework.class.getClassLoader(), found);
+            discoverWith(Thread.currentThread().getContextClassLoader(), found);
+        } catch (ServiceConfigurationError | LinkageError e) {
+            throw new McaException(
+                    "A " + name + " component failed to load: " + e
+                            + (e.getCause() == null ? "" : ", caused by " + e.getCause()),
+                    e);
+        }
+        return List.copyOf(found.values());
+    }
+
+    private void discoverWith(@Nullable ClassLoader loader, Map<String, C> found) {
+        for (C component : ServiceLoader.load(type, loader)) {
+            String componentName = component.name();
+            if (!componentName.matches("[a-z][a-z0-9]*") || componentName.equals("base")) {
+                throw new McaException(
+                        "The " + name + " component " + origin(component) + " is named " + Spelling.quote(componentName)
+                                + "; a name is lower-case letters and digits, and not \"base\".");
+            }
+            C other = found.putIfAbsent(componentName, component);
+            if (other != null && other.getClass() != component.getClass()) {
+                throw new McaException("Two " + name + " components are named \"" + componentName + "\": "
+                        + origin(other) + " and " + origin(component) + ".");
+            }
+        }
+    }
+
+    private static String origin(Component component) {
+        CodeSource source = component.getClass().getProtectionDomain().getCodeSource();
+        return component.getClass().getName() + (source == null ? "" : " in " + source.getLocation());
+    }
+}

@@ -1,0 +1,169 @@
+package org.oshmem.runtime.mca;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.oshmem.mca.McaException;
+
+/** Reads parameter and tune files, in both of Open MPI's syntaxes: {@code name = value} and {@code --mca name value}. */
+final class ParamFile {
+    static final int MAX_BYTES = 1 << 20;
+
+    private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_.-]+");
+    private static final Pattern LINE_END = Pattern.compile("\r\n|\r|\n");
+
+    private final Path path;
+    private final Setting.Origin origin;
+    private final Map<String, Setting> settings = new LinkedHashMap<>();
+    private int lineNumber;
+    private int openCommentLine;
+
+    private ParamFile(Path path, Setting.Origin origin) {
+        this.path = path;
+        this.origin = origin;
+    }
+
+    /** The file's settings. Of two with one name, the last counts. */
+    static List<Setting> read(Path path, Setting.Origin origin) {
+        ParamFile file = new ParamFile(path, origin);
+        for (String line : LINE_END.split(file.text(), -1)) {
+            file.lineNumber++;
+            file.parse(file.words(line));
+        }
+        if (file.openCommentLine != 0) {
+            file.lineNumber = file.openCommentLine;
+            throw file.error("the comment that starts here has no */");
+        }
+        return List.copyOf(file.settings.values());
+    }
+
+    private String text() {
+        byte[] bytes;
+        try (InputStream in = Files.newInputStream(path)) {
+            bytes = in.readNBytes(MAX_BYTES + 1);
+        } catch (NoSuchFileException e) {
+            throw new McaException(path + ": there is no such parameter file.", e);
+        } catch (IOException e) {
+            throw new McaException(path + ": cannot read this parameter file: " + e, e);
+        }
+        if (bytes.length > MAX_BYTES) {
+            throw new McaException(path + ": a parameter file may hold at most 1 MiB.");
+        }
+        boolean utf16 = bytes.length >= 2 && (bytes[0] == -1 && bytes[1] == -2 || bytes[0] == -2 && bytes[1] == -1);
+        // Editors add byte-order marks, and text pasted from a page has no-break spaces.
+        return new String(bytes, utf16 ? StandardCharsets.UTF_16 : UTF_8)
+                .replace("\uFEFF", "")
+                .replace('\u00A0', ' ');
+    }
+
+    /** A run of characters between blanks, with the blanks before it. */
+    private record Word(String gap, String text) {}
+
+    /** Splits a line at blanks outside quotes, and drops comments. A comment starts where a word could. */
+    private List<Word> words(String line) {
+        List<Word> words = new ArrayList<>();
+        int at = 0;
+        while (at < line.length()) {
+            if (openCommentLine != 0) {
+                int end = line.indexOf("*/", at);
+                if (end < 0) {
+                    break;
+                }
+                openCommentLine = 0;
+                at = end + 2;
+            }
+            int gap = at;
+            while (at < line.length() && Character.isWhitespace(line.charAt(at))) {
+                at++;
+            }
+            if (at == line.length() || line.startsWith("#", at) || line.startsWith("//", at)) {
+                break;
+            }
+            if (line.startsWith("/*", at)) {
+                openCommentLine = lineNumber;
+                at += 2;
+                continue;
+            }
+            int end = endOfWord(line, at);
+            words.add(new Word(line.substring(gap, at), line.substring(at, end)));
+            at = end;
+        }
+        return words;
+    }
+
+    private int endOfWord(String line, int start) {
+        int at = start;
+        while (at < line.length() && !Character.isWhitespace(line.charAt(at))) {
+            char c = line.charAt(at);
+            if (isQuote(c) && (at == start || line.charAt(at - 1) == '=')) {
+                at = line.indexOf(c, at + 1);
+                if (at < 0) {
+                    throw error("a " + c + " is not closed");
+                }
+            }
+            at++;
+        }
+        return at;
+    }
+
+    private void parse(List<Word> words) {
+        if (words.isEmpty()) {
+            return;
+        }
+        if (words.getFirst().text().startsWith("-")) {
+            parseOptions(words.stream().map(Word::text).toList());
+            return;
+        }
+        String line = words.stream().map(word -> word.gap() + word.text()).collect(joining());
+        int equals = line.indexOf('=');
+        if (equals < 0) {
+            throw error("expected \"name = value\" or \"--mca name value\", not " + Spelling.quote(line.strip()));
+        }
+        add(line.substring(0, equals).strip(), line.substring(equals + 1).strip());
+    }
+
+    private void parseOptions(List<String> words) {
+        for (int at = 0; at < words.size(); at += 3) {
+            String option = words.get(at);
+            if (option.equals("-x")) {
+                throw error("-x cannot be used in a file; give it to oshmem run");
+            }
+            if (!option.equalsIgnoreCase("--mca") && !option.equalsIgnoreCase("-mca")) {
+                throw error("expected --mca, not " + Spelling.quote(option));
+            }
+            if (at + 2 >= words.size()) {
+                throw error(option + " needs a name and a value");
+            }
+            add(words.get(at + 1), words.get(at + 2));
+        }
+    }
+
+    private void add(String name, String value) {
+        if (!NAME.matcher(name).matches()) {
+            throw error(Spelling.quote(name) + " is not a parameter name");
+        }
+        boolean quoted = value.length() >= 2 && isQuote(value.charAt(0)) && value.endsWith(value.substring(0, 1));
+        String text = quoted ? value.substring(1, value.length() - 1) : value;
+        Setting setting = new Setting(Spelling.canonical(name), text, origin, path + ":" + lineNumber);
+        settings.put(setting.name(), setting);
+    }
+
+    private static boolean isQuote(char c) {
+        return c == '"' || c == '\'';
+    }
+
+    private McaException error(String problem) {
+        return new McaException(path + ":" + lineNumber + ": " + problem + ".");
+    }
+}

@@ -1,0 +1,184 @@
+package org.oshmem.runtime.mca;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.oshmem.mca.Component;
+import org.oshmem.mca.Level;
+import org.oshmem.mca.McaException;
+import org.oshmem.mca.Offer;
+import org.oshmem.mca.Param;
+import org.oshmem.mca.Settings;
+
+/** The components that are installed and the checked value of every parameter. */
+public final class Registry {
+    private static final String BASE = "base";
+
+    private final Map<String, Setting> strongest = new LinkedHashMap<>();
+    private final Map<String, Parameter> parameters = new LinkedHashMap<>();
+    private final Map<Framework<?>, List<? extends Component>> components = new HashMap<>();
+    private final Map<Framework<?>, ComponentList> lists = new HashMap<>();
+    private final List<String> warnings = new ArrayList<>();
+
+    /**
+     * Finds the components and reads their parameters.
+     *
+     * @throws McaException at the first setting that is misspelt or ill-typed
+     */
+    public static Registry load() {
+        return new Registry(Sources.ofThisProcess(), Framework::discover);
+    }
+
+    Registry(List<Setting> settings, Function<Framework<?>, List<? extends Component>> discovery) {
+        for (Setting setting : settings) {
+            Setting winner = strongest.putIfAbsent(setting.name(), setting);
+            if (winner != null
+                    && winner.origin() == Setting.Origin.OVERRIDE_FILE
+                    && !setting.origin().appliesToEveryJob()
+                    && !winner.text().equals(setting.text())) {
+                warnings.add(setting.name() + " in " + setting.source() + " is overridden by " + winner.source() + ".");
+            }
+        }
+        declare("mca", BASE, List.of(BaseParams.PARAM_FILES));
+        declare("shmem", BASE, List.of(BaseParams.SYMMETRIC_SIZE, BaseParams.STALL_WARN, BaseParams.CORES));
+        for (Framework<?> framework : Framework.ALL) {
+            declare(framework, discovery.apply(framework));
+        }
+        for (Setting setting : strongest.values()) {
+            if (!parameters.containsKey(setting.name())) {
+                UnknownNames.judge(setting, parameters.values()).ifPresent(warnings::add);
+            }
+        }
+    }
+
+    private void declare(Framework<?> framework, List<? extends Component> found) {
+        components.put(framework, found);
+        Param<String> list = Param.string("", "")
+                .level(Level.USER_DETAIL)
+                .sameOnAllPes()
+                .help("Components to use for " + framework.purpose() + ": a,b for only those, ^a,b for all but those.");
+        declare(framework.name(), BASE, framework.name(), list);
+        Setting setting = strongest.get(framework.name());
+        lists.put(framework, setting == null ? ComponentList.EVERYTHING : checkedList(setting, found));
+        for (Component component : found) {
+            declare(framework.name(), component.name(), component.parameters());
+        }
+    }
+
+    private ComponentList checkedList(Setting setting, List<? extends Component> found) {
+        ComponentList list = ComponentList.parse(setting);
+        List<String> installed = found.stream().map(Component::name).toList();
+        for (String name : list.names()) {
+            if (!installed.contains(name)) {
+                McaException unknown = setting.refused(Spelling.quote(name) + " is not one of "
+                        + String.join(", ", installed) + Spelling.suggestion(name, installed));
+                if (!list.excludes()) {
+                    throw unknown;
+                }
+                warnings.add(requireNonNull(unknown.getMessage()));
+            }
+        }
+        return list;
+    }
+
+    private void declare(String framework, String component, List<Param<?>> params) {
+        for (Param<?> param : params) {
+            declare(framework, component, fullName(framework, component, param), param);
+        }
+    }
+
+    private void declare(String framework, String component, String name, Param<?> param) {
+        Setting setting = strongest.get(name);
+        Object value = param.defaultValue();
+        if (setting != null) {
+            try {
+                value = param.parse(setting.text());
+            } catch (IllegalArgumentException e) {
+                throw setting.refused(Spelling.quote(setting.text()) + " " + e.getMessage());
+            }
+        }
+        if (parameters.put(name, new Parameter(framework, component, name, param, value, setting)) != null) {
+            throw new McaException("The parameter " + name + " is declared twice.");
+        }
+    }
+
+    private static String fullName(String framework, String component, Param<?> param) {
+        return framework + "_" + component + "_" + param.name();
+    }
+
+    /** Every parameter, by framework and component. */
+    public List<Parameter> parameters() {
+        return List.copyOf(parameters.values());
+    }
+
+    /** What the user should hear of, though it does not stop the job. */
+    public List<String> warnings() {
+        return List.copyOf(warnings);
+    }
+
+    /** The installed components of a framework, excluded ones too. */
+    public <C extends Component> List<C> components(Framework<C> framework) {
+        return requireNonNull(components.get(framework)).stream()
+                .map(framework.type()::cast)
+                .toList();
+    }
+
+    /** The values of the {@code shmem_base} parameters. */
+    public Settings base() {
+        return settings("shmem", BASE);
+    }
+
+    /** One of the {@code shmem_base} parameters, with its source. */
+    public Parameter baseParameter(Param<?> param) {
+        return parameter("shmem", BASE, param);
+    }
+
+    /** A component and its answer. */
+    public record Answer<T>(String component, Offer<T> offer) {
+        @Override
+        public String toString() {
+            return component + (offer.isDeclined() ? ": " + offer.reason() : ": priority " + offer.priority());
+        }
+    }
+
+    /** Asks every component that the framework's list allows. The best offer comes first, and refusals last. */
+    public <C extends Component, T> List<Answer<T>> query(
+            Framework<C> framework, BiFunction<C, Settings, Offer<T>> question) {
+        List<Answer<T>> answers = new ArrayList<>();
+        for (C component : components(framework)) {
+            Offer<T> offer = requireNonNull(lists.get(framework)).allows(component.name())
+                    ? question.apply(component, settings(framework.name(), component.name()))
+                    : Offer.decline("left out by the " + framework.name() + " list in "
+                            + requireNonNull(parameters.get(framework.name())).source());
+            answers.add(new Answer<>(component.name(), offer));
+        }
+        answers.sort(Comparator.comparingInt(answer -> -answer.offer().priority()));
+        return answers;
+    }
+
+    private Settings settings(String framework, String component) {
+        return new Settings() {
+            @Override
+            @SuppressWarnings("unchecked") // parameter() checks that the value was parsed as this type
+            public <T> T get(Param<T> param) {
+                return (T) parameter(framework, component, param).value();
+            }
+        };
+    }
+
+    private Parameter parameter(String framework, String component, Param<?> param) {
+        String name = fullName(framework, component, param);
+        Parameter parameter = parameters.get(name);
+        if (parameter == null || !parameter.declaration().type().equals(param.type())) {
+            throw new McaException(name + " is read but not listed in the component's parameters().");
+        }
+        return parameter;
+    }
+}

@@ -1,0 +1,33 @@
+package org.oshmem.runtime.mca;
+
+import org.oshmem.mca.McaException;
+
+/**
+ * One {@code name = text} that somebody gave.
+ *
+ * @param source where, in words that follow "set in", such as {@code tuned.conf:12}
+ */
+public record Setting(String name, String text, Origin origin, String source) {
+    /** The kinds of source, strongest first. */
+    public enum Origin {
+        OVERRIDE_FILE,
+        COMMAND_LINE,
+        ENVIRONMENT,
+        SYSTEM_PROPERTY,
+        TUNE_FILE,
+        STANDING_FILE;
+
+        /** Whether Open MPI and its launcher may have put settings of their own here. */
+        boolean isSharedWithOpenMpi() {
+            return this == ENVIRONMENT || appliesToEveryJob();
+        }
+
+        boolean appliesToEveryJob() {
+            return this == OVERRIDE_FILE || this == STANDING_FILE;
+        }
+    }
+
+    McaException refused(String problem) {
+        return new McaException(name + ": " + problem + " (set in " + source + ").");
+    }
+}

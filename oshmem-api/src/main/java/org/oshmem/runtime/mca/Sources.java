@@ -1,0 +1,135 @@
+package org.oshmem.runtime.mca;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.oshmem.runtime.mca.Setting.Origin;
+
+/** Gathers settings from every place where they can be given. */
+public final class Sources {
+    /** The system property that names the folder of the site's files. */
+    public static final String SYSCONFDIR = "oshmem.sysconfdir";
+
+    /** The prefix of the system properties in which the {@code oshmem} command passes on {@code --mca}. */
+    public static final String COMMAND_LINE = "oshmem.commandLine.";
+
+    /** The prefix of the numbered system properties in which it passes on {@code --tune}. */
+    public static final String TUNE_FILE = "oshmem.tuneFile.";
+
+    private static final String PROPERTY = "oshmem.mca.";
+    private static final String VARIABLE = "OMPI_MCA_";
+    private static final Pattern AFTER_SIZE_SUFFIX = Pattern.compile("^([0-9.]+[kmgtKMGT]).*");
+
+    private final Map<String, String> environment;
+    private final Map<String, String> properties;
+    private final List<Setting> settings = new ArrayList<>();
+
+    private Sources(Map<String, String> environment, Map<String, String> properties) {
+        this.environment = environment;
+        this.properties = properties;
+    }
+
+    /** Every setting of this process, strongest first. */
+    public static List<Setting> ofThisProcess() {
+        Map<String, String> properties = new HashMap<>();
+        for (String name : System.getProperties().stringPropertyNames()) {
+            properties.put(name, System.getProperty(name, ""));
+        }
+        return gather(System.getenv(), properties);
+    }
+
+    static List<Setting> gather(Map<String, String> environment, Map<String, String> properties) {
+        Sources sources = new Sources(new TreeMap<>(environment), new TreeMap<>(properties));
+        sources.readPrefixed(sources.properties, COMMAND_LINE, Origin.COMMAND_LINE);
+        sources.readPrefixed(sources.environment, VARIABLE, Origin.ENVIRONMENT);
+        sources.readSpecificationVariables();
+        sources.readPrefixed(sources.properties, PROPERTY, Origin.SYSTEM_PROPERTY);
+        sources.readTuneFiles();
+        sources.readStandingFiles();
+        sources.settings.sort(Comparator.comparing(Setting::origin));
+        return List.copyOf(sources.settings);
+    }
+
+    private void readPrefixed(Map<String, String> values, String prefix, Origin origin) {
+        for (Map.Entry<String, String> entry : values.entrySet()) {
+            String key = entry.getKey();
+            if (key.startsWith(prefix)) {
+                String source = switch (origin) {
+                    case COMMAND_LINE -> "the command line";
+                    case ENVIRONMENT -> "environment variable " + key;
+                    default -> "system property " + key;
+                };
+                settings.add(new Setting(
+                        Spelling.canonical(key.substring(prefix.length())), entry.getValue(), origin, source));
+            }
+        }
+    }
+
+    private void readSpecificationVariables() {
+        for (String variable : List.of("SHMEM_SYMMETRIC_SIZE", "SMA_SYMMETRIC_SIZE")) {
+            String value = environment.get(variable);
+            if (value != null) {
+                // The specification ignores whatever follows the suffix.
+                String size = AFTER_SIZE_SUFFIX.matcher(value.strip()).replaceFirst("$1");
+                settings.add(new Setting(
+                        "shmem_base_" + BaseParams.SYMMETRIC_SIZE.name(),
+                        size,
+                        Origin.ENVIRONMENT,
+                        "environment variable " + variable));
+                return;
+            }
+        }
+    }
+
+    private void readTuneFiles() {
+        Map<String, Setting> tuned = new LinkedHashMap<>();
+        for (int i = 0; properties.containsKey(TUNE_FILE + i); i++) {
+            for (Setting setting : ParamFile.read(Path.of(properties.get(TUNE_FILE + i)), Origin.TUNE_FILE)) {
+                Setting earlier = tuned.putIfAbsent(setting.name(), setting);
+                if (earlier != null && !earlier.text().equals(setting.text())) {
+                    throw setting.refused(Spelling.quote(setting.text()) + " contradicts "
+                            + Spelling.quote(earlier.text()) + " in " + earlier.source());
+                }
+            }
+        }
+        settings.addAll(tuned.values());
+    }
+
+    private void readStandingFiles() {
+        String home = environment.getOrDefault("HOME", properties.getOrDefault("user.home", ""));
+        String site = properties.get(SYSCONFDIR);
+        String files = settings.stream()
+                .filter(setting -> setting.name().equals("mca_base_" + BaseParams.PARAM_FILES.name()))
+                .map(setting -> setting.text().strip())
+                .findFirst()
+                .orElse("");
+        if (files.isEmpty()) {
+            readIfPresent(Path.of(home, ".openmpi", "mca-params.conf"), Origin.STANDING_FILE);
+            if (site != null) {
+                readIfPresent(Path.of(site, "openmpi-mca-params.conf"), Origin.STANDING_FILE);
+            }
+        } else if (!files.equalsIgnoreCase("none")) {
+            for (String listed : files.split(",", -1)) {
+                String file = listed.strip();
+                Path path = file.startsWith("~/") ? Path.of(home, file.substring(2)) : Path.of(file);
+                settings.addAll(ParamFile.read(path, Origin.STANDING_FILE));
+            }
+        }
+        if (site != null) {
+            readIfPresent(Path.of(site, "openmpi-mca-params-override.conf"), Origin.OVERRIDE_FILE);
+        }
+    }
+
+    private void readIfPresent(Path path, Origin origin) {
+        if (Files.exists(path)) {
+            settings.addAll(ParamFile.read(path, origin));
+        }
+    }
+}

@@ -1,0 +1,38 @@
+package org.oshmem.spi;
+
+import java.util.List;
+import org.oshmem.JobFailedException;
+
+/** One PE's link to the rest of its job, outside any transport. */
+public interface Bootstrap extends AutoCloseable {
+    /** Hears that the job has failed. */
+    @FunctionalInterface
+    interface FailureListener {
+        /** Called from any thread. Does not block. */
+        void jobFailed(int culprit, String reason);
+    }
+
+    int rank();
+
+    int size();
+
+    /** Whether {@code rank} runs on this host. */
+    boolean sharesHost(int rank);
+
+    /**
+     * Gives every PE every PE's bytes, in rank order.
+     *
+     * @throws JobFailedException if the job fails first
+     */
+    List<byte[]> allGather(byte[] mine);
+
+    /** Sets the listener, and calls it at once if the job has already failed. */
+    void onFailure(FailureListener listener);
+
+    /** Fails the job on every PE. The first reason stands. */
+    void abort(int culprit, String reason);
+
+    /** Leaves the job in good order. The PEs may then join another. */
+    @Override
+    void close();
+}

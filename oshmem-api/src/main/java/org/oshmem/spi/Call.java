@@ -1,0 +1,41 @@
+package org.oshmem.spi;
+
+import org.oshmem.ElementType;
+
+/** The checked arguments of a collective call. Made and reused by the runtime: valid only during the call. */
+public interface Call {
+    Region dest();
+
+    long destOffset();
+
+    /** In bytes, from one element to the next. */
+    long destStride();
+
+    Region source();
+
+    long sourceOffset();
+
+    /** In bytes, from one element to the next. */
+    long sourceStride();
+
+    ElementType<?> type();
+
+    /** The call's count, in elements. It may be 0. */
+    long count();
+
+    /** {@link #count} in bytes: the size by which algorithms are chosen. */
+    long bytes();
+
+    /** A hash of the arguments that must be equal on all members. */
+    long signature();
+
+    /**
+     * A hash of this call and all earlier ones on the team: new for each call, and equal on members only if they have
+     * made the same calls. Use it as the value of a flag. A member with other arguments then never arrives, so nothing
+     * is written for it, and the {@link Waiter} fails the job with both calls in its message.
+     */
+    long stamp();
+
+    /** Where a {@linkplain Candidate#streamOrdered stream-ordered} algorithm enqueues its work. */
+    Gpu.Stream stream();
+}

@@ -1,0 +1,107 @@
+package org.oshmem.spi;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.function.Function;
+import org.oshmem.MemorySpace;
+
+/** An algorithm on offer: what it serves, what it needs and how to make it. Immutable. */
+public final class Candidate {
+    private final String name;
+    private final Collective collective;
+    private final Function<AlgorithmContext, Algorithm> factory;
+    private MemorySpace space = MemorySpace.HOST;
+    private long minBytes;
+    private long maxBytes = Long.MAX_VALUE;
+    private long scratchBytes;
+    private boolean streamOrdered;
+
+    private Candidate(String name, Collective collective, Function<AlgorithmContext, Algorithm> factory) {
+        this.name = requireNonNull(name);
+        this.collective = requireNonNull(collective);
+        this.factory = requireNonNull(factory);
+    }
+
+    /** An algorithm for host arrays of any size that needs no scratch memory. */
+    public static Candidate of(String name, Collective collective, Function<AlgorithmContext, Algorithm> factory) {
+        return new Candidate(name, collective, factory);
+    }
+
+    private Candidate copy() {
+        Candidate copy = new Candidate(name, collective, factory);
+        copy.space = space;
+        copy.minBytes = minBytes;
+        copy.maxBytes = maxBytes;
+        copy.scratchBytes = scratchBytes;
+        copy.streamOrdered = streamOrdered;
+        return copy;
+    }
+
+    /** For arrays in another space. The algorithm still blocks, and its scratch is still in host memory. */
+    public Candidate in(MemorySpace newSpace) {
+        Candidate copy = copy();
+        copy.space = requireNonNull(newSpace);
+        return copy;
+    }
+
+    /** For device arrays: the algorithm only enqueues work on {@link Call#stream}, and its scratch is on the device. */
+    public Candidate streamOrdered() {
+        Candidate copy = in(MemorySpace.DEVICE);
+        copy.streamOrdered = true;
+        return copy;
+    }
+
+    /** Only for calls whose {@link Call#bytes} are from {@code min} to {@code max}, both included. */
+    public Candidate forBytes(long min, long max) {
+        if (min < 0 || max < min) {
+            throw new IllegalArgumentException(name + ": " + min + " to " + max + " is not a range of sizes");
+        }
+        Candidate copy = copy();
+        copy.minBytes = min;
+        copy.maxBytes = max;
+        return copy;
+    }
+
+    /** Asks for symmetric scratch memory. */
+    public Candidate withScratch(long bytes) {
+        if (bytes < 0) {
+            throw new IllegalArgumentException(name + ": scratch of " + bytes + " bytes");
+        }
+        Candidate copy = copy();
+        copy.scratchBytes = bytes;
+        return copy;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public Collective collective() {
+        return collective;
+    }
+
+    public MemorySpace space() {
+        return space;
+    }
+
+    public long minBytes() {
+        return minBytes;
+    }
+
+    public long maxBytes() {
+        return maxBytes;
+    }
+
+    public long scratchBytes() {
+        return scratchBytes;
+    }
+
+    public boolean isStreamOrdered() {
+        return streamOrdered;
+    }
+
+    /** Makes the algorithm. The runtime calls this before any member can run it; it must not communicate. */
+    public Algorithm create(AlgorithmContext context) {
+        return factory.apply(context);
+    }
+}

@@ -1,0 +1,41 @@
+package org.oshmem.spi;
+
+import java.util.List;
+import org.oshmem.Team;
+
+/** A kind of collective. More kinds will be added; compare with {@code ==}. */
+public final class Collective {
+    /** Returns once every member has entered. The runtime completes the caller's puts beforehand where it must. */
+    public static final Collective BARRIER = new Collective("barrier");
+
+    /** {@link Team#alltoall}, and {@link Team#alltoalls} when both strides are 1. */
+    public static final Collective ALLTOALL = new Collective("alltoall");
+
+    /** {@link Team#alltoalls}. */
+    public static final Collective ALLTOALLS = new Collective("alltoalls");
+
+    private static final List<Collective> ALL = List.of(BARRIER, ALLTOALL, ALLTOALLS);
+    private static int made;
+
+    private final String name;
+    private final int index = made++;
+
+    private Collective(String name) {
+        this.name = name;
+    }
+
+    /** Every kind that this release has. */
+    public static List<Collective> all() {
+        return ALL;
+    }
+
+    /** The place in {@link #all}. */
+    public int index() {
+        return index;
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

@@ -1,0 +1,14 @@
+package org.oshmem.spi;
+
+import org.oshmem.MemorySpace;
+
+/** A team, as an algorithm sees it. Made by the runtime. */
+public interface Group {
+    /** This PE's number in the group. */
+    int myPe();
+
+    int nPes();
+
+    /** Whether every member reaches every member's memory of that space by loads and stores. The same on all. */
+    boolean isMapped(MemorySpace space);
+}

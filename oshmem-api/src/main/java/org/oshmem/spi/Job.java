@@ -1,0 +1,17 @@
+package org.oshmem.spi;
+
+/** The job, as a transport sees it. Made by the runtime. */
+public interface Job {
+    int myPe();
+
+    int nPes();
+
+    /** Whether {@code pe} runs on this host. */
+    boolean sharesHost(int pe);
+
+    /** Whether all PEs are threads of this JVM. Then {@link Region#backingOf} gives their memory directly. */
+    boolean isOneJvm();
+
+    /** For waits inside the transport. */
+    Waiter waiter();
+}

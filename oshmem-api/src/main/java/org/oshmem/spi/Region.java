@@ -1,0 +1,16 @@
+package org.oshmem.spi;
+
+import org.jspecify.annotations.Nullable;
+
+/** This PE's part of a block of symmetric memory, which has the same size on every PE. Made by the runtime. */
+public interface Region extends Memory {
+    /** A small number, unique among this PE's live regions of this space, for use as a table index. */
+    int id();
+
+    /** What this PE's part is made of. */
+    Backing backing();
+
+    /** A peer's part, if the job's PEs are threads of this JVM. It stays valid until this PE detaches the region. */
+    @Nullable
+    Backing backingOf(int pe);
+}

@@ -1,0 +1,113 @@
+package org.oshmem.spi;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+
+/** Copies, flags and atomics on mapped memory, for transports and algorithms. */
+public final class Segments {
+    /** The distance that keeps two flags from sharing a cache line, or a pair of lines that are fetched together. */
+    public static final int FLAG_SPACING = 128;
+
+    private static final VarHandle INT = JAVA_INT.varHandle();
+    private static final VarHandle LONG = JAVA_LONG.varHandle();
+
+    /** A copy holds off safepoints, so a long one goes in pieces. */
+    private static final long PIECE_BYTES = 1 << 20;
+
+    private Segments() {}
+
+    /** Reads a flag. Pairs with {@link #setRelease} or an atomic: what was written before that is then visible. */
+    public static long getAcquire(MemorySegment memory, long offset) {
+        return (long) LONG.getAcquire(memory, offset);
+    }
+
+    /** Sets a flag after every earlier read and write. Pairs with {@link #getAcquire}. */
+    public static void setRelease(MemorySegment memory, long offset, long value) {
+        LONG.setRelease(memory, offset, value);
+    }
+
+    /** Copies bytes. The ranges may overlap. */
+    public static void copy(MemorySegment dest, long destOffset, MemorySegment source, long sourceOffset, long bytes) {
+        if (bytes == Long.BYTES) {
+            dest.set(JAVA_LONG_UNALIGNED, destOffset, source.get(JAVA_LONG_UNALIGNED, sourceOffset));
+        } else if (bytes <= PIECE_BYTES) {
+            MemorySegment.copy(source, sourceOffset, dest, destOffset, bytes);
+        } else {
+            copyInPieces(dest, destOffset, source, sourceOffset, bytes);
+        }
+    }
+
+    private static void copyInPieces(
+            MemorySegment dest, long destOffset, MemorySegment source, long sourceOffset, long bytes) {
+        long ahead = dest.address() + destOffset - source.address() - sourceOffset;
+        boolean backwards = ahead > 0 && ahead < bytes;
+        for (long done = 0; done < bytes; done += PIECE_BYTES) {
+            long piece = Math.min(PIECE_BYTES, bytes - done);
+            long at = backwards ? bytes - done - piece : done;
+            MemorySegment.copy(source, sourceOffset + at, dest, destOffset + at, piece);
+        }
+    }
+
+    /** Copies {@code blocks} blocks of {@code blockBytes}. Strides are in bytes, from block start to block start. */
+    public static void copyStrided(
+            MemorySegment dest,
+            long destOffset,
+            long destStride,
+            MemorySegment source,
+            long sourceOffset,
+            long sourceStride,
+            long blockBytes,
+            long blocks) {
+        if (blocks == 1 || (destStride == blockBytes && sourceStride == blockBytes)) {
+            copy(dest, destOffset, source, sourceOffset, blockBytes * blocks);
+        } else {
+            StridedCopy.copy(dest, destOffset, destStride, source, sourceOffset, sourceStride, blockBytes, blocks);
+        }
+    }
+
+    /** {@link Spml#fetchAtomic} on mapped memory. Sequentially consistent, so it both acquires and releases. */
+    public static long atomic(AtomicOp op, MemorySegment memory, long offset, int width, long operand, long expected) {
+        return width == Long.BYTES
+                ? atomicLong(op, memory, offset, operand, expected)
+                : atomicInt(op, memory, offset, (int) operand, (int) expected);
+    }
+
+    // Comparisons and not a switch: the JIT folds them away when the operation is a constant.
+    private static long atomicLong(AtomicOp op, MemorySegment memory, long offset, long operand, long expected) {
+        if (op == AtomicOp.ADD) {
+            return (long) LONG.getAndAdd(memory, offset, operand);
+        } else if (op == AtomicOp.FETCH) {
+            return (long) LONG.getVolatile(memory, offset);
+        } else if (op == AtomicOp.SWAP) {
+            return (long) LONG.getAndSet(memory, offset, operand);
+        } else if (op == AtomicOp.COMPARE_SWAP) {
+            return (long) LONG.compareAndExchange(memory, offset, expected, operand);
+        } else if (op == AtomicOp.AND) {
+            return (long) LONG.getAndBitwiseAnd(memory, offset, operand);
+        } else if (op == AtomicOp.OR) {
+            return (long) LONG.getAndBitwiseOr(memory, offset, operand);
+        }
+        return (long) LONG.getAndBitwiseXor(memory, offset, operand);
+    }
+
+    private static int atomicInt(AtomicOp op, MemorySegment memory, long offset, int operand, int expected) {
+        if (op == AtomicOp.ADD) {
+            return (int) INT.getAndAdd(memory, offset, operand);
+        } else if (op == AtomicOp.FETCH) {
+            return (int) INT.getVolatile(memory, offset);
+        } else if (op == AtomicOp.SWAP) {
+            return (int) INT.getAndSet(memory, offset, operand);
+        } else if (op == AtomicOp.COMPARE_SWAP) {
+            return (int) INT.compareAndExchange(memory, offset, expected, operand);
+        } else if (op == AtomicOp.AND) {
+            return (int) INT.getAndBitwiseAnd(memory, offset, operand);
+        } else if (op == AtomicOp.OR) {
+            return (int) INT.getAndBitwiseOr(memory, offset, operand);
+        }
+        return (int) INT.getAndBitwiseXor(memory, offset, operand);
+    }
+}

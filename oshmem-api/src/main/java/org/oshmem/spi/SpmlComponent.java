@@ -1,0 +1,15 @@
+package org.oshmem.spi;
+
+import org.oshmem.MemorySpace;
+import org.oshmem.mca.Component;
+import org.oshmem.mca.Offer;
+import org.oshmem.mca.Settings;
+
+/** A transport for one-sided operations. */
+public interface SpmlComponent extends Component {
+    /**
+     * Offers a transport for one memory space. The runtime asks for the host at start-up and for the device when the
+     * program first wants it. It takes every offer, and routes each peer through the best one that reaches it.
+     */
+    Offer<Transport> query(Job job, MemorySpace space, Settings settings);
+}

@@ -1,0 +1,45 @@
+package org.oshmem.spi;
+
+import org.jspecify.annotations.Nullable;
+import org.oshmem.ShmemException;
+
+/**
+ * One PE's instance of an spml for one memory space. PEs are numbered as in the world team. Methods that fail throw
+ * {@link ShmemException}, which the runtime reports on every PE.
+ */
+public interface Transport extends AutoCloseable {
+    /** Whether this transport can serve {@code pe}, which may be this PE. Both ends must agree. */
+    boolean reaches(int pe);
+
+    /**
+     * Makes the memory for a new region: zeroed, committed, and aligned to 4096 bytes (on a device, 256). The best transport that does
+     * not return null provides it; failing all, the runtime provides host memory itself.
+     */
+    default @Nullable Backing allocate(long bytes) {
+        return null;
+    }
+
+    /** Registers this PE's part of a new region, and returns what peers need to attach it: at most 1024 bytes. */
+    byte[] export(Region region);
+
+    /** Attaches a peer's part of a region. Called after {@link #export}, for this PE too. */
+    void attach(Region region, int pe, byte[] handle);
+
+    /** Forgets a region, even one that was only partly attached. Unless the job fails, device memory is freed only after every PE has done this. */
+    void detach(Region region);
+
+    /** Opens an independent stream of ordering and completion. */
+    Spml openContext();
+
+    /** The GPU, if this transport provides one. */
+    default @Nullable Gpu gpu() {
+        return null;
+    }
+
+    /** The job has failed: release whatever waits for a peer. Called from any thread. Does not block. */
+    default void abort() {}
+
+    /** Called after every region is detached and every context closed. */
+    @Override
+    default void close() {}
+}
