@@ -1,0 +1,5 @@
+/** {@code scoll/basic}: textbook algorithms, one to a file, that work over any transport. */
+@NullMarked
+package org.oshmem.scoll.basic;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,34 @@
+package org.oshmem.spml.sm;
+
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import org.oshmem.ShmemException;
+
+/** A mapped file. Closing it makes later accesses throw, in every thread, where C would crash. */
+record Mapping(Arena arena, MemorySegment segment) {
+    static Mapping of(String path, long bytes) {
+        Arena arena = Arena.ofShared();
+        boolean interrupted = Thread.interrupted(); // a pending interrupt would close the channel
+        try (FileChannel file = FileChannel.open(Path.of(path), StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+            if (file.size() != bytes) {
+                throw new IOException("it has " + file.size() + " bytes, not " + bytes);
+            }
+            return new Mapping(arena, file.map(FileChannel.MapMode.READ_WRITE, 0, bytes, arena));
+        } catch (IOException e) {
+            arena.close();
+            throw new ShmemException("cannot map " + path + ": " + e, e);
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    void close() {
+        arena.close();
+    }
+}
