@@ -1,0 +1,7 @@
+/** Collectives as CUDA kernels. */
+module org.oshmem.scoll.device {
+    requires org.oshmem.spml.cuda;
+
+    provides org.oshmem.spi.ScollComponent with
+            org.oshmem.scoll.device.DeviceComponent;
+}

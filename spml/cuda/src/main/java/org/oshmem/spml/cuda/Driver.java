@@ -1,0 +1,138 @@
+package org.oshmem.spml.cuda;
+
+import com.sun.jna.Native;
+import com.sun.jna.NativeLibrary;
+import com.sun.jna.Pointer;
+import com.sun.jna.Structure;
+import org.oshmem.ShmemException;
+
+/** The CUDA driver's functions and constants, as {@code cuda.h} names them. Handles and addresses are longs. */
+final class Driver {
+    static final int CUDA_SUCCESS = 0;
+    static final int CUDA_ERROR_NOT_INITIALIZED = 3;
+    static final int CUDA_ERROR_NOT_READY = 600;
+    static final int CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT = 16;
+    static final int CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = 75;
+    static final int CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76;
+    static final int CU_STREAM_NON_BLOCKING = 1;
+    static final int CU_EVENT_DISABLE_TIMING = 2;
+    static final int CU_MEMHOSTALLOC_DEVICEMAP = 2;
+    static final int CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS = 1;
+    static final int CU_IPC_HANDLE_SIZE = 64;
+
+    /** {@code CUipcMemHandle}, which the driver takes by value. */
+    @Structure.FieldOrder("reserved")
+    public static final class IpcHandle extends Structure implements Structure.ByValue {
+        public byte[] reserved = new byte[CU_IPC_HANDLE_SIZE];
+
+        public IpcHandle() {}
+    }
+
+    private Driver() {}
+
+    static void bind() {
+        try {
+            Native.register(Driver.class, NativeLibrary.getInstance("libcuda.so.1"));
+        } catch (LinkageError e) {
+            boolean missing = String.valueOf(e.getMessage()).contains("Unable to load library");
+            throw new ShmemException(
+                    missing
+                            ? "the NVIDIA driver's libcuda.so.1 was not found; this machine has no NVIDIA GPU, or no driver for it"
+                            : "the NVIDIA driver's libcuda.so.1 cannot be used: " + e,
+                    e);
+        }
+    }
+
+    /** Throws unless {@code status} is success. */
+    static void check(int status, String call) {
+        if (status != CUDA_SUCCESS) {
+            long[] name = new long[1];
+            long[] text = new long[1];
+            boolean known =
+                    cuGetErrorName(status, name) == CUDA_SUCCESS && cuGetErrorString(status, text) == CUDA_SUCCESS;
+            throw new ShmemException(call + " failed: "
+                    + (known
+                            ? new Pointer(text[0]).getString(0) + " (" + new Pointer(name[0]).getString(0) + ")"
+                            : "CUDA error " + status));
+        }
+    }
+
+    /** For a query: false if the work has not finished. */
+    static boolean isDone(int status, String call) {
+        if (status == CUDA_ERROR_NOT_READY) {
+            return false;
+        }
+        check(status, call);
+        return true;
+    }
+
+    static native int cuGetErrorName(int status, long[] name);
+
+    static native int cuGetErrorString(int status, long[] text);
+
+    static native int cuInit(int flags);
+
+    static native int cuDeviceGet(int[] device, int ordinal);
+
+    static native int cuDeviceGetName(byte[] name, int length, int device);
+
+    static native int cuDeviceGetUuid_v2(byte[] uuid, int device);
+
+    static native int cuDeviceGetAttribute(int[] value, int attribute, int device);
+
+    static native int cuDevicePrimaryCtxRetain(long[] context, int device);
+
+    static native int cuCtxGetCurrent(long[] context);
+
+    static native int cuCtxSetCurrent(long context);
+
+    static native int cuMemGetInfo_v2(long[] free, long[] total);
+
+    static native int cuMemAlloc_v2(long[] address, long bytes);
+
+    static native int cuMemFree_v2(long address);
+
+    static native int cuMemHostAlloc(long[] address, long bytes, int flags);
+
+    static native int cuMemFreeHost(long address);
+
+    static native int cuMemcpyAsync(long dest, long source, long bytes, long stream);
+
+    static native int cuIpcGetMemHandle(byte[] handle, long address);
+
+    static native int cuIpcOpenMemHandle_v2(long[] address, IpcHandle handle, int flags);
+
+    static native int cuIpcCloseMemHandle(long address);
+
+    static native int cuStreamCreate(long[] stream, int flags);
+
+    static native int cuStreamQuery(long stream);
+
+    static native int cuStreamWaitEvent(long stream, long event, int flags);
+
+    static native int cuEventCreate(long[] event, int flags);
+
+    static native int cuEventRecord(long event, long stream);
+
+    static native int cuEventQuery(long event);
+
+    static native int cuModuleLoadData(long[] module, byte[] image);
+
+    static native int cuModuleGetFunction(long[] function, long module, String name);
+
+    static native int cuOccupancyMaxActiveBlocksPerMultiprocessor(
+            int[] blocks, long function, int threads, long sharedBytes);
+
+    static native int cuLaunchKernel(
+            long function,
+            int gridX,
+            int gridY,
+            int gridZ,
+            int blockX,
+            int blockY,
+            int blockZ,
+            int sharedBytes,
+            long stream,
+            long parameters,
+            long extra);
+}

@@ -1,0 +1,176 @@
+package org.oshmem.spml.cuda;
+
+import java.lang.foreign.MemorySegment;
+import org.oshmem.MemorySpace;
+import org.oshmem.spi.AtomicOp;
+import org.oshmem.spi.Memory;
+import org.oshmem.spi.Region;
+import org.oshmem.spi.Segments;
+import org.oshmem.spi.Spml;
+import org.oshmem.spi.Waiter;
+
+/**
+ * Puts and gets that the host makes on device memory. Each is complete when it returns, so one object serves every
+ * context. Host data pass through a pinned buffer, since a Java array may move.
+ */
+final class HostTransfers implements Spml {
+    private static final long STAGE_BYTES = 4 << 20;
+
+    private final CudaStream stream;
+    private final Waiter waiter;
+    private final CudaTransport transport;
+    private final PinnedMemory stage;
+
+    HostTransfers(CudaContext context, CudaStream stream, Waiter waiter, CudaTransport transport) {
+        this.stream = stream;
+        this.waiter = waiter;
+        this.transport = transport;
+        this.stage = new PinnedMemory(context, STAGE_BYTES);
+    }
+
+    void zero(Memory memory) {
+        stream.fill(memory.address(), 1, 0, memory.size());
+        finish();
+    }
+
+    private void finish() {
+        for (long state = Waiter.START; !stream.isIdle(); ) {
+            state = waiter.idle(state, Waiter.ANY_PE);
+        }
+    }
+
+    @Override
+    public void put(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe) {
+        putStrided(dest, destOffset, bytes, source, sourceOffset, bytes, bytes, 1, pe);
+    }
+
+    @Override
+    public void get(Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe) {
+        getStrided(dest, destOffset, bytes, source, sourceOffset, bytes, bytes, 1, pe);
+    }
+
+    @Override
+    public void putStrided(
+            Region dest,
+            long destOffset,
+            long destStride,
+            Memory source,
+            long sourceOffset,
+            long sourceStride,
+            long blockBytes,
+            long blocks,
+            int pe) {
+        transfer(
+                true,
+                mappedAddress(dest, pe) + destOffset,
+                destStride,
+                source,
+                sourceOffset,
+                sourceStride,
+                blockBytes,
+                blocks);
+    }
+
+    @Override
+    public void getStrided(
+            Memory dest,
+            long destOffset,
+            long destStride,
+            Region source,
+            long sourceOffset,
+            long sourceStride,
+            long blockBytes,
+            long blocks,
+            int pe) {
+        transfer(
+                false,
+                mappedAddress(source, pe) + sourceOffset,
+                sourceStride,
+                dest,
+                destOffset,
+                destStride,
+                blockBytes,
+                blocks);
+    }
+
+    private void transfer(
+            boolean isPut,
+            long remote,
+            long remoteStride,
+            Memory local,
+            long offset,
+            long localStride,
+            long blockBytes,
+            long blocks) {
+        if (local.space() == MemorySpace.DEVICE) {
+            onDevice(isPut, remote, remoteStride, local.address() + offset, localStride, blockBytes, blocks);
+            return;
+        }
+        long batch = Math.max(1, STAGE_BYTES / blockBytes);
+        for (long block = 0; block < blocks; block += batch) {
+            for (long at = 0; at < blockBytes; at += STAGE_BYTES) {
+                staged(
+                        isPut,
+                        remote + block * remoteStride + at,
+                        remoteStride,
+                        local.segment(),
+                        offset + block * localStride + at,
+                        localStride,
+                        Math.min(STAGE_BYTES, blockBytes - at),
+                        Math.min(batch, blocks - block));
+            }
+        }
+    }
+
+    private synchronized void staged(
+            boolean isPut,
+            long remote,
+            long remoteStride,
+            MemorySegment local,
+            long offset,
+            long localStride,
+            long blockBytes,
+            long blocks) {
+        if (isPut) {
+            Segments.copyStrided(stage.segment, 0, blockBytes, local, offset, localStride, blockBytes, blocks);
+        }
+        onDevice(isPut, remote, remoteStride, stage.segment.address(), blockBytes, blockBytes, blocks);
+        if (!isPut) {
+            Segments.copyStrided(local, offset, localStride, stage.segment, 0, blockBytes, blockBytes, blocks);
+        }
+    }
+
+    private void onDevice(
+            boolean isPut, long remote, long remoteStride, long local, long localStride, long blockBytes, long blocks) {
+        if (isPut) {
+            stream.copyBlocks(remote, remoteStride, local, localStride, blockBytes, blocks);
+        } else {
+            stream.copyBlocks(local, localStride, remote, remoteStride, blockBytes, blocks);
+        }
+        finish();
+    }
+
+    @Override
+    public long fetchAtomic(AtomicOp op, Region dest, long offset, int width, long operand, long expected, int pe) {
+        throw new UnsupportedOperationException("the host cannot make atomics on device memory");
+    }
+
+    @Override
+    public void fence() {
+        // Everything is complete already.
+    }
+
+    @Override
+    public void quiet() {
+        // Everything is complete already.
+    }
+
+    @Override
+    public long mappedAddress(Region region, int pe) {
+        return transport.address(region, pe);
+    }
+
+    void release() {
+        stage.close();
+    }
+}
