@@ -1,0 +1,17 @@
+/** The oshmem command. */
+module org.oshmem.tools {
+    requires org.oshmem;
+    requires info.picocli;
+    requires org.slf4j;
+    requires jdk.compiler;
+    requires ch.qos.logback.classic;
+    requires ch.qos.logback.core;
+
+    opens org.oshmem.tools to
+            info.picocli;
+
+    provides org.oshmem.spi.BootstrapComponent with
+            org.oshmem.tools.pe.LauncherComponent;
+    provides ch.qos.logback.classic.spi.Configurator with
+            org.oshmem.tools.pe.LogSetup;
+}

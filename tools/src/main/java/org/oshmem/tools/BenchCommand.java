@@ -1,0 +1,49 @@
+package org.oshmem.tools;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.oshmem.tools.bench.BenchPlan;
+import org.oshmem.tools.bench.BenchProgram;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "bench", description = "Times the library's operations, and checks their data.", sortOptions = false)
+final class BenchCommand implements Callable<Integer> {
+    @Mixin
+    private JobOptions job = new JobOptions();
+
+    @Mixin
+    private CommonOptions common = new CommonOptions();
+
+    @Option(names = "--device", description = "Uses GPU arrays, with PEs as threads that have a stream each.")
+    private boolean device;
+
+    @Option(names = "--csv", description = "Prints case,bytes,pes,ns_per_op.")
+    private boolean csv;
+
+    @Option(
+            names = "--sizes",
+            paramLabel = "SIZES",
+            description =
+                    "MIN:MAX for the usual sizes in that range, or a list such as 8,256,4k. Multiples of 8 bytes, up to 1g.")
+    private String sizes = "";
+
+    @Parameters(paramLabel = "CASE", split = ",", description = "The cases to run; all by default.")
+    private List<String> cases = new ArrayList<>();
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        int n = job.nPes(2);
+        BenchPlan plan;
+        try {
+            plan = BenchPlan.of(device, csv, sizes, cases, n);
+        } catch (IllegalArgumentException e) {
+            throw job.usageError(String.valueOf(e.getMessage()));
+        }
+        return job.launch(common, n, device, BenchProgram.class.getName(), plan.toArguments());
+    }
+}

@@ -1,0 +1,154 @@
+package org.oshmem.tools;
+
+import java.io.PrintStream;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.MemorySpace;
+import org.oshmem.mca.Component;
+import org.oshmem.mca.Param;
+import org.oshmem.runtime.Bytes;
+import org.oshmem.runtime.Selection;
+import org.oshmem.runtime.mca.Framework;
+import org.oshmem.runtime.mca.Parameter;
+import org.oshmem.runtime.mca.Registry;
+import org.oshmem.runtime.mca.Setting;
+import org.oshmem.spi.Collective;
+import org.oshmem.spi.Group;
+
+/** The text of {@code oshmem info}, for people or in Open MPI's parsable form. */
+final class InfoReport {
+    private static final int HELP_WIDTH = 96;
+
+    private final Registry registry;
+    private final PrintStream out;
+    private final boolean parsable;
+
+    InfoReport(Registry registry, PrintStream out, boolean parsable) {
+        this.registry = registry;
+        this.out = out;
+        this.parsable = parsable;
+    }
+
+    void components(String version) {
+        out.println(parsable ? "oshmem:version:full:" + version : "OSHMEM for Java " + version + "\n\nComponents");
+        for (Framework<?> framework : Framework.ALL) {
+            List<String> names =
+                    registry.components(framework).stream().map(Component::name).toList();
+            if (parsable) {
+                names.forEach(name ->
+                        out.println("mca:" + framework.name() + ":" + name + ":version:\"component:" + version + '"'));
+            } else {
+                out.printf("  %-10s %s%n", framework.name(), String.join(", ", names));
+            }
+        }
+    }
+
+    /** A team on one host, where every member maps the others. */
+    private record OneHost(int myPe, int nPes) implements Group {
+        @Override
+        public boolean isMapped(MemorySpace space) {
+            return true;
+        }
+    }
+
+    void algorithms(int nPes) {
+        for (MemorySpace space : List.of(MemorySpace.HOST, MemorySpace.DEVICE)) {
+            Selection selection = new Selection(registry, new OneHost(0, nPes), space);
+            if (!parsable) {
+                out.println("\nAlgorithms for " + space + " arrays, " + nPes + " PEs on one host"
+                        + (space == MemorySpace.HOST ? "" : " and one GPU"));
+            }
+            for (Collective collective : Collective.all()) {
+                for (Selection.Row row : selection.rows(collective)) {
+                    if (!row.inLine().isEmpty() || (space == MemorySpace.HOST && !parsable)) {
+                        out.println(parsable ? parsableRow(space, collective, row) : readableRow(collective, row));
+                    }
+                }
+            }
+            if (!parsable) {
+                selection.refusals().forEach(refusal -> out.println("  declined by " + refusal));
+            }
+        }
+    }
+
+    private static String parsableRow(MemorySpace space, Collective collective, Selection.Row row) {
+        String max = row.maxBytes() == Long.MAX_VALUE ? "inf" : Long.toString(row.maxBytes());
+        return "algorithm:" + space + ":" + collective + ":" + row.minBytes() + "-" + max + ":"
+                + row.inLine().getFirst();
+    }
+
+    private static String readableRow(Collective collective, Selection.Row row) {
+        String sizes = row.maxBytes() != Long.MAX_VALUE
+                ? "up to " + Bytes.format(row.maxBytes())
+                : row.minBytes() == 0 ? "any size" : "above";
+        List<String> inLine = row.inLine().stream()
+                .map(choice -> choice + " (" + choice.priority() + ")")
+                .toList();
+        String winner = inLine.isEmpty() ? "none" : inLine.getFirst();
+        String losers = inLine.size() > 1 ? "ahead of " + String.join(", ", inLine.subList(1, inLine.size())) : "";
+        return "  %-14s %-14s %-22s %s"
+                .formatted(row.minBytes() == 0 ? collective : "", sizes, winner, losers)
+                .stripTrailing();
+    }
+
+    void parameters(List<Parameter> parameters, int level) {
+        List<Parameter> shown = parameters.stream()
+                .filter(p -> p.declaration().level().number() <= level)
+                .toList();
+        shown.forEach(parsable ? this::parsableParameter : this::readableParameter);
+        if (!parsable && shown.size() < parameters.size()) {
+            out.println("\n" + (parameters.size() - shown.size()) + " more above level " + level + ".");
+        }
+    }
+
+    private void parsableParameter(Parameter parameter) {
+        String prefix =
+                "mca:" + parameter.framework() + ":" + parameter.component() + ":param:" + parameter.name() + ":";
+        String value = oneLine(parameter.value().toString());
+        out.println(prefix + "value:" + (value.contains(":") ? '"' + value + '"' : value));
+        out.println(prefix + "source:" + parsableSource(parameter.setting()));
+        out.println(prefix + "status:read-only");
+        out.println(prefix + "level:" + parameter.declaration().level().number());
+        out.println(prefix + "help:" + oneLine(parameter.declaration().help()));
+        out.println(prefix + "deprecated:no");
+        out.println(prefix + "type:" + parameter.declaration().type());
+    }
+
+    private static String oneLine(String text) {
+        return text.replaceAll("\\R", " ");
+    }
+
+    private static String parsableSource(@Nullable Setting setting) {
+        if (setting == null) {
+            return "default";
+        }
+        return switch (setting.origin()) {
+            case COMMAND_LINE -> "command line";
+            case ENVIRONMENT -> "environment";
+            case SYSTEM_PROPERTY -> "system property";
+            case OVERRIDE_FILE, TUNE_FILE, STANDING_FILE -> "file (" + oneLine(setting.source()) + ")";
+        };
+    }
+
+    private void readableParameter(Parameter parameter) {
+        Param<?> declaration = parameter.declaration();
+        Object value = parameter.value();
+        String shown = value instanceof Long bytes && bytes == Long.MAX_VALUE
+                ? "no limit"
+                : value instanceof String ? "\"" + value + '"' : value.toString();
+        out.printf(
+                "%n%s = %s%n    %s; %s; level %d%n",
+                parameter.name(),
+                shown,
+                parameter.setting() == null ? "default" : "set in " + parameter.source(),
+                declaration.type(),
+                declaration.level().number());
+        Matcher lines =
+                Pattern.compile("\\S.{0," + HELP_WIDTH + "}(?=\\s|$)|\\S+").matcher(declaration.help());
+        while (lines.find()) {
+            out.println("    " + lines.group());
+        }
+    }
+}

@@ -1,0 +1,106 @@
+package org.oshmem.tools;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.tools.launch.JobFolder;
+import org.oshmem.tools.launch.JobPlan;
+import org.oshmem.tools.launch.Launcher;
+import org.oshmem.tools.launch.UserProgram;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+
+/** The options of the subcommands that start a job. Open MPI's spellings work too. */
+final class JobOptions {
+    @Option(
+            names = {"-n", "-np", "--np", "--n", "-c"},
+            paramLabel = "N",
+            description = "The number of PEs, up to " + JobPlan.MAX_PES + ". More than there are cores is fine.")
+    private @Nullable Integer nPes;
+
+    @Option(
+            names = "--threads",
+            description = "Makes the PEs threads of one JVM, not processes. Best for PEs that share a GPU.")
+    private boolean threads;
+
+    @Option(
+            names = "-x",
+            paramLabel = "VAR[=VALUE]",
+            description = "Sets an environment variable for the PEs, which also inherit all of this command's.")
+    private List<String> variables = new ArrayList<>();
+
+    @Option(
+            names = "-D",
+            paramLabel = "NAME=VALUE",
+            mapFallbackValue = "",
+            description = "Sets a system property for the PEs.")
+    private Map<String, String> properties = new LinkedHashMap<>();
+
+    @Option(names = "-J", paramLabel = "OPTION", description = "Gives an option to each PE's JVM, such as -J-Xmx2g.")
+    private List<String> jvmOptions = new ArrayList<>();
+
+    @Option(names = "--tag-output", description = "Starts each line with the PE that printed it.")
+    private boolean tagOutput;
+
+    @Option(names = "--timeout", paramLabel = "SECONDS", description = "Ends the job after this long, with status 110.")
+    private long timeout;
+
+    @Option(
+            names = {"--oversubscribe", "--allow-run-as-root"},
+            hidden = true)
+    @SuppressWarnings("UnusedVariable") // always so here; taken so that oshrun's command lines work
+    private List<Boolean> alwaysOn = new ArrayList<>();
+
+    @CommandLine.Spec(CommandLine.Spec.Target.MIXEE)
+    private CommandLine.Model.@Nullable CommandSpec spec;
+
+    CommandLine.ParameterException usageError(String message) {
+        return new CommandLine.ParameterException(requireNonNull(spec).commandLine(), message);
+    }
+
+    int nPes(int byDefault) {
+        int n = nPes == null ? byDefault : nPes;
+        if (n < 1 || n > JobPlan.MAX_PES) {
+            throw usageError("-n is " + n + "; it must be from 1 to " + JobPlan.MAX_PES + ".");
+        }
+        return n;
+    }
+
+    /** Runs a job to its end, and returns its exit status. */
+    int launch(CommonOptions common, int n, boolean alwaysThreads, String program, List<String> arguments)
+            throws IOException, InterruptedException {
+        if (timeout < 0) {
+            throw usageError("--timeout is " + timeout + "; it cannot be negative.");
+        }
+        Map<String, String> environment = new LinkedHashMap<>();
+        for (String variable : variables) {
+            String[] parts = variable.split("=", 2);
+            if (parts[0].isEmpty()) {
+                throw usageError("-x " + variable + " names no variable.");
+            }
+            if (parts.length == 2) {
+                environment.put(parts[0], parts[1]);
+            }
+        }
+        Map<String, String> allProperties = new LinkedHashMap<>(properties);
+        allProperties.putAll(common.properties());
+        List<String> allJvmOptions = new ArrayList<>(jvmOptions);
+        allProperties.forEach((name, value) -> allJvmOptions.add("-D" + name + "=" + value));
+        properties.keySet().stream()
+                .filter(name -> name.startsWith("oshmem."))
+                .forEach(name -> System.setProperty(name, properties.get(name)));
+
+        try (JobFolder folder = JobFolder.create()) {
+            UserProgram resolved = UserProgram.resolve(program, common.classPath(), folder.path());
+            common.load(resolved.classPath());
+            JobPlan plan = new JobPlan(
+                    n, threads || alwaysThreads, resolved, arguments, allJvmOptions, environment, tagOutput, timeout);
+            return new Launcher(plan, folder.path()).run();
+        }
+    }
+}

@@ -1,0 +1,218 @@
+package org.oshmem.tools.launch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.net.ProtocolException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.ServerSocketChannel;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.tools.pe.Wire;
+
+/** The launcher's end of the PEs' links. It serves their all-gathers, and decides when and why the job has failed. */
+final class Hub implements AutoCloseable {
+    /**
+     * Why the job ends early.
+     *
+     * @param culprit the process whose own status, if not 0, becomes the job's; or -1
+     */
+    record Ending(int culprit, int status, String reason) {}
+
+    private static final Map<Integer, String> SIGNALS =
+            Map.of(1, "SIGHUP", 2, "SIGINT", 6, "SIGABRT", 7, "SIGBUS", 9, "SIGKILL", 11, "SIGSEGV", 15, "SIGTERM");
+
+    private static final class Peer {
+        @Nullable
+        Wire wire;
+
+        @Nullable
+        Thread reader;
+
+        byte @Nullable [] gathering;
+
+        /** Between a PE's init and its close. */
+        boolean joined;
+    }
+
+    private final ServerSocketChannel server;
+    private final JobPlan plan;
+    private final List<Peer> peers;
+    private int gathering;
+    private int exits;
+    private int firstExit = -1;
+    private @Nullable Ending ending;
+
+    private Hub(ServerSocketChannel server, JobPlan plan) {
+        this.server = server;
+        this.plan = plan;
+        this.peers = Stream.generate(Peer::new).limit(plan.processes()).toList();
+    }
+
+    /** A Unix socket in a private folder: the job opens no network port, and no other user can join it. */
+    static Hub listen(UnixDomainSocketAddress address, JobPlan plan) throws IOException {
+        Hub hub = new Hub(ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(address, plan.processes()), plan);
+        Thread.ofPlatform().daemon().start(hub::accept);
+        return hub;
+    }
+
+    private void accept() {
+        try {
+            while (true) {
+                Wire wire = new Wire(server.accept());
+                Thread.ofPlatform().daemon().start(() -> serve(wire));
+            }
+        } catch (ClosedChannelException _) {
+            // The job is over.
+        } catch (IOException e) {
+            end(1, "cannot accept a PE's connection: " + e);
+        }
+    }
+
+    private void serve(Wire wire) {
+        try (wire) {
+            int rank = register(wire.receive(), wire);
+            while (true) {
+                Wire.Message message = wire.receive();
+                switch (message.kind()) {
+                    case GATHER -> gather(rank, message.body());
+                    case FAIL -> fail(rank, message.number(), message.text());
+                    case LEAVE -> leave(rank);
+                    default -> throw new ProtocolException("unexpected " + message.kind());
+                }
+            }
+        } catch (ProtocolException e) {
+            end(1, "a PE sent a bad message: " + e.getMessage());
+        } catch (IOException _) {
+            // The PE has gone, and its exit status will say how.
+        }
+    }
+
+    private synchronized int register(Wire.Message hello, Wire wire) throws IOException {
+        int rank = hello.number();
+        if (hello.kind() != Wire.Kind.HELLO || rank < 0 || rank >= peers.size() || peers.get(rank).wire != null) {
+            throw new ProtocolException(hello.kind() + " " + rank + " is no greeting from a new PE");
+        }
+        peers.get(rank).wire = wire;
+        peers.get(rank).reader = Thread.currentThread();
+        wire.send(Wire.Kind.HELLO, rank, "");
+        if (ending != null) {
+            wire.send(Wire.Kind.FAIL, Math.max(0, ending.culprit()), ending.reason());
+        }
+        return rank;
+    }
+
+    private synchronized void gather(int rank, byte[] bytes) {
+        peers.get(rank).joined = true;
+        peers.get(rank).gathering = bytes;
+        if (++gathering < peers.size()) {
+            failIfGatherIsHopeless();
+            return;
+        }
+        List<byte[]> all = new ArrayList<>();
+        for (Peer peer : peers) {
+            all.add(requireNonNull(peer.gathering));
+            peer.gathering = null;
+        }
+        gathering = 0;
+        tellAll(new Wire.Message(Wire.Kind.GATHER, all.size(), Wire.pack(all)));
+    }
+
+    private void failIfGatherIsHopeless() {
+        if (gathering > 0 && firstExit >= 0) {
+            fail(firstExit, firstExit, "PE " + firstExit + " ended while the others wait for it in Shmem.init");
+        }
+    }
+
+    private synchronized void leave(int rank) {
+        peers.get(rank).joined = false;
+    }
+
+    private synchronized void fail(int reporter, int culpritPe, String reason) {
+        end(new Ending(plan.threads() ? reporter : culpritPe, 1, reason));
+    }
+
+    /** Ends the job for a reason that is no PE's doing. */
+    void end(int status, String reason) {
+        end(new Ending(-1, status, reason));
+    }
+
+    private synchronized void end(Ending why) {
+        if (ending == null) {
+            ending = why;
+            notifyAll();
+            tellAll(new Wire.Message(
+                    Wire.Kind.FAIL, Math.max(0, why.culprit()), why.reason().getBytes(UTF_8)));
+        }
+    }
+
+    private void tellAll(Wire.Message message) {
+        for (Peer peer : peers) {
+            try {
+                if (peer.wire != null) {
+                    peer.wire.send(message);
+                }
+            } catch (IOException _) {
+                // That PE has gone, and its exit status will say how.
+            }
+        }
+    }
+
+    void exited(int rank, int status) throws InterruptedException {
+        Thread reader;
+        synchronized (this) {
+            reader = peers.get(rank).reader;
+        }
+        if (reader != null) {
+            reader.join(1000); // its last messages may explain the status
+        }
+        synchronized (this) {
+            if (status != 0) {
+                String signal = SIGNALS.get(status - 128);
+                end(new Ending(
+                        rank,
+                        status,
+                        plan.nameOf(rank)
+                                + (signal == null
+                                        ? " exited with status " + status
+                                        : " was killed by " + signal + " (status " + status + ")")));
+            } else if (peers.get(rank).joined) {
+                fail(rank, rank, "PE " + rank + " ended without closing its Shmem");
+            }
+            firstExit = firstExit < 0 ? rank : firstExit;
+            failIfGatherIsHopeless();
+            exits++;
+            notifyAll();
+        }
+    }
+
+    /** Waits until every process has exited or the job is ending; false if the time ran out first. */
+    synchronized boolean awaitEnd(long timeoutSeconds) throws InterruptedException {
+        long start = System.nanoTime();
+        long limit = timeoutSeconds == 0 ? Long.MAX_VALUE : TimeUnit.SECONDS.toNanos(timeoutSeconds);
+        while (ending == null && exits < peers.size()) {
+            long left = limit - (System.nanoTime() - start);
+            if (left <= 0) {
+                return false;
+            }
+            TimeUnit.NANOSECONDS.timedWait(this, left);
+        }
+        return true;
+    }
+
+    synchronized @Nullable Ending ending() {
+        return ending;
+    }
+
+    @Override
+    public void close() throws IOException {
+        server.close();
+    }
+}

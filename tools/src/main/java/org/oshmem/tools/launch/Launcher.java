@@ -1,0 +1,136 @@
+package org.oshmem.tools.launch;
+
+import java.io.FileDescriptor;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import org.oshmem.tools.pe.LineBuffer;
+import org.oshmem.tools.pe.LineSink;
+import org.oshmem.tools.pe.Wire;
+
+/** Runs a job's processes to their end. The first failure ends them all and gives the exit status. */
+public final class Launcher {
+    private static final int TIMED_OUT = 110;
+    private static final int BROKEN_PIPE = 141;
+
+    /** After a failure: how long PEs have to end by themselves, the culprit to print why, and all to obey SIGTERM. */
+    private static final Duration GRACE = Duration.ofSeconds(1);
+
+    private static final Duration CULPRIT_GRACE = Duration.ofSeconds(2);
+    private static final Duration TERM_GRACE = Duration.ofMillis(700);
+
+    private final JobPlan plan;
+    private final Path folder;
+    private final List<Process> processes = new CopyOnWriteArrayList<>();
+    private final List<LinePump> pumps = new ArrayList<>();
+    private volatile boolean stopping;
+
+    public Launcher(JobPlan plan, Path folder) {
+        this.plan = plan;
+        this.folder = folder;
+    }
+
+    /** Returns the job's exit status. */
+    public int run() throws IOException, InterruptedException {
+        Runtime.getRuntime().addShutdownHook(new Thread(this::stopAll));
+        try (Hub hub = Hub.listen(Wire.socketIn(folder), plan)) {
+            LineSink out = new LineSink(FileDescriptor.out, () -> hub.end(BROKEN_PIPE, "standard output was closed"));
+            LineSink err = new LineSink(FileDescriptor.err, () -> {});
+            for (int rank = 0; rank < plan.processes() && hub.ending() == null; rank++) {
+                start(rank, hub, out, err);
+            }
+            if (!hub.awaitEnd(plan.timeoutSeconds())) {
+                hub.end(TIMED_OUT, "the job ran past its timeout of " + plan.timeoutSeconds() + " s");
+            }
+            Hub.Ending ending = hub.ending();
+            int status = ending == null ? 0 : windDown(ending);
+            for (LinePump pump : pumps) {
+                pump.finish();
+            }
+            if (ending != null && !ending.reason().isEmpty()) {
+                err.message("oshmem: " + ending.reason());
+            }
+            return status;
+        } finally {
+            stopAll();
+        }
+    }
+
+    private synchronized void start(int rank, Hub hub, LineSink out, LineSink err) throws IOException {
+        if (stopping) {
+            throw new IOException("the launcher is stopping");
+        }
+        ProcessBuilder builder = new ProcessBuilder(plan.command(folder, rank));
+        builder.environment().putAll(plan.environment());
+        // A lone process has no lines to keep apart, and may prompt for input or write binary data.
+        boolean direct = plan.threads() || (plan.nPes() == 1 && !plan.tagOutput());
+        if (direct) {
+            builder.inheritIO();
+        } else if (rank == 0) {
+            builder.redirectInput(ProcessBuilder.Redirect.INHERIT);
+        }
+        Process process = builder.start();
+        processes.add(process);
+        process.getOutputStream().close();
+        if (!direct) {
+            pumps.add(new LinePump(
+                    process.getInputStream(),
+                    new LineBuffer(out, plan.tagOutput() ? LineBuffer.tag(rank, "stdout") : "")));
+            pumps.add(new LinePump(
+                    process.getErrorStream(),
+                    new LineBuffer(err, plan.tagOutput() ? LineBuffer.tag(rank, "stderr") : "")));
+        }
+        Thread.ofPlatform().daemon().start(() -> {
+            try {
+                hub.exited(rank, process.waitFor());
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
+        });
+    }
+
+    private int windDown(Hub.Ending ending) throws InterruptedException {
+        int status = ending.status();
+        if (ending.culprit() >= 0 && ending.culprit() < processes.size()) {
+            long deadline = System.nanoTime() + GRACE.toNanos();
+            Process culprit = processes.get(ending.culprit());
+            if (culprit.waitFor(CULPRIT_GRACE) && culprit.exitValue() != 0) {
+                status = culprit.exitValue();
+            }
+            awaitAll(deadline);
+        }
+        stopAll();
+        return status;
+    }
+
+    private void awaitAll(long deadline) throws InterruptedException {
+        for (Process process : processes) {
+            process.waitFor(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+        }
+    }
+
+    /** Ends the PEs that still run, and what they have started. By handle: Process.destroy would cut off their output. */
+    private synchronized void stopAll() {
+        stopping = true;
+        List<ProcessHandle> running = new ArrayList<>();
+        for (Process process : processes) {
+            if (process.isAlive()) {
+                running.add(process.toHandle());
+                process.descendants().forEach(running::add);
+            }
+        }
+        try {
+            running.forEach(ProcessHandle::destroy);
+            awaitAll(System.nanoTime() + TERM_GRACE.toNanos());
+            running.forEach(ProcessHandle::destroyForcibly);
+            awaitAll(System.nanoTime() + CULPRIT_GRACE.toNanos());
+        } catch (InterruptedException e) {
+            running.forEach(ProcessHandle::destroyForcibly);
+            Thread.currentThread().interrupt();
+        }
+    }
+}

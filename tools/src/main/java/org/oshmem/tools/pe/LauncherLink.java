@@ -1,0 +1,160 @@
+package org.oshmem.tools.pe;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.channels.SocketChannel;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadFactory;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.JobFailedException;
+import org.oshmem.spi.Bootstrap;
+
+/** A launched process's bootstrap. If the launcher dies, it ends the process. */
+final class LauncherLink implements Bootstrap {
+    private static volatile @Nullable LauncherLink ofThisProcess;
+
+    private final PeMain.Start start;
+    private final Wire wire;
+
+    /** All sends go through this thread: an interrupt of a sender would close the channel. */
+    private final ExecutorService sender = Executors.newSingleThreadExecutor(daemon("oshmem-launcher-out"));
+
+    private final Queue<List<byte[]>> gathered = new ArrayDeque<>();
+    private @Nullable FailureListener listener;
+    private Wire.@Nullable Message failure;
+
+    private LauncherLink(PeMain.Start start, Wire wire) {
+        this.start = start;
+        this.wire = wire;
+    }
+
+    static LauncherLink connect(PeMain.Start start) {
+        try {
+            Wire wire = new Wire(SocketChannel.open(Wire.socketIn(start.folder())));
+            LauncherLink link = new LauncherLink(start, wire);
+            link.send(Wire.Kind.HELLO, start.rank(), new byte[0]);
+            wire.receive();
+            daemon("oshmem-launcher-in").newThread(link::listen).start();
+            ofThisProcess = start.threads() ? null : link;
+            return link;
+        } catch (IOException e) {
+            throw orphaned(start);
+        }
+    }
+
+    /** Null unless the launcher started this process as one PE. */
+    static @Nullable LauncherLink ofThisProcess() {
+        return ofThisProcess;
+    }
+
+    private static ThreadFactory daemon(String name) {
+        return Thread.ofPlatform().name(name).daemon().factory();
+    }
+
+    private void listen() {
+        try {
+            while (true) {
+                deliver(wire.receive());
+            }
+        } catch (IOException e) {
+            throw orphaned(start);
+        }
+    }
+
+    private static AssertionError orphaned(PeMain.Start start) {
+        ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
+        Wire.deleteJobFolder(start.folder());
+        Runtime.getRuntime().halt(1);
+        return new AssertionError("halted");
+    }
+
+    private synchronized void deliver(Wire.Message message) {
+        if (message.kind() == Wire.Kind.GATHER) {
+            gathered.add(Wire.unpack(message.body()));
+        } else if (failure == null) {
+            failure = message;
+            onFailure(listener);
+        }
+        notifyAll();
+    }
+
+    private void send(Wire.Kind kind, int number, byte[] body) {
+        CompletableFuture.runAsync(
+                        () -> {
+                            try {
+                                wire.send(new Wire.Message(kind, number, body));
+                            } catch (IOException e) {
+                                throw orphaned(start);
+                            }
+                        },
+                        sender)
+                .join();
+    }
+
+    @Override
+    public int rank() {
+        return start.rank();
+    }
+
+    @Override
+    public int size() {
+        return start.nPes();
+    }
+
+    @Override
+    public boolean sharesHost(int rank) {
+        return true;
+    }
+
+    @Override
+    public List<byte[]> allGather(byte[] mine) {
+        send(Wire.Kind.GATHER, 0, mine);
+        try {
+            return awaitGathered();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            String reason = "PE " + rank() + " was interrupted in Shmem.init";
+            abort(rank(), reason);
+            throw new JobFailedException(rank(), reason, e);
+        }
+    }
+
+    private synchronized List<byte[]> awaitGathered() throws InterruptedException {
+        while (gathered.isEmpty()) {
+            if (failure != null) {
+                throw new JobFailedException(failure.number(), failure.text(), null);
+            }
+            wait();
+        }
+        return gathered.remove();
+    }
+
+    @Override
+    public synchronized void onFailure(@Nullable FailureListener newListener) {
+        listener = newListener;
+        if (newListener != null && failure != null) {
+            newListener.jobFailed(failure.number(), failure.text());
+        }
+    }
+
+    @Override
+    public void abort(int culprit, String reason) {
+        int limit = 2000;
+        send(
+                Wire.Kind.FAIL,
+                culprit,
+                reason.substring(0, Math.min(reason.length(), limit)).getBytes(UTF_8));
+    }
+
+    @Override
+    public void close() {
+        onFailure(null);
+        send(Wire.Kind.LEAVE, 0, new byte[0]);
+    }
+}

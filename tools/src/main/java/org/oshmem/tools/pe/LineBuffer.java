@@ -1,0 +1,73 @@
+package org.oshmem.tools.pe;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.io.OutputStream;
+
+/** Collects one writer's bytes and hands on whole lines. A line past 1 MiB goes out in parts. */
+public final class LineBuffer extends OutputStream {
+    static final int MAX_LINE_BYTES = 1 << 20;
+
+    private final LineSink sink;
+    private final byte[] tag;
+    private final ByteArrayOutputStream pending = new ByteArrayOutputStream();
+    private boolean atLineStart = true;
+
+    /** {@code tag} starts every line. */
+    public LineBuffer(LineSink sink, String tag) {
+        this.sink = sink;
+        this.tag = tag.getBytes(UTF_8);
+    }
+
+    /** Open MPI's tag. */
+    public static String tag(int rank, String stream) {
+        return "[1," + rank + "]<" + stream + ">: ";
+    }
+
+    @Override
+    public void write(int b) {
+        write(new byte[] {(byte) b}, 0, 1);
+    }
+
+    @Override
+    public synchronized void write(byte[] bytes, int offset, int length) {
+        int end = offset + length;
+        int whole = end;
+        while (whole > offset && bytes[whole - 1] != '\n') {
+            whole--;
+        }
+        if (whole > offset) {
+            append(bytes, offset, whole);
+            emit();
+        }
+        append(bytes, whole, end);
+        if (pending.size() > MAX_LINE_BYTES) {
+            emit();
+        }
+    }
+
+    private void append(byte[] bytes, int from, int to) {
+        for (int start = from, at = from; at < to; at++) {
+            if (bytes[at] == '\n' || at == to - 1) {
+                pending.write(tag, 0, atLineStart ? tag.length : 0);
+                pending.write(bytes, start, at + 1 - start);
+                atLineStart = bytes[at] == '\n';
+                start = at + 1;
+            }
+        }
+    }
+
+    private void emit() {
+        if (pending.size() > 0) {
+            sink.write(this, pending.toByteArray());
+            pending.reset();
+        }
+    }
+
+    /** Hands on a last line that has no newline. */
+    @Override
+    public synchronized void close() {
+        emit();
+    }
+}

@@ -1,0 +1,86 @@
+package org.oshmem.tools.pe;
+
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.oshmem.JobFailedException;
+import org.oshmem.runtime.Jobs;
+
+/** The main class of a launched JVM. It links up with the launcher, runs the user's main, and reports what it throws. */
+public final class PeMain {
+    /** What the launcher tells a process, as its arguments. */
+    public record Start(
+            Path folder,
+            int rank,
+            int nPes,
+            boolean threads,
+            boolean tagOutput,
+            String mainClass,
+            List<String> arguments) {
+        public List<String> toArguments() {
+            List<String> all = new ArrayList<>(
+                    List.of(folder.toString(), "" + rank, "" + nPes, "" + threads, "" + tagOutput, mainClass));
+            all.addAll(arguments);
+            return all;
+        }
+
+        static Start parse(String[] args) {
+            return new Start(
+                    Path.of(args[0]),
+                    Integer.parseInt(args[1]),
+                    Integer.parseInt(args[2]),
+                    Boolean.parseBoolean(args[3]),
+                    Boolean.parseBoolean(args[4]),
+                    args[5],
+                    List.of(args).subList(6, args.length));
+        }
+    }
+
+    private PeMain() {}
+
+    public static void main(String[] args) {
+        Start start = Start.parse(args);
+        LauncherLink link = LauncherLink.connect(start);
+        try {
+            MainMethod main = MainMethod.of(start.mainClass(), PeMain.class.getClassLoader());
+            if (start.threads()) {
+                runThreads(start, main);
+            } else {
+                main.run(start.arguments());
+            }
+        } catch (Throwable thrown) {
+            report(thrown, start, link);
+            System.exit(1);
+        }
+    }
+
+    private static void runThreads(Start start, MainMethod main) {
+        ThreadOutput output = new ThreadOutput(start.tagOutput());
+        Jobs.runThreads(start.nPes(), rank -> {
+            output.claim(rank);
+            try {
+                main.run(start.arguments());
+            } catch (RuntimeException | Error e) {
+                throw e;
+            } catch (Throwable checked) {
+                throw new JobFailedException(rank, "PE " + rank + " threw " + checked, checked);
+            }
+        });
+    }
+
+    /** The PE that threw prints its stack. Those that only heard of the failure say nothing: the launcher does. */
+    private static void report(Throwable thrown, Start start, LauncherLink link) {
+        JobFailedException failure = thrown instanceof JobFailedException known
+                ? known
+                : new JobFailedException(start.rank(), "PE " + start.rank() + " threw " + thrown, thrown);
+        Throwable own = failure.getCause();
+        if (own != null) {
+            StringWriter stack = new StringWriter();
+            own.printStackTrace(new PrintWriter(stack));
+            System.err.print("Exception in PE " + (start.threads() ? failure.pe() : start.rank()) + ": " + stack);
+        }
+        link.abort(failure.pe(), String.valueOf(failure.getMessage()));
+    }
+}

@@ -1,0 +1,65 @@
+package org.oshmem.tools.pe;
+
+import java.io.FileDescriptor;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps apart the lines of PEs that are threads, by giving each its own buffer behind System.out and System.err. */
+final class ThreadOutput {
+    private static final int BROKEN_PIPE = 141;
+
+    private final List<Switch> streams;
+
+    ThreadOutput(boolean tagged) {
+        Switch out = new Switch(
+                new LineSink(FileDescriptor.out, () -> Runtime.getRuntime().halt(BROKEN_PIPE)), "stdout", tagged);
+        Switch err = new Switch(new LineSink(FileDescriptor.err, () -> {}), "stderr", tagged);
+        streams = List.of(out, err);
+        System.setOut(new PrintStream(out, true, System.out.charset()));
+        System.setErr(new PrintStream(err, true, System.err.charset()));
+        Runtime.getRuntime()
+                .addShutdownHook(new Thread(() -> streams.forEach(stream -> stream.all.forEach(LineBuffer::close))));
+    }
+
+    /** What this thread and those it starts print is that PE's. */
+    void claim(int rank) {
+        streams.forEach(stream -> stream.claim(rank));
+    }
+
+    private static final class Switch extends OutputStream {
+        private final LineSink sink;
+        private final String name;
+        private final boolean tagged;
+        private final List<LineBuffer> all = new CopyOnWriteArrayList<>();
+
+        @SuppressWarnings("ThreadLocalUsage") // one for each of the two streams
+        private final InheritableThreadLocal<@Nullable LineBuffer> mine = new InheritableThreadLocal<>();
+
+        Switch(LineSink sink, String name, boolean tagged) {
+            this.sink = sink;
+            this.name = name;
+            this.tagged = tagged;
+            all.add(new LineBuffer(sink, "")); // for threads of no PE
+        }
+
+        void claim(int rank) {
+            LineBuffer buffer = new LineBuffer(sink, tagged ? LineBuffer.tag(rank, name) : "");
+            all.add(buffer);
+            mine.set(buffer);
+        }
+
+        @Override
+        public void write(int b) {
+            write(new byte[] {(byte) b}, 0, 1);
+        }
+
+        @Override
+        public void write(byte[] bytes, int offset, int length) {
+            Objects.requireNonNullElse(mine.get(), all.getFirst()).write(bytes, offset, length);
+        }
+    }
+}

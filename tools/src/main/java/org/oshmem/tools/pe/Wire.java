@@ -1,0 +1,131 @@
+package org.oshmem.tools.pe;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.EOFException;
+import java.io.File;
+import java.io.IOException;
+import java.net.ProtocolException;
+import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.ByteChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The link between the launcher and one process. A message is a kind, a number and up to 64 MiB of body. */
+public final class Wire implements AutoCloseable {
+    static final int MAX_BODY_BYTES = 64 << 20;
+
+    private static final int HEADER_BYTES = 3 * Integer.BYTES;
+
+    public enum Kind {
+        /** Both ways, first: the process's rank. */
+        HELLO,
+        /** To the launcher: one PE's bytes. Back: everyone's, {@linkplain Wire#pack packed}. */
+        GATHER,
+        /** Both ways: the culprit, and the reason as text. */
+        FAIL,
+        /** To the launcher: the PE has closed. */
+        LEAVE
+    }
+
+    @SuppressWarnings("ArrayRecordComponent") // never compared or shared
+    public record Message(Kind kind, int number, byte[] body) {
+        public String text() {
+            return new String(body, UTF_8);
+        }
+    }
+
+    private final ByteChannel channel;
+
+    public Wire(ByteChannel channel) {
+        this.channel = channel;
+    }
+
+    public static UnixDomainSocketAddress socketIn(Path jobFolder) {
+        return UnixDomainSocketAddress.of(jobFolder.resolve("socket"));
+    }
+
+    /** The launcher and its orphans may all try at once, so what has gone already is no error. */
+    public static void deleteJobFolder(Path path) {
+        File[] children = Files.isSymbolicLink(path) ? null : path.toFile().listFiles();
+        for (File child : children == null ? new File[0] : children) {
+            deleteJobFolder(child.toPath());
+        }
+        boolean _ = path.toFile().delete();
+    }
+
+    public void send(Kind kind, int number, String text) throws IOException {
+        send(new Message(kind, number, text.getBytes(UTF_8)));
+    }
+
+    public synchronized void send(Message message) throws IOException {
+        byte[] body = message.body();
+        ByteBuffer bytes = ByteBuffer.allocate(HEADER_BYTES + body.length)
+                .putInt(message.kind().name().charAt(0))
+                .putInt(message.number())
+                .putInt(body.length)
+                .put(body)
+                .flip();
+        while (bytes.hasRemaining()) {
+            channel.write(bytes);
+        }
+    }
+
+    /**
+     * For one thread at a time.
+     *
+     * @throws ProtocolException if the bytes are no message
+     */
+    public Message receive() throws IOException {
+        ByteBuffer header = read(HEADER_BYTES);
+        int letter = header.getInt();
+        int number = header.getInt();
+        int length = header.getInt();
+        for (Kind kind : Kind.values()) {
+            if (kind.name().charAt(0) == letter && length >= 0 && length <= MAX_BODY_BYTES) {
+                return new Message(kind, number, read(length).array());
+            }
+        }
+        throw new ProtocolException("kind " + letter + " with " + length + " bytes; the limit is " + MAX_BODY_BYTES);
+    }
+
+    private ByteBuffer read(int bytes) throws IOException {
+        ByteBuffer buffer = ByteBuffer.allocate(bytes);
+        while (buffer.hasRemaining()) {
+            if (channel.read(buffer) < 0) {
+                throw new EOFException();
+            }
+        }
+        return buffer.flip();
+    }
+
+    public static byte[] pack(List<byte[]> parts) {
+        int bytes = 0;
+        for (byte[] part : parts) {
+            bytes = Math.addExact(bytes, Integer.BYTES + part.length);
+        }
+        ByteBuffer packed = ByteBuffer.allocate(bytes);
+        for (byte[] part : parts) {
+            packed.putInt(part.length).put(part);
+        }
+        return packed.array();
+    }
+
+    static List<byte[]> unpack(byte[] bytes) {
+        List<byte[]> parts = new ArrayList<>();
+        for (ByteBuffer packed = ByteBuffer.wrap(bytes); packed.hasRemaining(); ) {
+            byte[] part = new byte[packed.getInt()];
+            packed.get(part);
+            parts.add(part);
+        }
+        return parts;
+    }
+
+    @Override
+    public void close() throws IOException {
+        channel.close();
+    }
+}
