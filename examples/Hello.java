@@ -1,12 +1,16 @@
-import org.oshmem.*;
+import java.util.Arrays;
+import org.oshmem.Shmem;
+import org.oshmem.SymmetricLongs;
 
-void main() {
-    try (Shmem shmem = Shmem.init()) { // under a launcher, or alone as one PE
-        int me = shmem.myPe(), n = shmem.nPes();
-        SymmetricLongs source = shmem.mallocLongs(n); // collective; zeroed
-        SymmetricLongs dest = shmem.mallocLongs(n);
-        source.fill(me);
-        shmem.world().alltoall(dest, source, 1);
-        IO.println("PE " + me + " heard from " + Arrays.toString(dest.toArray()));
+/** Every PE sends its number to every PE: {@code oshmem run -n 4 Hello.java}. */
+final class Hello {
+    void main() {
+        Shmem.run(shmem -> {
+            SymmetricLongs source = shmem.mallocLongs(shmem.nPes());
+            SymmetricLongs dest = shmem.mallocLongs(shmem.nPes());
+            source.fill(shmem.myPe());
+            shmem.world().alltoall(dest, source, 1);
+            IO.println("PE " + shmem.myPe() + " heard from " + Arrays.toString(dest.toArray()));
+        });
     }
 }

@@ -45,17 +45,13 @@ public interface Context extends Atomics {
     double g(SymmetricDoubles source, long index, int pe);
 
     /** Puts the first {@code count} elements of {@code source} at the start of {@code dest} on {@code pe}. */
-    default <T> void put(Symmetric<T> dest, Span<T> source, long count, int pe) {
-        put(dest, 0, source, 0, count, pe);
-    }
+    <T> void put(Symmetric<T> dest, Span<T> source, long count, int pe);
 
     /** Puts {@code count} elements, from and to the given indices. */
     <T> void put(Symmetric<T> dest, long destIndex, Span<T> source, long sourceIndex, long count, int pe);
 
     /** Gets the first {@code count} elements of {@code source} on {@code pe} into the start of {@code dest}. */
-    default <T> void get(Span<T> dest, Symmetric<T> source, long count, int pe) {
-        get(dest, 0, source, 0, count, pe);
-    }
+    <T> void get(Span<T> dest, Symmetric<T> source, long count, int pe);
 
     /** Gets {@code count} elements, from and to the given indices. */
     <T> void get(Span<T> dest, long destIndex, Symmetric<T> source, long sourceIndex, long count, int pe);

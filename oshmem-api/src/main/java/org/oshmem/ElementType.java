@@ -5,6 +5,7 @@ package org.oshmem;
  *
  * @param <T> a marker that lets the compiler tell the types apart; no element is ever boxed
  */
+@SuppressWarnings("UnusedTypeParameter")
 public final class ElementType<T> {
     public static final ElementType<Byte> BYTE = new ElementType<>("byte", Byte.BYTES);
     public static final ElementType<Short> SHORT = new ElementType<>("short", Short.BYTES);

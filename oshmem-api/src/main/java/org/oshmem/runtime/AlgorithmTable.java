@@ -38,7 +38,7 @@ final class AlgorithmTable {
     private final Tools tools;
     private final MemorySpace space;
     private final Selection selection;
-    private final Map<Selection.Choice, Algorithm> algorithms = new IdentityHashMap<>();
+    private final IdentityHashMap<Selection.Choice, Algorithm> algorithms = new IdentityHashMap<>();
     private final Entry[] smallest = new Entry[Collective.all().size()];
 
     /**

@@ -90,6 +90,7 @@ final class Backoff {
         return state >= 0 && state < spins;
     }
 
+    @SuppressWarnings("ThreadPriorityCheck") // yielding is for speed; nothing relies on it
     private long rest(long state, int pe, Watch watch) {
         health.checkNow("a wait");
         LongWait wait = LONG_WAIT.get();

@@ -6,6 +6,7 @@ import java.lang.foreign.MemorySegment;
 import org.oshmem.ElementType;
 import org.oshmem.Span;
 import org.oshmem.SymmetricBytes;
+import org.oshmem.spi.Segments;
 
 /** The one implementation of {@link SymmetricBytes}. */
 public final class ByteArray extends SymmetricArray<Byte> implements SymmetricBytes {
@@ -17,7 +18,7 @@ public final class ByteArray extends SymmetricArray<Byte> implements SymmetricBy
     public byte get(long index) {
         checkElement("get", health, index);
         MemorySegment local = elements;
-        return local != null ? local.getAtIndex(JAVA_BYTE, index) : (byte) getBits(index);
+        return local != null ? Segments.offHeap(local).getAtIndex(JAVA_BYTE, index) : (byte) getBits(index);
     }
 
     @Override
@@ -25,7 +26,7 @@ public final class ByteArray extends SymmetricArray<Byte> implements SymmetricBy
         checkElement("set", health, index);
         MemorySegment local = elements;
         if (local != null) {
-            local.setAtIndex(JAVA_BYTE, index, value);
+            Segments.offHeap(local).setAtIndex(JAVA_BYTE, index, value);
         } else {
             fillBits("set", index, 1, value);
         }

@@ -25,14 +25,22 @@ final class Channels {
     private final Lanes host;
     private volatile @Nullable Lanes device;
 
+    /** Plain: a thread that has an operation to complete has made it, or heard of it, after this turned false. */
+    private boolean direct;
+
     Channels(Fabrics fabrics) {
         this.fabrics = fabrics;
         this.host = new Lanes(fabrics.get(MemorySpace.HOST));
     }
 
+    /** Called at the start, and when a region turns out not to be mapped. */
+    synchronized void review() {
+        direct = host.fabric.isMapped() && device == null;
+    }
+
     /** Whether all traffic is loads and stores, so that a CPU fence does for fence and quiet. */
     boolean isDirect() {
-        return host.fabric.isMapped() && device == null;
+        return direct;
     }
 
     Spml route(Region region, int worldPe) {
@@ -58,6 +66,7 @@ final class Channels {
         if (lanes == null) {
             lanes = new Lanes(fabrics.get(MemorySpace.DEVICE));
             device = lanes;
+            direct = false;
         }
         return lanes;
     }

@@ -1,5 +1,6 @@
 package org.oshmem.runtime;
 
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import org.jspecify.annotations.Nullable;
@@ -66,7 +67,6 @@ final class CollectiveCall implements Call {
                         + newSourceStride * 0x9FB21C651E98DF25L);
     }
 
-    @SuppressWarnings({"ReferenceEquality", "StringEquality"}) // only spares a store, as above
     private void advance(String call, long arguments) {
         if (name != call) {
             name = call;

@@ -6,6 +6,7 @@ import java.lang.foreign.MemorySegment;
 import org.oshmem.ElementType;
 import org.oshmem.Span;
 import org.oshmem.SymmetricDoubles;
+import org.oshmem.spi.Segments;
 
 /** The one implementation of {@link SymmetricDoubles}. */
 public final class DoubleArray extends SymmetricArray<Double> implements SymmetricDoubles {
@@ -17,7 +18,9 @@ public final class DoubleArray extends SymmetricArray<Double> implements Symmetr
     public double get(long index) {
         checkElement("get", health, index);
         MemorySegment local = elements;
-        return local != null ? local.getAtIndex(JAVA_DOUBLE_UNALIGNED, index) : Double.longBitsToDouble(getBits(index));
+        return local != null
+                ? Segments.offHeap(local).getAtIndex(JAVA_DOUBLE_UNALIGNED, index)
+                : Double.longBitsToDouble(getBits(index));
     }
 
     @Override
@@ -25,7 +28,7 @@ public final class DoubleArray extends SymmetricArray<Double> implements Symmetr
         checkElement("set", health, index);
         MemorySegment local = elements;
         if (local != null) {
-            local.setAtIndex(JAVA_DOUBLE_UNALIGNED, index, value);
+            Segments.offHeap(local).setAtIndex(JAVA_DOUBLE_UNALIGNED, index, value);
         } else {
             fillBits("set", index, 1, Double.doubleToRawLongBits(value));
         }

@@ -23,6 +23,7 @@ final class Fabric {
     private final List<Transport> transports;
     private final List<String> names;
     private final Bootstrap bootstrap;
+    private final Runnable onUnmapped;
     private final int[] routes;
     private final int atomicRoute;
 
@@ -35,7 +36,13 @@ final class Fabric {
     /** Whether every region so far is mapped on every PE. Agreed when a region is made. */
     private volatile boolean mapped = true;
 
-    Fabric(MemorySpace space, List<Transport> transports, List<String> names, Bootstrap bootstrap) {
+    Fabric(
+            MemorySpace space,
+            List<Transport> transports,
+            List<String> names,
+            Bootstrap bootstrap,
+            Runnable onUnmapped) {
+        this.onUnmapped = onUnmapped;
         this.space = space;
         this.transports = List.copyOf(transports);
         this.names = List.copyOf(names);
@@ -174,6 +181,7 @@ final class Fabric {
         region.finishSharing();
         if (problem == null && exchange.firstProblem(allMapped ? null : "unmapped") != null) {
             mapped = false;
+            onUnmapped.run();
         }
         if (mapped) {
             region.allowDirectAtomics();

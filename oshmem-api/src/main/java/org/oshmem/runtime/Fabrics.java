@@ -58,7 +58,7 @@ final class Fabrics implements Job {
             problem = e.getMessage();
         }
         if (problem == null) {
-            open.put(space, new Fabric(space, transports, names, bootstrap));
+            open.put(space, new Fabric(space, transports, names, bootstrap, () -> contexts.forEach(Channels::review)));
         } else {
             transports.forEach(Transport::close);
         }
@@ -82,6 +82,7 @@ final class Fabrics implements Job {
     Channels openChannels() {
         Channels channels = new Channels(this);
         contexts.add(channels);
+        channels.review();
         return channels;
     }
 

@@ -6,6 +6,7 @@ import java.lang.foreign.MemorySegment;
 import org.oshmem.ElementType;
 import org.oshmem.Span;
 import org.oshmem.SymmetricFloats;
+import org.oshmem.spi.Segments;
 
 /** The one implementation of {@link SymmetricFloats}. */
 public final class FloatArray extends SymmetricArray<Float> implements SymmetricFloats {
@@ -18,7 +19,7 @@ public final class FloatArray extends SymmetricArray<Float> implements Symmetric
         checkElement("get", health, index);
         MemorySegment local = elements;
         return local != null
-                ? local.getAtIndex(JAVA_FLOAT_UNALIGNED, index)
+                ? Segments.offHeap(local).getAtIndex(JAVA_FLOAT_UNALIGNED, index)
                 : Float.intBitsToFloat((int) getBits(index));
     }
 
@@ -27,7 +28,7 @@ public final class FloatArray extends SymmetricArray<Float> implements Symmetric
         checkElement("set", health, index);
         MemorySegment local = elements;
         if (local != null) {
-            local.setAtIndex(JAVA_FLOAT_UNALIGNED, index, value);
+            Segments.offHeap(local).setAtIndex(JAVA_FLOAT_UNALIGNED, index, value);
         } else {
             fillBits("set", index, 1, Float.floatToRawIntBits(value));
         }

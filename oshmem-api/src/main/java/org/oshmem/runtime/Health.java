@@ -70,6 +70,10 @@ final class Health {
         return record(mine).toException(cause);
     }
 
+    boolean isUsable() {
+        return usable;
+    }
+
     /** The check on every call. */
     void check(String call) {
         if (!usable) {

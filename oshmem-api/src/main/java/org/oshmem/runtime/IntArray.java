@@ -6,6 +6,7 @@ import java.lang.foreign.MemorySegment;
 import org.oshmem.ElementType;
 import org.oshmem.Span;
 import org.oshmem.SymmetricInts;
+import org.oshmem.spi.Segments;
 
 /** The one implementation of {@link SymmetricInts}. */
 public final class IntArray extends SymmetricArray<Integer> implements SymmetricInts {
@@ -17,7 +18,7 @@ public final class IntArray extends SymmetricArray<Integer> implements Symmetric
     public int get(long index) {
         checkElement("get", health, index);
         MemorySegment local = elements;
-        return local != null ? local.getAtIndex(JAVA_INT_UNALIGNED, index) : (int) getBits(index);
+        return local != null ? Segments.offHeap(local).getAtIndex(JAVA_INT_UNALIGNED, index) : (int) getBits(index);
     }
 
     @Override
@@ -25,7 +26,7 @@ public final class IntArray extends SymmetricArray<Integer> implements Symmetric
         checkElement("set", health, index);
         MemorySegment local = elements;
         if (local != null) {
-            local.setAtIndex(JAVA_INT_UNALIGNED, index, value);
+            Segments.offHeap(local).setAtIndex(JAVA_INT_UNALIGNED, index, value);
         } else {
             fillBits("set", index, 1, value);
         }

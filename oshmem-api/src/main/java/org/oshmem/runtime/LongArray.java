@@ -6,6 +6,7 @@ import java.lang.foreign.MemorySegment;
 import org.oshmem.ElementType;
 import org.oshmem.Span;
 import org.oshmem.SymmetricLongs;
+import org.oshmem.spi.Segments;
 
 /** The one implementation of {@link SymmetricLongs}. */
 public final class LongArray extends SymmetricArray<Long> implements SymmetricLongs {
@@ -17,7 +18,7 @@ public final class LongArray extends SymmetricArray<Long> implements SymmetricLo
     public long get(long index) {
         checkElement("get", health, index);
         MemorySegment local = elements;
-        return local != null ? local.getAtIndex(JAVA_LONG_UNALIGNED, index) : getBits(index);
+        return local != null ? Segments.offHeap(local).getAtIndex(JAVA_LONG_UNALIGNED, index) : getBits(index);
     }
 
     @Override
@@ -25,7 +26,7 @@ public final class LongArray extends SymmetricArray<Long> implements SymmetricLo
         checkElement("set", health, index);
         MemorySegment local = elements;
         if (local != null) {
-            local.setAtIndex(JAVA_LONG_UNALIGNED, index, value);
+            Segments.offHeap(local).setAtIndex(JAVA_LONG_UNALIGNED, index, value);
         } else {
             fillBits("set", index, 1, value);
         }

@@ -54,8 +54,8 @@ final class PointWaits {
     /** Returns the value that satisfied the comparison. */
     long waitUntil(SymmetricArray<?> array, long index, Cmp cmp, long value) {
         MemorySegment words = checked("waitUntil", array, index, cmp);
-        long seen;
-        for (long state = Waiter.START; !holds(seen = read(array, words, index), cmp, value); ) {
+        long seen = read(array, words, index);
+        for (long state = Waiter.START; !holds(seen, cmp, value); seen = read(array, words, index)) {
             state = idle(state, "waitUntil", array, index, cmp, value);
         }
         return seen;
@@ -106,7 +106,9 @@ final class PointWaits {
 
     /** Acquire pairs with the writer's fence, quiet or atomic: what it put before that is visible after this. */
     static long read(SymmetricArray<?> array, MemorySegment words, long index) {
-        return array.shift == 3 ? Segments.getAcquire(words, index << 3) : (int) INT.getAcquire(words, index << 2);
+        return array.shift == 3
+                ? Segments.getAcquire(words, index << 3)
+                : (int) INT.getAcquire(Segments.offHeap(words), index << 2);
     }
 
     /** Sign extension keeps the unsigned order of two ints, so one comparison serves both widths. */

@@ -60,7 +60,7 @@ abstract class RemoteAccess extends AtomicAccess {
         ByteArray array = (ByteArray) dest;
         MemorySegment peer = peer("p", array, index, pe);
         if (peer != null) {
-            peer.set(JAVA_BYTE, array.offset + index, value);
+            Segments.offHeap(peer).set(JAVA_BYTE, array.offset + index, value);
         } else {
             putBits(array, index, value, pe);
         }
@@ -71,7 +71,9 @@ abstract class RemoteAccess extends AtomicAccess {
         readAfresh();
         ByteArray array = (ByteArray) source;
         MemorySegment peer = peer("g", array, index, pe);
-        return peer != null ? peer.get(JAVA_BYTE, array.offset + index) : (byte) getBits(array, index, pe);
+        return peer != null
+                ? Segments.offHeap(peer).get(JAVA_BYTE, array.offset + index)
+                : (byte) getBits(array, index, pe);
     }
 
     @Override
@@ -79,7 +81,7 @@ abstract class RemoteAccess extends AtomicAccess {
         ShortArray array = (ShortArray) dest;
         MemorySegment peer = peer("p", array, index, pe);
         if (peer != null) {
-            peer.set(JAVA_SHORT_UNALIGNED, array.offset + index * Short.BYTES, value);
+            Segments.offHeap(peer).set(JAVA_SHORT_UNALIGNED, array.offset + index * Short.BYTES, value);
         } else {
             putBits(array, index, value, pe);
         }
@@ -91,7 +93,7 @@ abstract class RemoteAccess extends AtomicAccess {
         ShortArray array = (ShortArray) source;
         MemorySegment peer = peer("g", array, index, pe);
         return peer != null
-                ? peer.get(JAVA_SHORT_UNALIGNED, array.offset + index * Short.BYTES)
+                ? Segments.offHeap(peer).get(JAVA_SHORT_UNALIGNED, array.offset + index * Short.BYTES)
                 : (short) getBits(array, index, pe);
     }
 
@@ -100,7 +102,7 @@ abstract class RemoteAccess extends AtomicAccess {
         IntArray array = (IntArray) dest;
         MemorySegment peer = peer("p", array, index, pe);
         if (peer != null) {
-            peer.set(JAVA_INT_UNALIGNED, array.offset + index * Integer.BYTES, value);
+            Segments.offHeap(peer).set(JAVA_INT_UNALIGNED, array.offset + index * Integer.BYTES, value);
         } else {
             putBits(array, index, value, pe);
         }
@@ -112,7 +114,7 @@ abstract class RemoteAccess extends AtomicAccess {
         IntArray array = (IntArray) source;
         MemorySegment peer = peer("g", array, index, pe);
         return peer != null
-                ? peer.get(JAVA_INT_UNALIGNED, array.offset + index * Integer.BYTES)
+                ? Segments.offHeap(peer).get(JAVA_INT_UNALIGNED, array.offset + index * Integer.BYTES)
                 : (int) getBits(array, index, pe);
     }
 
@@ -121,7 +123,7 @@ abstract class RemoteAccess extends AtomicAccess {
         LongArray array = (LongArray) dest;
         MemorySegment peer = peer("p", array, index, pe);
         if (peer != null) {
-            peer.set(JAVA_LONG_UNALIGNED, array.offset + index * Long.BYTES, value);
+            Segments.offHeap(peer).set(JAVA_LONG_UNALIGNED, array.offset + index * Long.BYTES, value);
         } else {
             putBits(array, index, value, pe);
         }
@@ -133,7 +135,7 @@ abstract class RemoteAccess extends AtomicAccess {
         LongArray array = (LongArray) source;
         MemorySegment peer = peer("g", array, index, pe);
         return peer != null
-                ? peer.get(JAVA_LONG_UNALIGNED, array.offset + index * Long.BYTES)
+                ? Segments.offHeap(peer).get(JAVA_LONG_UNALIGNED, array.offset + index * Long.BYTES)
                 : getBits(array, index, pe);
     }
 
@@ -142,7 +144,7 @@ abstract class RemoteAccess extends AtomicAccess {
         FloatArray array = (FloatArray) dest;
         MemorySegment peer = peer("p", array, index, pe);
         if (peer != null) {
-            peer.set(JAVA_FLOAT_UNALIGNED, array.offset + index * Float.BYTES, value);
+            Segments.offHeap(peer).set(JAVA_FLOAT_UNALIGNED, array.offset + index * Float.BYTES, value);
         } else {
             putBits(array, index, Float.floatToRawIntBits(value), pe);
         }
@@ -154,7 +156,7 @@ abstract class RemoteAccess extends AtomicAccess {
         FloatArray array = (FloatArray) source;
         MemorySegment peer = peer("g", array, index, pe);
         return peer != null
-                ? peer.get(JAVA_FLOAT_UNALIGNED, array.offset + index * Float.BYTES)
+                ? Segments.offHeap(peer).get(JAVA_FLOAT_UNALIGNED, array.offset + index * Float.BYTES)
                 : Float.intBitsToFloat((int) getBits(array, index, pe));
     }
 
@@ -163,7 +165,7 @@ abstract class RemoteAccess extends AtomicAccess {
         DoubleArray array = (DoubleArray) dest;
         MemorySegment peer = peer("p", array, index, pe);
         if (peer != null) {
-            peer.set(JAVA_DOUBLE_UNALIGNED, array.offset + index * Double.BYTES, value);
+            Segments.offHeap(peer).set(JAVA_DOUBLE_UNALIGNED, array.offset + index * Double.BYTES, value);
         } else {
             putBits(array, index, Double.doubleToRawLongBits(value), pe);
         }
@@ -175,7 +177,7 @@ abstract class RemoteAccess extends AtomicAccess {
         DoubleArray array = (DoubleArray) source;
         MemorySegment peer = peer("g", array, index, pe);
         return peer != null
-                ? peer.get(JAVA_DOUBLE_UNALIGNED, array.offset + index * Double.BYTES)
+                ? Segments.offHeap(peer).get(JAVA_DOUBLE_UNALIGNED, array.offset + index * Double.BYTES)
                 : Double.longBitsToDouble(getBits(array, index, pe));
     }
 
@@ -183,6 +185,53 @@ abstract class RemoteAccess extends AtomicAccess {
         dest.checkUsable(call, "dest", health);
         source.checkUsable(call, "source", health);
         dest.checkSameType(call, health, source);
+    }
+
+    /**
+     * The peer's region, if this is a valid transfer of one 64-bit element between mapped arrays; else null. Latency
+     * matters most there, and the general checks would take longer than the transfer.
+     */
+    private @Nullable MemorySegment peerForWord(SymmetricArray<?> remote, View<?> local, long count, int pe) {
+        @Nullable MemorySegment[] peers = remote.peers;
+        boolean valid = count == 1
+                && local instanceof SymmetricArray<?> array
+                && remote.wordType == array.type
+                && array.length != 0
+                && remote.allocation.isLiveOn(health)
+                && array.allocation.isLiveOn(health)
+                && health.isUsable()
+                && pe >= 0
+                && pe < peers.length;
+        return valid ? peers[pe] : null;
+    }
+
+    @Override
+    public final <T> void put(Symmetric<T> dest, Span<T> source, long count, int pe) {
+        SymmetricArray<T> to = (SymmetricArray<T>) dest;
+        View<T> from = (View<T>) source;
+        MemorySegment peer = peerForWord(to, from, count, pe);
+        MemorySegment local = from.elements;
+        if (peer != null && local != null) {
+            Segments.offHeap(peer)
+                    .set(JAVA_LONG_UNALIGNED, to.offset, Segments.offHeap(local).get(JAVA_LONG_UNALIGNED, 0));
+        } else {
+            put(dest, 0, source, 0, count, pe);
+        }
+    }
+
+    @Override
+    public final <T> void get(Span<T> dest, Symmetric<T> source, long count, int pe) {
+        readAfresh();
+        View<T> to = (View<T>) dest;
+        SymmetricArray<T> from = (SymmetricArray<T>) source;
+        MemorySegment peer = peerForWord(from, to, count, pe);
+        MemorySegment local = to.elements;
+        if (peer != null && local != null) {
+            Segments.offHeap(local)
+                    .set(JAVA_LONG_UNALIGNED, 0, Segments.offHeap(peer).get(JAVA_LONG_UNALIGNED, from.offset));
+        } else {
+            get(dest, 0, source, 0, count, pe);
+        }
     }
 
     @Override

@@ -6,6 +6,7 @@ import java.lang.foreign.MemorySegment;
 import org.oshmem.ElementType;
 import org.oshmem.Span;
 import org.oshmem.SymmetricShorts;
+import org.oshmem.spi.Segments;
 
 /** The one implementation of {@link SymmetricShorts}. */
 public final class ShortArray extends SymmetricArray<Short> implements SymmetricShorts {
@@ -17,7 +18,7 @@ public final class ShortArray extends SymmetricArray<Short> implements Symmetric
     public short get(long index) {
         checkElement("get", health, index);
         MemorySegment local = elements;
-        return local != null ? local.getAtIndex(JAVA_SHORT_UNALIGNED, index) : (short) getBits(index);
+        return local != null ? Segments.offHeap(local).getAtIndex(JAVA_SHORT_UNALIGNED, index) : (short) getBits(index);
     }
 
     @Override
@@ -25,7 +26,7 @@ public final class ShortArray extends SymmetricArray<Short> implements Symmetric
         checkElement("set", health, index);
         MemorySegment local = elements;
         if (local != null) {
-            local.setAtIndex(JAVA_SHORT_UNALIGNED, index, value);
+            Segments.offHeap(local).setAtIndex(JAVA_SHORT_UNALIGNED, index, value);
         } else {
             fillBits("set", index, 1, value);
         }

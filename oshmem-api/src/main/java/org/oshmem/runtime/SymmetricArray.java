@@ -16,6 +16,9 @@ public abstract non-sealed class SymmetricArray<T> extends View<T> implements Sy
     /** {@link SymmetricRegion#peers}, one load nearer. */
     final @Nullable MemorySegment[] peers;
 
+    /** The type, if there is an element and it has 64 bits: one comparison then checks all three. */
+    final @Nullable ElementType<T> wordType;
+
     /** Equal on all PEs for the same elements of the same allocation. */
     final long identity;
 
@@ -26,6 +29,7 @@ public abstract non-sealed class SymmetricArray<T> extends View<T> implements Sy
         this.pe = allocation.heap.pe();
         this.health = pe.health();
         this.peers = region.peers;
+        this.wordType = length != 0 && type.bytes() == Long.BYTES ? type : null;
         this.identity = Hash.of(Hash.of(allocation.serial, offset), region.space() == MemorySpace.HOST ? 0 : 1);
     }
 

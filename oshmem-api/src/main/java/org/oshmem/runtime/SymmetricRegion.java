@@ -22,6 +22,7 @@ final class SymmetricRegion implements Region {
     private final MemorySpace space;
     private final int id;
     private final SharedBacking own;
+    private final @Nullable MemorySegment segment;
     private final int myPe;
     private final AtomicBoolean detached = new AtomicBoolean();
     private final @Nullable Map<String, SharedBacking> exchange;
@@ -31,6 +32,7 @@ final class SymmetricRegion implements Region {
         this.space = space;
         this.id = id;
         this.own = new SharedBacking(backing);
+        this.segment = space == MemorySpace.HOST ? backing.segment() : null;
         this.myPe = bootstrap.rank();
         this.peers = new MemorySegment[bootstrap.size()];
         this.atomicPeers = new MemorySegment[bootstrap.size()];
@@ -123,6 +125,6 @@ final class SymmetricRegion implements Region {
 
     @Override
     public MemorySegment segment() {
-        return own.backing.segment();
+        return segment != null ? segment : own.backing.segment();
     }
 }

@@ -15,29 +15,52 @@ public final class Segments {
     private static final VarHandle INT = JAVA_INT.varHandle();
     private static final VarHandle LONG = JAVA_LONG.varHandle();
 
-    /** A copy holds off safepoints, so a long one goes in pieces. */
-    private static final long PIECE_BYTES = 1 << 20;
+    private static final Class<? extends MemorySegment> OFF_HEAP = MemorySegment.NULL.getClass();
+
+    /** A copy holds off safepoints, so a long one goes in pieces: large enough for the JVM to stream past the cache. */
+    private static final long PIECE_BYTES = 16 << 20;
 
     private Segments() {}
 
+    /**
+     * Returns {@code memory}, which must not be a Java array, in a way that tells the JIT so. Otherwise it guesses from
+     * a profile that all users of segments share, and one array anywhere slows every access.
+     */
+    public static MemorySegment offHeap(MemorySegment memory) {
+        return OFF_HEAP.cast(memory);
+    }
+
+    static boolean isOffHeap(MemorySegment memory) {
+        return OFF_HEAP.isInstance(memory);
+    }
+
     /** Reads a flag. Pairs with {@link #setRelease} or an atomic: what was written before that is then visible. */
     public static long getAcquire(MemorySegment memory, long offset) {
-        return (long) LONG.getAcquire(memory, offset);
+        return (long) LONG.getAcquire(offHeap(memory), offset);
     }
 
     /** Sets a flag after every earlier read and write. Pairs with {@link #getAcquire}. */
     public static void setRelease(MemorySegment memory, long offset, long value) {
-        LONG.setRelease(memory, offset, value);
+        LONG.setRelease(offHeap(memory), offset, value);
     }
 
     /** Copies bytes. The ranges may overlap. */
     public static void copy(MemorySegment dest, long destOffset, MemorySegment source, long sourceOffset, long bytes) {
-        if (bytes == Long.BYTES) {
-            dest.set(JAVA_LONG_UNALIGNED, destOffset, source.get(JAVA_LONG_UNALIGNED, sourceOffset));
-        } else if (bytes <= PIECE_BYTES) {
-            MemorySegment.copy(source, sourceOffset, dest, destOffset, bytes);
+        if (bytes == Long.BYTES && isOffHeap(dest) && isOffHeap(source)) {
+            offHeap(dest).set(JAVA_LONG_UNALIGNED, destOffset, offHeap(source).get(JAVA_LONG_UNALIGNED, sourceOffset));
         } else {
+            copyBulk(dest, destOffset, source, sourceOffset, bytes);
+        }
+    }
+
+    private static void copyBulk(
+            MemorySegment dest, long destOffset, MemorySegment source, long sourceOffset, long bytes) {
+        if (bytes > PIECE_BYTES) {
             copyInPieces(dest, destOffset, source, sourceOffset, bytes);
+        } else if (isOffHeap(dest) && isOffHeap(source)) {
+            MemorySegment.copy(offHeap(source), sourceOffset, offHeap(dest), destOffset, bytes);
+        } else {
+            MemorySegment.copy(source, sourceOffset, dest, destOffset, bytes);
         }
     }
 
@@ -72,8 +95,8 @@ public final class Segments {
     /** {@link Spml#fetchAtomic} on mapped memory. Sequentially consistent, so it both acquires and releases. */
     public static long atomic(AtomicOp op, MemorySegment memory, long offset, int width, long operand, long expected) {
         return width == Long.BYTES
-                ? atomicLong(op, memory, offset, operand, expected)
-                : atomicInt(op, memory, offset, (int) operand, (int) expected);
+                ? atomicLong(op, offHeap(memory), offset, operand, expected)
+                : atomicInt(op, offHeap(memory), offset, (int) operand, (int) expected);
     }
 
     // Comparisons and not a switch: the JIT folds them away when the operation is a constant.

@@ -60,7 +60,7 @@ final class ParamFile {
         if (bytes.length > MAX_BYTES) {
             throw new McaException(path + ": a parameter file may hold at most 1 MiB.");
         }
-        boolean utf16 = bytes.length >= 2 && (bytes[0] == -1 && bytes[1] == -2 || bytes[0] == -2 && bytes[1] == -1);
+        boolean utf16 = bytes.length >= 2 && ((bytes[0] == -1 && bytes[1] == -2) || (bytes[0] == -2 && bytes[1] == -1));
         // Editors add byte-order marks, and text pasted from a page has no-break spaces.
         return new String(bytes, utf16 ? StandardCharsets.UTF_16 : UTF_8)
                 .replace("\uFEFF", "")

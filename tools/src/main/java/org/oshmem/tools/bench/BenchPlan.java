@@ -13,7 +13,7 @@ public record BenchPlan(boolean device, boolean csv, List<Long> sizes, List<Stri
     private static final List<Long> DEVICE_SIZES = List.of(16L, 1L << 10, 64L << 10, 1L << 20, 16L << 20);
     private static final Param<Long> SIZE = Param.size("size", 8).range(0, 1 << 30);
 
-    /** @throws IllegalArgumentException with a message for the user */
+    /** Checks the command line, and throws {@link IllegalArgumentException} with a message for the user. */
     public static BenchPlan of(boolean device, boolean csv, String sizes, List<String> cases, int nPes) {
         if (nPes < 2 && !device) {
             throw new IllegalArgumentException("bench needs at least 2 PEs.");

@@ -26,7 +26,6 @@ public final class LineSink {
         this.onBroken = onBroken;
     }
 
-    @SuppressWarnings("ReferenceEquality") // writers are told apart by identity
     synchronized void write(Object writer, byte[] bytes) {
         try {
             if (unfinished != null && unfinished != writer) {

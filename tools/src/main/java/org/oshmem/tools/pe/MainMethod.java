@@ -22,7 +22,7 @@ public final class MainMethod {
         this.method = method;
     }
 
-    /** @throws ShmemException if the class is missing or has no main method */
+    /** Finds it, or throws {@link ShmemException} if the class is missing or has no main method */
     public static MainMethod of(String className, ClassLoader loader) {
         try {
             Class<?> type = Class.forName(className, false, loader);

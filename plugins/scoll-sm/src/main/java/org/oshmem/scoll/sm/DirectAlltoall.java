@@ -26,8 +26,8 @@ final class DirectAlltoall implements Algorithm {
     @Override
     public void run(Call call) {
         barrier.run(call);
-        for (int step = 1; step < n; step++) {
-            fetch(call, Peers.ahead(me, step, n));
+        for (int peer = Peers.next(me, n); peer != me; peer = Peers.next(peer, n)) {
+            fetch(call, peer);
         }
         barrier.arrive(call);
         fetch(call, me);

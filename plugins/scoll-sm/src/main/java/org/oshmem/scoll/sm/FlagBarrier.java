@@ -1,8 +1,9 @@
 package org.oshmem.scoll.sm;
 
-import static java.util.Objects.requireNonNull;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.AlgorithmContext;
@@ -18,9 +19,10 @@ import org.oshmem.spi.Waiter;
  * brings it the others'. Larger teams form a tree of such lines. Member 0 of each line stands for it in the line above,
  * and sets its own flag only when that line has completed, which releases the rest.
  *
- * <p>A member can be one barrier ahead, never two, so two banks take turns and nothing is reset.
+ * <p>A member can be one barrier ahead, never two, so each has two flags that take turns, and nothing is reset.
  */
 final class FlagBarrier implements Algorithm {
+    private static final VarHandle FLAG = JAVA_INT.varHandle();
     private static final int RADIX = 8;
 
     /** A line of flags as one of its members sees it. It lies in the scratch of its member 0. */
@@ -34,8 +36,9 @@ final class FlagBarrier implements Algorithm {
 
     private final Waiter waiter;
     private final Line lowest;
-    private long passes;
-    private long value;
+
+    /** The low byte counts barriers, so a flag never holds the value early. The rest comes from the call's stamp. */
+    private int value;
 
     FlagBarrier(AlgorithmContext context) {
         this.waiter = context.waiter();
@@ -43,11 +46,11 @@ final class FlagBarrier implements Algorithm {
     }
 
     static long scratchBytes(Group group) {
-        int levels = 1;
+        long levels = 1;
         for (long reach = RADIX; reach < group.nPes(); reach *= RADIX) {
             levels++;
         }
-        return 2L * levels * Segments.FLAG_SPACING;
+        return levels * Segments.FLAG_SPACING;
     }
 
     private static Line line(AlgorithmContext context, int level, int spacing) {
@@ -55,8 +58,7 @@ final class FlagBarrier implements Algorithm {
         int n = context.group().nPes();
         int firstPe = me - me % (spacing * RADIX);
         int size = Math.min(RADIX, Math.ceilDiv(n - firstPe, spacing));
-        MemorySegment flags = Peers.of(context.spml(), context.scratch(), firstPe)
-                .asSlice(context.scratchOffset() + 2L * level * Segments.FLAG_SPACING);
+        MemorySegment flags = Peers.scratch(context, firstPe).asSlice((long) level * Segments.FLAG_SPACING);
         boolean goesUp = me == firstPe && spacing * RADIX < n;
         return new Line(
                 flags,
@@ -74,44 +76,44 @@ final class FlagBarrier implements Algorithm {
     }
 
     void arrive(Call call) {
-        value = call.stamp() + ++passes; // an algorithm may pass several barriers in one call
+        value = ((int) call.stamp() & ~0xFF) | ((value + 1) & 0xFF);
         if (lowest.above() == null) {
             raise(lowest);
         }
     }
 
     void await() {
-        awaitOthers(lowest);
-        if (lowest.above() != null) {
-            passAbove(lowest);
-        }
+        complete(lowest);
     }
 
-    private void passAbove(Line line) {
-        Line above = requireNonNull(line.above());
-        if (above.above() == null) {
-            raise(above);
-            awaitOthers(above);
-        } else {
-            awaitOthers(above);
-            passAbove(above);
+    /** For a line in which this member has raised its flag, unless it has a line above. */
+    private void complete(Line line) {
+        awaitOthers(line);
+        Line above = line.above();
+        if (above != null) {
+            if (above.above() == null) {
+                raise(above);
+            }
+            complete(above);
+            raise(line);
         }
-        raise(line);
     }
 
     private long flag(int place) {
-        return (passes & 1) * Segments.FLAG_SPACING + (long) place * Long.BYTES;
+        return (2L * place + (value & 1)) * Integer.BYTES;
     }
 
     /** Release publishes this member's accesses, and those it has heard of; pairs with the acquire in awaitOthers. */
     private void raise(Line line) {
-        Segments.setRelease(line.flags(), flag(line.place()), value);
+        FLAG.setRelease(Segments.offHeap(line.flags()), flag(line.place()), value);
     }
 
     private void awaitOthers(Line line) {
+        MemorySegment flags = Segments.offHeap(line.flags());
         for (int place = 0; place < line.size(); place++) {
-            if (place != line.place()) {
-                waiter.awaitEqual(line.flags(), flag(place), value, line.firstPe() + place * line.spacing());
+            for (long state = Waiter.START;
+                    place != line.place() && (int) FLAG.getAcquire(flags, flag(place)) != value; ) {
+                state = waiter.idle(state, line.firstPe() + place * line.spacing());
             }
         }
     }

@@ -15,18 +15,13 @@ final class Peers {
         return requireNonNull(spml.mapped(region, pe), "the group is mapped");
     }
 
-    /** Each member's scratch memory for one algorithm. */
-    static MemorySegment[] scratch(AlgorithmContext context) {
-        MemorySegment[] all = new MemorySegment[context.group().nPes()];
-        for (int pe = 0; pe < all.length; pe++) {
-            all[pe] = of(context.spml(), context.scratch(), pe).asSlice(context.scratchOffset());
-        }
-        return all;
+    /** A member's scratch memory for one algorithm. */
+    static MemorySegment scratch(AlgorithmContext context, int pe) {
+        return of(context.spml(), context.scratch(), pe).asSlice(context.scratchOffset());
     }
 
-    /** {@code (pe + step) mod n} for {@code 0 <= step <= n}, without a division. */
-    static int ahead(int pe, int step, int n) {
-        int sum = pe + step;
-        return sum >= n ? sum - n : sum;
+    /** The next member round the ring, without a division. */
+    static int next(int pe, int n) {
+        return pe + 1 == n ? 0 : pe + 1;
     }
 }

@@ -16,7 +16,7 @@ import org.oshmem.spi.ScollComponent;
 /** Offers the one-host algorithms. */
 public final class SmComponent implements ScollComponent {
     private static final Param<Integer> PRIORITY = Param.priority(90);
-    private static final Param<Long> MAILBOX_SIZE = Param.size("mailbox_size", 512)
+    private static final Param<Long> MAILBOX_SIZE = Param.size("mailbox_size", 256)
             .range(0, 1 << 20)
             .level(Level.TUNER_BASIC)
             .sameOnAllPes()
@@ -45,13 +45,20 @@ public final class SmComponent implements ScollComponent {
         List<Candidate> candidates = new ArrayList<>();
         candidates.add(Candidate.of("flags", Collective.BARRIER, FlagBarrier::new)
                 .withScratch(FlagBarrier.scratchBytes(group)));
+        candidates.add(Candidate.of("word", Collective.ALLTOALL, WordAlltoall::new)
+                .forBytes(Mailboxes.WORD, Mailboxes.WORD)
+                .withScratch(Mailboxes.scratchBytes(group, Mailboxes.WORD)));
         for (Collective collective : List.of(Collective.ALLTOALL, Collective.ALLTOALLS)) {
-            candidates.add(Candidate.of("mailbox", collective, context -> new MailboxAlltoall(context, small))
-                    .forBytes(0, small)
-                    .withScratch(Mailboxes.scratchBytes(group, small)));
+            candidates.add(mailbox("mailbox", collective, group, small));
             candidates.add(Candidate.of("direct", collective, DirectAlltoall::new)
                     .withScratch(FlagBarrier.scratchBytes(group)));
         }
         return Offer.of(settings.get(PRIORITY), () -> candidates);
+    }
+
+    private static Candidate mailbox(String name, Collective collective, Group group, long capacity) {
+        return Candidate.of(name, collective, context -> new MailboxAlltoall(context, capacity))
+                .forBytes(0, capacity)
+                .withScratch(Mailboxes.scratchBytes(group, capacity));
     }
 }

@@ -39,11 +39,15 @@ public final class Kernel {
 
     public void launch(Gpu.Stream stream, int blocks, int threads) {
         context.makeCurrent();
-        Driver.check(
-                Driver.cuLaunchKernel(
-                        function, blocks, 1, 1, threads, 1, 1, 0, stream.handle(), parameters.address(), 0),
-                "cuLaunchKernel");
-        Reference.reachabilityFence(parameters);
+        try {
+            Driver.check(
+                    Driver.cuLaunchKernel(
+                            function, blocks, 1, 1, threads, 1, 1, 0, stream.handle(), parameters.address(), 0),
+                    "cuLaunchKernel");
+        } finally {
+            Reference.reachabilityFence(parameters);
+        }
+
         ((CudaStream) stream).enqueued();
     }
 }

@@ -1,0 +1,126 @@
+package org.oshmem.itests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.Arrays;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.oshmem.Span;
+import org.oshmem.SymmetricBytes;
+import org.oshmem.SymmetricInts;
+import org.oshmem.SymmetricLongs;
+
+class AlltoallTest {
+    static Stream<Arguments> jobs() {
+        return Stream.of(
+                        "",
+                        "scoll=basic",
+                        "scoll=sm scoll_sm_mailbox_size=0",
+                        "scoll=sm scoll_sm_mailbox_size=64k",
+                        TestJob.EMULATED)
+                .flatMap(settings -> IntStream.rangeClosed(1, 9).mapToObj(n -> Arguments.of(n, settings)));
+    }
+
+    @ParameterizedTest
+    @MethodSource("jobs")
+    void matchesTheModel(int n, String settings) {
+        TestJob.run(
+                n,
+                settings,
+                shmem -> AlltoallModel.check(shmem, shmem, AlltoallModel.blocking(shmem.world()), 100L * n, 8192));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 5})
+    void matchesTheModelAcrossProcesses(int n) throws Exception {
+        ProcessBuilder job = Run.command(
+                "run -n " + n,
+                "-cp",
+                System.getProperty("java.class.path"),
+                Scenarios.class.getName(),
+                "alltoallModel");
+        new Run(job).await().assertQuietSuccess();
+    }
+
+    @Test
+    void blocksOfSeveralMebibytesArriveWhole() {
+        TestJob.run(2, "", shmem -> {
+            int count = (3 << 20) + 5;
+            SymmetricBytes dest = shmem.mallocBytes(2L * count), source = shmem.mallocBytes(2L * count);
+            source.copyFrom(Span.of(Raw.random(1, shmem.myPe(), 2 * count)));
+            shmem.world().alltoall(dest, source, count);
+            for (int pe = 0; pe < 2; pe++) {
+                byte[] theirs = Arrays.copyOfRange(
+                        Raw.random(1, pe, 2 * count), shmem.myPe() * count, (shmem.myPe() + 1) * count);
+                Raw.assertSame(dest.slice((long) pe * count, count).toArray(), theirs, "block " + pe);
+            }
+        });
+    }
+
+    @Test
+    void interleavedHalvesOfOneArrayDoNotOverlap() {
+        TestJob.run(2, "", shmem -> {
+            SymmetricInts both = shmem.mallocInts(4);
+            both.fill(shmem.myPe() + 1);
+            shmem.world().alltoalls(both.slice(1, 3), both, 2, 2, 1);
+            assertThat(both.toArray()).containsExactly(shmem.myPe() + 1, 1, shmem.myPe() + 1, 2);
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "1,''",
+        "2,''",
+        "3,''",
+        "8,''",
+        "9,''",
+        "17,''",
+        "70,''",
+        "2,scoll=basic",
+        "5,scoll=basic",
+        "13,scoll=basic"
+    })
+    void nobodyLeavesABarrierBeforeEverybodyArrives(int n, String settings) {
+        AtomicInteger arrived = new AtomicInteger();
+        TestJob.run(n, settings, shmem -> {
+            Random own = new Random(shmem.myPe());
+            for (int call = 1; call <= 200; call++) {
+                TestJob.dawdle(own);
+                arrived.incrementAndGet();
+                shmem.barrierAll();
+                assertThat(arrived.get()).isGreaterThanOrEqualTo(call * n);
+            }
+        });
+    }
+
+    @Test
+    void aPluginGetsItsSizesAndCanPassCallsOn() {
+        CountingComponent.CALLS.set(0);
+        TestJob.run(3, "scoll_counting_priority=100", shmem -> {
+            SymmetricLongs dest = shmem.mallocLongs(30), source = shmem.mallocLongs(30);
+            source.fill(shmem.myPe());
+            for (int count = 1; count <= 10; count++) {
+                shmem.world().alltoall(dest, source, count);
+                assertThat(dest.get(3L * count - 1)).isEqualTo(2);
+            }
+        });
+        assertThat(CountingComponent.CALLS.get()).as("counts 2 to 8 on 3 PEs").isEqualTo(21);
+    }
+
+    @Test
+    void aSelectionThatLeavesAGapSaysWhoDeclined() {
+        assertThatThrownBy(() -> TestJob.run(2, TestJob.EMULATED + " scoll=sm", _ -> {}))
+                .hasMessageContaining("No scoll component offers barrier")
+                .hasMessageContaining("sm: some member cannot map")
+                .hasMessageContaining("basic: left out by the scoll list");
+    }
+}

@@ -1,0 +1,168 @@
+package org.oshmem.itests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.oshmem.Cmp;
+import org.oshmem.JobFailedException;
+import org.oshmem.OutOfSymmetricMemoryException;
+import org.oshmem.Shmem;
+import org.oshmem.Span;
+import org.oshmem.Symmetric;
+import org.oshmem.SymmetricBytes;
+import org.oshmem.SymmetricInts;
+import org.oshmem.SymmetricLongs;
+import org.oshmem.Team;
+import org.oshmem.device.Device;
+import org.oshmem.device.DeviceStream;
+import org.oshmem.device.StreamTeam;
+
+/** What device arrays and streams do, whatever provides them. */
+abstract class DeviceContract {
+    abstract String settings();
+
+    /** The most bytes for one peer that the model tries. */
+    abstract int maxBytes();
+
+    final void run(int n, Shmem.Program program) {
+        TestJob.run(n, settings(), program);
+    }
+
+    static AlltoallModel.Caller ordered(Team team, DeviceStream stream) {
+        return new AlltoallModel.Caller() {
+            @Override
+            public <T> void call(Symmetric<T> dest, Symmetric<T> source, int destStride, int sourceStride, int count) {
+                if (destStride == 1 && sourceStride == 1) {
+                    team.on(stream).alltoall(dest, source, count);
+                } else {
+                    team.on(stream).alltoalls(dest, source, destStride, sourceStride, count);
+                }
+                stream.synchronize();
+            }
+        };
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8, 9})
+    void alltoallsMatchTheModel(int n) {
+        run(n, shmem -> {
+            Device gpu = shmem.device();
+            AlltoallModel.check(shmem, gpu, AlltoallModel.blocking(shmem.world()), 100L * n, maxBytes());
+            AlltoallModel.check(shmem, gpu, ordered(shmem.world(), gpu.createStream()), 1000L * n, maxBytes());
+        });
+    }
+
+    @Test
+    void transfersMatchTheModelBetweenAllSpaces() {
+        run(3, shmem -> {
+            Device gpu = shmem.device();
+            TransferModel.check(shmem, gpu, gpu);
+            TransferModel.check(shmem, gpu, shmem);
+            TransferModel.check(shmem, shmem, gpu);
+            TransferModel.checkElements(shmem, gpu);
+        });
+    }
+
+    @Test
+    void transfersLargerThanTheStagingArriveWhole() {
+        run(2, shmem -> {
+            int bytes = (9 << 20) + 3, peer = 1 - shmem.myPe();
+            SymmetricBytes onGpu = shmem.device().mallocBytes(bytes), onHost = shmem.mallocBytes(bytes);
+            shmem.put(onGpu, Span.of(Raw.random(1, shmem.myPe(), bytes)), bytes, peer);
+            shmem.barrierAll();
+            shmem.put(onHost, onGpu, bytes, peer);
+            shmem.barrierAll();
+            Raw.assertSame(onGpu.toArray(), Raw.random(1, peer, bytes), "the device array");
+            Raw.assertSame(onHost.toArray(), Raw.random(1, shmem.myPe(), bytes), "the host array");
+        });
+    }
+
+    @Test
+    void randomAllocationsStayApart() {
+        run(2, shmem -> HeapTest.checkRandomAllocations(shmem, shmem.device()));
+    }
+
+    /** Two all-to-alls give back the start, so a long chain is right only if every call saw the one before. */
+    @ParameterizedTest
+    @CsvSource({"2,1", "4,3", "3,5000", "8,700"})
+    void aChainAcrossStreamsKeepsItsOrder(int n, int count) {
+        run(n, shmem -> {
+            Device gpu = shmem.device();
+            SymmetricLongs a = gpu.mallocLongs((long) n * count),
+                    b = gpu.mallocLongs((long) n * count),
+                    c = gpu.mallocLongs((long) n * count);
+            byte[] start = Raw.random(3, shmem.myPe(), n * count * 8);
+            Raw.write(a, start);
+            Random own = new Random(shmem.myPe());
+            try (DeviceStream first = gpu.createStream();
+                    DeviceStream second = gpu.createStream()) {
+                for (int i = 0; i < 300; i++) {
+                    TestJob.dawdle(own);
+                    shmem.world().on(first).alltoall(b, a, count);
+                    first.copy(a, c, c.length()); // zeros, so that a lost call shows
+                    shmem.world().on(first).alltoall(a, b, count);
+                    shmem.world().on(second).alltoall(b, a, count);
+                    shmem.world().on(second).alltoall(a, b, count);
+                }
+                shmem.world().alltoall(b, a, count);
+                shmem.world().alltoall(c, b, count);
+                Raw.assertSame(Raw.read(c), start, "the end of the chain");
+            }
+        });
+    }
+
+    @Test
+    void misuseNamesItsCause() {
+        run(2, shmem -> {
+            Device gpu = shmem.device();
+            SymmetricLongs onGpu = gpu.mallocLongs(4), other = gpu.mallocLongs(4), onHost = shmem.mallocLongs(4);
+            DeviceStream stream = gpu.createStream();
+            StreamTeam ordered = shmem.world().on(stream);
+            assertThat(shmem.device()).isSameAs(gpu);
+            assertThatThrownBy(() -> shmem.world().alltoall(onGpu, onHost, 1))
+                    .hasMessageContaining("dest is in device memory and source in host memory");
+            assertThatThrownBy(() -> ordered.alltoall(onHost.slice(0, 2), onHost.slice(2, 2), 1))
+                    .hasMessageContaining("both must be on the device");
+            assertThatThrownBy(() -> ordered.alltoall(onGpu, other, 3)).isInstanceOf(IndexOutOfBoundsException.class);
+            assertThatThrownBy(() -> shmem.atomicInc(onGpu, 0, 0)).hasMessageContaining("takes host arrays");
+            assertThatThrownBy(() -> shmem.waitUntil(onGpu, 0, Cmp.EQ, 1)).hasMessageContaining("takes host arrays");
+            assertThatThrownBy(() -> gpu.mallocBytes(1L << 42))
+                    .isInstanceOf(OutOfSymmetricMemoryException.class)
+                    .hasMessageContaining("4 TiB")
+                    .hasMessageContaining("out of memory");
+            stream.close();
+            assertThatThrownBy(() -> ordered.alltoall(onGpu, other, 1)).hasMessageContaining("the stream is closed");
+            shmem.free(other);
+            assertThatThrownBy(() -> shmem.world().alltoall(onGpu, other, 1)).hasMessageContaining("has been freed");
+            assertThat(onGpu.toArray()).containsOnly(0);
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1,throws", "50000,throws", "1,leaves", "50000,leaves", "1,differs", "50000,differs"})
+    void aPeThatGoesWrongReleasesTheOthersAndTheGpuStaysUsable(int count, String how) {
+        assertThatThrownBy(() -> run(3, shmem -> {
+                    SymmetricInts dest = shmem.device().mallocInts(150_000),
+                            source = shmem.device().mallocInts(150_000);
+                    DeviceStream stream = shmem.device().createStream();
+                    if (shmem.myPe() == 1 && how.equals("throws")) {
+                        Thread.sleep(200);
+                        throw new IllegalStateException("boom");
+                    }
+                    for (int i = 0; i < 5000 && !(shmem.myPe() == 1 && how.equals("leaves")); i++) {
+                        shmem.world().on(stream).alltoall(dest, source, shmem.myPe() == 1 && i == 3 ? 2 : count);
+                    }
+                    stream.synchronize();
+                }))
+                .isInstanceOf(JobFailedException.class)
+                .hasMessageContaining(Map.of("throws", "PE 1 threw", "leaves", "PE 1 left", "differs", "calls differ")
+                        .get(how));
+        run(3, shmem -> TransferModel.checkElements(shmem, shmem.device()));
+    }
+}

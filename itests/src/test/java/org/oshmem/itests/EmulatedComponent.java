@@ -1,0 +1,212 @@
+package org.oshmem.itests;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import org.oshmem.MemorySpace;
+import org.oshmem.ShmemException;
+import org.oshmem.mca.Offer;
+import org.oshmem.mca.Param;
+import org.oshmem.mca.Settings;
+import org.oshmem.spi.AtomicOp;
+import org.oshmem.spi.Backing;
+import org.oshmem.spi.Gpu;
+import org.oshmem.spi.Job;
+import org.oshmem.spi.Memory;
+import org.oshmem.spi.Region;
+import org.oshmem.spi.Segments;
+import org.oshmem.spi.Spml;
+import org.oshmem.spi.SpmlComponent;
+import org.oshmem.spi.Transport;
+
+/**
+ * A transport for PEs as threads that maps nothing, so that every call takes the routed path. Puts wait in a queue
+ * until a quiet or progress. Its device is host memory at one remove, with streams that work at once.
+ */
+public final class EmulatedComponent implements SpmlComponent {
+    private static final Param<Integer> PRIORITY = Param.priority(-1);
+
+    @SuppressWarnings("restricted")
+    private static final MemorySegment EVERYTHING = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+
+    @Override
+    public String name() {
+        return "emulated";
+    }
+
+    @Override
+    public List<Param<?>> parameters() {
+        return List.of(PRIORITY);
+    }
+
+    @Override
+    public Offer<Transport> query(Job job, MemorySpace space, Settings settings) {
+        return Offer.of(settings.get(PRIORITY), () -> new Emulated(space));
+    }
+
+    private static MemorySegment bytesOf(Memory memory) {
+        return memory.space() == MemorySpace.HOST
+                ? memory.segment()
+                : EVERYTHING.asSlice(memory.address(), memory.size());
+    }
+
+    private record Emulated(MemorySpace space) implements Transport, Gpu {
+        @Override
+        public boolean reaches(int pe) {
+            return true;
+        }
+
+        @Override
+        public Backing allocate(long bytes) {
+            if (space == MemorySpace.DEVICE && bytes > 1L << 30) {
+                throw new ShmemException("out of memory");
+            }
+            return space == MemorySpace.HOST
+                    ? null
+                    : new DeviceMemory(Arena.ofAuto().allocate(bytes, 256));
+        }
+
+        @Override
+        public byte[] export(Region region) {
+            return new byte[0];
+        }
+
+        @Override
+        public void attach(Region region, int pe, byte[] handle) {}
+
+        @Override
+        public void detach(Region region) {}
+
+        @Override
+        public Spml openContext() {
+            return new Delaying();
+        }
+
+        @Override
+        public Gpu gpu() {
+            return this;
+        }
+
+        @Override
+        public String name() {
+            return "emulated GPU";
+        }
+
+        @Override
+        public Gpu.Stream defaultStream() {
+            return new Immediate();
+        }
+
+        @Override
+        public Gpu.Stream createStream() {
+            return new Immediate();
+        }
+    }
+
+    private record DeviceMemory(MemorySegment bytes) implements Backing {
+        @Override
+        public MemorySpace space() {
+            return MemorySpace.DEVICE;
+        }
+
+        @Override
+        public long size() {
+            return bytes.byteSize();
+        }
+
+        @Override
+        public long address() {
+            return bytes.address();
+        }
+
+        @Override
+        public MemorySegment segment() {
+            throw new UnsupportedOperationException("device memory has no segment");
+        }
+
+        @Override
+        public void close() {}
+    }
+
+    private static final class Delaying implements Spml {
+        private final Queue<Runnable> held = new ArrayDeque<>();
+
+        @Override
+        public synchronized void put(
+                Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe) {
+            MemorySegment copy = MemorySegment.ofArray(
+                    bytesOf(source).asSlice(sourceOffset, bytes).toArray(JAVA_BYTE));
+            held.add(() -> Segments.copy(bytesOf(dest.backingOf(pe)), destOffset, copy, 0, bytes));
+        }
+
+        @Override
+        public void get(Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe) {
+            Segments.copy(bytesOf(dest), destOffset, bytesOf(source.backingOf(pe)), sourceOffset, bytes);
+        }
+
+        @Override
+        public long fetchAtomic(AtomicOp op, Region dest, long offset, int width, long operand, long expected, int pe) {
+            return Segments.atomic(op, bytesOf(dest.backingOf(pe)), offset, width, operand, expected);
+        }
+
+        @Override
+        public void fence() {
+            progress();
+        }
+
+        @Override
+        public void quiet() {
+            progress();
+        }
+
+        @Override
+        public synchronized int progress() {
+            int count = held.size();
+            while (!held.isEmpty()) {
+                held.remove().run();
+            }
+            VarHandle.fullFence();
+            return count;
+        }
+    }
+
+    private static final class Immediate implements Gpu.Stream {
+        @Override
+        public long handle() {
+            return 0;
+        }
+
+        @Override
+        public void copy(long dest, long source, long bytes) {
+            MemorySegment.copy(EVERYTHING, source, EVERYTHING, dest, bytes);
+        }
+
+        @Override
+        public void fill(long dest, int width, long bits, long count) {
+            for (long at = 0; at < count * width; at++) {
+                EVERYTHING.set(JAVA_BYTE, dest + at, (byte) (bits >> (at % width * 8)));
+            }
+        }
+
+        @Override
+        public void follow(Gpu.Stream other) {}
+
+        @Override
+        public boolean isIdle() {
+            return true;
+        }
+
+        @Override
+        public boolean hasRoom() {
+            return true;
+        }
+
+        @Override
+        public void close() {}
+    }
+}

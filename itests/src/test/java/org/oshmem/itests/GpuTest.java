@@ -1,0 +1,93 @@
+package org.oshmem.itests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The real thing. {@code itests/gpu-suite} runs it from a distribution. */
+class GpuTest extends DeviceContract {
+    @BeforeAll
+    static void needsGpu() {
+        Needs.gpu();
+    }
+
+    @Override
+    String settings() {
+        return "";
+    }
+
+    @Override
+    int maxBytes() {
+        return 1 << 17;
+    }
+
+    @ParameterizedTest
+    @CsvSource({"3,scoll=basic", "3,scoll_device_mailbox_size=0", "3,scoll_device_mailbox_size=128k", "16,''"})
+    void everyAlgorithmMatchesTheModel(int n, String settings) {
+        TestJob.run(
+                n,
+                settings,
+                shmem -> AlltoallModel.check(
+                        shmem,
+                        shmem.device(),
+                        ordered(shmem.world(), shmem.device().createStream()),
+                        5,
+                        maxBytes() / n));
+    }
+
+    @Test
+    void blocksThatFillTheGridMatchTheModel() {
+        run(2, shmem -> AlltoallModel.check(shmem, shmem.device(), AlltoallModel.blocking(shmem.world()), 6, 6 << 20));
+    }
+
+    @Test
+    void tooManyStreamsAreRefused() {
+        run(
+                1,
+                shmem -> assertThatThrownBy(() -> IntStream.range(0, 32)
+                                .forEach(_ -> shmem.device().createStream()))
+                        .hasMessageContaining("hardware queues"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "-n 1",
+                "-n 2 --threads",
+                "-n 4 --threads",
+                "-n 8 --threads",
+                "-n 4 --threads --mca scoll basic",
+                "-n 2",
+                "-n 4",
+                "-n 8"
+            })
+    void nasFtGivesThePublishedChecksums(String options) throws Exception {
+        NasFtTest.assertClassS(Run.oshmem("run " + options, NasFtTest.EXAMPLE, "S", "--device"));
+    }
+
+    @Test
+    void processesMatchTheModel() throws Exception {
+        new Run(Run.command(
+                        "run -n 2",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Scenarios.class.getName(),
+                        "deviceModel"))
+                .await()
+                .assertQuietSuccess();
+    }
+
+    @Test
+    void aKilledProcessReleasesItsPeersKernel() throws Exception {
+        ProcessFailureTest.Running job = ProcessFailureTest.Running.start("", 2, "runForEverOnTheGpu");
+        job.pes().get(1).destroyForcibly();
+        assertThat(job.launcher().await().err()).contains("oshmem: PE 1 was killed");
+        job.assertNothingIsLeft();
+    }
+}

@@ -1,0 +1,61 @@
+package org.oshmem.itests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.oshmem.Shmem;
+import org.oshmem.device.DeviceUnavailableException;
+
+/** What a test needs of the machine. In CI only a GPU may be missing. */
+public final class Needs {
+    private Needs() {}
+
+    public static void tool(boolean present, String what) {
+        if (System.getenv("CI") != null) {
+            assertThat(present).as(".ci/run must install " + what).isTrue();
+        }
+        assumeTrue(present, "this machine lacks " + what);
+    }
+
+    public static String compiler() {
+        tool(
+                Stream.of(System.getenv("PATH").split(":"))
+                        .anyMatch(folder -> Files.isExecutable(Path.of(folder, "g++"))),
+                "g++");
+        return "g++";
+    }
+
+    public static Path cudaHeaders() {
+        Optional<Path> found = Stream.of(System.getenv("CUDA_HOME"), "/usr/local/cuda")
+                .filter(Objects::nonNull)
+                .flatMap(root -> Stream.of("include", "targets/x86_64-linux/include", "targets/sbsa-linux/include")
+                        .map(folder -> Path.of(root, folder)))
+                .filter(folder -> Files.exists(folder.resolve("cuda.h")))
+                .findFirst();
+        tool(found.isPresent(), "cuda.h (set CUDA_HOME)");
+        return found.orElseThrow();
+    }
+
+    /** Why there is no GPU, or null. */
+    static String whyNoGpu() {
+        try (Shmem shmem = Shmem.init()) {
+            shmem.device();
+            return null;
+        } catch (DeviceUnavailableException e) {
+            return e.getMessage();
+        }
+    }
+
+    static void gpu() {
+        String why = whyNoGpu();
+        if (Boolean.getBoolean("oshmem.requireGpu")) {
+            assertThat(why).isNull();
+        }
+        assumeTrue(why == null, why);
+    }
+}

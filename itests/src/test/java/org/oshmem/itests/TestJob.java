@@ -1,0 +1,36 @@
+package org.oshmem.itests;
+
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import org.oshmem.Shmem;
+
+/** Runs PEs as threads with some parameters set. */
+final class TestJob {
+    /** A transport that maps nothing and holds puts back, as a network would; and a GPU made of host memory. */
+    static final String EMULATED = "spml=emulated spml_emulated_priority=1";
+
+    private TestJob() {}
+
+    /** {@code settings} are {@code name=value} pairs between spaces. */
+    static void run(int nPes, String settings, Shmem.Program program) {
+        List<String[]> pairs = Stream.of(settings.split(" "))
+                .filter(pair -> !pair.isEmpty())
+                .map(pair -> pair.split("=", 2))
+                .toList();
+        pairs.forEach(pair -> System.setProperty("oshmem.mca." + pair[0], pair[1]));
+        try {
+            Shmem.run(nPes, program);
+        } finally {
+            pairs.forEach(pair -> System.clearProperty("oshmem.mca." + pair[0]));
+        }
+    }
+
+    /** Now and then holds this PE up, so that the others run ahead. */
+    static void dawdle(Random own) {
+        if (own.nextInt(4) == 0) {
+            LockSupport.parkNanos(own.nextInt(200_000));
+        }
+    }
+}

@@ -1,0 +1,67 @@
+package org.oshmem.itests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** {@code oshmem info} and {@code oshmem bench}. */
+class ToolsTest {
+    @Test
+    void infoShowsComponentsAndWinners() throws Exception {
+        assertThat(Run.oshmem("info --mca scoll_basic_priority 95 -cp", Run.testClasses())
+                        .assertQuietSuccess()
+                        .out())
+                .containsPattern("scoll +basic, counting, device, sm")
+                .containsPattern("barrier +any size +basic/\\w+ \\(95\\) +ahead of sm/flags \\(90\\)")
+                .contains("declined by counting: its priority is negative");
+    }
+
+    @Test
+    void infoShowsValuesAndSourcesInOpenMpisForm(@TempDir Path folder) throws Exception {
+        Path file = Files.writeString(folder.resolve("t.conf"), "\r\nscoll_sm_mailbox_size = 2k\r\n");
+        ProcessBuilder info = Run.command("info --parsable --param scoll sm --tune", file);
+        info.environment().putAll(Map.of("OMPI_MCA_scoll_sm_priority", "3", "OMPI_MCA_btl", "self,tcp"));
+        assertThat(new Run(info).await().assertQuietSuccess().lines())
+                .allMatch(line -> line.startsWith("mca:scoll:sm:param:"))
+                .contains(
+                        "mca:scoll:sm:param:scoll_sm_priority:value:3",
+                        "mca:scoll:sm:param:scoll_sm_priority:source:environment",
+                        "mca:scoll:sm:param:scoll_sm_mailbox_size:value:2048",
+                        "mca:scoll:sm:param:scoll_sm_mailbox_size:source:file (" + file + ":2)");
+    }
+
+    @Test
+    void everyParameterIsInTheManual() throws Exception {
+        List<String> names = Run.oshmem("info --all --parsable").lines().stream()
+                .filter(line -> line.contains(":status:"))
+                .map(line -> "`" + line.split(":", 6)[4] + "`")
+                .toList();
+        assertThat(Files.readString(Run.CHECKOUT.resolve("docs/parameters.md"))).contains(names);
+    }
+
+    @Test
+    void benchPrintsACheckedRowForEveryCase() throws Exception {
+        List<String> lines =
+                Run.oshmem("bench -n 2 --csv --sizes 1k").assertQuietSuccess().lines();
+        assertThat(lines.getFirst()).isEqualTo("case,bytes,pes,ns_per_op");
+        assertThat(lines.subList(1, lines.size()))
+                .allMatch(line -> line.matches("[a-z_]+,\\d+,2,\\d+\\.\\d"))
+                .map(line -> line.replaceFirst(",2,.*", ""))
+                .contains(
+                        "memcpy,1024",
+                        "put,1024",
+                        "get,1024",
+                        "put_rate,8",
+                        "pingpong,1024",
+                        "fetch_add,8",
+                        "barrier,0",
+                        "alltoall,1024",
+                        "alltoall_fresh,1024",
+                        "alltoalls,1024");
+    }
+}

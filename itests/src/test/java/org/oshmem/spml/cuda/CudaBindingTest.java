@@ -1,0 +1,86 @@
+package org.oshmem.spml.cuda;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.oshmem.itests.Needs;
+import org.oshmem.itests.Run;
+
+/** Checks what the Java side assumes against NVIDIA's compiler and header. No GPU is needed. */
+public class CudaBindingTest {
+    public static Nvrtc nvrtc() {
+        Throwable missing = catchThrowable(() -> Nvrtc.load(""));
+        Needs.tool(missing == null, "NVRTC: " + missing);
+        return Nvrtc.load("");
+    }
+
+    public static byte[] compile(KernelSource source, int architecture) {
+        return nvrtc().compile(source, architecture);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {75, 90})
+    void theMemoryKernelsCompile(int architecture) {
+        assertThat(new String(compile(CudaGpu.memoryKernels(), architecture), StandardCharsets.ISO_8859_1))
+                .startsWith("\177ELF")
+                .contains("fill", "copy_blocks");
+    }
+
+    @Test
+    void aCompileErrorGivesTheLine() {
+        Nvrtc nvrtc = nvrtc();
+        assertThatThrownBy(() -> nvrtc.compile(new KernelSource("bad.cu", "\nint x = y;", new TreeMap<>()), 90))
+                .hasMessageContaining("bad.cu(2)");
+    }
+
+    @Test
+    void aWrongLibraryPathNamesTheSetting() {
+        assertThatThrownBy(() -> Nvrtc.load("/nowhere/libnvrtc.so"))
+                .hasMessage("spml_cuda_nvrtc: cannot load /nowhere/libnvrtc.so");
+    }
+
+    /** Each constant's value, and each function's name and the size and kind of its parameters. */
+    @Test
+    void theDriverBindingMatchesCudaH(@TempDir Path folder) throws Exception {
+        Path include = Needs.cudaHeaders();
+        StringBuilder source = new StringBuilder("""
+                #include <cuda.h>
+                #include <type_traits>
+                template <class T> constexpr long code() {
+                    if constexpr (std::is_pointer_v<T>) return 8; else return sizeof(T) == 64 ? 6 : sizeof(T);
+                }
+                template <class... A> constexpr long shape(CUresult (*)(A...)) { long s = 0; ((s = s * 10 + code<A>()), ...); return s; }
+                """);
+        for (Field field : Driver.class.getDeclaredFields()) {
+            source.append("static_assert(%s == %d);\n".formatted(field.getName(), field.getInt(null)));
+        }
+        for (Method method : Driver.class.getDeclaredMethods()) {
+            if (Modifier.isNative(method.getModifiers())) {
+                String shape = Stream.of(method.getParameterTypes())
+                        .map(type -> type == int.class ? "4" : type == Driver.IpcHandle.class ? "6" : "8")
+                        .collect(joining());
+                source.append(
+                        "#ifdef %1$s\n#error %1$s has a newer version\n#endif\nstatic_assert(shape(%1$s) == %2$sL);\n"
+                                .formatted(method.getName(), shape));
+            }
+        }
+        Path file = Files.writeString(folder.resolve("binding.cpp"), source);
+        Run.of(Needs.compiler(), "-std=c++17", "-fsyntax-only", "-I" + include, file.toString())
+                .await()
+                .assertQuietSuccess();
+    }
+}
