@@ -8,7 +8,7 @@ import org.oshmem.device.StreamTeam;
  * arguments. Calls that differ fail the job, with a message that gives both.
  *
  * <p>Collectives need no barrier around them. One touches a PE's arrays only while that PE is inside the call, and on
- * return {@code dest} is final and {@code source} is free. The two must be in the same memory space and must not
+ * return {@code dest} is final and {@code source} is free. A put, get or atomic that follows a collective finds it finished on the target too. The two arrays must be in the same memory space and must not
  * share an element.
  */
 public interface Team {

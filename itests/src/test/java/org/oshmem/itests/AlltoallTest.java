@@ -42,13 +42,22 @@ class AlltoallTest {
     @ParameterizedTest
     @ValueSource(ints = {2, 5})
     void matchesTheModelAcrossProcesses(int n) throws Exception {
-        ProcessBuilder job = Run.command(
-                "run -n " + n,
-                "-cp",
-                System.getProperty("java.class.path"),
-                Scenarios.class.getName(),
-                "alltoallModel");
-        new Run(job).await().assertQuietSuccess();
+        Run.scenario("-n " + n, "alltoallModel").await().assertQuietSuccess();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2,1,''", "4,1,''", "4,5,''", "3,20000,''", "3,1,scoll=basic"})
+    void aPutRightAfterItIsNeverOverwritten(int n, int count, String settings) {
+        TestJob.run(n, settings, shmem -> {
+            SymmetricLongs dest = shmem.mallocLongs((long) n * count), source = shmem.mallocLongs((long) n * count);
+            int next = (shmem.myPe() + 1) % n;
+            for (int call = 0; call < 1000; call++) {
+                shmem.world().alltoall(dest, source, count);
+                shmem.p(dest, (next + 1L) * count - 1, 42, next);
+                shmem.barrierAll();
+                assertThat(dest.get((shmem.myPe() + 1L) * count - 1)).isEqualTo(42);
+            }
+        });
     }
 
     @Test

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -12,8 +12,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The real thing. {@code itests/gpu-suite} runs it from a distribution. */
 class GpuTest extends DeviceContract {
-    @BeforeAll
-    static void needsGpu() {
+    @BeforeEach
+    void needsGpu() {
         Needs.gpu();
     }
 
@@ -73,12 +73,7 @@ class GpuTest extends DeviceContract {
 
     @Test
     void processesMatchTheModel() throws Exception {
-        new Run(Run.command(
-                        "run -n 2",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        Scenarios.class.getName(),
-                        "deviceModel"))
+        Run.scenario("-n 2", "deviceModel")
                 .await()
                 .assertQuietSuccess();
     }

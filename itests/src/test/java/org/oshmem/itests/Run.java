@@ -62,8 +62,11 @@ public final class Run {
     }
 
     static String testClasses() throws URISyntaxException {
-        return Path.of(Run.class
-                        .getProtectionDomain()
+        return locationOf(Run.class);
+    }
+
+    private static String locationOf(Class<?> type) throws URISyntaxException {
+        return Path.of(type.getProtectionDomain()
                         .getCodeSource()
                         .getLocation()
                         .toURI())
@@ -72,7 +75,7 @@ public final class Run {
 
     /** Starts one of the {@link Scenarios}. */
     static Run scenario(String options, String name) throws Exception {
-        return new Run(command("run " + options, "-cp", testClasses(), Scenarios.class.getName(), name));
+        return new Run(command("run " + options, "-cp", testClasses() + ":" + locationOf(org.assertj.core.api.Assertions.class), Scenarios.class.getName(), name));
     }
 
     List<String> awaitLines(int count) throws Exception {

@@ -25,7 +25,7 @@ abstract class AtomicAccess implements Context {
 
     /** Checks that the context is usable and has such a PE, and returns its number in the world. */
     final int target(String call, int pe) {
-        health.check(call);
+        health.checkAccess(call);
         if (pe < 0 || pe >= members.size()) {
             throw Errors.badPe(call, health, "the target PE", pe, members.size());
         }

@@ -76,6 +76,11 @@ final class CollectiveCall implements Call {
         stamp = Hash.of(stamp, signature);
     }
 
+    /** Counts the team's calls from 1. */
+    long number() {
+        return number;
+    }
+
     void runOn(Gpu.Stream target) {
         stream = target;
     }

@@ -17,6 +17,11 @@ final class Health {
     /** Plain, so that a loop of puts tests it once. Waits read the volatile fields. */
     private boolean usable = true;
 
+    /** Usable, and no peer is still in a collective that this PE has left. */
+    private boolean clear = true;
+
+    private final Stragglers stragglers = new Stragglers(this);
+
     Health(Bootstrap bootstrap) {
         this.bootstrap = bootstrap;
     }
@@ -44,6 +49,7 @@ final class Health {
         }
         failure = latest;
         usable = false;
+        clear = false;
         if (!closed) {
             onFailure.forEach(Runnable::run);
         }
@@ -70,11 +76,27 @@ final class Health {
         return record(mine).toException(cause);
     }
 
-    boolean isUsable() {
-        return usable;
+    Stragglers stragglers() {
+        return stragglers;
     }
 
-    /** The check on every call. */
+    synchronized void setClear(boolean noStragglers) {
+        clear = usable && noStragglers;
+    }
+
+    boolean isClear() {
+        return clear;
+    }
+
+    /** The check on every one-sided operation. */
+    void checkAccess(String call) {
+        if (!clear) {
+            checkNow(call);
+            stragglers.await();
+        }
+    }
+
+    /** The check on every other call. */
     void check(String call) {
         if (!usable) {
             checkNow(call);
@@ -101,6 +123,7 @@ final class Health {
     synchronized void markClosed() {
         closed = true;
         usable = false;
+        clear = false;
     }
 
     boolean isClosed() {

@@ -199,7 +199,7 @@ abstract class RemoteAccess extends AtomicAccess {
                 && array.length != 0
                 && remote.allocation.isLiveOn(health)
                 && array.allocation.isLiveOn(health)
-                && health.isUsable()
+                && health.isClear()
                 && pe >= 0
                 && pe < peers.length;
         return valid ? peers[pe] : null;

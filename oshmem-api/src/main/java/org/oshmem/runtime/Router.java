@@ -200,9 +200,9 @@ final class Router implements Spml {
                         0,
                         blockBytes,
                         blockBytes,
-                        now,
-                        destPe);
+                        now, destPe);
             }
+            quiet(); // the caller may be a get, which is complete on return
         }
     }
 

@@ -26,6 +26,7 @@ final class RuntimeTeam implements Team, Group {
     private final Router spml;
     private final CollectiveCall call = new CollectiveCall();
     private final TeamControl control;
+    private final Stragglers.Progress progress;
     private final AtomicBoolean inCall = new AtomicBoolean();
     private @Nullable AlgorithmTable hostTable;
     private @Nullable AlgorithmTable deviceTable;
@@ -40,6 +41,7 @@ final class RuntimeTeam implements Team, Group {
         this.members = members;
         this.spml = new Router(pe.channels, members);
         this.control = new TeamControl(members, controlRegion, spml, call, foundation);
+        this.progress = health.stragglers().new Progress(controlRegion, TeamControl.FINISHED, spml, members.size(), foundation.backoff().waiter("the end of a collective"), inCall);
     }
 
     /** Inside a collective call. */
@@ -135,6 +137,7 @@ final class RuntimeTeam implements Team, Group {
         try {
             call.begin(name);
             requireNonNull(hostTable).lookUp(Collective.BARRIER, 0).algorithm().run(call);
+            progress.passedBarrier();
         } catch (RuntimeException | Error e) {
             throw health.failBecauseOf(e);
         } finally {
@@ -187,6 +190,7 @@ final class RuntimeTeam implements Team, Group {
         } else {
             runOnDevice(requireNonNull(deviceTable).lookUp(collective, call.bytes()), stream);
         }
+        progress.finished(call.number());
     }
 
     /** Either kind of algorithm serves either kind of call: where they differ, the host waits for the stream. */

@@ -19,10 +19,13 @@ import org.oshmem.spi.Waiter;
  * board. Used only inside a collective call, whose stamp the votes carry.
  */
 final class TeamControl implements Exchange {
+    /** Where {@link Stragglers.Progress} keeps its word. */
+    static final long FINISHED = StatusBoard.BYTES;
+
     private static final int BLOB_BYTES = 4096;
-    private static final long BLOB_LENGTH = StatusBoard.BYTES;
+    private static final long BLOB_LENGTH = FINISHED + Segments.FLAG_SPACING;
     private static final long BLOB = BLOB_LENGTH + Long.BYTES;
-    private static final long FLAGS = StatusBoard.BYTES + BLOB_BYTES + Segments.FLAG_SPACING;
+    private static final long FLAGS = BLOB_LENGTH + BLOB_BYTES + Segments.FLAG_SPACING;
 
     private final Members members;
     private final Region region;

@@ -18,7 +18,7 @@ import org.oshmem.ShmemException;
 
 /** A list of jars and folders. */
 public record ClassPath(List<Path> entries) {
-    /** Reads paths as {@code java -cp} does, {@code folder/*} too, but refuses an entry that does not exist. */
+    /** Reads paths as {@code java -cp} does, {@code folder/*} too, but warns of an entry that does not exist. */
     public static ClassPath parse(List<String> paths) throws IOException {
         List<Path> entries = new ArrayList<>();
         for (String path : paths) {
@@ -27,9 +27,8 @@ public record ClassPath(List<Path> entries) {
                 Path named = Path.of(wildcard ? entry.substring(0, entry.length() - 1) : entry)
                         .toAbsolutePath();
                 if (!Files.exists(named)) {
-                    throw new ShmemException("-cp: " + entry + " does not exist.");
-                }
-                if (wildcard) {
+                    System.err.println("oshmem: -cp: " + entry + " does not exist.");
+                } else if (wildcard) {
                     try (Stream<Path> files = Files.list(named)) {
                         files.filter(file ->
                                         file.toString().toLowerCase(Locale.ROOT).endsWith(".jar"))
