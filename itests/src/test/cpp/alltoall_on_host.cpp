@@ -15,21 +15,21 @@
 using namespace oshmem;
 #include "java_layout.h"
 
-constexpr u32 THREADS = 3, BLOCKS = 2;
-constexpr u64 CAPACITY = 64, GUARD = 24;
+constexpr u32 THREADS = 3, LANES = 2;
+constexpr u64 CAPACITY = 64, GUARD = 32;
 
 struct BlockState {
-    std::barrier<> barrier{THREADS};
+    std::barrier<> barrier{THREADS}, lane_barrier{LANES};
     bool votes[THREADS];
 };
 
 struct HostBlock {
     BlockState* state;
-    u32 rank, block;
+    u32 rank, block, blocks;
     u32 thread() const { return rank; }
     u32 threads() const { return THREADS; }
     u32 index() const { return block; }
-    u32 count() const { return BLOCKS; }
+    u32 count() const { return blocks; }
     void sync() const { state->barrier.arrive_and_wait(); }
     bool all(bool mine) const {
         state->votes[rank] = mine;
@@ -39,13 +39,20 @@ struct HostBlock {
         sync();
         return result;
     }
+    u32 lanes() const { return LANES; }
+    void sync_lanes() const { state->lane_barrier.arrive_and_wait(); }
+    bool first_lane_says(bool mine) const {
+        state->votes[rank] = mine;
+        sync_lanes();
+        return state->votes[0];
+    }
 };
 
-static void launch(const Alltoall& call, bool mailbox) {
-    std::deque<BlockState> states(BLOCKS);
+static void launch(const Alltoall& call, bool mailbox, u32 blocks) {
+    std::deque<BlockState> states(blocks);
     std::vector<std::jthread> threads;
-    for (u32 i = 0; i < BLOCKS * THREADS; i++) {
-        HostBlock group{&states[i / THREADS], i % THREADS, i / THREADS};
+    for (u32 i = 0; i < blocks * THREADS; i++) {
+        HostBlock group{&states[i / THREADS], i % THREADS, i / THREADS, blocks};
         threads.emplace_back([=, &call] { mailbox ? mailbox_alltoall(group, call) : direct_alltoall(group, call); });
     }
 }
@@ -58,19 +65,19 @@ struct Job {
     std::vector<std::vector<u128>> sources;
 
     explicit Job(u64 pes) : pes(pes), sources(pes, std::vector<u128>(1 << 16)) {
-        scratch[0].assign(pes, std::vector<u64>(BLOCKS * WORDS_PER_BLOCK));
+        scratch[0].assign(pes, std::vector<u64>(DIRECT_WORDS));
         scratch[1].assign(pes, std::vector<u64>(MAX_PES + 2 * CAPACITY * pes));
     }
 
     // Every PE draws the same arguments from its own generator. No barrier lies between calls.
     void call(u64 me, u64 number, std::mt19937& random, u64 signature_skew) {
         bool mailbox = random() % 2;
-        Alltoall call{me, pes, &abort_flag, CAPACITY, (u64)random() + signature_skew, 1ull << random() % 4};
-        call.count = number % 7 == 0 ? 0 : random() % (mailbox ? CAPACITY * 4 / call.width + 1 : 2500);
+        Alltoall call{me, pes, &abort_flag, CAPACITY, 0, 0, (u64)random() + signature_skew, 1ull << random() % 4};
+        call.count = number % 7 == 0 ? 0 : random() % (mailbox ? CAPACITY * 4 / call.width + 1 : 280 / call.width);
         bool strided = random() % 2;
         call.dest_stride = call.width * (strided ? 1 + random() % 3 : 1);
         call.source_stride = call.width * (strided ? 1 + random() % 3 : 1);
-        u64 to = GUARD + random() % 9 * call.width, from = random() % 9 * call.width;
+        u64 to = GUARD + random() % 3 * 3 * call.width, from = random() % 2 * call.width;
 
         std::vector<u8> dest(to + pes * call.count * call.dest_stride + GUARD, 0xEE), expected = dest;
         call.dest = dest.data() + to;
@@ -86,7 +93,17 @@ struct Job {
         for (u64 at = 0; at < pes * call.count * call.source_stride; at++) {
             ((u8*)sources[me].data())[from + at] = pattern(number, me, at);
         }
-        launch(call, mailbox);
+        if (mailbox) {
+            launch(call, true, pes > 2 ? 3 : 1);
+        } else {
+            call.capacity = 2 * 16 * THREADS / call.width;
+            call.tiles = call.count == 0 ? 1 : (call.count - 1) / call.capacity + 1;
+            bool together = pes == 1 || random() % 2;
+            call.part = together ? OWN | PEERS : OWN;
+            launch(call, false, call.tiles * (together ? pes : 1));
+            call.part = PEERS;
+            if (!together) launch(call, false, call.tiles * (pes - 1));
+        }
         if (signature_skew != 0 ? !is_set_by_host(&abort_flag) : dest != expected) {
             std::printf("wrong: %llu PEs, call %llu, PE %llu\n", pes, number, me);
             std::exit(1);

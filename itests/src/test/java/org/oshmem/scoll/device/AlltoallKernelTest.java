@@ -37,7 +37,7 @@ class AlltoallKernelTest {
                 "me",
                 "pes",
                 "abort_flag",
-                "capacity",
+                "capacity", "tiles", "part",
                 "signature",
                 "width",
                 "count",
@@ -54,8 +54,8 @@ class AlltoallKernelTest {
                                             .getDeclaredField(field.toUpperCase(Locale.ROOT))
                                             .getInt(null)));
         }
-        layout.append("static_assert(sizeof(Alltoall) == %d && WORDS_PER_BLOCK == %d);\n"
-                .formatted(8 * AlltoallKernel.FIELDS, DirectAlltoall.WORDS_PER_BLOCK));
+        layout.append("static_assert(sizeof(Alltoall) == %d && DIRECT_WORDS == %d);\n"
+                .formatted(8 * AlltoallKernel.FIELDS, DirectAlltoall.SCRATCH_WORDS));
         Files.writeString(folder.resolve("java_layout.h"), layout);
         String program = folder.resolve("test").toString();
         Run.of(

@@ -1,5 +1,6 @@
 package org.oshmem.spml.cuda;
 
+import java.util.Map;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -58,6 +59,7 @@ public class CudaBindingTest {
     void theDriverBindingMatchesCudaH(@TempDir Path folder) throws Exception {
         Path include = Needs.cudaHeaders();
         StringBuilder source = new StringBuilder("""
+                #include <cstddef>
                 #include <cuda.h>
                 #include <type_traits>
                 template <class T> constexpr long code() {
@@ -78,6 +80,9 @@ public class CudaBindingTest {
                                 .formatted(method.getName(), shape));
             }
         }
+        Map<String, Long> offsets = Map.of("gridDimX", LaunchConfig.GRID_X, "gridDimY", LaunchConfig.GRID_Y, "gridDimZ", LaunchConfig.GRID_Z, "blockDimX", LaunchConfig.BLOCK_X, "blockDimY", LaunchConfig.BLOCK_Y, "blockDimZ", LaunchConfig.BLOCK_Z, "hStream", LaunchConfig.STREAM, "attrs", LaunchConfig.ATTRIBUTES, "numAttrs", LaunchConfig.ATTRIBUTE_COUNT);
+        offsets.forEach((field, offset) -> source.append("static_assert(offsetof(CUlaunchConfig, %s) == %d);\n".formatted(field, offset)));
+        source.append("static_assert(sizeof(CUlaunchConfig) == %d && sizeof(CUlaunchAttribute) == %d && offsetof(CUlaunchAttribute, id) == 0 && offsetof(CUlaunchAttribute, value) == %d);\n".formatted(LaunchConfig.BYTES, LaunchConfig.ATTRIBUTE_BYTES, LaunchConfig.ATTRIBUTE_VALUE));
         Path file = Files.writeString(folder.resolve("binding.cpp"), source);
         Run.of(Needs.compiler(), "-std=c++17", "-fsyntax-only", "-I" + include, file.toString())
                 .await()

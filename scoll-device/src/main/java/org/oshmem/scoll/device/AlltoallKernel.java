@@ -17,13 +17,15 @@ final class AlltoallKernel {
     static final int PES = 1;
     static final int ABORT_FLAG = 2;
     static final int CAPACITY = 3;
-    static final int SIGNATURE = 4;
-    static final int WIDTH = 5;
-    static final int COUNT = 6;
-    static final int DEST = 7;
-    static final int DEST_STRIDE = 8;
-    static final int SOURCE_STRIDE = 9;
-    static final int SOURCE = 10;
+    static final int TILES = 4;
+    static final int PART = 5;
+    static final int SIGNATURE = 6;
+    static final int WIDTH = 7;
+    static final int COUNT = 8;
+    static final int DEST = 9;
+    static final int DEST_STRIDE = 10;
+    static final int SOURCE_STRIDE = 11;
+    static final int SOURCE = 12;
     static final int SCRATCH = SOURCE + MAX_PES;
     static final int FIELDS = SCRATCH + MAX_PES;
 
@@ -31,7 +33,7 @@ final class AlltoallKernel {
     private final Spml spml;
     private final int nPes;
 
-    AlltoallKernel(AlgorithmContext context, String name, long capacity) {
+    AlltoallKernel(AlgorithmContext context, String name) {
         if (!(context.gpu() instanceof CudaGpu gpu)) {
             throw new ShmemException("it needs the GPU of spml cuda");
         }
@@ -41,7 +43,6 @@ final class AlltoallKernel {
         kernel.set(ME, context.group().myPe());
         kernel.set(PES, nPes);
         kernel.set(ABORT_FLAG, gpu.abortFlag());
-        kernel.set(CAPACITY, capacity);
         for (int pe = 0; pe < nPes; pe++) {
             kernel.set(SCRATCH + pe, spml.mappedAddress(context.scratch(), pe) + context.scratchOffset());
         }
@@ -51,14 +52,18 @@ final class AlltoallKernel {
         return KernelSource.read(name -> AlltoallKernel.class.getResourceAsStream(name), "alltoall.cu", "alltoall.cuh");
     }
 
-    /** The most blocks that each PE may launch, so that all PEs' are resident together. They wait for each other. */
-    int blocksPerPe(int threads, int occupancy) {
+    /** The most blocks of each PE that may wait for each other: all fit in half of the GPU, so other work goes on. */
+    int blocksPerPe(int threads) {
         int resident = kernel.residentBlocks(threads);
         if (resident < nPes) {
             throw new ShmemException(
                     "the GPU holds " + resident + " of its blocks at once, too few for " + nPes + " PEs");
         }
-        return Math.max(1, resident * occupancy / 100 / nPes);
+        return Math.max(1, resident / 2 / nPes);
+    }
+
+    void set(int field, long value) {
+        kernel.set(field, value);
     }
 
     void launch(Call call, int blocks, int threads) {

@@ -21,10 +21,6 @@ public final class DeviceComponent implements ScollComponent {
             .level(Level.TUNER_BASIC)
             .sameOnAllPes()
             .help("Largest message for one peer that goes through a mailbox. Larger ones are copied once.");
-    private static final Param<Integer> OCCUPANCY = Param.integer("occupancy", 100)
-            .range(1, 100)
-            .sameOnAllPes()
-            .help("Percentage of the GPU's resident blocks that the PEs' kernels may take together.");
 
     /** For {@link ServiceLoader}. */
     public DeviceComponent() {}
@@ -36,7 +32,7 @@ public final class DeviceComponent implements ScollComponent {
 
     @Override
     public List<Param<?>> parameters() {
-        return List.of(PRIORITY, MAILBOX_SIZE, OCCUPANCY);
+        return List.of(PRIORITY, MAILBOX_SIZE);
     }
 
     @Override
@@ -48,17 +44,16 @@ public final class DeviceComponent implements ScollComponent {
             return Offer.decline("its kernels serve at most " + AlltoallKernel.MAX_PES + " PEs");
         }
         long small = settings.get(MAILBOX_SIZE);
-        int occupancy = settings.get(OCCUPANCY);
         List<Candidate> candidates = new ArrayList<>();
         for (Collective collective : List.of(Collective.ALLTOALL, Collective.ALLTOALLS)) {
             candidates.add(
-                    Candidate.of("mailbox", collective, context -> new MailboxAlltoall(context, small, occupancy))
+                    Candidate.of("mailbox", collective, context -> new MailboxAlltoall(context, small))
                             .streamOrdered()
                             .forBytes(0, small)
                             .withScratch(MailboxAlltoall.scratchBytes(group, small)));
-            candidates.add(Candidate.of("direct", collective, context -> new DirectAlltoall(context, occupancy))
+            candidates.add(Candidate.of("direct", collective, DirectAlltoall::new)
                     .streamOrdered()
-                    .withScratch(DirectAlltoall.scratchBytes(group)));
+                    .withScratch(DirectAlltoall.SCRATCH_WORDS * Long.BYTES));
         }
         return Offer.of(settings.get(PRIORITY), () -> candidates);
     }

@@ -3,35 +3,42 @@ package org.oshmem.scoll.device;
 import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Call;
-import org.oshmem.spi.Group;
-
-/** The host's half of {@code direct_alltoall} in {@code alltoall.cuh}: it picks the grid. */
+/** The host's half of {@code direct_alltoall} in {@code alltoall.cuh}: it cuts the tiles and makes one launch or two. */
 final class DirectAlltoall implements Algorithm {
-    static final int WORDS_PER_BLOCK = 2 * AlltoallKernel.MAX_PES + 16;
+    static final long SCRATCH_WORDS = 2 * AlltoallKernel.MAX_PES + 17;
 
+    private static final int OWN = 1;
+    private static final int PEERS = 2;
     private static final int THREADS = 512;
 
-    /** Bounds the scratch memory, which is sized before the GPU is known. */
-    private static final int MAX_BLOCKS_OF_ALL_PES = 1024;
-
-    /** Two accesses of 16 bytes for each thread: less does not pay for a block's flags. */
-    private static final long MIN_SLICE_BYTES = 2 * 16 * THREADS;
+    /** Two accesses of 16 bytes for each thread. Both more and fewer were slower. */
+    private static final int TILE_BYTES = 2 * 16 * THREADS;
 
     private final AlltoallKernel kernel;
-    private final int maxBlocks;
+    private final int nPes;
+    private final int maxWaitingBlocks;
 
-    DirectAlltoall(AlgorithmContext context, int occupancy) {
-        this.kernel = new AlltoallKernel(context, "alltoall_direct", 0);
-        this.maxBlocks =
-                Math.min(MAX_BLOCKS_OF_ALL_PES / context.group().nPes(), kernel.blocksPerPe(THREADS, occupancy));
-    }
-
-    static long scratchBytes(Group group) {
-        return (long) (MAX_BLOCKS_OF_ALL_PES / group.nPes()) * WORDS_PER_BLOCK * Long.BYTES;
+    DirectAlltoall(AlgorithmContext context) {
+        this.kernel = new AlltoallKernel(context, "alltoall_direct");
+        this.nPes = context.group().nPes();
+        this.maxWaitingBlocks = nPes == 1 ? Integer.MAX_VALUE : kernel.blocksPerPe(THREADS);
     }
 
     @Override
     public void run(Call call) {
-        kernel.launch(call, Math.clamp(Math.ceilDiv(call.bytes(), MIN_SLICE_BYTES), 1, maxBlocks), THREADS);
+        int tiles = Math.toIntExact(Math.max(1, Math.ceilDiv(call.bytes(), TILE_BYTES)));
+        kernel.set(AlltoallKernel.CAPACITY, TILE_BYTES / call.type().bytes());
+        kernel.set(AlltoallKernel.TILES, tiles);
+        if (tiles <= maxWaitingBlocks / nPes) {
+            launch(call, OWN | PEERS, tiles * nPes);
+        } else {
+            launch(call, OWN, tiles);
+            launch(call, PEERS, tiles * (nPes - 1));
+        }
+    }
+
+    private void launch(Call call, int part, int blocks) {
+        kernel.set(AlltoallKernel.PART, part);
+        kernel.launch(call, blocks, THREADS);
     }
 }

@@ -13,9 +13,10 @@ final class MailboxAlltoall implements Algorithm {
     private final AlltoallKernel kernel;
     private final int blocks;
 
-    MailboxAlltoall(AlgorithmContext context, long maxBytes, int occupancy) {
-        this.kernel = new AlltoallKernel(context, "alltoall_mailbox", words(maxBytes));
-        this.blocks = Math.min(context.group().nPes(), kernel.blocksPerPe(MAX_THREADS, occupancy));
+    MailboxAlltoall(AlgorithmContext context, long maxBytes) {
+        this.kernel = new AlltoallKernel(context, "alltoall_mailbox");
+        kernel.set(AlltoallKernel.CAPACITY, words(maxBytes));
+        this.blocks = Math.min(context.group().nPes(), kernel.blocksPerPe(MAX_THREADS));
     }
 
     /** Each 64-bit word carries 4 bytes. An empty message still takes one, for its flag. */

@@ -1,5 +1,5 @@
-// All-to-all, strided or not, among PEs that map each other. Every PE launches the same grid, and all their blocks
-// are resident together. Counts of calls live in scratch memory, not in the arguments, so a launch can be replayed.
+// All-to-all, strided or not, among PEs that map each other. Every PE launches the same grid. Counts of calls live in
+// scratch memory, not in the arguments, so a launch can be replayed.
 #pragma once
 
 #include "oshmem_copy.cuh"
@@ -12,7 +12,8 @@ constexpr int MAX_PES = 32;
 struct Alltoall {
     u64 me, pes;
     const u64* abort_flag;
-    u64 capacity;  // of a mailbox, in words
+    u64 capacity;  // of a mailbox in words, or of a tile in elements
+    u64 tiles, part;
     u64 signature, width, count;
     u8* dest;
     u64 dest_stride, source_stride;
@@ -85,62 +86,68 @@ OSHMEM_FN void mailbox_alltoall(const Group& group, const Alltoall& call) {
     if (group.thread() == 0) mine[group.index()] = calls + 1;
 }
 
-// Copies elements from..to of the block that peer has for this PE.
+// Copies one tile of the block that peer has for this PE.
 template <class Group>
-OSHMEM_FN void fetch(const Group& group, const Alltoall& call, u32 peer, u64 from, u64 to) {
-    u8* dest = call.dest + (peer * call.count + from) * call.dest_stride;
-    const u8* source = call.source[peer] + (call.me * call.count + from) * call.source_stride;
-    if (call.dest_stride == call.width && call.source_stride == call.width) {
-        copy_bytes(group.thread(), group.threads(), dest, source, (to - from) * call.width);
-    } else {
-        copy_elements(group.thread(), group.threads(), dest, call.dest_stride, source, call.source_stride, call.width,
-                      to - from);
+OSHMEM_FN void fetch(const Group& group, const Alltoall& call, u32 peer, u32 tile) {
+    u64 first = tile * call.capacity;
+    u64 count = call.count - first < call.capacity ? call.count - first : call.capacity;
+    u8* dest = call.dest + (peer * call.count + first) * call.dest_stride;
+    const u8* source = call.source[peer] + (call.me * call.count + first) * call.source_stride;
+    u32 rank = group.thread(), ranks = group.threads();
+    if (call.dest_stride != call.width || call.source_stride != call.width) {
+        copy_elements(rank, ranks, dest, call.dest_stride, source, call.source_stride, call.width, count);
+    } else if (((u64)dest | (u64)source) % 16 != 0 || count * call.width != 2 * 16 * ranks) {
+        copy_bytes(rank, ranks, dest, source, count * call.width);
+    } else {  // nearly every tile of a large block
+        u128 low = ((const u128*)source)[rank], high = ((const u128*)source)[ranks + rank];
+        ((u128*)dest)[rank] = low;
+        ((u128*)dest)[ranks + rank] = high;
     }
 }
 
-constexpr int READY = 0, DONE = MAX_PES, CALLS = 2 * MAX_PES, WORDS_PER_BLOCK = CALLS + 16;
+constexpr int READY = 0, DONE = MAX_PES, CALLS = 2 * MAX_PES, FINISHED = CALLS + 16, DIRECT_WORDS = FINISHED + 1;
 
-// Release publishes that the source is written (READY) or read (DONE); pairs with the acquire in hear_from_all.
-template <class Group>
-OSHMEM_FN void tell_all(const Group& group, const Alltoall& call, u64 flags, u64 value) {
-    for (u32 step = 1 + group.thread(); step < call.pes; step += group.threads()) {
-        store_release(call.scratch[ahead(call, step)] + flags + call.me, value);
-    }
-}
+// Which tiles a launch copies.
+constexpr u64 OWN = 1, PEERS = 2;
 
-template <class Group>
-OSHMEM_FN bool hear_from_all(const Group& group, const Alltoall& call, u64 flags, u64 value) {
-    bool heard = true;
-    for (u32 step = 1 + group.thread(); heard && step < call.pes; step += group.threads()) {
-        const u64* flag = call.scratch[call.me] + flags + ahead(call, step);
-        heard = await(call.abort_flag, [&] { return load_acquire(flag) == value; });
-    }
-    return group.all(heard);
-}
-
-// Large blocks, copied once. Block b of the grid reads slice b from every peer, and meets only the blocks b of the
-// peers, so no grid ever waits for itself. It copies its own slice in two halves, while READY and DONE travel.
+// Large blocks, copied once: each block of the grid reads one tile from one PE. A PE tells the others that its source
+// is READY, and at the end that it is DONE with theirs.
 //
-// Scratch, for each block: a READY and a DONE flag from each peer, and a count of calls.
+// A small grid does it all, with each block waiting for its peer. A large one would fill the GPU with waiting blocks
+// and keep that peer out, so it takes two launches: OWN, in which only the last block waits, and then PEERS.
 template <class Group>
 OSHMEM_FN void direct_alltoall(const Group& group, const Alltoall& call) {
-    constexpr u64 GRAIN = 512;  // elements: keeps the slices of an aligned block aligned
-    u64 half = ((call.count + 2 * group.count() - 1) / (2 * group.count()) + GRAIN - 1) / GRAIN * GRAIN;
-    auto limit = [&](u64 element) { return element < call.count ? element : call.count; };
-    u64 from = limit(2 * half * group.index()), middle = limit(from + half), to = limit(middle + half);
+    u64* mine = call.scratch[call.me];
+    u32 tile = group.index() % (u32)call.tiles, step = group.index() / (u32)call.tiles + (call.part == PEERS);
+    auto value = [&] { return mine[CALLS] + 1 + call.signature; };
+    // Release publishes that the source is written (READY) or read (DONE); pairs with the acquire in hear.
+    auto tell = [&](int flags, u32 to) { store_release(call.scratch[ahead(call, to)] + flags + call.me, value()); };
+    auto hear = [&](int flags, u32 from) {
+        u64 expected = value();
+        return await(call.abort_flag, [&] { return load_acquire(mine + flags + ahead(call, from)) == expected; });
+    };
+    u32 first_peer = 1 + group.thread();
 
-    u64 flags = (u64)group.index() * WORDS_PER_BLOCK;
-    u64* calls = call.scratch[call.me] + flags + CALLS;
-    u64 number = *calls + 1, value = number + call.signature;
+    if (step == 0 && tile == 0) {
+        for (u32 to = first_peer; to < call.pes; to += group.threads()) tell(READY, to);
+    }
+    if (step != 0 && call.part == (OWN | PEERS) && !group.all(group.thread() != 0 || hear(READY, step))) return;
+    fetch(group, call, ahead(call, step), tile);
+    if (call.part == OWN) {
+        for (u32 from = first_peer; tile == call.tiles - 1 && from < call.pes; from += group.threads()) hear(READY, from);
+        return;
+    }
 
-    tell_all(group, call, flags + READY, value);
-    fetch(group, call, (u32)call.me, from, middle);
-    if (!hear_from_all(group, call, flags + READY, value)) return;
-    for (u32 step = 1; step < call.pes; step++) fetch(group, call, ahead(call, step), from, to);
-    group.sync();
-    tell_all(group, call, flags + DONE, value);
-    fetch(group, call, (u32)call.me, middle, to);
-    if (hear_from_all(group, call, flags + DONE, value) && group.thread() == 0) *calls = number;
+    group.sync();  // each thread's stores have taken what it loaded, so the block has read its tile
+    if (group.thread() >= group.lanes()) return;
+    if (!group.first_lane_says(group.thread() == 0 && count_up(mine + FINISHED) == group.count() - 1)) return;
+    for (u32 to = first_peer; to < call.pes; to += group.lanes()) tell(DONE, to);
+    for (u32 from = first_peer; from < call.pes; from += group.lanes()) hear(DONE, from);
+    group.sync_lanes();
+    if (group.thread() == 0) {
+        mine[FINISHED] = 0;
+        mine[CALLS]++;
+    }
 }
 
 }  // namespace oshmem

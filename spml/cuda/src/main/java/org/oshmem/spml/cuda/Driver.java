@@ -18,6 +18,7 @@ final class Driver {
     static final int CU_EVENT_DISABLE_TIMING = 2;
     static final int CU_MEMHOSTALLOC_DEVICEMAP = 2;
     static final int CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS = 1;
+    static final int CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION = 6;
     static final int CU_IPC_HANDLE_SIZE = 64;
 
     /** {@code CUipcMemHandle}, which the driver takes by value. */
@@ -123,16 +124,5 @@ final class Driver {
     static native int cuOccupancyMaxActiveBlocksPerMultiprocessor(
             int[] blocks, long function, int threads, long sharedBytes);
 
-    static native int cuLaunchKernel(
-            long function,
-            int gridX,
-            int gridY,
-            int gridZ,
-            int blockX,
-            int blockY,
-            int blockZ,
-            int sharedBytes,
-            long stream,
-            long parameters,
-            long extra);
+    static native int cuLaunchKernelEx(long config, long function, long parameters, long extra);
 }

@@ -7,10 +7,11 @@ import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import org.oshmem.spi.Gpu;
 
-/** A loaded kernel whose one parameter is a struct of 64-bit fields. For one thread at a time. */
+/** A loaded kernel whose one parameter is a struct of 64-bit fields, and that starts with {@code follow_stream()}. For one thread at a time. */
 public final class Kernel {
     private final CudaContext context;
     private final long function;
+    private final LaunchConfig config;
 
     /** The driver's list of one parameter: a pointer to the struct, then the struct. */
     private final MemorySegment parameters;
@@ -18,6 +19,7 @@ public final class Kernel {
     Kernel(CudaContext context, long function, int fields) {
         this.context = context;
         this.function = function;
+        this.config = new LaunchConfig(context.architecture >= 90);
         this.parameters = Arena.ofAuto().allocate(JAVA_LONG, 1 + fields);
         parameters.setAtIndex(JAVA_LONG, 0, parameters.address() + Long.BYTES);
     }
@@ -41,11 +43,9 @@ public final class Kernel {
         context.makeCurrent();
         try {
             Driver.check(
-                    Driver.cuLaunchKernel(
-                            function, blocks, 1, 1, threads, 1, 1, 0, stream.handle(), parameters.address(), 0),
-                    "cuLaunchKernel");
+                    Driver.cuLaunchKernelEx(config.fill(stream.handle(), blocks, threads), function, parameters.address(), 0), "cuLaunchKernelEx");
         } finally {
-            Reference.reachabilityFence(parameters);
+            Reference.reachabilityFence(this);
         }
 
         ((CudaStream) stream).enqueued();

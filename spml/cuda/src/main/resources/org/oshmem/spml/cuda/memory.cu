@@ -9,6 +9,7 @@ struct Fill {
 };
 
 extern "C" __global__ void fill(const Fill fill) {
+    follow_stream();
     for (u64 i = blockIdx.x * blockDim.x + threadIdx.x; i < fill.count; i += gridDim.x * blockDim.x) {
         switch (fill.width) {
             case 8: ((u64*)fill.dest)[i] = fill.bits; break;
@@ -27,6 +28,7 @@ struct Blocks {
 };
 
 extern "C" __global__ void copy_blocks(const Blocks copy) {
+    follow_stream();
     u32 rank = blockIdx.x * blockDim.x + threadIdx.x, ranks = gridDim.x * blockDim.x;
     u64 bits = (u64)copy.dest | copy.dest_stride | (u64)copy.source | copy.source_stride | copy.block_bytes | 8;
     if ((bits & (0 - bits)) == copy.block_bytes) {

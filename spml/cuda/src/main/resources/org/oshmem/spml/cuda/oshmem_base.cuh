@@ -46,7 +46,17 @@ OSHMEM_FN void store_relaxed(u64* word, u64 value) {
 
 OSHMEM_FN bool is_set_by_host(const u64* word) { return *(const volatile u64*)word != 0; }
 
+// Returns the old count. It orders nothing: a fence in every block would cost bandwidth.
+OSHMEM_FN u64 count_up(u64* word) { return atomicAdd(word, 1ull); }
+
 OSHMEM_FN void pause() {}
+
+// First in every kernel. A launch may overlap the end of the kernel before it, and this waits for that one's writes.
+OSHMEM_FN void follow_stream() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
 
 // The threads that work together, and their block's place in the grid.
 struct Block {
@@ -57,6 +67,10 @@ struct Block {
     OSHMEM_FN void sync() const { __syncthreads(); }
     // Also a sync.
     OSHMEM_FN bool all(bool mine) const { return __syncthreads_and(mine); }
+    // The first lanes() threads can go on alone, with the two calls below.
+    OSHMEM_FN u32 lanes() const { return 32; }
+    OSHMEM_FN void sync_lanes() const { __syncwarp(); }
+    OSHMEM_FN bool first_lane_says(bool mine) const { return __shfl_sync(~0u, mine, 0); }
 };
 
 #else
@@ -67,6 +81,7 @@ OSHMEM_FN u64 load_relaxed(const u64* word) { return load_acquire(word); }
 OSHMEM_FN void store_release(u64* word, u64 value) { __atomic_store_n(word, value, __ATOMIC_RELEASE); }
 OSHMEM_FN void store_relaxed(u64* word, u64 value) { store_release(word, value); }
 OSHMEM_FN bool is_set_by_host(const u64* word) { return load_acquire(word) != 0; }
+OSHMEM_FN u64 count_up(u64* word) { return __atomic_fetch_add(word, 1, __ATOMIC_ACQ_REL); }
 OSHMEM_FN void pause() { sched_yield(); }
 
 #endif
