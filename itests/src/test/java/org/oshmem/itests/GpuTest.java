@@ -73,9 +73,7 @@ class GpuTest extends DeviceContract {
 
     @Test
     void processesMatchTheModel() throws Exception {
-        Run.scenario("-n 2", "deviceModel")
-                .await()
-                .assertQuietSuccess();
+        Run.scenario("-n 2", "deviceModel").await().assertQuietSuccess();
     }
 
     @Test

@@ -66,16 +66,18 @@ public final class Run {
     }
 
     private static String locationOf(Class<?> type) throws URISyntaxException {
-        return Path.of(type.getProtectionDomain()
-                        .getCodeSource()
-                        .getLocation()
-                        .toURI())
+        return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI())
                 .toString();
     }
 
     /** Starts one of the {@link Scenarios}. */
     static Run scenario(String options, String name) throws Exception {
-        return new Run(command("run " + options, "-cp", testClasses() + ":" + locationOf(org.assertj.core.api.Assertions.class), Scenarios.class.getName(), name));
+        return new Run(command(
+                "run " + options,
+                "-cp",
+                testClasses() + ":" + locationOf(org.assertj.core.api.Assertions.class),
+                Scenarios.class.getName(),
+                name));
     }
 
     List<String> awaitLines(int count) throws Exception {

@@ -200,7 +200,8 @@ final class Router implements Spml {
                         0,
                         blockBytes,
                         blockBytes,
-                        now, destPe);
+                        now,
+                        destPe);
             }
             quiet(); // the caller may be a get, which is complete on return
         }

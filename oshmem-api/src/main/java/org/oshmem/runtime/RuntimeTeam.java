@@ -1,6 +1,5 @@
 package org.oshmem.runtime;
 
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -41,7 +40,14 @@ final class RuntimeTeam implements Team, Group {
         this.members = members;
         this.spml = new Router(pe.channels, members);
         this.control = new TeamControl(members, controlRegion, spml, call, foundation);
-        this.progress = health.stragglers().new Progress(controlRegion, TeamControl.FINISHED, spml, members.size(), foundation.backoff().waiter("the end of a collective"), inCall);
+        this.progress = health.stragglers()
+        .new Progress(
+                controlRegion,
+                TeamControl.FINISHED,
+                spml,
+                members.size(),
+                foundation.backoff().waiter("the end of a collective"),
+                inCall);
     }
 
     /** Inside a collective call. */

@@ -1,17 +1,19 @@
 package org.oshmem.runtime;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import java.util.List;
 import org.oshmem.spi.Memory;
-import java.lang.foreign.MemorySegment;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Segments;
 import org.oshmem.spi.Spml;
-import java.lang.invoke.VarHandle;
 import org.oshmem.spi.Waiter;
+
 /**
  * Keeps a put or get from overtaking a collective. A PE may return from one while a peer is still writing its own
  * {@code dest}. Waiting for that in every call would double the latency, so the first one-sided operation after a

@@ -1,6 +1,5 @@
 package org.oshmem.spml.cuda;
 
-import java.util.Map;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -12,6 +11,7 @@ import java.lang.reflect.Modifier;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -80,9 +80,30 @@ public class CudaBindingTest {
                                 .formatted(method.getName(), shape));
             }
         }
-        Map<String, Long> offsets = Map.of("gridDimX", LaunchConfig.GRID_X, "gridDimY", LaunchConfig.GRID_Y, "gridDimZ", LaunchConfig.GRID_Z, "blockDimX", LaunchConfig.BLOCK_X, "blockDimY", LaunchConfig.BLOCK_Y, "blockDimZ", LaunchConfig.BLOCK_Z, "hStream", LaunchConfig.STREAM, "attrs", LaunchConfig.ATTRIBUTES, "numAttrs", LaunchConfig.ATTRIBUTE_COUNT);
-        offsets.forEach((field, offset) -> source.append("static_assert(offsetof(CUlaunchConfig, %s) == %d);\n".formatted(field, offset)));
-        source.append("static_assert(sizeof(CUlaunchConfig) == %d && sizeof(CUlaunchAttribute) == %d && offsetof(CUlaunchAttribute, id) == 0 && offsetof(CUlaunchAttribute, value) == %d);\n".formatted(LaunchConfig.BYTES, LaunchConfig.ATTRIBUTE_BYTES, LaunchConfig.ATTRIBUTE_VALUE));
+        Map<String, Long> offsets = Map.of(
+                "gridDimX",
+                LaunchConfig.GRID_X,
+                "gridDimY",
+                LaunchConfig.GRID_Y,
+                "gridDimZ",
+                LaunchConfig.GRID_Z,
+                "blockDimX",
+                LaunchConfig.BLOCK_X,
+                "blockDimY",
+                LaunchConfig.BLOCK_Y,
+                "blockDimZ",
+                LaunchConfig.BLOCK_Z,
+                "hStream",
+                LaunchConfig.STREAM,
+                "attrs",
+                LaunchConfig.ATTRIBUTES,
+                "numAttrs",
+                LaunchConfig.ATTRIBUTE_COUNT);
+        offsets.forEach((field, offset) ->
+                source.append("static_assert(offsetof(CUlaunchConfig, %s) == %d);\n".formatted(field, offset)));
+        source.append(
+                "static_assert(sizeof(CUlaunchConfig) == %d && sizeof(CUlaunchAttribute) == %d && offsetof(CUlaunchAttribute, id) == 0 && offsetof(CUlaunchAttribute, value) == %d);\n"
+                        .formatted(LaunchConfig.BYTES, LaunchConfig.ATTRIBUTE_BYTES, LaunchConfig.ATTRIBUTE_VALUE));
         Path file = Files.writeString(folder.resolve("binding.cpp"), source);
         Run.of(Needs.compiler(), "-std=c++17", "-fsyntax-only", "-I" + include, file.toString())
                 .await()

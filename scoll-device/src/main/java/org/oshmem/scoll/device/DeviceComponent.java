@@ -46,11 +46,10 @@ public final class DeviceComponent implements ScollComponent {
         long small = settings.get(MAILBOX_SIZE);
         List<Candidate> candidates = new ArrayList<>();
         for (Collective collective : List.of(Collective.ALLTOALL, Collective.ALLTOALLS)) {
-            candidates.add(
-                    Candidate.of("mailbox", collective, context -> new MailboxAlltoall(context, small))
-                            .streamOrdered()
-                            .forBytes(0, small)
-                            .withScratch(MailboxAlltoall.scratchBytes(group, small)));
+            candidates.add(Candidate.of("mailbox", collective, context -> new MailboxAlltoall(context, small))
+                    .streamOrdered()
+                    .forBytes(0, small)
+                    .withScratch(MailboxAlltoall.scratchBytes(group, small)));
             candidates.add(Candidate.of("direct", collective, DirectAlltoall::new)
                     .streamOrdered()
                     .withScratch(DirectAlltoall.SCRATCH_WORDS * Long.BYTES));

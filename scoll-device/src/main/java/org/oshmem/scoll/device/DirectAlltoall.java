@@ -3,6 +3,7 @@ package org.oshmem.scoll.device;
 import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Call;
+
 /** The host's half of {@code direct_alltoall} in {@code alltoall.cuh}: it cuts the tiles and makes one launch or two. */
 final class DirectAlltoall implements Algorithm {
     static final long SCRATCH_WORDS = 2 * AlltoallKernel.MAX_PES + 17;

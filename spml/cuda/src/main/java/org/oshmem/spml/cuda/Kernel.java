@@ -43,7 +43,9 @@ public final class Kernel {
         context.makeCurrent();
         try {
             Driver.check(
-                    Driver.cuLaunchKernelEx(config.fill(stream.handle(), blocks, threads), function, parameters.address(), 0), "cuLaunchKernelEx");
+                    Driver.cuLaunchKernelEx(
+                            config.fill(stream.handle(), blocks, threads), function, parameters.address(), 0),
+                    "cuLaunchKernelEx");
         } finally {
             Reference.reachabilityFence(this);
         }

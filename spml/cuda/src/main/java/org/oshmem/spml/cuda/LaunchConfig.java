@@ -1,9 +1,11 @@
 package org.oshmem.spml.cuda;
 
-import java.lang.foreign.Arena;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+
 /** A {@code CUlaunchConfig} for a one-dimensional grid, with its one {@code CUlaunchAttribute}. */
 final class LaunchConfig {
     static final long GRID_X = 0;
