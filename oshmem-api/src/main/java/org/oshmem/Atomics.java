@@ -115,4 +115,64 @@ public interface Atomics {
 
     /** Applies a bitwise exclusive or. */
     void atomicXor(SymmetricLongs dest, long index, long value, int pe);
+
+    /** {@code atomicFetch} whose result is in the first element of {@code fetch} after the next quiet. */
+    void atomicFetchNbi(Span<Integer> fetch, SymmetricInts source, long index, int pe);
+
+    /** {@code atomicFetch} whose result is in the first element of {@code fetch} after the next quiet. */
+    void atomicFetchNbi(Span<Long> fetch, SymmetricLongs source, long index, int pe);
+
+    /** {@code atomicFetch} whose result is in the first element of {@code fetch} after the next quiet. */
+    void atomicFetchNbi(Span<Float> fetch, SymmetricFloats source, long index, int pe);
+
+    /** {@code atomicFetch} whose result is in the first element of {@code fetch} after the next quiet. */
+    void atomicFetchNbi(Span<Double> fetch, SymmetricDoubles source, long index, int pe);
+
+    /** {@code atomicSwap} whose result is in the first element of {@code fetch} after the next quiet. */
+    void atomicSwapNbi(Span<Integer> fetch, SymmetricInts dest, long index, int value, int pe);
+
+    /** {@code atomicSwap} whose result is in the first element of {@code fetch} after the next quiet. */
+    void atomicSwapNbi(Span<Long> fetch, SymmetricLongs dest, long index, long value, int pe);
+
+    /** {@code atomicSwap} whose result is in the first element of {@code fetch} after the next quiet. */
+    void atomicSwapNbi(Span<Float> fetch, SymmetricFloats dest, long index, float value, int pe);
+
+    /** {@code atomicSwap} whose result is in the first element of {@code fetch} after the next quiet. */
+    void atomicSwapNbi(Span<Double> fetch, SymmetricDoubles dest, long index, double value, int pe);
+
+    /** {@code atomicCompareSwap} whose result is in the first element of {@code fetch} after the next quiet. */
+    void atomicCompareSwapNbi(Span<Integer> fetch, SymmetricInts dest, long index, int expected, int value, int pe);
+
+    /** {@code atomicCompareSwap} whose result is in the first element of {@code fetch} after the next quiet. */
+    void atomicCompareSwapNbi(Span<Long> fetch, SymmetricLongs dest, long index, long expected, long value, int pe);
+
+    /** {@code atomicFetchInc} whose result is in the first element of {@code fetch} after the next quiet. */
+    void atomicFetchIncNbi(Span<Integer> fetch, SymmetricInts dest, long index, int pe);
+
+    /** {@code atomicFetchInc} whose result is in the first element of {@code fetch} after the next quiet. */
+    void atomicFetchIncNbi(Span<Long> fetch, SymmetricLongs dest, long index, int pe);
+
+    /** {@code atomicFetchAdd} whose result is in the first element of {@code fetch} after the next quiet. */
+    void atomicFetchAddNbi(Span<Integer> fetch, SymmetricInts dest, long index, int value, int pe);
+
+    /** {@code atomicFetchAdd} whose result is in the first element of {@code fetch} after the next quiet. */
+    void atomicFetchAddNbi(Span<Long> fetch, SymmetricLongs dest, long index, long value, int pe);
+
+    /** {@code atomicFetchAnd} whose result is in the first element of {@code fetch} after the next quiet. */
+    void atomicFetchAndNbi(Span<Integer> fetch, SymmetricInts dest, long index, int value, int pe);
+
+    /** {@code atomicFetchAnd} whose result is in the first element of {@code fetch} after the next quiet. */
+    void atomicFetchAndNbi(Span<Long> fetch, SymmetricLongs dest, long index, long value, int pe);
+
+    /** {@code atomicFetchOr} whose result is in the first element of {@code fetch} after the next quiet. */
+    void atomicFetchOrNbi(Span<Integer> fetch, SymmetricInts dest, long index, int value, int pe);
+
+    /** {@code atomicFetchOr} whose result is in the first element of {@code fetch} after the next quiet. */
+    void atomicFetchOrNbi(Span<Long> fetch, SymmetricLongs dest, long index, long value, int pe);
+
+    /** {@code atomicFetchXor} whose result is in the first element of {@code fetch} after the next quiet. */
+    void atomicFetchXorNbi(Span<Integer> fetch, SymmetricInts dest, long index, int value, int pe);
+
+    /** {@code atomicFetchXor} whose result is in the first element of {@code fetch} after the next quiet. */
+    void atomicFetchXorNbi(Span<Long> fetch, SymmetricLongs dest, long index, long value, int pe);
 }

@@ -1,5 +1,7 @@
 package org.oshmem;
 
+import java.lang.foreign.MemorySegment;
+import java.util.Optional;
 import org.oshmem.device.Device;
 import org.oshmem.device.DeviceUnavailableException;
 import org.oshmem.mca.McaException;
@@ -19,7 +21,15 @@ import org.oshmem.runtime.Jobs;
  * }
  * }
  */
-public interface Shmem extends Context, Allocator, AutoCloseable {
+public interface Shmem extends Context, Allocator, Waits {
+    /** The version of the OpenSHMEM specification that this follows. */
+    int MAJOR_VERSION = 1;
+
+    /** See {@link #MAJOR_VERSION}. */
+    int MINOR_VERSION = 6;
+
+    /** The name of this implementation. */
+    String VENDOR = "OSHMEM for Java";
     /** What each PE runs. */
     @FunctionalInterface
     interface Program {
@@ -55,6 +65,66 @@ public interface Shmem extends Context, Allocator, AutoCloseable {
         Jobs.run(nPes, program);
     }
 
+    /** Whether the calling thread's PE is between its first {@link #init} and its last {@link #close}. */
+    static boolean isInitialized() {
+        return Jobs.isInitialized();
+    }
+
+    /**
+     * Ends every PE, whatever it is doing, and gives the job this exit status. Not collective, and never returns. In a
+     * job of {@link #run(int, Program)} it ends the PEs but not the JVM: that call returns if the status is 0, and
+     * otherwise throws with {@link JobFailedException#exitStatus}.
+     *
+     * @param status from 0 to 255
+     */
+    void globalExit(int status);
+
+    /** Whether {@code pe} is a PE of this job. */
+    boolean peAccessible(int pe);
+
+    /** Whether {@code span} is a live symmetric array of this PE, and {@code pe} is accessible. */
+    boolean addrAccessible(Span<?> span, int pe);
+
+    /** A PE's part of a host array, if loads and stores reach it. It is good until the array is freed. */
+    Optional<MemorySegment> ptr(Symmetric<?> array, int pe);
+
+    /** The team of the PEs for which {@link #ptr} works both ways, this one included. */
+    Team shared();
+
+    /** The PEs {@code start + i * 2^logStride}, for {@code i < size}. */
+    ActiveSet activeSet(int start, int logStride, int size);
+
+    /** {@link Team#createContext} on the world team. */
+    default Context createContext(ContextOption... options) {
+        return world().createContext(options);
+    }
+
+    /** {@link #malloc} at an address that is a multiple of {@code alignment} on every PE: a power of two up to 1 GiB. */
+    <T> Symmetric<T> align(ElementType<T> type, long alignment, long count);
+
+    /**
+     * Replaces an array by one of {@code count} elements that starts with the same ones; any more are zero. The old one
+     * is freed, unless this throws {@link OutOfSymmetricMemoryException}. Collective.
+     */
+    <A extends Symmetric<?>> A realloc(A array, long count);
+
+    /** {@link Team#sync} on the world team. */
+    default void syncAll() {
+        world().sync();
+    }
+
+    /**
+     * Takes a lock, in the order in which PEs ask. A lock is an element that starts as zero and is used for nothing
+     * else. It is held by the PE, not by a thread, and is not re-entrant.
+     */
+    void setLock(SymmetricLongs locks, long index);
+
+    /** Takes a lock if it is free, and returns whether it did. The C routine returns 0 for true. */
+    boolean testLock(SymmetricLongs locks, long index);
+
+    /** Completes this PE's operations on the default context, then releases the lock. */
+    void clearLock(SymmetricLongs locks, long index);
+
     /** This PE's number, from 0. */
     int myPe();
 
@@ -88,16 +158,4 @@ public interface Shmem extends Context, Allocator, AutoCloseable {
      */
     @Override
     void close();
-
-    /** Waits until this PE's element compares as asked. What its writer put and fenced before it is then visible. */
-    void waitUntil(SymmetricInts array, long index, Cmp cmp, int value);
-
-    /** Whether {@code waitUntil} would return at once. True has the same effect on what is visible. */
-    boolean test(SymmetricInts array, long index, Cmp cmp, int value);
-
-    /** Waits until this PE's element compares as asked. What its writer put and fenced before it is then visible. */
-    void waitUntil(SymmetricLongs array, long index, Cmp cmp, long value);
-
-    /** Whether {@code waitUntil} would return at once. True has the same effect on what is visible. */
-    boolean test(SymmetricLongs array, long index, Cmp cmp, long value);
 }

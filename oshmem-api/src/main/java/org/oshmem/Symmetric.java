@@ -1,5 +1,6 @@
 package org.oshmem;
 
+import java.lang.foreign.MemorySegment;
 import org.oshmem.runtime.SymmetricArray;
 
 /**
@@ -16,6 +17,13 @@ public sealed interface Symmetric<T> extends Span<T>
                 SymmetricFloats,
                 SymmetricDoubles,
                 SymmetricArray {
+    /**
+     * This PE's elements, with no copy. After the array is freed the segment is another array's memory or throws.
+     *
+     * @throws UnsupportedOperationException for a device array
+     */
+    MemorySegment segment();
+
     @Override
     Symmetric<T> slice(long index, long length);
 }

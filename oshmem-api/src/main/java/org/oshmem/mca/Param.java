@@ -2,6 +2,7 @@ package org.oshmem.mca;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 
@@ -64,6 +65,15 @@ public final class Param<T> {
     /** Any text. */
     public static Param<String> string(String name, String defaultValue) {
         return of(name, "string", defaultValue, text -> text);
+    }
+
+    /** One of some names, in any case, or its place in the list, from 0. The value is the name. */
+    public static Param<String> choice(String name, String defaultValue, List<String> choices) {
+        List<String> names = List.copyOf(choices);
+        if (!names.contains(defaultValue)) {
+            throw new IllegalArgumentException("the default of " + name + " is not one of " + names);
+        }
+        return of(name, Values.listing(names), defaultValue, text -> Values.choice(text, names));
     }
 
     /** The usual {@code priority} parameter of a component. */

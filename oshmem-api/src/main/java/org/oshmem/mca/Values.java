@@ -3,7 +3,9 @@ package org.oshmem.mca;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
+import java.util.List;
 import java.util.Locale;
+import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +31,24 @@ final class Values {
                 yield number.signum() != 0;
             }
         };
+    }
+
+    static String choice(String text, List<String> names) {
+        for (int i = 0; i < names.size(); i++) {
+            if (names.get(i).equalsIgnoreCase(text.replace(' ', '_').replace('-', '_'))
+                    || text.equals(Integer.toString(i))) {
+                return names.get(i);
+            }
+        }
+        throw new IllegalArgumentException("is not " + listing(names));
+    }
+
+    static String listing(List<String> names) {
+        StringJoiner listing = new StringJoiner(", ", "one of ", "");
+        for (int i = 0; i < names.size(); i++) {
+            listing.add(names.get(i) + " (" + i + ")");
+        }
+        return listing.toString();
     }
 
     static int integer(String text) {

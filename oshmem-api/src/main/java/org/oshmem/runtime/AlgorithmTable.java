@@ -33,7 +33,7 @@ final class AlgorithmTable {
             @Nullable Entry larger) {}
 
     /** What algorithms share. */
-    record Tools(Group group, Spml spml, Waiter waiter, Fabrics fabrics, TeamControl control) {}
+    record Tools(Group group, Spml spml, Waiter waiter, Fabrics fabrics, TeamControl control, Resources ownedByTeam) {}
 
     private final Tools tools;
     private final MemorySpace space;
@@ -84,7 +84,10 @@ final class AlgorithmTable {
             return null;
         }
         Fabric fabric = tools.fabrics().get(streamOrdered ? MemorySpace.DEVICE : MemorySpace.HOST);
-        Region scratch = fabric.createRegion(tools.control(), Bytes.roundUp(Math.max(bytes, 1), Heap.PAGE));
+        SymmetricRegion scratch = fabric.createRegion(tools.control(), Bytes.roundUp(Math.max(bytes, 1), Heap.PAGE));
+        if (!streamOrdered) { // freeing GPU memory would wait for other teams' kernels, so that stays until the end
+            tools.ownedByTeam().add(() -> fabric.destroyRegion(scratch));
+        }
         String problem = null;
         for (Map.Entry<Selection.Choice, Long> offset : offsets.entrySet()) {
             Selection.Choice choice = offset.getKey();

@@ -11,9 +11,9 @@ final class ArenaBacking implements Backing {
     private final Arena arena = Arena.ofShared();
     private final MemorySegment segment;
 
-    ArenaBacking(long bytes) {
+    ArenaBacking(long bytes, long alignment) {
         try {
-            segment = arena.allocate(bytes, Heap.PAGE);
+            segment = arena.allocate(bytes, alignment);
         } catch (OutOfMemoryError e) {
             arena.close();
             throw new ShmemException("the system refused " + Bytes.format(bytes), e);

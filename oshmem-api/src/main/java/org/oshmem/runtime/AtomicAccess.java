@@ -1,7 +1,14 @@
 package org.oshmem.runtime;
 
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
 import java.lang.foreign.MemorySegment;
 import org.oshmem.Context;
+import org.oshmem.ElementType;
+import org.oshmem.Span;
 import org.oshmem.SymmetricDoubles;
 import org.oshmem.SymmetricFloats;
 import org.oshmem.SymmetricInts;
@@ -16,17 +23,42 @@ abstract class AtomicAccess implements Context {
     final Members members;
     final Router spml;
 
+    /** The PEs that may be targets: the team's size, or 0 once the context is closed. */
+    private int targets;
+
+    /** The same if the numbers are the world's, else 0. */
+    int worldTargets;
+
     AtomicAccess(Health health, Channels channels, Members members) {
+        this.targets = members.size();
+        this.worldTargets = members.isWorld() ? targets : 0;
         this.health = health;
         this.channels = channels;
         this.members = members;
         this.spml = new Router(channels, members);
     }
 
+    final boolean isOpen() {
+        return targets != 0;
+    }
+
+    final void markClosed() {
+        targets = 0;
+        worldTargets = 0;
+    }
+
+    final void checkOpen(String call) {
+        health.check(call);
+        if (targets == 0) {
+            throw new IllegalStateException(Errors.at(call, health) + "the context is closed");
+        }
+    }
+
     /** Checks that the context is usable and has such a PE, and returns its number in the world. */
     final int target(String call, int pe) {
         health.checkAccess(call);
-        if (pe < 0 || pe >= members.size()) {
+        if (pe < 0 || pe >= targets) {
+            checkOpen(call);
             throw Errors.badPe(call, health, "the target PE", pe, members.size());
         }
         return members.worldPe(pe);
@@ -273,5 +305,140 @@ abstract class AtomicAccess implements Context {
     @Override
     public final void atomicXor(SymmetricLongs dest, long index, long value, int pe) {
         atomic("atomicXor", AtomicOp.XOR, (LongArray) dest, Long.BYTES, index, value, 0, pe, false);
+    }
+
+    /** Checks where a result is to go. Java evaluates this before the atomic that gives it. */
+    private MemorySegment resultOf(String call, Span<?> fetch, ElementType<?> type) {
+        View<?> view = (View<?>) fetch;
+        view.checkUsable(call, "fetch", health);
+        view.checkWritable(call, health);
+        view.checkRange(call, "fetch", health, 0, 1);
+        if (view.elements == null) {
+            throw Errors.notOnHost(call, health);
+        }
+        if (view.type != type) {
+            throw new IllegalArgumentException(Errors.at(call, health) + "fetch holds " + view.type + ", not " + type);
+        }
+        return view.elements;
+    }
+
+    @Override
+    public final void atomicFetchNbi(Span<Integer> fetch, SymmetricInts source, long index, int pe) {
+        resultOf("atomicFetchNbi", fetch, ElementType.INT).set(JAVA_INT_UNALIGNED, 0, atomicFetch(source, index, pe));
+    }
+
+    @Override
+    public final void atomicFetchNbi(Span<Long> fetch, SymmetricLongs source, long index, int pe) {
+        resultOf("atomicFetchNbi", fetch, ElementType.LONG).set(JAVA_LONG_UNALIGNED, 0, atomicFetch(source, index, pe));
+    }
+
+    @Override
+    public final void atomicFetchNbi(Span<Float> fetch, SymmetricFloats source, long index, int pe) {
+        resultOf("atomicFetchNbi", fetch, ElementType.FLOAT)
+                .set(JAVA_FLOAT_UNALIGNED, 0, atomicFetch(source, index, pe));
+    }
+
+    @Override
+    public final void atomicFetchNbi(Span<Double> fetch, SymmetricDoubles source, long index, int pe) {
+        resultOf("atomicFetchNbi", fetch, ElementType.DOUBLE)
+                .set(JAVA_DOUBLE_UNALIGNED, 0, atomicFetch(source, index, pe));
+    }
+
+    @Override
+    public final void atomicSwapNbi(Span<Integer> fetch, SymmetricInts dest, long index, int value, int pe) {
+        resultOf("atomicSwapNbi", fetch, ElementType.INT)
+                .set(JAVA_INT_UNALIGNED, 0, atomicSwap(dest, index, value, pe));
+    }
+
+    @Override
+    public final void atomicSwapNbi(Span<Long> fetch, SymmetricLongs dest, long index, long value, int pe) {
+        resultOf("atomicSwapNbi", fetch, ElementType.LONG)
+                .set(JAVA_LONG_UNALIGNED, 0, atomicSwap(dest, index, value, pe));
+    }
+
+    @Override
+    public final void atomicSwapNbi(Span<Float> fetch, SymmetricFloats dest, long index, float value, int pe) {
+        resultOf("atomicSwapNbi", fetch, ElementType.FLOAT)
+                .set(JAVA_FLOAT_UNALIGNED, 0, atomicSwap(dest, index, value, pe));
+    }
+
+    @Override
+    public final void atomicSwapNbi(Span<Double> fetch, SymmetricDoubles dest, long index, double value, int pe) {
+        resultOf("atomicSwapNbi", fetch, ElementType.DOUBLE)
+                .set(JAVA_DOUBLE_UNALIGNED, 0, atomicSwap(dest, index, value, pe));
+    }
+
+    @Override
+    public final void atomicCompareSwapNbi(
+            Span<Integer> fetch, SymmetricInts dest, long index, int expected, int value, int pe) {
+        resultOf("atomicCompareSwapNbi", fetch, ElementType.INT)
+                .set(JAVA_INT_UNALIGNED, 0, atomicCompareSwap(dest, index, expected, value, pe));
+    }
+
+    @Override
+    public final void atomicCompareSwapNbi(
+            Span<Long> fetch, SymmetricLongs dest, long index, long expected, long value, int pe) {
+        resultOf("atomicCompareSwapNbi", fetch, ElementType.LONG)
+                .set(JAVA_LONG_UNALIGNED, 0, atomicCompareSwap(dest, index, expected, value, pe));
+    }
+
+    @Override
+    public final void atomicFetchIncNbi(Span<Integer> fetch, SymmetricInts dest, long index, int pe) {
+        resultOf("atomicFetchIncNbi", fetch, ElementType.INT)
+                .set(JAVA_INT_UNALIGNED, 0, atomicFetchInc(dest, index, pe));
+    }
+
+    @Override
+    public final void atomicFetchIncNbi(Span<Long> fetch, SymmetricLongs dest, long index, int pe) {
+        resultOf("atomicFetchIncNbi", fetch, ElementType.LONG)
+                .set(JAVA_LONG_UNALIGNED, 0, atomicFetchInc(dest, index, pe));
+    }
+
+    @Override
+    public final void atomicFetchAddNbi(Span<Integer> fetch, SymmetricInts dest, long index, int value, int pe) {
+        resultOf("atomicFetchAddNbi", fetch, ElementType.INT)
+                .set(JAVA_INT_UNALIGNED, 0, atomicFetchAdd(dest, index, value, pe));
+    }
+
+    @Override
+    public final void atomicFetchAddNbi(Span<Long> fetch, SymmetricLongs dest, long index, long value, int pe) {
+        resultOf("atomicFetchAddNbi", fetch, ElementType.LONG)
+                .set(JAVA_LONG_UNALIGNED, 0, atomicFetchAdd(dest, index, value, pe));
+    }
+
+    @Override
+    public final void atomicFetchAndNbi(Span<Integer> fetch, SymmetricInts dest, long index, int value, int pe) {
+        resultOf("atomicFetchAndNbi", fetch, ElementType.INT)
+                .set(JAVA_INT_UNALIGNED, 0, atomicFetchAnd(dest, index, value, pe));
+    }
+
+    @Override
+    public final void atomicFetchAndNbi(Span<Long> fetch, SymmetricLongs dest, long index, long value, int pe) {
+        resultOf("atomicFetchAndNbi", fetch, ElementType.LONG)
+                .set(JAVA_LONG_UNALIGNED, 0, atomicFetchAnd(dest, index, value, pe));
+    }
+
+    @Override
+    public final void atomicFetchOrNbi(Span<Integer> fetch, SymmetricInts dest, long index, int value, int pe) {
+        resultOf("atomicFetchOrNbi", fetch, ElementType.INT)
+                .set(JAVA_INT_UNALIGNED, 0, atomicFetchOr(dest, index, value, pe));
+    }
+
+    @Override
+    public final void atomicFetchOrNbi(Span<Long> fetch, SymmetricLongs dest, long index, long value, int pe) {
+        resultOf("atomicFetchOrNbi", fetch, ElementType.LONG)
+                .set(JAVA_LONG_UNALIGNED, 0, atomicFetchOr(dest, index, value, pe));
+    }
+
+    @Override
+    public final void atomicFetchXorNbi(Span<Integer> fetch, SymmetricInts dest, long index, int value, int pe) {
+        resultOf("atomicFetchXorNbi", fetch, ElementType.INT)
+                .set(JAVA_INT_UNALIGNED, 0, atomicFetchXor(dest, index, value, pe));
+    }
+
+    @Override
+    public final void atomicFetchXorNbi(Span<Long> fetch, SymmetricLongs dest, long index, long value, int pe) {
+        resultOf("atomicFetchXorNbi", fetch, ElementType.LONG)
+                .set(JAVA_LONG_UNALIGNED, 0, atomicFetchXor(dest, index, value, pe));
     }
 }

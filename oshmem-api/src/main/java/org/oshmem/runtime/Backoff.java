@@ -1,5 +1,7 @@
 package org.oshmem.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +37,17 @@ final class Backoff {
         long startNanos;
         long nextLookNanos;
         boolean warned;
+        private int suspect;
+
+        /**
+         * Records that {@code pe} will send nothing more, and returns whether an earlier look had found so too. The
+         * caller has then checked again since, so what it waits for was not just on its way.
+         */
+        boolean confirms(int pe) {
+            boolean again = suspect == pe;
+            suspect = pe;
+            return again;
+        }
     }
 
     private static final long SPINS = 2048;
@@ -49,6 +62,7 @@ final class Backoff {
     private final long spins;
     private final long warnNanos;
     private @Nullable Channels channels;
+    private @Nullable Fabrics fabrics;
 
     Backoff(Settings base, Bootstrap bootstrap, Health health) {
         this.health = health;
@@ -64,8 +78,15 @@ final class Backoff {
     }
 
     /** Sets the transports that waits keep moving. */
-    void drive(Channels toDrive) {
-        channels = toDrive;
+    void drive(Channels defaultContext, Fabrics all) {
+        channels = defaultContext;
+        fabrics = all;
+    }
+
+    void progress() {
+        if (channels != null && !channels.isDirect()) {
+            requireNonNull(fabrics).progress();
+        }
     }
 
     /** A waiter that only knows what it is called. */
@@ -76,9 +97,7 @@ final class Backoff {
 
     /** {@link Waiter#idle}. */
     long idle(long state, int pe, Watch watch) {
-        if (channels != null && !channels.isDirect()) {
-            channels.progress();
-        }
+        progress();
         if (isSpinning(state)) {
             Thread.onSpinWait();
             return state + 1;
@@ -99,6 +118,7 @@ final class Backoff {
             wait.startNanos = now;
             wait.nextLookNanos = now + FIRST_LOOK_NANOS;
             wait.warned = false;
+            wait.suspect = Waiter.ANY_PE;
         }
         long waited = now - wait.startNanos;
         if (waited < YIELD_NANOS) {

@@ -4,25 +4,39 @@ import static java.util.Objects.requireNonNull;
 
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ElementType;
+import org.oshmem.Op;
+import org.oshmem.spi.Accumulator;
 import org.oshmem.spi.Call;
 import org.oshmem.spi.Gpu;
 import org.oshmem.spi.Region;
 
 /** A team's current call, or its latest. One object serves every call, so that none allocates. */
 final class CollectiveCall implements Call {
+    private static final int NO_ROOT = -1;
+
+    private final Accumulators accumulators;
     private String name = "";
     private boolean hasArrays;
     private boolean closing;
     private long number;
     private long signature;
     private long stamp;
-    private @Nullable SymmetricArray<?> dest;
-    private @Nullable SymmetricArray<?> source;
+    private @Nullable View<?> dest;
+    private @Nullable View<?> source;
     private long destStride;
     private long sourceStride;
     private long count;
     private long bytes;
+    private int root;
+    private boolean rootCopies;
+    private @Nullable Op op;
+    private boolean reduces;
+    private long @Nullable [] blockStarts;
     private Gpu.@Nullable Stream stream;
+
+    CollectiveCall(int nPes) {
+        this.accumulators = new Accumulators(nPes);
+    }
 
     /** Starts a call whose name says everything. */
     void begin(String description) {
@@ -37,14 +51,15 @@ final class CollectiveCall implements Call {
         begin("close");
     }
 
-    /** Starts a call on arrays. Strides are in elements. */
+    /** Starts a call on symmetric memory. Strides are in elements. {@code more} hashes any other arguments. */
     void begin(
             String call,
-            SymmetricArray<?> newDest,
-            SymmetricArray<?> newSource,
+            View<?> newDest,
+            View<?> newSource,
             long newDestStride,
             long newSourceStride,
-            long newCount) {
+            long newCount,
+            long more) {
         // Storing a reference costs a collector's barrier, and loops pass the same ones again and again.
         if (dest != newDest) {
             dest = newDest;
@@ -53,6 +68,9 @@ final class CollectiveCall implements Call {
             source = newSource;
         }
         hasArrays = true;
+        reduces = false;
+        root = NO_ROOT;
+        blockStarts = null;
         destStride = newDestStride;
         sourceStride = newSourceStride;
         count = newCount;
@@ -63,7 +81,14 @@ final class CollectiveCall implements Call {
                 arrays
                         + newCount * 0xD6E8FEB86659FD93L
                         + newDestStride * 0xCA5A826395121157L
-                        + newSourceStride * 0x9FB21C651E98DF25L);
+                        + newSourceStride * 0x9FB21C651E98DF25L
+                        + more * 0xA0761D6478BD642FL);
+    }
+
+    /** Starts a step on the runtime's own memory, inside a call whose arguments may differ between members. */
+    void beginStep(String call, View<?> newDest, View<?> newSource, long newCount, long more) {
+        begin(call, newDest, newSource, 1, 1, newCount, more);
+        hasArrays = false;
     }
 
     private void advance(String call, long arguments) {
@@ -75,13 +100,29 @@ final class CollectiveCall implements Call {
         stamp = Hash.of(stamp, signature);
     }
 
-    /** Counts the team's calls from 1. */
-    long number() {
-        return number;
+    void broadcastsFrom(int newRoot, boolean copies) {
+        root = newRoot;
+        rootCopies = copies;
+    }
+
+    void reducesWith(Op newOp) {
+        if (op != newOp) {
+            op = newOp;
+        }
+        reduces = true;
+    }
+
+    void collectsAt(long[] starts) {
+        blockStarts = starts;
     }
 
     void runOn(Gpu.Stream target) {
         stream = target;
+    }
+
+    /** Counts the team's calls from 1. */
+    long number() {
+        return number;
     }
 
     StatusBoard.Status status() {
@@ -90,7 +131,7 @@ final class CollectiveCall implements Call {
 
     @Override
     public Region dest() {
-        return requireNonNull(dest).region;
+        return (SymmetricRegion) requireNonNull(dest).memory;
     }
 
     @Override
@@ -105,7 +146,7 @@ final class CollectiveCall implements Call {
 
     @Override
     public Region source() {
-        return requireNonNull(source).region;
+        return (SymmetricRegion) requireNonNull(source).memory;
     }
 
     @Override
@@ -134,6 +175,31 @@ final class CollectiveCall implements Call {
     }
 
     @Override
+    public int root() {
+        return root;
+    }
+
+    @Override
+    public boolean rootCopies() {
+        return rootCopies;
+    }
+
+    @Override
+    public long blockStart(int pe) {
+        return blockStarts == null ? pe * bytes : blockStarts[pe];
+    }
+
+    @Override
+    public Op op() {
+        return requireNonNull(op, "only a reduction has an operation");
+    }
+
+    @Override
+    public Accumulator accumulator() {
+        return accumulators.select(type(), op());
+    }
+
+    @Override
     public long signature() {
         return signature;
     }
@@ -154,6 +220,7 @@ final class CollectiveCall implements Call {
             return name.endsWith(")") ? name : name + "()";
         }
         String strides = destStride == 1 && sourceStride == 1 ? "" : ", strides " + destStride + " and " + sourceStride;
-        return name + "(dest " + dest + ", source " + source + strides + ", count " + count + ")";
+        return name + "(" + (reduces ? op + ", " : "") + "dest " + dest + ", source " + source + strides + ", count "
+                + count + (root == NO_ROOT ? "" : ", root " + root) + ")";
     }
 }

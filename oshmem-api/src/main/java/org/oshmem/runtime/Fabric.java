@@ -131,25 +131,39 @@ final class Fabric {
      * @throws OutOfSymmetricMemoryException on every member if one cannot allocate or attach it
      */
     SymmetricRegion createRegion(Exchange exchange, long bytes) {
+        return requireNonNull(
+                createRegion(exchange, Members.strided(0, 1, exchange.members().size()), bytes, Heap.PAGE));
+    }
+
+    /**
+     * Makes a region for each of some groups within the exchange, all of whose members must call.
+     *
+     * @param holders this PE's group; or none, to take part without getting a region
+     */
+    @Nullable
+    SymmetricRegion createRegion(Exchange exchange, int[] holders, long bytes, long alignment) {
         SymmetricRegion region = null;
         String problem = null;
         byte[] handles = {};
         try {
             try {
-                region = new SymmetricRegion(space, takeId(), allocate(bytes), bootstrap);
-                regions.add(region);
-                handles = RegionHandles.export(region, transports);
+                if (holders.length > 0) {
+                    Backing backing = allocate(bytes, alignment);
+                    region = new SymmetricRegion(space, takeId(), backing, bootstrap);
+                    regions.add(region);
+                    handles = RegionHandles.export(region, transports);
+                }
             } catch (ShmemException e) {
                 problem = e.getMessage();
             }
             problem = exchange.firstProblem(problem);
             if (problem == null) {
-                problem = attach(requireNonNull(region), exchange, exchange.allGather(handles));
+                problem = attach(region, exchange, holders, exchange.allGather(handles));
             }
             if (problem != null) {
                 throw new OutOfSymmetricMemoryException(problem);
             }
-            return requireNonNull(region);
+            return region;
         } catch (RuntimeException e) {
             if (region != null) {
                 destroyRegion(region);
@@ -158,12 +172,14 @@ final class Fabric {
         }
     }
 
-    private @Nullable String attach(SymmetricRegion region, Exchange exchange, List<byte[]> all) {
+    private @Nullable String attach(
+            @Nullable SymmetricRegion region, Exchange exchange, int[] holders, List<byte[]> all) {
         Members members = exchange.members();
         String problem = null;
         boolean allMapped = true;
         try {
-            for (int member = 0; member < members.size(); member++) {
+            for (int h = 0; region != null && h < holders.length; h++) {
+                int member = holders[h];
                 int pe = members.worldPe(member);
                 RegionHandles handles = RegionHandles.parse(all.get(member));
                 region.share(pe, handles.regionId());
@@ -178,20 +194,24 @@ final class Fabric {
             problem = e.getMessage();
         }
         problem = exchange.firstProblem(problem);
-        region.finishSharing();
-        if (problem == null && exchange.firstProblem(allMapped ? null : "unmapped") != null) {
+        allMapped = problem != null || exchange.firstProblem(allMapped ? null : "unmapped") == null;
+        if (!allMapped) {
             mapped = false;
             onUnmapped.run();
         }
-        if (mapped) {
-            region.allowDirectAtomics();
+        if (region != null) {
+            region.finishSharing();
+            region.isMappedByAll = allMapped;
+            if (mapped) {
+                region.allowDirectAtomics();
+            }
         }
         return problem;
     }
 
-    private Backing allocate(long bytes) {
+    private Backing allocate(long bytes, long alignment) {
         for (Transport transport : transports) {
-            Backing backing = transport.allocate(bytes);
+            Backing backing = transport.allocate(bytes, alignment);
             if (backing != null) {
                 return backing;
             }
@@ -199,7 +219,7 @@ final class Fabric {
         if (space != MemorySpace.HOST) {
             throw new ShmemException("none of the spml components " + names + " can allocate " + space + " memory");
         }
-        return new ArenaBacking(bytes);
+        return new ArenaBacking(bytes, alignment);
     }
 
     private synchronized int takeId() {

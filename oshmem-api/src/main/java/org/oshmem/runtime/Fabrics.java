@@ -86,6 +86,25 @@ final class Fabrics implements Job {
         return channels;
     }
 
+    void closeChannels(Channels channels) {
+        if (contexts.remove(channels)) {
+            channels.close(MemorySpace.DEVICE);
+            channels.close(MemorySpace.HOST);
+        }
+    }
+
+    /** Completes every context's operations. */
+    void quiet() {
+        contexts.forEach(Channels::quiet);
+    }
+
+    /** Moves every context along, since a wait may be for the answer to any one's put. */
+    void progress() {
+        for (Channels channels : contexts) {
+            channels.progress();
+        }
+    }
+
     void close(MemorySpace space) {
         Fabric fabric = open.remove(space);
         if (fabric != null) {

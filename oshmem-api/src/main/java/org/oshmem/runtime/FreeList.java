@@ -45,6 +45,9 @@ final class FreeList {
 
     /** Adds a range, joining it to its neighbours. */
     void give(long start, long size) {
+        if (size == 0) {
+            return;
+        }
         long from = start;
         long to = start + size;
         Map.Entry<Long, Range> before = byStart.lowerEntry(start);

@@ -16,6 +16,7 @@ import org.oshmem.runtime.mca.Parameter;
 import org.oshmem.runtime.mca.Registry;
 import org.oshmem.spi.Gpu;
 import org.oshmem.spi.Region;
+import org.oshmem.spi.Spml;
 
 /**
  * The symmetric heap of one memory space. It grows by regions and gives back those that fall empty. Every PE makes the
@@ -29,6 +30,7 @@ final class Heap {
 
     private static final long MIN_GROWTH = 2L << 20;
     private static final long MAX_SPARE = 128L << 20;
+    private static final long MAX_ALIGNMENT = 1L << 30;
     private static final long MAX_ARRAY_BYTES = 1L << 46;
 
     /** A region's range in the heap's own numbering. Gaps keep the free ranges of two regions apart. */
@@ -53,6 +55,9 @@ final class Heap {
     private final FreeList free = new FreeList();
     private final TreeMap<Long, Chunk> chunks = new TreeMap<>();
     private final Set<Allocation> live = ConcurrentHashMap.newKeySet();
+    /** The chunks in order, for look-ups that take no lock and allocate nothing. */
+    private volatile Chunk[] published = {};
+
     private long allocatedBytes;
     private long serial;
 
@@ -72,6 +77,25 @@ final class Heap {
     <T> SymmetricArray<T> allocate(ElementType<T> type, long count) {
         String call = (fabric.space() == MemorySpace.HOST ? "" : "device ") + "malloc("
                 + requireNonNull(type, "malloc: type") + ", " + count + ")";
+        return allocate(call, type, count, LINE, null);
+    }
+
+    <T> SymmetricArray<T> align(ElementType<T> type, long alignment, long count) {
+        String call = "align(" + requireNonNull(type, "align: type") + ", " + alignment + ", " + count + ")";
+        if (Long.bitCount(alignment) != 1 || alignment < 0 || alignment > MAX_ALIGNMENT) {
+            throw new IllegalArgumentException(Errors.at(call, pe.health())
+                    + "the alignment must be a power of two, up to " + Bytes.format(MAX_ALIGNMENT));
+        }
+        return allocate(call, type, count, Math.max(LINE, alignment), null);
+    }
+
+    <T> SymmetricArray<T> reallocate(SymmetricArray<T> old, long count) {
+        checkWhole("realloc", old);
+        return allocate("realloc(" + old + ", " + count + ")", old.type, count, LINE, old);
+    }
+
+    private <T> SymmetricArray<T> allocate(
+            String call, ElementType<T> type, long count, long alignment, @Nullable SymmetricArray<T> old) {
         pe.health().check(call);
         if (count < 0) {
             throw new IllegalArgumentException(
@@ -79,10 +103,18 @@ final class Heap {
         }
         long bytes = count > MAX_ARRAY_BYTES ? Long.MAX_VALUE : count * type.bytes();
         return pe.world().collectively(call, () -> {
+            if (old != null) {
+                awaitLastUse();
+            }
             pe.quiet();
-            Allocation allocation = place(call, bytes);
+            SymmetricArray<T> array = SymmetricArray.of(
+                    type, place(call, bytes, alignment, old == null ? 0 : old.allocation.bytes), count);
+            if (old != null) {
+                array.copyFrom(old.slice(0, Math.min(old.length, count)));
+                release(old.allocation);
+            }
             pe.world().control().barrier(); // no peer may write the block before it is zeroed
-            return SymmetricArray.of(type, allocation, count);
+            return array;
         });
     }
 
@@ -90,22 +122,24 @@ final class Heap {
         return Bytes.roundUp(Math.max(bytes, 1), LINE);
     }
 
-    private Allocation place(String call, long bytes) {
+    private Allocation place(String call, long bytes, long wantedAlignment, long replacedBytes) {
         if (bytes > MAX_ARRAY_BYTES) {
             throw refuse(call, "one array may hold at most " + Bytes.format(MAX_ARRAY_BYTES));
         }
-        if (bytes > cap - allocatedBytes) {
+        if (bytes > cap - (allocatedBytes - replacedBytes)) {
             throw refuse(
                     call,
                     Bytes.format(bytes) + " more, with " + Bytes.format(allocatedBytes)
                             + " in use, would pass the cap of " + Bytes.format(cap) + " (" + capSource + ")");
         }
         long size = blockSize(bytes);
-        long alignment = size >= PAGE ? PAGE : LINE;
-        long address = free.take(size, alignment);
+        long alignment = Math.max(wantedAlignment, size >= PAGE ? PAGE : LINE);
+        // Regions start on pages, so only the start of one made for the purpose has a stricter alignment.
+        long address = alignment > PAGE ? FreeList.NO_ROOM : free.take(size, alignment);
         if (address == FreeList.NO_ROOM) {
-            grow(call, size);
-            address = free.take(size, alignment);
+            Chunk added = grow(call, size, Math.max(alignment, PAGE));
+            address = added.base;
+            free.give(address + size, added.region.size() - size);
         }
         Chunk chunk = chunkAt(address);
         long offset = address - chunk.base;
@@ -124,11 +158,22 @@ final class Heap {
     }
 
     private Chunk chunkAt(long address) {
-        return requireNonNull(chunks.floorEntry(address)).getValue();
+        Chunk[] all = published;
+        int index = all.length - 1;
+        while (all[index].base > address) {
+            index--;
+        }
+        return all[index];
+    }
+
+    /** Gets from where a peer says that a live array of its own lies. Safe beside another thread's allocation. */
+    void get(Spml spml, View<?> dest, long index, long address, long bytes, int member) {
+        Chunk chunk = chunkAt(address);
+        spml.get(dest.memory, dest.at(index), chunk.region, address - chunk.base, bytes, member);
     }
 
     /** Adds a region: as large as the heap so far, within limits, or just large enough if memory is short. */
-    private void grow(String call, long size) {
+    private Chunk grow(String call, long size, long alignment) {
         pe.world().control().barrier();
         releaseEmptyChunks();
         long held = 0;
@@ -137,57 +182,71 @@ final class Heap {
         }
         long needed = Bytes.roundUp(size, PAGE);
         long generous = Math.max(needed, Math.clamp(held, MIN_GROWTH, MAX_SPARE));
-        String problem = addChunk(generous);
+        String problem = addChunk(generous, alignment);
         if (problem != null && generous > needed) {
-            problem = addChunk(needed);
+            problem = addChunk(needed, alignment);
         }
         if (problem != null) {
             throw refuse(
                     call,
                     "cannot add " + Bytes.format(needed) + " to each PE's " + fabric.space() + " heap; " + problem);
         }
+        published = chunks.values().toArray(new Chunk[0]);
+        return chunks.lastEntry().getValue();
     }
 
-    private @Nullable String addChunk(long bytes) {
+    private @Nullable String addChunk(long bytes, long alignment) {
         TeamControl control = pe.world().control();
         // Asked first, by all: a host that overcommits would grant the memory and then kill a process.
         String shortage = fabric.space() == MemorySpace.HOST
-                ? control.firstProblem(Headroom.ofThisHost().shortage(bytes, fabric.pesOnThisHost()))
+                ? control.firstProblem(Headroom.ofThisHost().shortage(bytes + alignment, fabric.pesOnThisHost()))
                 : null;
         if (shortage != null) {
             return shortage;
         }
         try {
-            SymmetricRegion region = fabric.createRegion(control, bytes);
+            SymmetricRegion region =
+                    requireNonNull(fabric.createRegion(control, Members.strided(0, 1, pe.nPes()), bytes, alignment));
             Map.Entry<Long, Chunk> last = chunks.lastEntry();
             long base =
                     last == null ? 0 : last.getKey() + last.getValue().region.size() + PAGE;
             chunks.put(base, new Chunk(region, base));
-            free.give(base, bytes);
             return null;
         } catch (OutOfSymmetricMemoryException e) {
             return e.getMessage();
         }
     }
 
-    void free(SymmetricArray<?> array) {
+    private void checkWhole(String call, SymmetricArray<?> array) {
         Allocation allocation = array.allocation;
-        pe.health().check("free");
+        pe.health().check(call);
         if (array.offset != allocation.offset || array.length << array.shift != allocation.bytes) {
             throw new IllegalArgumentException(
-                    Errors.at("free", pe.health()) + array + " is a slice; pass the whole array");
+                    Errors.at(call, pe.health()) + array + " is a slice; pass the whole array");
         }
+    }
+
+    void free(SymmetricArray<?> array) {
+        checkWhole("free", array);
         pe.world().collectively("free(" + array + ")", () -> {
-            pe.drain();
-            pe.world().control().barrier();
-            allocation.markFreed();
-            live.remove(allocation);
-            allocatedBytes -= allocation.bytes;
-            free.give(allocation.address, blockSize(allocation.bytes));
-            if (--chunkAt(allocation.address).blocks == 0 && emptyBytes() > MAX_SPARE) {
-                releaseEmptyChunks();
-            }
+            awaitLastUse();
+            release(array.allocation);
         });
+    }
+
+    private void awaitLastUse() {
+        pe.drain();
+        pe.world().control().barrier();
+    }
+
+    private void release(Allocation allocation) {
+        allocation.markFreed();
+        live.remove(allocation);
+        allocatedBytes -= allocation.bytes;
+        free.give(allocation.address, blockSize(allocation.bytes));
+        if (--chunkAt(allocation.address).blocks == 0 && emptyBytes() > MAX_SPARE) {
+            releaseEmptyChunks();
+        }
     }
 
     private long emptyBytes() {
@@ -204,6 +263,7 @@ final class Heap {
             chunks.remove(chunk.base);
             free.withdraw(chunk.base);
         }
+        published = chunks.values().toArray(new Chunk[0]);
         fabric.destroyRegions(
                 empty.stream().map(chunk -> chunk.region).toList(), pe.world().control());
     }

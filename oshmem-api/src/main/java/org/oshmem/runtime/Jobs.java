@@ -40,7 +40,7 @@ public final class Jobs {
             return PROCESS_SEAT.join(registry, answers.getFirst().offer()::take);
         }
         refuseToRunAloneAmongMany(answers);
-        return SOLO_SEAT.get().join(registry, () -> new ThreadJob(1).member(0));
+        return SOLO_SEAT.get().join(registry, () -> new ThreadJob(1, true).member(0));
     }
 
     private static void refuseToRunAloneAmongMany(List<Registry.Answer<Bootstrap>> answers) {
@@ -52,6 +52,14 @@ public final class Jobs {
                                 + ". Start it with oshmem run -n " + tasks + ".");
             }
         }
+    }
+
+    public static boolean isInitialized() {
+        Seat seat = THREAD_SEAT.get();
+        if (seat != null && seat.member() != null) {
+            return seat.occupant() != null;
+        }
+        return PROCESS_SEAT.occupant() != null || SOLO_SEAT.get().occupant() != null;
     }
 
     public static void run(Shmem.Program program) {

@@ -7,8 +7,8 @@ import org.oshmem.spi.Memory;
 
 /** A span of a Java array or of the user's own segment. */
 public final class LocalSpan<T> extends View<T> {
-    private LocalSpan(ElementType<T> type, Memory memory, long offset, long length) {
-        super(type, memory, offset, length);
+    LocalSpan(ElementType<T> type, Memory memory, long offset, long length) {
+        super(type, memory, offset, length, 0);
     }
 
     public static <T> Span<T> of(ElementType<T> type, MemorySegment segment) {
@@ -26,7 +26,9 @@ public final class LocalSpan<T> extends View<T> {
 
     @Override
     void checkLive(String call) {
-        // The segment checks its own arena at each access.
+        if (!memory.segment().scope().isAlive()) {
+            throw new IllegalStateException(where(call) + "the span's arena is closed");
+        }
     }
 
     @Override

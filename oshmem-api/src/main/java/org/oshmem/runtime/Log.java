@@ -6,6 +6,10 @@ import org.slf4j.LoggerFactory;
 final class Log {
     private Log() {}
 
+    static void info(String message) {
+        LoggerFactory.getLogger("org.oshmem").info(message);
+    }
+
     static void warn(String message) {
         LoggerFactory.getLogger("org.oshmem").warn(message);
     }

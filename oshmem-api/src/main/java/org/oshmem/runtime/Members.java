@@ -1,17 +1,47 @@
 package org.oshmem.runtime;
 
+import org.jspecify.annotations.Nullable;
+
 /** The PEs of a team, in the team's order, and this PE's place among them. */
 final class Members {
+    /** Null for the world. */
+    private final int @Nullable [] worldPes;
+
     private final int size;
     private final int myPe;
 
-    private Members(int size, int myPe) {
+    private Members(int @Nullable [] worldPes, int size, int myPe) {
+        this.worldPes = worldPes;
         this.size = size;
         this.myPe = myPe;
     }
 
     static Members world(int size, int myPe) {
-        return new Members(size, myPe);
+        return new Members(null, size, myPe);
+    }
+
+    /** The members with these numbers, in that order; null if this PE is not among them. */
+    @Nullable
+    Members select(int[] chosen) {
+        int[] pes = new int[chosen.length];
+        int place = -1;
+        for (int i = 0; i < chosen.length; i++) {
+            pes[i] = worldPe(chosen[i]);
+            place = chosen[i] == myPe ? i : place;
+        }
+        return place < 0 ? null : new Members(pes, pes.length, place);
+    }
+
+    static int[] strided(int start, int stride, int size) {
+        int[] chosen = new int[size];
+        for (int i = 0; i < size; i++) {
+            chosen[i] = start + i * stride;
+        }
+        return chosen;
+    }
+
+    boolean isWorld() {
+        return worldPes == null;
     }
 
     int size() {
@@ -23,6 +53,19 @@ final class Members {
     }
 
     int worldPe(int member) {
-        return member;
+        return worldPes == null ? member : worldPes[member];
+    }
+
+    /** -1 if that PE is no member. */
+    int memberOf(int worldPe) {
+        if (worldPes == null) {
+            return worldPe;
+        }
+        for (int member = 0; member < size; member++) {
+            if (worldPes[member] == worldPe) {
+                return member;
+            }
+        }
+        return -1;
     }
 }

@@ -2,29 +2,39 @@ package org.oshmem.runtime;
 
 import static java.util.Objects.requireNonNull;
 
+import java.lang.foreign.MemorySegment;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.oshmem.Cmp;
+import org.oshmem.ActiveSet;
 import org.oshmem.ElementType;
 import org.oshmem.JobFailedException;
 import org.oshmem.MemorySpace;
 import org.oshmem.OutOfSymmetricMemoryException;
 import org.oshmem.Shmem;
+import org.oshmem.Span;
 import org.oshmem.Symmetric;
-import org.oshmem.SymmetricInts;
 import org.oshmem.SymmetricLongs;
+import org.oshmem.Team;
 import org.oshmem.device.DeviceUnavailableException;
 import org.oshmem.mca.McaException;
 import org.oshmem.runtime.mca.Registry;
 import org.oshmem.spi.Bootstrap;
 
 /** One PE: it owns the transports, the heaps and the teams, from start to close. */
-public final class Pe extends RemoteAccess implements Shmem {
+public final class Pe extends WaitForms implements Shmem {
     private final Registry registry;
     private final Bootstrap bootstrap;
     private final Backoff backoff;
     private final Resources resources;
     private final Fabrics fabrics;
     private final RuntimeTeam world;
+    private final Set<RuntimeTeam> teams = ConcurrentHashMap.newKeySet();
+    private final RuntimeTeam shared;
+    private final ActiveSets activeSets;
+    private final Locks locks = new Locks(this);
     private final Heap hostHeap;
     private final PointWaits waits;
     private volatile @Nullable RuntimeDevice device;
@@ -39,9 +49,6 @@ public final class Pe extends RemoteAccess implements Shmem {
         resources.add(bootstrap::close);
         try {
             health.listen();
-            if (bootstrap.rank() == 0) {
-                registry.warnings().forEach(Log::warn);
-            }
             Exchange exchange = Exchange.through(bootstrap);
             Agreement.require(exchange, registry);
             Backoff backoff = new Backoff(registry.base(), bootstrap, health);
@@ -71,10 +78,17 @@ public final class Pe extends RemoteAccess implements Shmem {
         this.resources = resources;
         this.fabrics = foundation.fabrics();
         Fabric hostFabric = fabrics.get(MemorySpace.HOST);
-        backoff.drive(channels);
-        this.world = new RuntimeTeam(
-                this, foundation, exchange.members(), hostFabric.createRegion(exchange, TeamControl.bytes(nPes())));
-        world.collectively("Shmem.init", () -> world.buildTable(MemorySpace.HOST));
+        backoff.drive(channels, fabrics);
+        this.world = requireNonNull(
+                RuntimeTeam.create(this, foundation, exchange, Members.strided(0, 1, nPes()), members, true));
+        int[] mapped = IntStream.range(0, nPes())
+                .filter(pe -> pe == myPe() || world.region.peers[pe] != null)
+                .toArray();
+        this.shared = world.collectively("Shmem.init", () -> requireNonNull(world.createChild(mapped, true)));
+        this.activeSets = world.collectively("Shmem.init", () -> new ActiveSets(this, foundation, world.control()));
+        if (myPe() == 0) {
+            StartupReport.log(registry, world);
+        }
         this.hostHeap = new Heap(this, hostFabric, registry);
         this.waits = new PointWaits(this, backoff, world.control(), bootstrap instanceof ThreadJob.Member);
     }
@@ -106,6 +120,89 @@ public final class Pe extends RemoteAccess implements Shmem {
         return backoff;
     }
 
+    Set<RuntimeTeam> teams() {
+        return teams;
+    }
+
+    Heap hostHeap() {
+        return hostHeap;
+    }
+
+    @Override
+    PointWaits waits() {
+        return waits;
+    }
+
+    @Override
+    public Team team() {
+        return world;
+    }
+
+    @Override
+    public Team shared() {
+        return shared;
+    }
+
+    @Override
+    public ActiveSet activeSet(int start, int logStride, int size) {
+        return activeSets.get(start, logStride, size);
+    }
+
+    @Override
+    public boolean peAccessible(int pe) {
+        health.check("peAccessible");
+        return pe >= 0 && pe < nPes();
+    }
+
+    @Override
+    public boolean addrAccessible(Span<?> span, int pe) {
+        return peAccessible(pe) && span instanceof SymmetricArray<?> array && array.allocation.isLiveOn(health);
+    }
+
+    @Override
+    public Optional<MemorySegment> ptr(Symmetric<?> array, int pe) {
+        return world.ptr(array, pe);
+    }
+
+    @Override
+    public void globalExit(int status) {
+        health.check("globalExit");
+        if (status < 0 || status > 255) {
+            throw new IllegalArgumentException(
+                    Errors.at("globalExit", health) + "the status is " + status + "; it must be from 0 to 255");
+        }
+        bootstrap.exit(status);
+        throw health.fail(myPe(), "PE " + myPe() + " called globalExit(" + status + ")");
+    }
+
+    @Override
+    public void setLock(SymmetricLongs words, long index) {
+        locks.set((LongArray) words, index);
+    }
+
+    @Override
+    public boolean testLock(SymmetricLongs words, long index) {
+        return locks.test((LongArray) words, index);
+    }
+
+    @Override
+    public void clearLock(SymmetricLongs words, long index) {
+        locks.clear((LongArray) words, index);
+    }
+
+    @Override
+    public <T> Symmetric<T> align(ElementType<T> type, long alignment, long count) {
+        return hostHeap.align(type, alignment, count);
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // the new array has the old one's element type, and so its class
+    public <A extends Symmetric<?>> A realloc(A array, long count) {
+        SymmetricArray<?> old = (SymmetricArray<?>) requireNonNull(array, "realloc: array");
+        old.checkUsable("realloc", "the array", health);
+        return (A) old.allocation.heap.reallocate(old, count);
+    }
+
     @Override
     public int myPe() {
         return bootstrap.rank();
@@ -133,13 +230,14 @@ public final class Pe extends RemoteAccess implements Shmem {
         whole.allocation.heap.free(whole);
     }
 
-    /** Completes what this PE has started on the default context and on its streams. Inside a world collective. */
+    /** Completes what this PE has started on every team, context and stream. Inside a world collective. */
     void drain() {
+        teams.forEach(team -> team.background.awaitEarlierCalls());
         RuntimeDevice gpu = device;
         if (gpu != null) {
             gpu.awaitStreams(world.waiter());
         }
-        quiet();
+        fabrics.quiet();
     }
 
     @Override
@@ -176,26 +274,6 @@ public final class Pe extends RemoteAccess implements Shmem {
     }
 
     @Override
-    public void waitUntil(SymmetricLongs array, long index, Cmp cmp, long value) {
-        waits.waitUntil((LongArray) array, index, cmp, value);
-    }
-
-    @Override
-    public void waitUntil(SymmetricInts array, long index, Cmp cmp, int value) {
-        waits.waitUntil((IntArray) array, index, cmp, value);
-    }
-
-    @Override
-    public boolean test(SymmetricLongs array, long index, Cmp cmp, long value) {
-        return waits.test((LongArray) array, index, cmp, value);
-    }
-
-    @Override
-    public boolean test(SymmetricInts array, long index, Cmp cmp, int value) {
-        return waits.test((IntArray) array, index, cmp, value);
-    }
-
-    @Override
     public void close() {
         int remaining;
         synchronized (this) {
@@ -223,6 +301,7 @@ public final class Pe extends RemoteAccess implements Shmem {
     }
 
     private void meetForTheLastTime() {
+        teams.stream().filter(team -> team != world).forEach(RuntimeTeam::announceLeaving);
         drain();
         world.control().barrier();
         if (device != null) {

@@ -34,7 +34,7 @@ final class PeThreads {
 
     PeThreads(int size) {
         this.size = size;
-        this.job = new ThreadJob(size);
+        this.job = new ThreadJob(size, false);
         this.thrown = new AtomicReferenceArray<>(size);
         this.running = new CountDownLatch(size);
     }
@@ -54,7 +54,12 @@ final class PeThreads {
         }
         await(threads);
         Failure failure = job.failure();
-        if (failure != null) {
+        JobFailedException exit = job.globalExit();
+        if (exit != null) {
+            if (exit.exitStatus().orElseThrow() != 0) {
+                throw exit;
+            }
+        } else if (failure != null) {
             throw failure.toException(thrown.get(failure.culprit()));
         }
     }

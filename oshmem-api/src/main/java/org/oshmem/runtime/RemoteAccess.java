@@ -6,10 +6,12 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
+import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.SignalOp;
 import org.oshmem.Span;
 import org.oshmem.Symmetric;
 import org.oshmem.SymmetricBytes;
@@ -18,6 +20,7 @@ import org.oshmem.SymmetricFloats;
 import org.oshmem.SymmetricInts;
 import org.oshmem.SymmetricLongs;
 import org.oshmem.SymmetricShorts;
+import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.Memory;
 import org.oshmem.spi.Segments;
 
@@ -201,7 +204,7 @@ abstract class RemoteAccess extends AtomicAccess {
                 && array.allocation.isLiveOn(health)
                 && health.isClear()
                 && pe >= 0
-                && pe < peers.length;
+                && pe < worldTargets;
         return valid ? peers[pe] : null;
     }
 
@@ -277,6 +280,127 @@ abstract class RemoteAccess extends AtomicAccess {
     public final <T> void iget(
             Span<T> dest, Symmetric<T> source, long destStride, long sourceStride, long count, int pe) {
         getBlocks("iget", (View<T>) dest, (SymmetricArray<T>) source, destStride, sourceStride, 1, count, pe);
+    }
+
+    @Override
+    public final <T> void ibput(
+            Symmetric<T> dest,
+            Span<T> source,
+            long destStride,
+            long sourceStride,
+            long blockSize,
+            long blocks,
+            int pe) {
+        putBlocks("ibput", (SymmetricArray<T>) dest, (View<T>) source, destStride, sourceStride, blockSize, blocks, pe);
+    }
+
+    @Override
+    public final <T> void ibget(
+            Span<T> dest,
+            Symmetric<T> source,
+            long destStride,
+            long sourceStride,
+            long blockSize,
+            long blocks,
+            int pe) {
+        getBlocks("ibget", (View<T>) dest, (SymmetricArray<T>) source, destStride, sourceStride, blockSize, blocks, pe);
+    }
+
+    /** Checks a contiguous transfer, and returns whether it is a plain copy, which cannot be made any less blocking. */
+    private boolean isCopy(String call, View<?> to, View<?> from, SymmetricArray<?> remote, long count, int pe) {
+        MemorySegment peer = remote.peers[target(call, pe)];
+        checkPair(call, to, from);
+        to.checkRange(call, "dest", health, 0, count);
+        from.checkRange(call, "source", health, 0, count);
+        return peer != null;
+    }
+
+    @Override
+    public final <T> void putNbi(Symmetric<T> dest, Span<T> source, long count, int pe) {
+        SymmetricArray<T> to = (SymmetricArray<T>) dest;
+        View<T> from = (View<T>) source;
+        if (isCopy("putNbi", to, from, to, count, pe)) {
+            put(dest, source, count, pe);
+        } else {
+            spml.putNbi(to.region, to.offset, from.memory, from.offset, count << to.shift, pe);
+        }
+    }
+
+    @Override
+    public final <T> void getNbi(Span<T> dest, Symmetric<T> source, long count, int pe) {
+        View<T> to = (View<T>) dest;
+        SymmetricArray<T> from = (SymmetricArray<T>) source;
+        if (isCopy("getNbi", to, from, from, count, pe)) {
+            get(dest, source, count, pe);
+        } else {
+            spml.getNbi(to.memory, to.offset, from.region, from.offset, count << to.shift, pe);
+        }
+    }
+
+    @Override
+    public final <T> void putSignal(
+            Symmetric<T> dest,
+            Span<T> source,
+            long count,
+            SymmetricLongs signals,
+            long index,
+            long value,
+            SignalOp op,
+            int pe) {
+        SymmetricArray<T> to = (SymmetricArray<T>) dest;
+        View<T> from = (View<T>) source;
+        LongArray words = (LongArray) signals;
+        boolean isCopy = isCopy("putSignal", to, from, to, count, pe);
+        words.hostWords("putSignal", health, index);
+        AtomicOp update = requireNonNull(op, "op") == SignalOp.SET ? AtomicOp.SWAP : AtomicOp.ADD;
+        long signal = words.at(index);
+        if (words.allocation == to.allocation && signal >= to.offset && signal < to.at(count)) {
+            throw new IllegalArgumentException(Errors.at("putSignal", health) + "the signal word lies within dest");
+        }
+        MemorySegment peer = words.region.atomicPeers[members.worldPe(pe)];
+        if (isCopy && peer != null) {
+            put(dest, source, count, pe);
+            Segments.atomic(
+                    update, peer, signal, Long.BYTES, value, 0); // releases the data; pairs with the wait's acquire
+        } else {
+            spml.putSignal(
+                    to.region,
+                    to.offset,
+                    from.memory,
+                    from.offset,
+                    count << to.shift,
+                    update,
+                    words.region,
+                    signal,
+                    value,
+                    pe);
+        }
+    }
+
+    @Override
+    public final void peQuiet(int... pes) {
+        checkOpen("peQuiet");
+        for (int pe : pes) {
+            target("peQuiet", pe);
+        }
+        if (pes.length > 0) {
+            quiet();
+        }
+    }
+
+    @Override
+    public final void sessionStart(long totalOps) {
+        checkOpen("sessionStart");
+        if (totalOps < 0) {
+            throw new IllegalArgumentException(
+                    Errors.at("sessionStart", health) + "totalOps is " + totalOps + "; it cannot be negative");
+        }
+        // Stores to a mapped peer gain nothing from batching.
+    }
+
+    @Override
+    public final void sessionStop() {
+        checkOpen("sessionStop");
     }
 
     private void checkBlocks(
@@ -361,7 +485,7 @@ abstract class RemoteAccess extends AtomicAccess {
 
     @Override
     public final void fence() {
-        health.check("fence");
+        checkOpen("fence");
         if (channels.isDirect()) {
             VarHandle.releaseFence(); // earlier stores before later ones; pairs with the acquire in a wait or test
         } else {
@@ -371,7 +495,7 @@ abstract class RemoteAccess extends AtomicAccess {
 
     @Override
     public final void quiet() {
-        health.check("quiet");
+        checkOpen("quiet");
         if (channels.isDirect()) {
             VarHandle.fullFence(); // complete means that no later load may pass the stores either
         } else {

@@ -101,7 +101,7 @@ final class RuntimeStream implements DeviceStream, Waiter, Backoff.Watch {
     @Override
     public void inspect(int member, Backoff.LongWait wait) {
         for (RuntimeTeam team : views.keySet()) {
-            team.inspectLatestCall(wait);
+            team.inspect(member, wait);
         }
     }
 
@@ -114,13 +114,27 @@ final class RuntimeStream implements DeviceStream, Waiter, Backoff.Watch {
 
         @Override
         public <T> void alltoall(Symmetric<T> dest, Symmetric<T> source, long count) {
-            team.alltoalls("alltoall", dest, source, 1, 1, count, open("alltoall"));
+            team.alltoalls(
+                    "alltoall",
+                    TeamCollectives.array(dest),
+                    TeamCollectives.array(source),
+                    1,
+                    1,
+                    count,
+                    open("alltoall"));
         }
 
         @Override
         public <T> void alltoalls(
                 Symmetric<T> dest, Symmetric<T> source, long destStride, long sourceStride, long count) {
-            team.alltoalls("alltoalls", dest, source, destStride, sourceStride, count, open("alltoalls"));
+            team.alltoalls(
+                    "alltoalls",
+                    TeamCollectives.array(dest),
+                    TeamCollectives.array(source),
+                    destStride,
+                    sourceStride,
+                    count,
+                    open("alltoalls"));
         }
     }
 }

@@ -2,227 +2,261 @@ package org.oshmem.runtime;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Supplier;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.Aggregator;
+import org.oshmem.Context;
+import org.oshmem.ContextOption;
 import org.oshmem.MemorySpace;
+import org.oshmem.MessageGroup;
+import org.oshmem.NonBlockingTeam;
+import org.oshmem.OutOfSymmetricMemoryException;
+import org.oshmem.ShmemException;
+import org.oshmem.Span;
 import org.oshmem.Symmetric;
 import org.oshmem.Team;
+import org.oshmem.TeamGrid;
 import org.oshmem.device.DeviceStream;
 import org.oshmem.device.StreamTeam;
-import org.oshmem.spi.Collective;
-import org.oshmem.spi.Gpu;
-import org.oshmem.spi.Group;
-import org.oshmem.spi.Region;
-import org.oshmem.spi.Waiter;
+import org.oshmem.mca.McaException;
+import org.oshmem.spi.Segments;
 
-/** A team: it checks a collective's arguments, looks up the algorithm and runs it. */
-final class RuntimeTeam implements Team, Group {
-    private final Pe pe;
-    private final Pe.Foundation foundation;
-    private final Health health;
-    private final Members members;
-    private final Router spml;
-    private final CollectiveCall call = new CollectiveCall();
-    private final TeamControl control;
-    private final Stragglers.Progress progress;
-    private final AtomicBoolean inCall = new AtomicBoolean();
-    private @Nullable AlgorithmTable hostTable;
-    private @Nullable AlgorithmTable deviceTable;
+/** A team: how it is made, split and destroyed, and what hangs off it. */
+final class RuntimeTeam extends TeamCollectives {
+    /** Where the parts of a team's own region lie. {@link TeamControl} comes first. */
+    private record Layout(long counts, long headers, long messages, long blocks, long bytes) {
+        static Layout of(int size) {
+            long counts = TeamControl.bytes(size);
+            long headers = counts + Bytes.roundUp(countsBytes(size), Segments.FLAG_SPACING);
+            long messages = headers + Bytes.roundUp(VariableAlltoall.headerBytes(size), Segments.FLAG_SPACING);
+            long blocks = messages + Messages.bytes(size);
+            return new Layout(
+                    counts, headers, messages, blocks, Bytes.roundUp(blocks + Messages.bytes(size), Heap.PAGE));
+        }
+    }
 
-    /** Where the latest device collective went. The next must follow it, since they share scratch memory. */
-    private Gpu.@Nullable Stream lastStream;
+    private record Grid(Team x, Team y) implements TeamGrid {}
 
-    RuntimeTeam(Pe pe, Pe.Foundation foundation, Members members, Region controlRegion) {
-        this.pe = pe;
-        this.foundation = foundation;
-        this.health = foundation.health();
-        this.members = members;
-        this.spml = new Router(pe.channels, members);
-        this.control = new TeamControl(members, controlRegion, spml, call, foundation);
-        this.progress = health.stragglers()
-        .new Progress(
-                controlRegion,
-                TeamControl.FINISHED,
-                spml,
-                members.size(),
-                foundation.backoff().waiter("the end of a collective"),
-                inCall);
+    private final Layout layout;
+    private final boolean predefined;
+
+    /** Contexts and aggregators, each with what releases it. */
+    private final Map<Object, Runnable> dependants = new ConcurrentHashMap<>();
+
+    // Made on first use; their memory is there from the start.
+    private volatile @Nullable Messages messages;
+    private @Nullable VariableAlltoall variable;
+
+    private RuntimeTeam(
+            Pe pe,
+            Pe.Foundation foundation,
+            Members members,
+            SymmetricRegion region,
+            Layout layout,
+            boolean predefined) {
+        super(pe, foundation, members, region, layout.counts());
+        this.layout = layout;
+        this.predefined = predefined;
+        owned.add(() -> dependants.values().forEach(Runnable::run));
+        owned.add(() -> pe.teams().remove(this));
+        pe.teams().add(this);
+    }
+
+    /**
+     * Makes teams of disjoint groups of an exchange's members, all of which must call.
+     *
+     * @param chosen this PE's group, in the new order; if this PE is not in it, it gets null
+     */
+    static @Nullable RuntimeTeam create(
+            Pe pe,
+            Pe.Foundation foundation,
+            Exchange exchange,
+            int[] chosen,
+            @Nullable Members members,
+            boolean predefined) {
+        Layout layout = Layout.of(Math.max(1, chosen.length));
+        SymmetricRegion region = foundation
+                .fabrics()
+                .get(MemorySpace.HOST)
+                .createRegion(exchange, members == null ? new int[0] : chosen, layout.bytes(), Heap.PAGE);
+        RuntimeTeam team = members == null
+                ? null
+                : new RuntimeTeam(pe, foundation, members, requireNonNull(region), layout, predefined);
+        RuntimeException failure = null;
+        try {
+            if (team != null) {
+                team.collectively("the making of a team", () -> team.buildTable(MemorySpace.HOST));
+            }
+        } catch (McaException | OutOfSymmetricMemoryException e) {
+            failure = e;
+        }
+        String problem = exchange.firstProblem(failure == null ? null : failure.getMessage());
+        if (problem != null) {
+            if (team != null) {
+                team.release();
+            }
+            throw failure != null ? failure : new ShmemException("a team cannot be made: " + problem);
+        }
+        return team;
     }
 
     /** Inside a collective call. */
-    void buildTable(MemorySpace space) {
-        AlgorithmTable table = new AlgorithmTable(
-                foundation.registry(),
-                space,
-                new AlgorithmTable.Tools(this, spml, waiter(), foundation.fabrics(), control));
-        if (space == MemorySpace.HOST) {
-            hostTable = table;
-        } else {
-            deviceTable = table;
-        }
-    }
-
-    TeamControl control() {
-        return control;
-    }
-
-    TeamWaiter waiter() {
-        return control.waiter();
+    @Nullable
+    RuntimeTeam createChild(int[] chosen, boolean isPredefined) {
+        control().barrier();
+        return create(pe, foundation, control(), chosen, members.select(chosen), isPredefined);
     }
 
     @Override
-    public int myPe() {
-        return members.myPe();
+    public Optional<Team> splitStrided(int start, int stride, int size) {
+        String name = "splitStrided(" + start + ", " + stride + ", " + size + ")";
+        checkOpen(name);
+        if (size < 1 || (stride == 0 && size > 1)) {
+            throw new IllegalArgumentException(Errors.at(name, health)
+                    + (size < 1 ? "the size must be at least 1" : "a stride of 0 needs a size of 1"));
+        }
+        checkMember(name, "the first member", start);
+        checkMember(
+                name,
+                "the last member",
+                Math.clamp(start + (size - 1L) * stride, Integer.MIN_VALUE, Integer.MAX_VALUE));
+        return collectively(
+                name, () -> Optional.<Team>ofNullable(createChild(Members.strided(start, stride, size), false)));
     }
 
     @Override
-    public int nPes() {
-        return members.size();
-    }
-
-    @Override
-    public boolean isMapped(MemorySpace space) {
-        return foundation.fabrics().isMapped(space);
-    }
-
-    private void enter(String name) {
-        health.check(name);
-        // Pairs with the release in exit(), for a team that threads use in turn.
-        if (!inCall.compareAndSet(false, true)) {
-            throw new IllegalStateException(Errors.at(name, health) + "another thread is in " + call + " on this team");
+    public TeamGrid split2d(int xRange) {
+        String name = "split2d(" + xRange + ")";
+        checkOpen(name);
+        if (xRange < 1) {
+            throw new IllegalArgumentException(Errors.at(name, health) + "xRange must be at least 1");
         }
-    }
-
-    private void exit() {
-        inCall.setRelease(false);
-    }
-
-    /** Runs one of the runtime's own collective calls. Its description must be equal on all members. */
-    <R> R collectively(String description, Supplier<R> body) {
-        enter(description);
-        try {
-            call.begin(description);
-            return body.get();
-        } finally {
-            exit();
-        }
-    }
-
-    void collectively(String description, Runnable body) {
-        collectively(description, () -> {
-            body.run();
-            return true;
+        int width = Math.min(xRange, nPes());
+        int x = myPe() % width;
+        int rowStart = myPe() - x;
+        return collectively(name, () -> {
+            RuntimeTeam row = requireNonNull(
+                    createChild(Members.strided(rowStart, 1, Math.min(width, nPes() - rowStart)), false));
+            try {
+                return new Grid(
+                        row,
+                        requireNonNull(createChild(Members.strided(x, width, Math.ceilDiv(nPes() - x, width)), false)));
+            } catch (ShmemException e) {
+                row.release();
+                throw e;
+            }
         });
     }
 
-    /** The last call. A wait in it says that this PE is leaving, so that no member waits for it in another. */
-    void leave(Runnable farewell) {
-        enter("close");
-        try {
-            call.beginClosing();
-            farewell.run();
-        } finally {
-            exit();
+    @Override
+    public int translatePe(int member, Team other) {
+        RuntimeTeam target = (RuntimeTeam) requireNonNull(other, "translatePe: other");
+        checkOpen("translatePe");
+        target.checkOpen("translatePe");
+        if (target.pe != pe) {
+            throw new IllegalArgumentException(
+                    Errors.at("translatePe", health) + "the other team belongs to another PE or job: " + target.pe);
+        }
+        return member < 0 || member >= nPes() ? -1 : target.members.memberOf(members.worldPe(member));
+    }
+
+    @Override
+    public void close() {
+        if (predefined) {
+            throw new IllegalStateException(
+                    Errors.at("close", health) + "the world and shared teams last as long as the job");
+        }
+        if (!isDestroyed() && !health.isClosed() && !health.hasReportedFailure()) {
+            collectively("Team.close", () -> {
+                foundation.fabrics().quiet();
+                control().barrier();
+                release();
+            });
         }
     }
 
-    /** Compares the latest call with the members', for a thread that waits for a stream. */
-    void inspectLatestCall(Backoff.LongWait wait) {
-        if (inCall.compareAndSet(false, true)) {
-            try {
-                waiter().inspect(Waiter.ANY_PE, wait);
-            } finally {
-                exit();
+    /** Tells members that this PE will make no more calls here. */
+    void announceLeaving() {
+        leave(() -> control().board().post(call.status()));
+    }
+
+    @Override
+    public Context createContext(ContextOption... options) {
+        checkOpen("createContext");
+        Arrays.stream(options).forEach(option -> requireNonNull(option, "createContext: option"));
+        RuntimeContext context = new RuntimeContext(this);
+        dependants.put(context, context::release);
+        return context;
+    }
+
+    @Override
+    public Aggregator aggregator(int itemWords) {
+        RuntimeAggregator aggregator = RuntimeAggregator.create(this, itemWords);
+        dependants.put(aggregator, aggregator::release);
+        return aggregator;
+    }
+
+    void forget(Object dependant) {
+        dependants.remove(dependant);
+    }
+
+    @Override
+    public Optional<MemorySegment> ptr(Symmetric<?> symmetric, int member) {
+        SymmetricArray<?> array = (SymmetricArray<?>) requireNonNull(symmetric, "ptr: array");
+        checkOpen("ptr");
+        array.checkUsable("ptr", "the array", health);
+        checkMember("ptr", "the PE", member);
+        if (member == myPe()) {
+            return Optional.ofNullable(array.elements);
+        }
+        return Optional.ofNullable(array.peers[members.worldPe(member)])
+                .map(peer -> peer.asSlice(array.offset, array.length << array.shift));
+    }
+
+    @Override
+    public MessageGroup exchange() {
+        checkOpen("exchange");
+        Messages known = messages;
+        return (known != null ? known : openMessages()).newGroup();
+    }
+
+    private synchronized Messages openMessages() {
+        Messages known = messages;
+        if (known == null) {
+            known = new Messages(this, layout.messages(), new DepartureWatch(pe, members, "exchange()"));
+            messages = known;
+        }
+        return known;
+    }
+
+    @Override
+    public <T> void alltoallv(Span<T> dest, long[] recvCounts, Span<T> source, long[] sendCounts) {
+        VariableAlltoall.check(this, (View<T>) dest, recvCounts, (View<T>) source, sendCounts);
+        enter("alltoallv");
+        try {
+            if (variable == null) {
+                variable = new VariableAlltoall(this, layout.headers(), new Messages(this, layout.blocks(), waiter()));
             }
-        }
-    }
-
-    void sync(String name) {
-        enter(name);
-        try {
-            call.begin(name);
-            requireNonNull(hostTable).lookUp(Collective.BARRIER, 0).algorithm().run(call);
-            progress.passedBarrier();
-        } catch (RuntimeException | Error e) {
-            throw health.failBecauseOf(e);
+            variable.run((View<T>) dest, recvCounts, (View<T>) source, sendCounts);
+            progress.finished(call.number());
         } finally {
             exit();
         }
     }
 
     @Override
-    public <T> void alltoall(Symmetric<T> dest, Symmetric<T> source, long count) {
-        alltoalls("alltoall", dest, source, 1, 1, count, null);
-    }
-
-    @Override
-    public <T> void alltoalls(Symmetric<T> dest, Symmetric<T> source, long destStride, long sourceStride, long count) {
-        alltoalls("alltoalls", dest, source, destStride, sourceStride, count, null);
-    }
-
-    <T> void alltoalls(
-            String name,
-            Symmetric<T> dest,
-            Symmetric<T> source,
-            long destStride,
-            long sourceStride,
-            long count,
-            Gpu.@Nullable Stream stream) {
-        SymmetricArray<T> to = (SymmetricArray<T>) requireNonNull(dest, "dest");
-        SymmetricArray<T> from = (SymmetricArray<T>) requireNonNull(source, "source");
-        Operands.checkPair(name, health, to, from, stream != null);
-        long elements = Operands.total(name, health, count, members.size());
-        to.checkStrided(name, "dest", health, destStride, 1, elements);
-        from.checkStrided(name, "source", health, sourceStride, 1, elements);
-        Operands.checkApart(name, health, to, destStride, elements, from, sourceStride, elements);
-        enter(name);
-        try {
-            call.begin(name, to, from, destStride, sourceStride, count);
-            run(destStride == 1 && sourceStride == 1 ? Collective.ALLTOALL : Collective.ALLTOALLS, to, stream);
-        } catch (RuntimeException | Error e) {
-            throw health.failBecauseOf(e); // the members cannot finish a call that this one abandoned
-        } finally {
-            exit();
-        }
-    }
-
-    private void run(Collective collective, SymmetricArray<?> dest, Gpu.@Nullable Stream stream) {
-        if (dest.elements != null) {
-            requireNonNull(hostTable)
-                    .lookUp(collective, call.bytes())
-                    .algorithm()
-                    .run(call);
-        } else {
-            runOnDevice(requireNonNull(deviceTable).lookUp(collective, call.bytes()), stream);
-        }
-        progress.finished(call.number());
-    }
-
-    /** Either kind of algorithm serves either kind of call: where they differ, the host waits for the stream. */
-    private void runOnDevice(AlgorithmTable.Entry entry, Gpu.@Nullable Stream userStream) {
-        Gpu.Stream stream = userStream != null ? userStream : pe.device().defaultStream();
-        if (lastStream != stream) {
-            if (lastStream != null) {
-                stream.follow(lastStream);
-            }
-            lastStream = stream;
-            call.runOn(stream);
-        }
-        if (entry.streamOrdered()) {
-            RuntimeDevice.awaitRoom(stream, waiter());
-        } else {
-            RuntimeDevice.awaitIdle(stream, waiter());
-        }
-        entry.algorithm().run(call);
-        if (entry.streamOrdered() && userStream == null) {
-            RuntimeDevice.awaitIdle(stream, waiter());
-            health.checkNow("a collective"); // a failure also empties the stream
-        }
+    public NonBlockingTeam nonBlocking() {
+        checkOpen("nonBlocking");
+        return new BackgroundTeam(this);
     }
 
     @Override
     public StreamTeam on(DeviceStream stream) {
+        checkOpen("on");
         return ((RuntimeStream) requireNonNull(stream, "on: stream")).viewOf(this, health);
     }
 

@@ -19,18 +19,42 @@ public abstract non-sealed class SymmetricArray<T> extends View<T> implements Sy
     /** The type, if there is an element and it has 64 bits: one comparison then checks all three. */
     final @Nullable ElementType<T> wordType;
 
-    /** Equal on all PEs for the same elements of the same allocation. */
-    final long identity;
-
     SymmetricArray(ElementType<T> type, Allocation allocation, long offset, long length) {
-        super(type, allocation.region, offset, length);
+        super(
+                type,
+                allocation.region,
+                offset,
+                length,
+                Hash.of(Hash.of(allocation.serial, offset), allocation.region.space() == MemorySpace.HOST ? 0 : 1));
         this.allocation = allocation;
         this.region = allocation.region;
         this.pe = allocation.heap.pe();
         this.health = pe.health();
         this.peers = region.peers;
         this.wordType = length != 0 && type.bytes() == Long.BYTES ? type : null;
-        this.identity = Hash.of(Hash.of(allocation.serial, offset), region.space() == MemorySpace.HOST ? 0 : 1);
+    }
+
+    @Override
+    public final MemorySegment segment() {
+        checkLive("segment");
+        if (elements == null) {
+            throw new UnsupportedOperationException(where("segment") + "a device array has none");
+        }
+        return elements;
+    }
+
+    /** Checks that this is a live host array with such an element, and returns the elements. */
+    final MemorySegment hostWords(String call, Health user, long index) {
+        checkElement(call, user, index);
+        if (elements == null) {
+            throw Errors.notOnHost(call, user);
+        }
+        return elements;
+    }
+
+    /** Where element 0 lies in the heap's own numbering, which is the same on all PEs. */
+    final long heapAddress() {
+        return allocation.address + offset - allocation.offset;
     }
 
     @SuppressWarnings("unchecked") // each branch has just compared the type

@@ -19,6 +19,9 @@ final class SymmetricRegion implements Region {
     /** The same if the CPU's atomics may be used, else all null. */
     final @Nullable MemorySegment[] atomicPeers;
 
+    /** Whether every PE that holds the region maps every other's part. Agreed when it is made. */
+    boolean isMappedByAll;
+
     private final MemorySpace space;
     private final int id;
     private final SharedBacking own;

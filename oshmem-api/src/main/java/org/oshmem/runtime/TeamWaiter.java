@@ -49,6 +49,13 @@ final class TeamWaiter implements Waiter, Backoff.Watch {
             StatusBoard.Status theirs = board.read(member);
             if (theirs != null) {
                 compare(mine, members.worldPe(member), theirs);
+                if (pe != ANY_PE && theirs.number() > mine.number() && wait.confirms(pe)) {
+                    // A root does not wait for its readers, so it may be calls ahead before it stops.
+                    throw health.fail(
+                            worldPe(pe),
+                            "collective calls differ: PE " + health.myPe() + " called " + mine.text() + ", but PE "
+                                    + worldPe(pe) + " made another call and has gone on to " + theirs.text());
+                }
             }
         }
     }
@@ -56,10 +63,10 @@ final class TeamWaiter implements Waiter, Backoff.Watch {
     private void compare(StatusBoard.Status mine, int peer, StatusBoard.Status theirs) {
         int me = health.myPe();
         if (theirs.closing() && !mine.closing() && theirs.number() <= mine.number()) {
-            throw left(peer, me, mine);
+            throw left(health, peer, me, mine.text());
         }
         if (mine.closing() && !theirs.closing() && mine.number() <= theirs.number()) {
-            throw left(me, peer, theirs);
+            throw left(health, me, peer, theirs.text());
         }
         if (mine.number() == theirs.number() ? mine.stamp() != theirs.stamp() : mine.closing() && theirs.closing()) {
             String calls = "PE " + me + " called " + mine.text() + " and PE " + peer + " called " + theirs.text();
@@ -70,10 +77,10 @@ final class TeamWaiter implements Waiter, Backoff.Watch {
         }
     }
 
-    private JobFailedException left(int leaver, int stayer, StatusBoard.Status waiting) {
+    static JobFailedException left(Health health, int leaver, int stayer, String call) {
         return health.fail(
                 leaver,
                 "PE " + leaver + " left the job (ended early or threw) while PE " + stayer + " waits for it in "
-                        + waiting.text());
+                        + call);
     }
 }

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.JobFailedException;
 import org.oshmem.spi.Bootstrap;
 
 /** The wire-up of PEs that are threads of one JVM. */
@@ -18,7 +19,12 @@ final class ThreadJob {
     private int firstEnded = -1;
     private @Nullable Failure failure;
 
-    ThreadJob(int size) {
+    private @Nullable JobFailedException globalExit;
+    private final boolean ownsTheJvm;
+
+    /** {@code ownsTheJvm} is for a program that runs alone, and so is the whole job. */
+    ThreadJob(int size, boolean ownsTheJvm) {
+        this.ownsTheJvm = ownsTheJvm;
         this.size = size;
         this.pending = new byte[size][];
         this.listeners = new Bootstrap.FailureListener[size];
@@ -30,6 +36,18 @@ final class ThreadJob {
 
     synchronized @Nullable Failure failure() {
         return failure;
+    }
+
+    /** The global exit that ended the job, if one did. */
+    synchronized @Nullable JobFailedException globalExit() {
+        return globalExit;
+    }
+
+    private synchronized void exit(int rank, int status) {
+        if (failure == null) {
+            globalExit = new JobFailedException(rank, status);
+            abort(rank, String.valueOf(globalExit.getMessage()));
+        }
     }
 
     synchronized void abort(int culprit, String reason) {
@@ -125,6 +143,14 @@ final class ThreadJob {
         @Override
         public void abort(int culprit, String reason) {
             ThreadJob.this.abort(culprit, reason);
+        }
+
+        @Override
+        public void exit(int status) {
+            ThreadJob.this.exit(rank, status);
+            if (ownsTheJvm) {
+                System.exit(status);
+            }
         }
 
         @Override

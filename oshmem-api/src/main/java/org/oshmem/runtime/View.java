@@ -28,7 +28,11 @@ public abstract non-sealed class View<T> implements Span<T> {
     /** Exactly the elements, if they are in host memory. */
     final @Nullable MemorySegment elements;
 
-    View(ElementType<T> type, Memory memory, long offset, long length) {
+    /** For symmetric memory: equal on all PEs for the same elements of the same allocation. */
+    final long identity;
+
+    View(ElementType<T> type, Memory memory, long offset, long length, long identity) {
+        this.identity = identity;
         this.type = type;
         this.shift = Integer.numberOfTrailingZeros(type.bytes());
         this.memory = memory;
@@ -61,6 +65,13 @@ public abstract non-sealed class View<T> implements Span<T> {
     final void checkUsable(String call, String role, Health user) {
         if (this instanceof SymmetricArray<T> array && !array.allocation.isLiveOn(user)) {
             throw array.unusable(call, role, user);
+        }
+    }
+
+    /** For calls in which a refused store would come too late, when peers have already acted. */
+    final void checkWritable(String call, Health user) {
+        if (this instanceof LocalSpan && elements != null && elements.isReadOnly()) {
+            throw new IllegalArgumentException(Errors.at(call, user) + "the span to be written is read-only");
         }
     }
 

@@ -32,6 +32,11 @@ public interface Bootstrap extends AutoCloseable {
     /** Fails the job on every PE. The first reason stands. */
     void abort(int culprit, String reason);
 
+    /** Ends the job, with this exit status if it has one. If this returns, the caller throws. */
+    default void exit(int status) {
+        abort(rank(), "PE " + rank() + " called globalExit(" + status + ")");
+    }
+
     /** Leaves the job in good order. The PEs may then join another. */
     @Override
     void close();

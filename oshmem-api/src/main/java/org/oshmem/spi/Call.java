@@ -1,6 +1,7 @@
 package org.oshmem.spi;
 
 import org.oshmem.ElementType;
+import org.oshmem.Op;
 
 /** The checked arguments of a collective call. Made and reused by the runtime: valid only during the call. */
 public interface Call {
@@ -20,11 +21,26 @@ public interface Call {
 
     ElementType<?> type();
 
-    /** The call's count, in elements. It may be 0. */
+    /** The call's count, in elements; for a collect, the largest of the members'. It may be 0. */
     long count();
 
     /** {@link #count} in bytes: the size by which algorithms are chosen. */
     long bytes();
+
+    /** For a broadcast: the member whose source is sent. */
+    int root();
+
+    /** For a broadcast: whether the root must copy its source to its own dest. */
+    boolean rootCopies();
+
+    /** For a collect or fcollect: where a member's block starts within dest, in bytes; the end, for {@code nPes}. */
+    long blockStart(int pe);
+
+    /** For a reduction or scan. */
+    Op op();
+
+    /** For a reduction or scan: its arithmetic. {@link #dest} and {@link #source} may be the same memory. */
+    Accumulator accumulator();
 
     /** A hash of the arguments that must be equal on all members. */
     long signature();

@@ -14,7 +14,29 @@ public final class Collective {
     /** {@link Team#alltoalls}. */
     public static final Collective ALLTOALLS = new Collective("alltoalls");
 
-    private static final List<Collective> ALL = List.of(BARRIER, ALLTOALL, ALLTOALLS);
+    /** {@link Team#broadcast}. */
+    public static final Collective BROADCAST = new Collective("broadcast");
+
+    /** {@link Team#fcollect}. */
+    public static final Collective FCOLLECT = new Collective("fcollect");
+
+    /** {@link Team#collect}, after the runtime has exchanged the counts: see {@link Call#blockStart}. */
+    public static final Collective COLLECT = new Collective("collect");
+
+    /** {@link Team#reduce}. */
+    public static final Collective REDUCE = new Collective("reduce");
+
+    /** {@link Team#reduceScatter}. */
+    public static final Collective REDUCE_SCATTER = new Collective("reduce_scatter");
+
+    /** {@link Team#inscan}. */
+    public static final Collective INSCAN = new Collective("inscan");
+
+    /** {@link Team#exscan}. */
+    public static final Collective EXSCAN = new Collective("exscan");
+
+    private static final List<Collective> ALL =
+            List.of(BARRIER, ALLTOALL, ALLTOALLS, BROADCAST, FCOLLECT, COLLECT, REDUCE, REDUCE_SCATTER, INSCAN, EXSCAN);
     private static int made;
 
     private final String name;

@@ -17,6 +17,8 @@ public final class Segments {
 
     private static final Class<? extends MemorySegment> OFF_HEAP = MemorySegment.NULL.getClass();
 
+    private static final MemorySegment ZEROS = MemorySegment.ofArray(new long[1024]);
+
     /** A copy holds off safepoints, so a long one goes in pieces: large enough for the JVM to stream past the cache. */
     private static final long PIECE_BYTES = 16 << 20;
 
@@ -72,6 +74,13 @@ public final class Segments {
             long piece = Math.min(PIECE_BYTES, bytes - done);
             long at = backwards ? bytes - done - piece : done;
             MemorySegment.copy(source, sourceOffset + at, dest, destOffset + at, piece);
+        }
+    }
+
+    /** Sets bytes to zero. */
+    public static void zero(MemorySegment dest, long offset, long bytes) {
+        for (long done = 0; done < bytes; done += ZEROS.byteSize()) {
+            MemorySegment.copy(ZEROS, 0, dest, offset + done, Math.min(ZEROS.byteSize(), bytes - done));
         }
     }
 

@@ -12,10 +12,10 @@ public interface Transport extends AutoCloseable {
     boolean reaches(int pe);
 
     /**
-     * Makes the memory for a new region: zeroed, committed, and aligned to 4096 bytes (on a device, 256). The best transport that does
+     * Makes the memory for a new region: zeroed, committed, and aligned as asked (on a device, to 256 at least). The best transport that does
      * not return null provides it; failing all, the runtime provides host memory itself.
      */
-    default @Nullable Backing allocate(long bytes) {
+    default @Nullable Backing allocate(long bytes, long alignment) {
         return null;
     }
 

@@ -21,6 +21,18 @@ public final class BaseParams {
             .help(
                     "Cores that the PEs of one host share; 0 asks the JVM, which counts affinity and cgroup limits. With fewer cores than PEs, waits yield at once and do not spin.");
 
+    public static final Param<Boolean> VERSION = Param.bool("version", false)
+            .level(Level.USER_DETAIL)
+            .help("Logs the library's version at start-up. Also on if SHMEM_VERSION is set.");
+
+    public static final Param<Boolean> INFO = Param.bool("info", false)
+            .level(Level.USER_DETAIL)
+            .help("Logs every parameter with its help at start-up. Also on if SHMEM_INFO is set.");
+
+    public static final Param<Boolean> DEBUG = Param.bool("debug", false)
+            .level(Level.USER_DETAIL)
+            .help("Logs the algorithms that the world team chose. Also on if SHMEM_DEBUG is set.");
+
     static final Param<String> PARAM_FILES = Param.string("param_files", "")
             .level(Level.USER_DETAIL)
             .help(

@@ -47,7 +47,16 @@ public final class Registry {
             }
         }
         declare("mca", BASE, List.of(BaseParams.PARAM_FILES));
-        declare("shmem", BASE, List.of(BaseParams.SYMMETRIC_SIZE, BaseParams.STALL_WARN, BaseParams.CORES));
+        declare(
+                "shmem",
+                BASE,
+                List.of(
+                        BaseParams.SYMMETRIC_SIZE,
+                        BaseParams.STALL_WARN,
+                        BaseParams.CORES,
+                        BaseParams.VERSION,
+                        BaseParams.INFO,
+                        BaseParams.DEBUG));
         for (Framework<?> framework : Framework.ALL) {
             declare(framework, discovery.apply(framework));
         }

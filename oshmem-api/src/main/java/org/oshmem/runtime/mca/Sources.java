@@ -7,9 +7,11 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import org.oshmem.mca.Param;
 import org.oshmem.runtime.mca.Setting.Origin;
 
 /** Gathers settings from every place where they can be given. */
@@ -73,6 +75,18 @@ public final class Sources {
     }
 
     private void readSpecificationVariables() {
+        for (Param<Boolean> flag : List.of(BaseParams.VERSION, BaseParams.INFO, BaseParams.DEBUG)) {
+            for (String prefix : List.of("SHMEM_", "SMA_")) {
+                String variable = prefix + flag.name().toUpperCase(Locale.ROOT);
+                if (environment.containsKey(variable)) { // to any value
+                    settings.add(new Setting(
+                            "shmem_base_" + flag.name(),
+                            "true",
+                            Origin.ENVIRONMENT,
+                            "environment variable " + variable));
+                }
+            }
+        }
         for (String variable : List.of("SHMEM_SYMMETRIC_SIZE", "SMA_SYMMETRIC_SIZE")) {
             String value = environment.get(variable);
             if (value != null) {

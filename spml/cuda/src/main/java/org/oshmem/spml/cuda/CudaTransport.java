@@ -39,7 +39,7 @@ final class CudaTransport implements Transport {
     }
 
     @Override
-    public Backing allocate(long bytes) {
+    public Backing allocate(long bytes, long alignment) {
         DeviceBacking backing = DeviceBacking.allocate(context, bytes);
         try {
             transfers.zero(backing);

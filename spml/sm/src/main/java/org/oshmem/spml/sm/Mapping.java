@@ -10,14 +10,14 @@ import org.oshmem.ShmemException;
 
 /** A mapped file. Closing it makes later accesses throw, in every thread, where C would crash. */
 record Mapping(Arena arena, MemorySegment segment) {
-    static Mapping of(String path, long bytes) {
+    static Mapping of(String path, long start, long bytes) {
         Arena arena = Arena.ofShared();
         boolean interrupted = Thread.interrupted(); // a pending interrupt would close the channel
         try (FileChannel file = FileChannel.open(Path.of(path), StandardOpenOption.READ, StandardOpenOption.WRITE)) {
-            if (file.size() != bytes) {
+            if (file.size() < start + bytes) {
                 throw new IOException("it has " + file.size() + " bytes, not " + bytes);
             }
-            return new Mapping(arena, file.map(FileChannel.MapMode.READ_WRITE, 0, bytes, arena));
+            return new Mapping(arena, file.map(FileChannel.MapMode.READ_WRITE, start, bytes, arena));
         } catch (IOException e) {
             arena.close();
             throw new ShmemException("cannot map " + path + ": " + e, e);

@@ -1,5 +1,7 @@
 package org.oshmem.spml.sm;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.sun.jna.LastErrorException;
 import java.lang.foreign.MemorySegment;
 import org.oshmem.MemorySpace;
@@ -14,23 +16,43 @@ final class Memfd implements Backing {
     /** A signal undoes a whole fallocate, so a large one could fail for ever. */
     private static final long COMMIT_STEP = 8 << 20;
 
+    private static final long PAGE = 4096;
     private static final int OWNER_ONLY = 0600;
 
     private final int fd;
     private final Mapping mapping;
 
-    private Memfd(int fd, long bytes) {
+    /** Where the region starts in the file. A mapping starts on any page, so a stricter alignment skips some. */
+    private final long start;
+
+    private Memfd(int fd, long bytes, long alignment) {
         this.fd = fd;
-        this.mapping = Mapping.of(path(), bytes);
+        Mapping whole = Mapping.of(path(), 0, bytes + slack(alignment));
+        this.start = -whole.segment().address() & (alignment - 1);
+        this.mapping = new Mapping(whole.arena(), whole.segment().asSlice(start, bytes));
     }
 
-    static Memfd create(long bytes) {
+    private static long slack(long alignment) {
+        return Math.max(0, alignment - PAGE);
+    }
+
+    /** Maps the memory that a peer's {@link #handle} names. */
+    static Mapping open(byte[] handle, long bytes) {
+        String[] parts = new String(handle, UTF_8).split(" ", 2);
+        return Mapping.of(parts[1], Long.parseLong(parts[0]), bytes);
+    }
+
+    byte[] handle() {
+        return (start + " " + path()).getBytes(UTF_8);
+    }
+
+    static Memfd create(long bytes, long alignment) {
         int fd = -1;
         try {
             fd = Libc.memfd_create("oshmem", Libc.MFD_CLOEXEC);
             Libc.fchmod(fd, OWNER_ONLY);
-            commit(fd, bytes);
-            return new Memfd(fd, bytes);
+            commit(fd, bytes + slack(alignment));
+            return new Memfd(fd, bytes, alignment);
         } catch (LastErrorException | ShmemException e) {
             if (fd >= 0) {
                 Libc.close(fd);
@@ -54,7 +76,7 @@ final class Memfd implements Backing {
     }
 
     /** Where another process of this user can open it. */
-    String path() {
+    private String path() {
         return "/proc/" + ProcessHandle.current().pid() + "/fd/" + fd;
     }
 

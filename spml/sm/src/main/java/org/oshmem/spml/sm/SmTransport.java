@@ -1,6 +1,5 @@
 package org.oshmem.spml.sm;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.MemorySegment;
@@ -48,8 +47,8 @@ final class SmTransport implements Transport, Spml {
     }
 
     @Override
-    public @Nullable Backing allocate(long bytes) {
-        return acrossProcesses ? Memfd.create(bytes) : null;
+    public @Nullable Backing allocate(long bytes, long alignment) {
+        return acrossProcesses ? Memfd.create(bytes, alignment) : null;
     }
 
     @Override
@@ -59,7 +58,7 @@ final class SmTransport implements Transport, Spml {
             return new byte[0];
         }
         if (region.backing() instanceof Memfd memfd) {
-            return memfd.path().getBytes(UTF_8);
+            return memfd.handle();
         }
         throw new ShmemException("spml sm cannot share memory that another spml made; give sm the higher priority");
     }
@@ -71,7 +70,7 @@ final class SmTransport implements Transport, Spml {
         if (inThisJvm != null) {
             attached.parts[pe] = inThisJvm.segment();
         } else {
-            Mapping mapping = Mapping.of(new String(handle, UTF_8), region.size());
+            Mapping mapping = Memfd.open(handle, region.size());
             attached.mappings.add(mapping);
             attached.parts[pe] = mapping.segment();
         }

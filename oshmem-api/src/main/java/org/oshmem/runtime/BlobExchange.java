@@ -1,0 +1,59 @@
+package org.oshmem.runtime;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import org.oshmem.spi.Memory;
+import org.oshmem.spi.Region;
+import org.oshmem.spi.Segments;
+import org.oshmem.spi.Spml;
+
+/** An all-gather through symmetric memory: each member writes its own bytes, and after a barrier reads the others'. */
+abstract class BlobExchange implements Exchange {
+    private static final int MAX_BYTES = 4096;
+
+    /** The memory that it takes. */
+    static final long BYTES = MAX_BYTES + Segments.FLAG_SPACING;
+
+    final Members members;
+    final Region region;
+    final Spml spml;
+    private final long offset;
+
+    BlobExchange(Members members, Region region, long offset, Spml spml) {
+        this.members = members;
+        this.region = region;
+        this.offset = offset;
+        this.spml = spml;
+    }
+
+    abstract void barrier();
+
+    @Override
+    public final Members members() {
+        return members;
+    }
+
+    @Override
+    public final List<byte[]> allGather(byte[] mine) {
+        if (mine.length > MAX_BYTES) {
+            throw new IllegalArgumentException(mine.length + " bytes of set-up data; the limit is " + MAX_BYTES);
+        }
+        region.segment().set(JAVA_LONG, offset, mine.length);
+        MemorySegment.copy(mine, 0, region.segment(), JAVA_BYTE, offset + Long.BYTES, mine.length);
+        barrier();
+        List<byte[]> all = new ArrayList<>();
+        long[] length = new long[1];
+        for (int member = 0; member < members.size(); member++) {
+            spml.get(Memory.of(MemorySegment.ofArray(length)), 0, region, offset, Long.BYTES, member);
+            byte[] blob = new byte[(int) length[0]];
+            spml.get(Memory.of(MemorySegment.ofArray(blob)), 0, region, offset + Long.BYTES, blob.length, member);
+            all.add(blob);
+        }
+        barrier();
+        return all;
+    }
+}

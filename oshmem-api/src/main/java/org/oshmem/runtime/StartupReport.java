@@ -1,0 +1,41 @@
+package org.oshmem.runtime;
+
+import java.util.Objects;
+import org.oshmem.MemorySpace;
+import org.oshmem.Shmem;
+import org.oshmem.mca.Settings;
+import org.oshmem.runtime.mca.BaseParams;
+import org.oshmem.runtime.mca.Parameter;
+import org.oshmem.runtime.mca.Registry;
+import org.oshmem.spi.Collective;
+import org.oshmem.spi.Group;
+
+/** What PE 0 logs at start-up: warnings about settings, and what the specification's variables ask for. */
+final class StartupReport {
+    private StartupReport() {}
+
+    static void log(Registry registry, Group world) {
+        registry.warnings().forEach(Log::warn);
+        Settings base = registry.base();
+        if (base.get(BaseParams.VERSION)) {
+            String release = Objects.requireNonNullElse(Shmem.class.getPackage().getImplementationVersion(), "");
+            Log.info((Shmem.VENDOR + " " + release).strip() + ", OpenSHMEM " + Shmem.MAJOR_VERSION + "."
+                    + Shmem.MINOR_VERSION);
+        }
+        if (base.get(BaseParams.INFO)) {
+            for (Parameter parameter : registry.parameters()) {
+                Log.info(parameter.name() + " = " + parameter.value() + " (" + parameter.source() + "): "
+                        + parameter.declaration().help());
+            }
+        }
+        if (base.get(BaseParams.DEBUG)) {
+            Selection selection = new Selection(registry, world, MemorySpace.HOST);
+            for (Collective collective : Collective.all()) {
+                for (Selection.Row row : selection.rows(collective)) {
+                    Log.info(collective + " from " + Bytes.format(row.minBytes()) + ": "
+                            + row.inLine().getFirst());
+                }
+            }
+        }
+    }
+}
