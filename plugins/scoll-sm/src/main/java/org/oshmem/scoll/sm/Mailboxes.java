@@ -49,7 +49,7 @@ final class Mailboxes {
                 .asSlice(line + (sender < receiver ? 0 : 2 * WORD_BOX), 2 * WORD_BOX);
     }
 
-    private static long boxBytes(long capacity) {
+    static long boxBytes(long capacity) {
         return capacity <= WORD
                 ? WORD_BOX
                 : Math.ceilDiv(Long.BYTES + capacity, Segments.FLAG_SPACING) * Segments.FLAG_SPACING;

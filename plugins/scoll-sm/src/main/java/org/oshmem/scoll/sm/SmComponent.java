@@ -3,11 +3,14 @@ package org.oshmem.scoll.sm;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.ServiceLoader;
+import java.util.function.Function;
 import org.oshmem.MemorySpace;
 import org.oshmem.mca.Level;
 import org.oshmem.mca.Offer;
 import org.oshmem.mca.Param;
 import org.oshmem.mca.Settings;
+import org.oshmem.spi.Algorithm;
+import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Candidate;
 import org.oshmem.spi.Collective;
 import org.oshmem.spi.Group;
@@ -22,6 +25,11 @@ public final class SmComponent implements ScollComponent {
             .sameOnAllPes()
             .help(
                     "Largest message for one peer that goes through a mailbox. Larger ones are copied once, between two exchanges.");
+
+    /** Makes an algorithm for messages of up to {@code capacity} bytes. */
+    private interface Small {
+        Algorithm create(AlgorithmContext context, long capacity);
+    }
 
     /** For {@link ServiceLoader}. */
     public SmComponent() {}
@@ -42,23 +50,68 @@ public final class SmComponent implements ScollComponent {
             return Offer.decline("some member cannot map another's memory");
         }
         long small = settings.get(MAILBOX_SIZE);
-        List<Candidate> candidates = new ArrayList<>();
-        candidates.add(Candidate.of("flags", Collective.BARRIER, FlagBarrier::new)
-                .withScratch(FlagBarrier.scratchBytes(group)));
-        candidates.add(Candidate.of("word", Collective.ALLTOALL, WordAlltoall::new)
-                .forBytes(Mailboxes.WORD, Mailboxes.WORD)
-                .withScratch(Mailboxes.scratchBytes(group, Mailboxes.WORD)));
+        List<Candidate> all = new ArrayList<>();
+        all.add(direct("flags", Collective.BARRIER, group, FlagBarrier::new));
+        all.add(mailbox(
+                        "word",
+                        Collective.ALLTOALL,
+                        group,
+                        Mailboxes.WORD,
+                        (context, _) -> new WordAlltoall(context, Mailboxes.WORD))
+                .forBytes(Mailboxes.WORD, Mailboxes.WORD));
+        all.add(mailbox(
+                        "word",
+                        Collective.FCOLLECT,
+                        group,
+                        Mailboxes.WORD,
+                        (context, _) -> new WordAlltoall(context, 0))
+                .forBytes(Mailboxes.WORD, Mailboxes.WORD));
+        all.add(mailbox(
+                "word",
+                Collective.REDUCE,
+                group,
+                Mailboxes.WORD,
+                (context, capacity) -> new MailboxFold(context, capacity, Collective.REDUCE)));
+        all.add(Candidate.of("mailbox", Collective.BROADCAST, context -> new MailboxBroadcast(context, small))
+                .forBytes(0, small)
+                .withScratch(MailboxBroadcast.scratchBytes(small)));
+        all.add(direct("direct", Collective.BROADCAST, group, DirectBroadcast::new));
         for (Collective collective : List.of(Collective.ALLTOALL, Collective.ALLTOALLS)) {
-            candidates.add(mailbox("mailbox", collective, group, small));
-            candidates.add(Candidate.of("direct", collective, DirectAlltoall::new)
-                    .withScratch(FlagBarrier.scratchBytes(group)));
+            all.add(mailbox("mailbox", collective, group, small, MailboxAlltoall::new));
+            all.add(direct("direct", collective, group, DirectAlltoall::new));
         }
-        return Offer.of(settings.get(PRIORITY), () -> candidates);
+        for (Collective collective : List.of(Collective.FCOLLECT, Collective.COLLECT)) {
+            all.add(mailbox("mailbox", collective, group, small, MailboxCollect::new));
+            all.add(direct("direct", collective, group, DirectCollect::new));
+        }
+        for (Collective collective :
+                List.of(Collective.REDUCE, Collective.REDUCE_SCATTER, Collective.INSCAN, Collective.EXSCAN)) {
+            all.add(mailbox(
+                    "mailbox",
+                    collective,
+                    group,
+                    small,
+                    (context, capacity) -> new MailboxFold(context, capacity, collective)));
+            boolean isScan = collective == Collective.INSCAN || collective == Collective.EXSCAN;
+            all.add(direct(
+                    "direct",
+                    collective,
+                    group,
+                    context -> isScan
+                            ? new DirectScan(context, collective == Collective.INSCAN)
+                            : new DirectReduce(context, collective == Collective.REDUCE_SCATTER)));
+        }
+        return Offer.of(settings.get(PRIORITY), () -> all);
     }
 
-    private static Candidate mailbox(String name, Collective collective, Group group, long capacity) {
-        return Candidate.of(name, collective, context -> new MailboxAlltoall(context, capacity))
+    private static Candidate mailbox(String name, Collective collective, Group group, long capacity, Small factory) {
+        return Candidate.of(name, collective, context -> factory.create(context, capacity))
                 .forBytes(0, capacity)
                 .withScratch(Mailboxes.scratchBytes(group, capacity));
+    }
+
+    private static Candidate direct(
+            String name, Collective collective, Group group, Function<AlgorithmContext, Algorithm> factory) {
+        return Candidate.of(name, collective, factory).withScratch(FlagBarrier.scratchBytes(group));
     }
 }

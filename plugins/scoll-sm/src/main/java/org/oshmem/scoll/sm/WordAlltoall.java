@@ -14,7 +14,11 @@ final class WordAlltoall implements Algorithm {
     private final int me;
     private final int n;
 
-    WordAlltoall(AlgorithmContext context) {
+    private final long sourceStep;
+
+    /** With a {@code sourceStep} of 0 every member gets the same word, which makes an fcollect. */
+    WordAlltoall(AlgorithmContext context, long sourceStep) {
+        this.sourceStep = sourceStep;
         this.mailboxes = new Mailboxes(context, Mailboxes.WORD);
         this.me = context.group().myPe();
         this.n = context.group().nPes();
@@ -27,10 +31,10 @@ final class WordAlltoall implements Algorithm {
         long stamp = call.stamp();
         long data = mailboxes.turn();
         for (int peer = Peers.next(me, n); peer != me; peer = Peers.next(peer, n)) {
-            write(mailboxes.to(peer), data, read(source, from + peer * Mailboxes.WORD));
+            write(mailboxes.to(peer), data, read(source, from + peer * sourceStep));
             mailboxes.post(peer, stamp);
         }
-        long own = read(source, from + me * Mailboxes.WORD);
+        long own = read(source, from + me * sourceStep);
         MemorySegment dest = call.dest().segment();
         long to = call.destOffset();
         mailboxes.awaitAll(stamp);

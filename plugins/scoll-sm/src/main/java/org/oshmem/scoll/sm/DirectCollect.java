@@ -1,0 +1,34 @@
+package org.oshmem.scoll.sm;
+
+import org.oshmem.spi.AlgorithmContext;
+import org.oshmem.spi.Call;
+import org.oshmem.spi.Segments;
+
+/** Large collect and fcollect with one copy: each member reads the others' sources. */
+final class DirectCollect extends Direct {
+    DirectCollect(AlgorithmContext context) {
+        super(context);
+    }
+
+    @Override
+    void withPeers(Call call) {
+        for (int peer = Peers.next(me, n); peer != me; peer = Peers.next(peer, n)) {
+            fetch(call, peer);
+        }
+    }
+
+    @Override
+    void alone(Call call) {
+        fetch(call, me);
+    }
+
+    private void fetch(Call call, int peer) {
+        long start = call.blockStart(peer);
+        Segments.copy(
+                dest(call, me),
+                call.destOffset() + start,
+                source(call, peer),
+                call.sourceOffset(),
+                call.blockStart(peer + 1) - start);
+    }
+}

@@ -1,0 +1,41 @@
+package org.oshmem.scoll.sm;
+
+import org.oshmem.spi.Accumulator;
+import org.oshmem.spi.AlgorithmContext;
+import org.oshmem.spi.Call;
+import org.oshmem.spi.Segments;
+
+/**
+ * Large reduce and reduce-scatter. Each member folds one share of all the sources, in the members' order. For a reduce
+ * it then writes that share to every dest; nobody else touches the share, so this works in place.
+ */
+final class DirectReduce extends Direct {
+    private final boolean scatters;
+
+    DirectReduce(AlgorithmContext context, boolean scatters) {
+        super(context);
+        this.scatters = scatters;
+    }
+
+    @Override
+    void withPeers(Call call) {
+        Accumulator sum = call.accumulator();
+        int width = call.type().bytes();
+        long block = (long) Accumulator.BLOCK * width;
+        long from = call.sourceOffset() + (scatters ? me * call.bytes() : 0);
+        long end = scatters ? call.bytes() : share(call, me + 1);
+        for (long at = scatters ? 0 : share(call, me); at < end; at += block) {
+            int bytes = (int) Math.min(block, end - at);
+            sum.start(source(call, 0), from + at, bytes / width);
+            for (int peer = 1; peer < n; peer++) {
+                sum.load(source(call, peer), from + at);
+                sum.merge();
+            }
+            long to = call.destOffset() + at;
+            sum.store(dest(call, me), to);
+            for (int peer = Peers.next(me, n); !scatters && peer != me; peer = Peers.next(peer, n)) {
+                Segments.copy(dest(call, peer), to, dest(call, me), to, bytes);
+            }
+        }
+    }
+}

@@ -1,0 +1,27 @@
+package org.oshmem.scoll.basic;
+
+import org.oshmem.spi.AlgorithmContext;
+import org.oshmem.spi.Call;
+
+/** Member 0 reads every block, then everyone reads the whole from it. */
+final class CentralCollect extends Collect {
+    CentralCollect(AlgorithmContext context) {
+        super(context);
+    }
+
+    @Override
+    void spread(Call call) {
+        if (me != 0) {
+            meet(0);
+            fetchAllBut(call, 0, me, me + 1);
+            countIn(0);
+            return;
+        }
+        for (int peer = 1; peer < n; peer++) {
+            await(peer);
+            fetch(call, peer, peer, peer + 1);
+        }
+        signalOthers();
+        awaitCountOfOthers();
+    }
+}
