@@ -142,7 +142,14 @@ class ArchitectureTest {
                 .accessField(System.class, "out")
                 .orShould()
                 .accessField(System.class, "err")
-                .orShould()
+                .check(CLASSES);
+        // The one exception is globalExit in a program that runs alone.
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("org.oshmem.tools..")
+                .and()
+                .doNotHaveFullyQualifiedName("org.oshmem.runtime.ThreadJob$Member")
+                .should()
                 .callMethod(System.class, "exit", int.class)
                 .check(CLASSES);
     }

@@ -3,6 +3,7 @@ package org.oshmem.itests;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -66,6 +67,25 @@ abstract class DeviceContract {
             TransferModel.check(shmem, gpu, shmem);
             TransferModel.check(shmem, shmem, gpu);
             TransferModel.checkElements(shmem, gpu);
+        });
+    }
+
+    @Test
+    void otherDataMoversAndSubTeamsMatchTheModel() {
+        List<CollectiveModel.Kind> movers = List.of(
+                CollectiveModel.Kind.BROADCAST,
+                CollectiveModel.Kind.FCOLLECT,
+                CollectiveModel.Kind.COLLECT,
+                CollectiveModel.Kind.ALLTOALL);
+        run(5, shmem -> {
+            CollectiveModel model = new CollectiveModel(shmem.device(), 5);
+            model.check(shmem.world(), 1, movers, 40);
+            try (Team column = shmem.world().split2d(2).y()) {
+                model.check(column, 2, movers, 40);
+            }
+            SymmetricInts array = shmem.device().mallocInts(2);
+            array.fill(3);
+            assertThat(shmem.realloc(array, 3).toArray()).containsExactly(3, 3, 0);
         });
     }
 

@@ -62,7 +62,7 @@ public final class EmulatedComponent implements SpmlComponent {
         }
 
         @Override
-        public Backing allocate(long bytes) {
+        public Backing allocate(long bytes, long alignment) {
             if (space == MemorySpace.DEVICE && bytes > 1L << 30) {
                 throw new ShmemException("out of memory");
             }

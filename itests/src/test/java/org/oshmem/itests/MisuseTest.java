@@ -13,7 +13,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.oshmem.Cmp;
+import org.oshmem.ElementType;
+import org.oshmem.Op;
 import org.oshmem.Shmem;
+import org.oshmem.SignalOp;
 import org.oshmem.Span;
 import org.oshmem.SymmetricLongs;
 import org.oshmem.mca.McaException;
@@ -101,6 +104,76 @@ class MisuseTest {
                         argument,
                         "12 bytes is not a whole number of longs",
                         _ -> Span.ofLongs(MemorySegment.ofArray(new int[3]))),
+                bad(
+                        index,
+                        "ibput on PE #: 3 blocks of 2 at stride 4 need a dest of length 10",
+                        x -> x.shmem.ibput(x.a, x.b, 4, 2, 2, 3, 0)),
+                bad(
+                        index,
+                        "putSignal on PE #: index 8",
+                        x -> x.shmem.putSignal(x.a, x.b, 1, x.b, 8, 1, SignalOp.SET, 0)),
+                bad(
+                        index,
+                        "fcollect on PE #: 10 elements from index 0 do not fit in dest",
+                        x -> x.shmem.world().fcollect(x.a, x.b, 5)),
+                bad(
+                        index,
+                        "alltoallv on PE #: 9223372036854775807 elements from index 1",
+                        x -> x.shmem.world().alltoallv(x.a, new long[2], x.b, new long[] {1, Long.MAX_VALUE})),
+                bad(
+                        argument,
+                        "reduceScatter on PE #: count is 4611686018427387904, which overflows",
+                        x -> x.shmem.world().reduceScatter(Op.SUM, x.a, x.b, 1L << 62)),
+                bad(
+                        argument,
+                        "ibget on PE #: the source stride is 1; it must be at least 2",
+                        x -> x.shmem.ibget(x.a, x.b, 2, 1, 2, 2, 0)),
+                bad(
+                        argument,
+                        "the signal word lies within dest",
+                        x -> x.shmem.putSignal(x.a, x.b, 4, x.a, 3, 1, SignalOp.ADD, 0)),
+                bad(
+                        argument,
+                        "reduce on PE #: SUM.fp16() takes arrays of shorts",
+                        x -> x.shmem.world().reduce(Op.SUM.fp16(), x.a, x.b, 1)),
+                bad(
+                        argument,
+                        "inscan on PE #: AVG makes no scan",
+                        x -> x.shmem.world().inscan(Op.AVG, x.a, x.b, 1)),
+                bad(
+                        argument,
+                        "reduce on PE #: dest, long[8]#2, and source, long[7]#2+1, overlap",
+                        x -> x.shmem.world().reduce(Op.SUM, x.a, x.a.slice(1, 7), 2)),
+                bad(
+                        argument,
+                        "alltoallv on PE #: dest and source overlap",
+                        x -> x.shmem.world().alltoallv(x.a, new long[2], x.a, new long[] {1, 1})),
+                bad(
+                        argument,
+                        "the last member is 3; it must be from 0 to 1",
+                        x -> x.shmem.world().splitStrided(1, 2, 2)),
+                bad(
+                        argument,
+                        "a stride of 0 needs a size of 1",
+                        x -> x.shmem.world().splitStrided(0, 0, 2)),
+                bad(argument, "do not name PEs from 0 to 1", x -> x.shmem.activeSet(0, 1, 2)),
+                bad(argument, "must be a power of two", x -> x.shmem.align(ElementType.INT, 24, 1)),
+                bad(
+                        argument,
+                        "the mask has length 1, but the array has 8",
+                        x -> x.shmem.testAll(x.a, new boolean[1], Cmp.EQ, 0)),
+                bad(
+                        argument,
+                        "recv on PE #: the span to be written is read-only",
+                        x -> x.shmem
+                                .world()
+                                .exchange()
+                                .recv(Span.ofLongs(x.a.segment().asReadOnly()), 0)),
+                bad(state, "clearLock on PE #: this PE does not hold the lock", x -> x.shmem.clearLock(x.a, 0)),
+                bad(
+                        state,
+                        "the world and shared teams last as long as the job",
+                        x -> x.shmem.world().close()),
                 bad(state, "p on PE #: the array, long[8]#1, has been freed", x -> x.shmem.p(x.freed, 0, 1, 0)),
                 bad(state, "fill on PE #: the array, long[8]#1, has been freed", x -> x.freed.fill(1)),
                 bad(state, "put on PE #: source, long[8]#1, has been freed", x -> x.shmem.put(x.a, x.freed, 1, 0)),

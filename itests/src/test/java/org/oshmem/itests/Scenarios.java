@@ -1,17 +1,25 @@
 package org.oshmem.itests;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.File;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.InvocationTargetException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.oshmem.Cmp;
+import org.oshmem.Op;
 import org.oshmem.Shmem;
 import org.oshmem.Span;
 import org.oshmem.SymmetricInts;
 import org.oshmem.SymmetricLongs;
+import org.oshmem.Team;
 import org.oshmem.device.DeviceUnavailableException;
 
 /** Programs that the tests launch. The argument names a method. */
@@ -29,6 +37,67 @@ final class Scenarios {
     static void alltoallModel(Shmem shmem) {
         AlltoallModel.check(shmem, shmem, AlltoallModel.blocking(shmem.world()), 1, 8192);
         TransferModel.check(shmem, shmem, shmem);
+    }
+
+    static void collectiveModel(Shmem shmem) {
+        CollectiveModel model = new CollectiveModel(shmem, shmem.nPes());
+        model.check(shmem.world(), 1, CollectiveModel.EVERY_KIND, 100);
+        model.check(shmem.world().split2d(2).y(), 2, CollectiveModel.EVERY_KIND, 50);
+    }
+
+    static void alignment(Shmem shmem) {
+        SpecificationTest.checkAlignment(shmem);
+    }
+
+    /** Prints how many more mappings and descriptors there are afterwards. */
+    static void manyTeams(Shmem shmem) throws Exception {
+        SymmetricInts sum = shmem.mallocInts(1);
+        Callable<Long> held = () -> Files.readAllLines(Path.of("/proc/self/maps")).stream()
+                        .filter(line -> line.contains("memfd:oshmem"))
+                        .count()
+                + Stream.of(new File("/proc/self/fd").listFiles())
+                        .filter(fd -> linkOf(fd).contains("memfd:oshmem"))
+                        .count();
+        long before = held.call();
+        Deque<Team> alive = new ArrayDeque<>();
+        for (int i = 0; i < 1000; i++) {
+            alive.add(shmem.world().splitStrided(0, 1, 2).orElseThrow());
+            sum.set(0, i);
+            alive.getFirst().reduce(Op.SUM, sum, sum, 1);
+            assertThat(sum.get(0)).isEqualTo(2 * i);
+            if (alive.size() > 200) {
+                alive.remove().close();
+            }
+        }
+        alive.forEach(Team::close);
+        IO.println(held.call() - before);
+    }
+
+    private static String linkOf(File descriptor) {
+        try {
+            return Files.readSymbolicLink(descriptor.toPath()).toString();
+        } catch (IOException closedSince) {
+            return "";
+        }
+    }
+
+    static void initAgain(Shmem first) {
+        first.close();
+        Shmem.run(shmem -> {
+            SymmetricInts one = shmem.mallocInts(1);
+            one.set(0, 1);
+            shmem.world().reduce(Op.SUM, one, one, 1);
+            IO.println(one.get(0));
+        });
+    }
+
+    static void globalExit(Shmem shmem) throws InterruptedException {
+        if (shmem.myPe() == 0) {
+            IO.println("last words");
+            shmem.globalExit(Integer.getInteger("status"));
+        }
+        Thread.sleep(shmem.myPe() == 1 ? 600_000 : 0);
+        shmem.barrierAll();
     }
 
     static void deviceModel(Shmem shmem) {
@@ -138,6 +207,7 @@ final class Scenarios {
         Span<Long> local = Span.of(new long[64]);
         var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
         int peer = 1 - shmem.myPe();
+        long[] sent = {2, 20}, received = new long[2];
         long least = Long.MAX_VALUE;
         for (long round = 0, turn = 0; round < 30; round++) {
             long before = threads.getCurrentThreadAllocatedBytes();
@@ -152,6 +222,11 @@ final class Scenarios {
                 shmem.world().alltoall(a, b, 1);
                 shmem.world().alltoall(a, b, 2048);
                 shmem.world().alltoalls(a, b, 2, 3, 8);
+                shmem.world().reduce(Op.SUM, a, b, i % 2 == 0 ? 1 : 2048);
+                shmem.world().broadcast(a, b, 4, i % 2);
+                shmem.world().collect(a, b, peer);
+                shmem.world().alltoallv(a, received, local, sent);
+                shmem.world().exchange().send(b, peer).recv(a, peer).run();
             }
             least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
         }

@@ -62,6 +62,11 @@ class ToolsTest {
                         "barrier,0",
                         "alltoall,1024",
                         "alltoall_fresh,1024",
-                        "alltoalls,1024");
+                        "alltoalls,1024",
+                        "allreduce,1024",
+                        "broadcast,1024",
+                        "fcollect,1024",
+                        "sendrecv,1024",
+                        "alltoallv,1024");
     }
 }

@@ -1,7 +1,11 @@
 package org.oshmem.tools.bench;
 
+import java.util.Arrays;
 import java.util.List;
+import org.oshmem.ActiveSet;
+import org.oshmem.Op;
 import org.oshmem.SymmetricDoubles;
+import org.oshmem.SymmetricLongs;
 import org.oshmem.Team;
 
 /** The collective cases on host arrays. */
@@ -10,7 +14,12 @@ final class CollectiveCases {
             new Case("barrier", 0, 1, Barrier::new),
             Case.sized("alltoall", Alltoall::new),
             Case.sized("alltoall_fresh", FreshAlltoall::new),
-            Case.sized("alltoalls", Alltoalls::new));
+            Case.sized("alltoalls", Alltoalls::new),
+            Case.sized("allreduce", Allreduce::new),
+            Case.sized("broadcast", Broadcast::new),
+            Case.sized("fcollect", Fcollect::new),
+            Case.sized("sendrecv", SendRecv::new),
+            Case.sized("alltoallv", Alltoallv::new));
 
     private CollectiveCases() {}
 
@@ -99,6 +108,114 @@ final class CollectiveCases {
         @Override
         public boolean isRight() {
             return !sawWrongValue;
+        }
+    }
+
+    private record Allreduce(Buffers row, SymmetricDoubles dest, SymmetricDoubles source) implements Case.Row {
+        Allreduce(Buffers row) {
+            this(row, row.dest(row.words), row.source(row.words));
+        }
+
+        @Override
+        public void run(long iterations) {
+            Team world = row.shmem.world();
+            for (long i = 0; i < iterations; i++) {
+                world.reduce(Op.SUM, dest, source, row.words);
+            }
+        }
+
+        @Override
+        public boolean isRight() {
+            return Buffers.holds(dest, i -> row.nPes * (Buffers.pattern(0, i) + Buffers.pattern(row.nPes - 1, i)) / 2);
+        }
+    }
+
+    /** The active-set form, as the peers use: the root rotates, and leaves its own dest alone. */
+    private record Broadcast(Buffers row, SymmetricDoubles dest, SymmetricDoubles source, SymmetricLongs pSync)
+            implements Case.Row {
+        Broadcast(Buffers row) {
+            this(row, row.dest(row.words), row.source(row.words), row.word());
+        }
+
+        @Override
+        public void run(long iterations) {
+            ActiveSet all = row.shmem.activeSet(0, 0, row.nPes);
+            int root = (int) (row.done % row.nPes);
+            for (long i = 0; i < iterations; i++, root = root + 1 == row.nPes ? 0 : root + 1) {
+                all.broadcast(dest, source, row.words, root, pSync);
+            }
+        }
+
+        @Override
+        public boolean isRight() {
+            long last = row.done - ((row.done - 1) % row.nPes == row.me ? 2 : 1);
+            return last < 0 || Buffers.holdsSourceOf((int) (last % row.nPes), dest);
+        }
+    }
+
+    private record Fcollect(Buffers row, SymmetricDoubles dest, SymmetricDoubles source) implements Case.Row {
+        Fcollect(Buffers row) {
+            this(row, row.dest(row.nPes * row.words), row.source(row.words));
+        }
+
+        @Override
+        public void run(long iterations) {
+            Team world = row.shmem.world();
+            for (long i = 0; i < iterations; i++) {
+                world.fcollect(dest, source, row.words);
+            }
+        }
+
+        @Override
+        public boolean isRight() {
+            return Buffers.holds(dest, i -> Buffers.pattern((int) (i / row.words), i % row.words));
+        }
+    }
+
+    private record SendRecv(Buffers row, SymmetricDoubles dest, SymmetricDoubles source) implements Case.Row {
+        SendRecv(Buffers row) {
+            this(row, row.dest(row.words), row.source(row.words));
+        }
+
+        private int left() {
+            return (row.me + row.nPes - 1) % row.nPes;
+        }
+
+        @Override
+        public void run(long iterations) {
+            Team world = row.shmem.world();
+            int left = left();
+            int right = (row.me + 1) % row.nPes;
+            for (long i = 0; i < iterations; i++) {
+                world.exchange().send(source, right).recv(dest, left).run();
+            }
+        }
+
+        @Override
+        public boolean isRight() {
+            return Buffers.holdsSourceOf(left(), dest);
+        }
+    }
+
+    private record Alltoallv(Buffers row, SymmetricDoubles dest, SymmetricDoubles source) implements Case.Row {
+        Alltoallv(Buffers row) {
+            this(row, row.dest(row.nPes * row.words), row.source(row.nPes * row.words));
+        }
+
+        @Override
+        public void run(long iterations) {
+            Team world = row.shmem.world();
+            long[] sendCounts = new long[row.nPes];
+            long[] recvCounts = new long[row.nPes];
+            Arrays.fill(sendCounts, row.words);
+            for (long i = 0; i < iterations; i++) {
+                world.alltoallv(dest, recvCounts, source, sendCounts);
+            }
+        }
+
+        @Override
+        public boolean isRight() {
+            return row.holdsAlltoall(dest, 1, 1);
         }
     }
 

@@ -23,8 +23,13 @@ final class Hub implements AutoCloseable {
      * Why the job ends early.
      *
      * @param culprit the process whose own status, if not 0, becomes the job's; or -1
+     * @param isWanted whether the program asked for it, so that there is nothing to report
      */
-    record Ending(int culprit, int status, String reason) {}
+    record Ending(int culprit, int status, String reason, boolean isWanted) {
+        Ending(int culprit, int status, String reason) {
+            this(culprit, status, reason, false);
+        }
+    }
 
     private static final Map<Integer, String> SIGNALS =
             Map.of(1, "SIGHUP", 2, "SIGINT", 6, "SIGABRT", 7, "SIGBUS", 9, "SIGKILL", 11, "SIGSEGV", 15, "SIGTERM");
@@ -84,6 +89,12 @@ final class Hub implements AutoCloseable {
                 switch (message.kind()) {
                     case GATHER -> gather(rank, message.body());
                     case FAIL -> fail(rank, message.number(), message.text());
+                    case EXIT ->
+                        end(new Ending(
+                                rank,
+                                message.number(),
+                                "PE " + rank + " called globalExit(" + message.number() + ")",
+                                true));
                     case LEAVE -> leave(rank);
                     default -> throw new ProtocolException("unexpected " + message.kind());
                 }

@@ -51,7 +51,7 @@ public final class Launcher {
             for (LinePump pump : pumps) {
                 pump.finish();
             }
-            if (ending != null && !ending.reason().isEmpty()) {
+            if (ending != null && !ending.isWanted()) {
                 err.message("oshmem: " + ending.reason());
             }
             return status;
@@ -98,7 +98,7 @@ public final class Launcher {
         if (ending.culprit() >= 0 && ending.culprit() < processes.size()) {
             long deadline = System.nanoTime() + GRACE.toNanos();
             Process culprit = processes.get(ending.culprit());
-            if (culprit.waitFor(CULPRIT_GRACE) && culprit.exitValue() != 0) {
+            if (culprit.waitFor(CULPRIT_GRACE) && culprit.exitValue() != 0 && !ending.isWanted()) {
                 status = culprit.exitValue();
             }
             awaitAll(deadline);

@@ -153,6 +153,14 @@ final class LauncherLink implements Bootstrap {
     }
 
     @Override
+    public void exit(int status) {
+        System.out.flush();
+        System.err.flush();
+        send(Wire.Kind.EXIT, status, new byte[0]);
+        System.exit(status);
+    }
+
+    @Override
     public void close() {
         onFailure(null);
         send(Wire.Kind.LEAVE, 0, new byte[0]);

@@ -75,6 +75,7 @@ public final class PeMain {
         JobFailedException failure = thrown instanceof JobFailedException known
                 ? known
                 : new JobFailedException(start.rank(), "PE " + start.rank() + " threw " + thrown, thrown);
+        failure.exitStatus().ifPresent(link::exit);
         Throwable own = failure.getCause();
         if (own != null) {
             StringWriter stack = new StringWriter();

@@ -27,6 +27,8 @@ public final class Wire implements AutoCloseable {
         GATHER,
         /** Both ways: the culprit, and the reason as text. */
         FAIL,
+        /** To the launcher: end the job with this status. */
+        EXIT,
         /** To the launcher: the PE has closed. */
         LEAVE
     }

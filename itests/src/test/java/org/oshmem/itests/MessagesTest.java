@@ -1,0 +1,179 @@
+package org.oshmem.itests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Random;
+import java.util.function.IntFunction;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.oshmem.Aggregator;
+import org.oshmem.JobFailedException;
+import org.oshmem.MessageGroup;
+import org.oshmem.Span;
+import org.oshmem.SymmetricBytes;
+import org.oshmem.SymmetricInts;
+
+class MessagesTest {
+    /** Every PE draws the same random messages, and adds its own in an order of its own. */
+    @OnBothRoutes
+    void randomGroupsMatchInOrder(String settings) {
+        for (int n : new int[] {1, 2, 5, 9}) {
+            TestJob.run(n, settings, shmem -> {
+                SymmetricBytes pool = shmem.mallocBytes(8 << 20);
+                Random shared = new Random(n), own = new Random(shmem.myPe());
+                for (int round = 0; round < 12; round++) {
+                    MessageGroup group = shmem.world().exchange();
+                    Deque<Runnable> sends = new ArrayDeque<>(), receives = new ArrayDeque<>();
+                    List<Runnable> checks = new ArrayList<>();
+                    for (int message = 0, used = 0; message < 30; message++) {
+                        int from = shared.nextInt(n),
+                                to = shared.nextInt(n),
+                                bytes = shared.nextInt(1 << shared.nextInt(18));
+                        byte[] data = Raw.random(round, message, bytes);
+                        Span<Byte> source = own.nextBoolean() ? Span.of(data) : pool.slice(used, bytes);
+                        Span<Byte> dest =
+                                own.nextBoolean() ? Span.of(new byte[bytes]) : pool.slice(used + bytes, bytes);
+                        used += 2 * bytes;
+                        if (from == shmem.myPe()) {
+                            Raw.write(source, data);
+                            sends.add(() -> group.send(source, to));
+                        }
+                        if (to == shmem.myPe()) {
+                            receives.add(() -> group.recv(dest, from));
+                            checks.add(() -> Raw.assertSame(Raw.read(dest), data, bytes + " bytes from PE " + from));
+                        }
+                    }
+                    while (!sends.isEmpty() || !receives.isEmpty()) {
+                        (sends.isEmpty() || (!receives.isEmpty() && own.nextBoolean()) ? receives : sends)
+                                .remove()
+                                .run();
+                    }
+                    TestJob.dawdle(own);
+                    group.run();
+                    checks.forEach(Runnable::run);
+                }
+            });
+        }
+    }
+
+    @Test
+    void twoPesSwapLargeJavaArraysGroupedOrNot() {
+        TestJob.run(2, "", shmem -> {
+            int peer = 1 - shmem.myPe();
+            byte[] mine = Raw.random(1, shmem.myPe(), 64 << 20), theirs = new byte[mine.length];
+            if (peer == 1) {
+                shmem.world()
+                        .exchange()
+                        .recv(Span.of(theirs), peer)
+                        .send(Span.of(mine), peer)
+                        .run();
+            } else {
+                shmem.world().exchange().send(Span.of(mine), peer).run();
+                shmem.world().exchange().recv(Span.of(theirs), peer).run();
+            }
+            Raw.assertSame(theirs, Raw.random(1, peer, 64 << 20), "the swap");
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1024,512", "1024,2048", "1,0", "1000000,512"})
+    void sizesThatDifferAreBothGiven(int sent, int received) {
+        assertThatThrownBy(() -> TestJob.run(2, "", shmem -> {
+                    SymmetricInts source = shmem.mallocInts(sent);
+                    MessageGroup group = shmem.world().exchange();
+                    (shmem.myPe() == 0 ? group.send(source, 1) : group.recv(Span.of(new int[received]), 0)).run();
+                }))
+                .isInstanceOf(JobFailedException.class)
+                .hasMessageContaining("PE 0 sent " + sent + " ints, but PE 1 receives " + received + " ints");
+    }
+
+    @Test
+    void aReceiveFromAPeThatHasLeftFails() {
+        assertThatThrownBy(() -> TestJob.run(2, "", shmem -> {
+                    if (shmem.myPe() == 0) {
+                        shmem.world().exchange().recv(Span.of(new int[1]), 1).run();
+                    }
+                }))
+                .hasMessageContaining("PE 1 left the job")
+                .hasMessageContaining("exchange()");
+    }
+
+    @OnBothRoutes
+    void anAggregatorDeliversEveryItemOnceAndInOrder(String settings) {
+        for (int n : new int[] {1, 2, 7}) {
+            TestJob.run(n, settings, shmem -> {
+                try (Aggregator aggregator = shmem.world().aggregator(3)) {
+                    for (int round = 0; round < 3; round++) {
+                        IntFunction<int[]> targetsOf = pe ->
+                                new Random(pe).ints(pe == 1 ? 0 : 30_000, 0, n).toArray();
+                        int[] targets = targetsOf.apply(shmem.myPe());
+                        List<List<Long>> got = Stream.<List<Long>>generate(ArrayList::new)
+                                .limit(n)
+                                .toList();
+                        for (int i = 0; aggregator.advance(i == targets.length); ) {
+                            while (i < targets.length
+                                    && aggregator.push(new long[] {i, round, shmem.myPe()}, targets[i])) {
+                                i++;
+                            }
+                            while (aggregator.pull()) {
+                                got.get(aggregator.sender())
+                                        .add(
+                                                aggregator.item(1) == round && aggregator.item(2) == aggregator.sender()
+                                                        ? aggregator.item(0)
+                                                        : -1);
+                            }
+                        }
+                        for (int pe = 0; pe < n; pe++) {
+                            int[] theirs = targetsOf.apply(pe);
+                            assertThat(got.get(pe))
+                                    .isEqualTo(LongStream.range(0, theirs.length)
+                                            .filter(i -> theirs[(int) i] == shmem.myPe())
+                                            .boxed()
+                                            .toList());
+                        }
+                    }
+                    assertThatThrownBy(() -> aggregator.push(1, 0)).hasMessageContaining("the item has 1 words");
+                }
+            });
+        }
+    }
+
+    @Test
+    void twoAggregatorsCarryQuestionsAndAnswers() {
+        TestJob.run(3, "", shmem -> {
+            Aggregator questions = shmem.world().aggregator(1),
+                    answers = shmem.world().aggregator(1);
+            int total = 50_000, asked = 0;
+            long sum = 0;
+            boolean asking = true, holding = false;
+            long answer = 0;
+            int asker = 0;
+            do {
+                asking = asking && questions.advance(asked == total);
+                while (asked < total && questions.push(asked, asked % 3)) {
+                    asked++;
+                }
+                while (holding || (asking && questions.pull())) {
+                    answer = holding ? answer : 2 * questions.item(0);
+                    asker = holding ? asker : questions.sender();
+                    holding = !answers.push(answer, asker);
+                    if (holding) {
+                        break;
+                    }
+                }
+                while (answers.pull()) {
+                    sum += answers.item(0);
+                }
+            } while (answers.advance(!asking && !holding));
+            assertThat(sum).isEqualTo((long) total * (total - 1));
+        });
+    }
+}
