@@ -10,7 +10,7 @@ import org.oshmem.device.StreamTeam;
  * arguments. Calls that differ fail the job, with a message that gives both.
  *
  * <p>Collectives need no barrier around them. One touches a PE's arrays only while that PE is inside the call, and on
- * return {@code dest} is final and {@code source} is free. A put, get or atomic that follows a collective finds it finished on the target too. The two arrays must be in the same memory space and must not
+ * return {@code dest} is final and {@code source} is free. A put, get or atomic that follows a collective finds it finished on the target too, save after a {@link #broadcast}, which may return before the target has entered. The two arrays must be in the same memory space and must not
  * share an element.
  */
 public interface Team extends AutoCloseable {
@@ -40,7 +40,7 @@ public interface Team extends AutoCloseable {
     /** {@link Shmem#ptr} by a member's number. */
     Optional<MemorySegment> ptr(Symmetric<?> array, int pe);
 
-    /** Destroys the team, with its contexts and aggregators. Collective. The world and shared teams refuse. */
+    /** Destroys the team, with its contexts and aggregators. Collective, though it may not wait for the others. The world and shared teams refuse. */
     @Override
     void close();
 

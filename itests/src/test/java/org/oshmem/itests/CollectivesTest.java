@@ -195,6 +195,20 @@ class CollectivesTest {
         });
     }
 
+    @Test
+    void aPutAfterAFinishedBroadcastDoesNotWaitForItsReaders() {
+        TestJob.run(2, "", shmem -> {
+            SymmetricLongs value = shmem.mallocLongs(1), go = shmem.mallocLongs(1);
+            value.set(0, 5 - shmem.myPe());
+            if (shmem.myPe() == 1) {
+                shmem.waitUntil(go, 0, Cmp.EQ, 1);
+            }
+            shmem.world().nonBlocking().broadcast(value, value, 1, 0).await();
+            shmem.p(go, 0, 1, 1);
+            assertThat(value.get(0)).isEqualTo(5);
+        });
+    }
+
     @OnBothRoutes
     void activeSetsNeedOnlyTheirMembers(String settings) {
         TestJob.run(6, settings, shmem -> {

@@ -9,6 +9,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.oshmem.Cmp;
+import org.oshmem.SymmetricInts;
+import org.oshmem.device.DeviceStream;
 
 /** The real thing. {@code itests/gpu-suite} runs it from a distribution. */
 class GpuTest extends DeviceContract {
@@ -44,6 +47,24 @@ class GpuTest extends DeviceContract {
     @Test
     void blocksThatFillTheGridMatchTheModel() {
         run(2, shmem -> AlltoallModel.check(shmem, shmem.device(), AlltoallModel.blocking(shmem.world()), 6, 6 << 20));
+    }
+
+    @Test
+    void aPutDoesNotWaitForAnEnqueuedCollective() {
+        run(2, shmem -> {
+            SymmetricInts dest = shmem.device().mallocInts(2),
+                    source = shmem.device().mallocInts(2),
+                    go = shmem.mallocInts(1);
+            source.fill(shmem.myPe() + 1);
+            try (DeviceStream stream = shmem.device().createStream()) {
+                if (shmem.myPe() == 1) {
+                    shmem.waitUntil(go, 0, Cmp.EQ, 1);
+                }
+                shmem.world().on(stream).alltoall(dest, source, 1);
+                shmem.p(go, 0, 1, 1);
+            }
+            assertThat(dest.toArray()).containsExactly(1, 2);
+        });
     }
 
     @Test

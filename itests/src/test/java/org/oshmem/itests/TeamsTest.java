@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.oshmem.Aggregator;
 import org.oshmem.Context;
 import org.oshmem.Shmem;
 import org.oshmem.SymmetricInts;
@@ -109,6 +110,21 @@ class TeamsTest {
                                 .splitStrided(1, 1, 2)
                                 .filter(_ -> shmem.myPe() == 1)
                                 .ifPresent(Team::sync)))
-                .hasMessageContaining("PE 2 left the job");
+                .hasMessageContaining("PE 2 left the team");
+    }
+
+    @Test
+    void anExceptionIsNotHeldUpByTheResourcesThatItCloses() {
+        assertThatThrownBy(() -> TestJob.run(3, "", shmem -> {
+                    try (Team team = shmem.world().split2d(3).x();
+                            Aggregator _ = team.aggregator(1);
+                            Context _ = team.createContext()) {
+                        if (shmem.myPe() == 1) {
+                            throw new IllegalStateException("boom");
+                        }
+                        shmem.barrierAll();
+                    }
+                }))
+                .hasMessage("PE 1 threw java.lang.IllegalStateException: boom");
     }
 }

@@ -105,42 +105,48 @@ final class ActiveSets {
 
         @Override
         public void barrier(SymmetricLongs pSync) {
-            if (team("barrier", pSync) instanceof RuntimeTeam mine) {
+            RuntimeTeam mine = team("barrier", pSync);
+            if (mine != null) {
                 mine.barrier();
             }
         }
 
         @Override
         public void sync(SymmetricLongs pSync) {
-            if (team("sync", pSync) instanceof RuntimeTeam mine) {
+            RuntimeTeam mine = team("sync", pSync);
+            if (mine != null) {
                 mine.sync();
             }
         }
 
         @Override
         public <T> void broadcast(Symmetric<T> dest, Symmetric<T> source, long count, int root, SymmetricLongs pSync) {
-            if (team("broadcast", pSync) instanceof RuntimeTeam mine) {
+            RuntimeTeam mine = team("broadcast", pSync);
+            if (mine != null) {
                 mine.broadcast(TeamCollectives.array(dest), TeamCollectives.array(source), count, root, false);
             }
         }
 
         @Override
         public <T> void collect(Symmetric<T> dest, Symmetric<T> source, long count, SymmetricLongs pSync) {
-            if (team("collect", pSync) instanceof RuntimeTeam mine) {
+            RuntimeTeam mine = team("collect", pSync);
+            if (mine != null) {
                 mine.collect(dest, source, count);
             }
         }
 
         @Override
         public <T> void fcollect(Symmetric<T> dest, Symmetric<T> source, long count, SymmetricLongs pSync) {
-            if (team("fcollect", pSync) instanceof RuntimeTeam mine) {
+            RuntimeTeam mine = team("fcollect", pSync);
+            if (mine != null) {
                 mine.fcollect(dest, source, count);
             }
         }
 
         @Override
         public <T> void alltoall(Symmetric<T> dest, Symmetric<T> source, long count, SymmetricLongs pSync) {
-            if (team("alltoall", pSync) instanceof RuntimeTeam mine) {
+            RuntimeTeam mine = team("alltoall", pSync);
+            if (mine != null) {
                 mine.alltoall(dest, source, count);
             }
         }
@@ -153,14 +159,16 @@ final class ActiveSets {
                 long sourceStride,
                 long count,
                 SymmetricLongs pSync) {
-            if (team("alltoalls", pSync) instanceof RuntimeTeam mine) {
+            RuntimeTeam mine = team("alltoalls", pSync);
+            if (mine != null) {
                 mine.alltoalls(dest, source, destStride, sourceStride, count);
             }
         }
 
         @Override
         public <T> void reduce(Op op, Symmetric<T> dest, Symmetric<T> source, long count, SymmetricLongs pSync) {
-            if (team("reduce", pSync) instanceof RuntimeTeam mine) {
+            RuntimeTeam mine = team("reduce", pSync);
+            if (mine != null) {
                 mine.reduce(op, dest, source, count);
             }
         }

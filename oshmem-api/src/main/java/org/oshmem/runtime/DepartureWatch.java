@@ -40,7 +40,7 @@ final class DepartureWatch implements Waiter, Backoff.Watch {
         StatusBoard.Status status =
                 member == ANY_PE ? null : pe.world().control().board().read(worldPe(member));
         if (status != null && status.closing() && wait.confirms(member)) {
-            throw TeamWaiter.left(pe.health(), worldPe(member), pe.myPe(), description);
+            throw TeamWaiter.left(pe.health(), worldPe(member), "job", pe.myPe(), description);
         }
     }
 }

@@ -3,9 +3,9 @@ package org.oshmem.runtime;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
@@ -24,7 +24,8 @@ final class Fabrics implements Job {
     private final Health health;
     private final Backoff backoff;
     private final Map<MemorySpace, Fabric> open = new ConcurrentHashMap<>();
-    private final Set<Channels> contexts = ConcurrentHashMap.newKeySet();
+    /** Replaced whole, so that waits walk it with no lock and no iterator. */
+    private volatile Channels[] contexts = {};
 
     Fabrics(Registry registry, Bootstrap bootstrap, Health health, Backoff backoff) {
         this.registry = registry;
@@ -58,7 +59,14 @@ final class Fabrics implements Job {
             problem = e.getMessage();
         }
         if (problem == null) {
-            open.put(space, new Fabric(space, transports, names, bootstrap, () -> contexts.forEach(Channels::review)));
+            open.put(
+                    space,
+                    new Fabric(
+                            space,
+                            transports,
+                            names,
+                            bootstrap,
+                            () -> List.of(contexts).forEach(Channels::review)));
         } else {
             transports.forEach(Transport::close);
         }
@@ -79,15 +87,20 @@ final class Fabrics implements Job {
         return fabric != null && fabric.isMapped();
     }
 
-    Channels openChannels() {
+    synchronized Channels openChannels() {
         Channels channels = new Channels(this);
-        contexts.add(channels);
+        Channels[] more = Arrays.copyOf(contexts, contexts.length + 1);
+        more[contexts.length] = channels;
+        contexts = more;
         channels.review();
         return channels;
     }
 
-    void closeChannels(Channels channels) {
-        if (contexts.remove(channels)) {
+    synchronized void closeChannels(Channels channels) {
+        Channels[] rest =
+                Arrays.stream(contexts).filter(other -> other != channels).toArray(Channels[]::new);
+        if (rest.length < contexts.length) {
+            contexts = rest;
             channels.close(MemorySpace.DEVICE);
             channels.close(MemorySpace.HOST);
         }
@@ -95,7 +108,7 @@ final class Fabrics implements Job {
 
     /** Completes every context's operations. */
     void quiet() {
-        contexts.forEach(Channels::quiet);
+        List.of(contexts).forEach(Channels::quiet);
     }
 
     /** Moves every context along, since a wait may be for the answer to any one's put. */

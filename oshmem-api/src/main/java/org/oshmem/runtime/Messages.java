@@ -5,15 +5,12 @@ import static java.util.Objects.requireNonNull;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ElementType;
 import org.oshmem.JobFailedException;
 import org.oshmem.MessageGroup;
 import org.oshmem.Span;
-import org.oshmem.spi.Memory;
 import org.oshmem.spi.Waiter;
 
 /**
@@ -55,8 +52,8 @@ final class Messages {
     /** Each peer's outgoing lane, then its incoming one. */
     private final Lane[] lanes;
 
-    /** The group that some thread last ran, for the next to reuse. */
-    private final AtomicReference<@Nullable Batch> spare = new AtomicReference<>();
+    /** The group that was last run, which its own thread may reuse. A stale read only makes a new one. */
+    private @Nullable Batch spare;
 
     Messages(RuntimeTeam team, long offset, Waiter waiter) {
         this.team = team;
@@ -78,18 +75,23 @@ final class Messages {
     }
 
     Batch newGroup() {
-        Batch batch = spare.getPlain();
-        return batch != null && batch.isFree.compareAndSet(true, false) ? batch : new Batch();
+        Batch batch = spare;
+        if (batch == null || batch.owner != Thread.currentThread() || !batch.hasRun) {
+            return new Batch();
+        }
+        batch.hasRun = false;
+        return batch;
     }
 
     /** One message, and how far it has got. */
     private final class Transfer {
         private final long[] address = new long[1];
-        private final Memory addressMemory = Memory.of(MemorySegment.ofArray(address));
+        private final MemorySegment addressWord = MemorySegment.ofArray(address);
         private @Nullable View<?> view;
         private int lane;
         private long index;
         private long count;
+        private long typeBits;
         private long ticket;
         private long moved;
         private boolean started;
@@ -98,6 +100,7 @@ final class Messages {
         void set(View<?> newView, long newIndex, long newCount, int newLane) {
             if (view != newView) { // spares a collector's barrier in loops
                 view = newView;
+                typeBits = (long) TYPES.indexOf(newView.type) << TYPE_SHIFT;
             }
             index = newIndex;
             count = newCount;
@@ -115,7 +118,7 @@ final class Messages {
                 return false;
             }
             View<?> span = requireNonNull(view);
-            long header = count << LENGTH_SHIFT | (long) TYPES.indexOf(span.type) << TYPE_SHIFT;
+            long header = count << LENGTH_SHIFT | typeBits;
             boolean advanced = lane % 2 == 0 ? send(mine.pipe, span, header) : receive(mine, span, header);
             if (done) {
                 mine.serving.setRelease(ticket + 1);
@@ -137,10 +140,10 @@ final class Messages {
             started = true;
             if (byAddress != null) {
                 address[0] = byAddress.heapAddress() + (index << source.shift);
-                pipe.send(header | BY_ADDRESS, addressMemory, addressMemory.segment(), 0, Long.BYTES);
+                pipe.send(header | BY_ADDRESS, addressWord, 0, Long.BYTES);
             } else {
                 long piece = Math.min(bytes - moved, pipe.capacity());
-                pipe.send(header, source.memory, source.memory.segment(), source.at(index) + moved, piece);
+                pipe.send(header, requireNonNull(source.elements), (index << source.shift) + moved, piece);
                 moved += piece;
                 done = moved == bytes;
             }
@@ -182,7 +185,8 @@ final class Messages {
 
     /** A group of messages. */
     final class Batch implements MessageGroup {
-        private final AtomicBoolean isFree = new AtomicBoolean();
+        private final Thread owner = Thread.currentThread();
+        private boolean hasRun;
         private Transfer[] transfers = {};
         private int size;
 
@@ -212,7 +216,7 @@ final class Messages {
         }
 
         private void checkUnused(String call) {
-            if (isFree.getPlain()) {
+            if (hasRun) {
                 throw new IllegalStateException(
                         Errors.at(call, team.health) + "this group has run; start another with exchange()");
             }
@@ -246,9 +250,9 @@ final class Messages {
                 }
             }
             size = 0;
-            isFree.setRelease(true); // pairs with the compare-and-set in newGroup
-            if (spare.getPlain() != this) {
-                spare.set(this);
+            hasRun = true;
+            if (spare != this) {
+                spare = this;
             }
         }
 

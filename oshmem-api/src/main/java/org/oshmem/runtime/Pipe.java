@@ -4,6 +4,8 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.Memory;
@@ -14,12 +16,16 @@ import org.oshmem.spi.Spml;
 /**
  * The two queues between this member and one peer. Each is a ring of slots in the receiver's memory; a slot holds its
  * sequence number, a header word and the data, so a small message is one cache line. The receiver counts the slots
- * that it has emptied in the sender's memory. One thread may send while another receives.
+ * that it has emptied in the sender's memory. Slots going the other way carry that count too, which spares two-way traffic a
+ * cache miss. One thread may send while another receives.
  */
 final class Pipe {
     private static final int SLOTS = 4;
     private static final long HEADER = Long.BYTES;
-    private static final long DATA = 2 * Long.BYTES;
+    private static final long EMPTIED = 2 * Long.BYTES;
+    private static final long DATA = 3 * Long.BYTES;
+    private static final VarHandle RECEIVED = field("received");
+    private static final VarHandle REPORTED = field("reportedEmptied");
 
     private final Region region;
     private final Spml spml;
@@ -34,10 +40,22 @@ final class Pipe {
     /** The peer's part here. */
     private final MemorySegment here;
 
-    private final Memory header = Memory.of(MemorySegment.ofArray(new long[1]));
+    private final Memory header = Memory.of(MemorySegment.ofArray(new long[2]));
     private long sent;
     private long knownEmptied;
+    // The receiving thread writes these with release; the sending one reads them with acquire.
     private long received;
+
+    @SuppressWarnings("UnusedVariable") // used through REPORTED
+    private long reportedEmptied;
+
+    private static VarHandle field(String name) {
+        try {
+            return MethodHandles.lookup().findVarHandle(Pipe.class, name, long.class);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError(name, e);
+        }
+    }
 
     /** The team's pipes take {@link #bytes} from {@code offset} on. */
     Pipe(Region region, long offset, long slotBytes, Spml spml, int me, int peer) {
@@ -71,6 +89,7 @@ final class Pipe {
     }
 
     private boolean hasEmptied(long count) {
+        knownEmptied = Math.max(knownEmptied, (long) REPORTED.getAcquire(this));
         if (knownEmptied < count) {
             knownEmptied = Segments.getAcquire(here, 0); // pairs with the release in empty(): the slot has been read
         }
@@ -87,16 +106,19 @@ final class Pipe {
     }
 
     /** Needs room. */
-    void send(long word, Memory source, MemorySegment segment, long offset, long bytes) {
+    void send(long word, MemorySegment source, long offset, long bytes) {
         long slot = slot(sent++);
+        long emptied = (long) RECEIVED.getAcquire(this);
         if (mappedThere != null) {
-            Segments.copy(mappedThere, slot + DATA, segment, offset, bytes);
+            Segments.copy(mappedThere, slot + DATA, source, offset, bytes);
             Segments.offHeap(mappedThere).set(JAVA_LONG_UNALIGNED, slot + HEADER, word);
+            Segments.offHeap(mappedThere).set(JAVA_LONG_UNALIGNED, slot + EMPTIED, emptied);
             Segments.setRelease(mappedThere, slot, sent); // publishes the slot; pairs with the acquire in hasArrival()
         } else {
             header.segment().set(JAVA_LONG, 0, word);
-            spml.put(region, there + slot + DATA, source, offset, bytes, peer);
-            spml.put(region, there + slot + HEADER, header, 0, Long.BYTES, peer);
+            header.segment().set(JAVA_LONG, Long.BYTES, emptied);
+            spml.put(region, there + slot + DATA, Memory.of(source), offset, bytes, peer);
+            spml.put(region, there + slot + HEADER, header, 0, header.size(), peer);
             signal(slot, sent);
         }
     }
@@ -125,7 +147,8 @@ final class Pipe {
 
     /** Gives the slot back. */
     void empty() {
-        received++;
+        REPORTED.setRelease(this, Segments.offHeap(here).get(JAVA_LONG_UNALIGNED, slot(received) + EMPTIED));
+        RECEIVED.setRelease(this, received + 1);
         if (mappedThere != null) {
             Segments.setRelease(mappedThere, 0, received); // pairs with the acquire in hasEmptied()
         } else {

@@ -5,7 +5,6 @@ import java.util.Arrays;
 import java.util.Objects;
 import org.oshmem.Aggregator;
 import org.oshmem.MemorySpace;
-import org.oshmem.spi.Memory;
 import org.oshmem.spi.Waiter;
 
 /** Fills a batch for each member, and sends it through their {@link Pipe}. A round ends with a last batch to each. */
@@ -19,7 +18,7 @@ final class RuntimeAggregator implements Aggregator {
     private final Pipe[] pipes;
 
     private final long[][] batches;
-    private final Memory[] batchMemory;
+    private final MemorySegment[] batchMemory;
     private final int[] filled;
     private final boolean[] sentLast;
     private final boolean[] gotLast;
@@ -68,8 +67,8 @@ final class RuntimeAggregator implements Aggregator {
         Arrays.setAll(pipes, peer -> new Pipe(region, 0, slotBytes, team.spml, team.myPe(), peer));
         int batchWords = (int) pipes[0].capacity() / Long.BYTES / itemWords * itemWords;
         this.batches = new long[n][batchWords];
-        this.batchMemory = new Memory[n];
-        Arrays.setAll(batchMemory, peer -> Memory.of(MemorySegment.ofArray(batches[peer])));
+        this.batchMemory = new MemorySegment[n];
+        Arrays.setAll(batchMemory, peer -> MemorySegment.ofArray(batches[peer]));
         this.filled = new int[n];
         this.sentLast = new boolean[n];
         this.gotLast = new boolean[n];
@@ -133,12 +132,7 @@ final class RuntimeAggregator implements Aggregator {
         if (!pipes[pe].hasRoom()) {
             return false;
         }
-        pipes[pe].send(
-                2L * filled[pe] + (last ? 1 : 0),
-                batchMemory[pe],
-                batchMemory[pe].segment(),
-                0,
-                (long) filled[pe] * Long.BYTES);
+        pipes[pe].send(2L * filled[pe] + (last ? 1 : 0), batchMemory[pe], 0, (long) filled[pe] * Long.BYTES);
         filled[pe] = 0;
         moved = true;
         return true;
@@ -243,7 +237,7 @@ final class RuntimeAggregator implements Aggregator {
                                 + " closed an aggregator in the middle of a round (it ended early or threw)");
             }
             team.collectively("Aggregator.close", () -> {
-                team.control().barrier();
+                team.awaitLastUseOfMemory();
                 release();
             });
         }

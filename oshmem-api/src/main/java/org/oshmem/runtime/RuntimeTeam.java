@@ -171,11 +171,23 @@ final class RuntimeTeam extends TeamCollectives {
                     Errors.at("close", health) + "the world and shared teams last as long as the job");
         }
         if (!isDestroyed() && !health.isClosed() && !health.hasReportedFailure()) {
-            collectively("Team.close", () -> {
+            leave(() -> {
                 foundation.fabrics().quiet();
-                control().barrier();
+                health.stragglers().await();
+                control().board().post(call.status());
+                awaitLastUseOfMemory();
                 release();
             });
+        }
+    }
+
+    /**
+     * Before freeing something that peers use. A peer's mapping outlives this PE's, so a mapped team need not wait. That
+     * matters when an exception is closing resources on this PE alone.
+     */
+    void awaitLastUseOfMemory() {
+        if (!region.isMappedByAll) {
+            control().barrier();
         }
     }
 
@@ -242,7 +254,7 @@ final class RuntimeTeam extends TeamCollectives {
                 variable = new VariableAlltoall(this, layout.headers(), new Messages(this, layout.blocks(), waiter()));
             }
             variable.run((View<T>) dest, recvCounts, (View<T>) source, sendCounts);
-            progress.finished(call.number());
+            progress.finished(call.number(), true);
         } finally {
             exit();
         }

@@ -52,12 +52,18 @@ final class Stragglers {
             this.inCall = inCall;
         }
 
-        /** Inside the call, after this PE's last write to {@code dest}. */
-        void finished(long number) {
+        /**
+         * Inside the call, after this PE's last write to {@code dest}.
+         *
+         * @param allHaveEntered if not, nothing may wait for the members: they may need this PE's next put to get there
+         */
+        void finished(long number, boolean allHaveEntered) {
             Segments.setRelease(word, 0, number); // publishes dest; pairs with the fence in awaitMembers
-            needed.setRelease(number); // pairs with the reads in settle
-            if (!listed) {
-                list(this);
+            if (allHaveEntered) {
+                needed.setRelease(number); // pairs with the reads in settle
+                if (!listed) {
+                    list(this);
+                }
             }
         }
 

@@ -1,5 +1,6 @@
 package org.oshmem.runtime;
 
+import java.util.stream.Stream;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.util.Objects.requireNonNull;
 
@@ -59,7 +60,7 @@ abstract class TeamCollectives extends TeamCore {
 
     private void finish(Collective collective, View<?> dest, Gpu.@Nullable Stream stream) {
         run(collective, dest.elements != null, stream);
-        progress.finished(call.number());
+        progress.finished(call.number(), stream == null && collective != Collective.BROADCAST);
     }
 
     /** Checks contiguous operands of so many blocks of {@code count}. */

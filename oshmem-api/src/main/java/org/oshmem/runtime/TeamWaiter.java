@@ -63,10 +63,10 @@ final class TeamWaiter implements Waiter, Backoff.Watch {
     private void compare(StatusBoard.Status mine, int peer, StatusBoard.Status theirs) {
         int me = health.myPe();
         if (theirs.closing() && !mine.closing() && theirs.number() <= mine.number()) {
-            throw left(health, peer, me, mine.text());
+            throw left(health, peer, members.isWorld() ? "job" : "team", me, mine.text());
         }
         if (mine.closing() && !theirs.closing() && mine.number() <= theirs.number()) {
-            throw left(health, me, peer, theirs.text());
+            throw left(health, me, members.isWorld() ? "job" : "team", peer, theirs.text());
         }
         if (mine.number() == theirs.number() ? mine.stamp() != theirs.stamp() : mine.closing() && theirs.closing()) {
             String calls = "PE " + me + " called " + mine.text() + " and PE " + peer + " called " + theirs.text();
@@ -77,10 +77,10 @@ final class TeamWaiter implements Waiter, Backoff.Watch {
         }
     }
 
-    static JobFailedException left(Health health, int leaver, int stayer, String call) {
+    static JobFailedException left(Health health, int leaver, String what, int stayer, String call) {
         return health.fail(
                 leaver,
-                "PE " + leaver + " left the job (ended early or threw) while PE " + stayer + " waits for it in "
-                        + call);
+                "PE " + leaver + " left the " + what + " (ended early or threw) while PE " + stayer
+                        + " waits for it in " + call);
     }
 }

@@ -47,7 +47,7 @@ final class VariableAlltoall {
     }
 
     private static long headerWords(int n) {
-        return 1 + (n <= SMALL_TEAM ? n : 1) + INLINE_BYTES / Long.BYTES;
+        return 1L + (n <= SMALL_TEAM ? n : 1) + INLINE_BYTES / Long.BYTES;
     }
 
     static long headerBytes(int n) {

@@ -36,13 +36,16 @@ public final class BenchProgram {
                 plan.csv()
                         ? "case,bytes,pes,ns_per_op"
                         : "%-18s %10s %4s %14s".formatted("case", "bytes", "PEs", "ns per op"));
+        // PEs that share a core share its time for compiling, too.
+        double pesPerCore =
+                slowest(Math.ceilDiv(shmem.nPes(), Runtime.getRuntime().availableProcessors()));
         for (Case kind : Case.all(plan.device())) {
             if (!plan.cases().contains(kind.name())) {
                 continue;
             }
             double warmUp = FIRST_WARM_UP_NANOS;
             for (long bytes : kind.onlyBytes() == Case.EVERY_SIZE ? plan.sizes() : List.of(kind.onlyBytes())) {
-                double nanos = measure(kind, allocator, bytes, warmUp);
+                double nanos = measure(kind, allocator, bytes, warmUp * pesPerCore);
                 warmUp = WARM_UP_NANOS;
                 print(
                         plan.csv()

@@ -10,6 +10,9 @@ import org.oshmem.spi.Segments;
  * it then writes that share to every dest; nobody else touches the share, so this works in place.
  */
 final class DirectReduce extends Direct {
+    /** Up to so many bytes of all sources, folding everything costs less than writing to the others. */
+    private static final long MAX_UNSHARED_BYTES = 4096;
+
     private final boolean scatters;
 
     DirectReduce(AlgorithmContext context, boolean scatters) {
@@ -23,8 +26,10 @@ final class DirectReduce extends Direct {
         int width = call.type().bytes();
         long block = (long) Accumulator.BLOCK * width;
         long from = call.sourceOffset() + (scatters ? me * call.bytes() : 0);
-        long end = scatters ? call.bytes() : share(call, me + 1);
-        for (long at = scatters ? 0 : share(call, me); at < end; at += block) {
+        boolean inPlace = call.dest() == call.source() && call.destOffset() == call.sourceOffset();
+        boolean shares = !scatters && (inPlace || call.bytes() > MAX_UNSHARED_BYTES / n);
+        long end = shares ? share(call, me + 1) : call.bytes();
+        for (long at = shares ? share(call, me) : 0; at < end; at += block) {
             int bytes = (int) Math.min(block, end - at);
             sum.start(source(call, 0), from + at, bytes / width);
             for (int peer = 1; peer < n; peer++) {
@@ -33,7 +38,7 @@ final class DirectReduce extends Direct {
             }
             long to = call.destOffset() + at;
             sum.store(dest(call, me), to);
-            for (int peer = Peers.next(me, n); !scatters && peer != me; peer = Peers.next(peer, n)) {
+            for (int peer = Peers.next(me, n); shares && peer != me; peer = Peers.next(peer, n)) {
                 Segments.copy(dest(call, peer), to, dest(call, me), to, bytes);
             }
         }

@@ -19,12 +19,17 @@ import org.oshmem.spi.ScollComponent;
 /** Offers the one-host algorithms. */
 public final class SmComponent implements ScollComponent {
     private static final Param<Integer> PRIORITY = Param.priority(90);
-    private static final Param<Long> MAILBOX_SIZE = Param.size("mailbox_size", 256)
+    private static final Param<Long> MAILBOX_SIZE = Param.size("mailbox_size", 1024)
             .range(0, 1 << 20)
             .level(Level.TUNER_BASIC)
             .sameOnAllPes()
             .help(
                     "Largest message for one peer that goes through a mailbox. Larger ones are copied once, between two exchanges.");
+
+    private static final Param<Long> PAIR_MAILBOX_SIZE = Param.size("pair_mailbox_size", 256)
+            .range(0, 1 << 20)
+            .sameOnAllPes()
+            .help("A further limit on mailbox_size for teams of two, where a second exchange costs least.");
 
     /** Makes an algorithm for messages of up to {@code capacity} bytes. */
     private interface Small {
@@ -41,7 +46,7 @@ public final class SmComponent implements ScollComponent {
 
     @Override
     public List<Param<?>> parameters() {
-        return List.of(PRIORITY, MAILBOX_SIZE);
+        return List.of(PRIORITY, MAILBOX_SIZE, PAIR_MAILBOX_SIZE);
     }
 
     @Override
@@ -49,7 +54,8 @@ public final class SmComponent implements ScollComponent {
         if (!group.isMapped(MemorySpace.HOST)) {
             return Offer.decline("some member cannot map another's memory");
         }
-        long small = settings.get(MAILBOX_SIZE);
+        long small = Math.min(
+                settings.get(MAILBOX_SIZE), group.nPes() <= 2 ? settings.get(PAIR_MAILBOX_SIZE) : Long.MAX_VALUE);
         List<Candidate> all = new ArrayList<>();
         all.add(direct("flags", Collective.BARRIER, group, FlagBarrier::new));
         all.add(mailbox(
