@@ -3,6 +3,7 @@ module org.oshmem.tools {
     requires org.oshmem;
     requires info.picocli;
     requires org.slf4j;
+    requires java.management;
     requires jdk.compiler;
     requires ch.qos.logback.classic;
     requires ch.qos.logback.core;

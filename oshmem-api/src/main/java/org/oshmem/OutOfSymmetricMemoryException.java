@@ -4,6 +4,7 @@ package org.oshmem;
 public final class OutOfSymmetricMemoryException extends ShmemException {
     private static final long serialVersionUID = 1;
 
+    /** With the request and what limits it. */
     public OutOfSymmetricMemoryException(String message) {
         super(message);
     }

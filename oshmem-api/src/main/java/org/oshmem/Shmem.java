@@ -33,6 +33,7 @@ public interface Shmem extends Context, Allocator, Waits {
     /** What each PE runs. */
     @FunctionalInterface
     interface Program {
+        /** Runs one PE. Whatever it throws fails the job. */
         void run(Shmem shmem) throws Exception;
     }
 

@@ -71,8 +71,10 @@ public sealed interface Span<T> permits Symmetric, View {
         return LocalSpan.of(ElementType.DOUBLE, segment);
     }
 
+    /** The elements' type. */
     ElementType<T> type();
 
+    /** Where the elements lie. */
     MemorySpace space();
 
     /** The number of elements. */

@@ -4,8 +4,10 @@ import org.oshmem.runtime.ByteArray;
 
 /** A symmetric array of {@code byte}. On a device array, each {@link #get} and {@link #set} is a trip to the GPU. */
 public sealed interface SymmetricBytes extends Symmetric<Byte> permits ByteArray {
+    /** Reads this PE's element. */
     byte get(long index);
 
+    /** Writes this PE's element. */
     void set(long index, byte value);
 
     /** Sets every element. */

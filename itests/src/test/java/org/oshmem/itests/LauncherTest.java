@@ -159,6 +159,11 @@ class LauncherTest {
     }
 
     @Test
+    void pesThatMayNotJoinDoNotRunAlone() throws Exception {
+        assertThat(Run.scenario("-n 2 --mca bootstrap ^launcher", "chatter").await().err()).contains("no bootstrap may join it to the others");
+    }
+
+    @Test
     void tasksOfAnotherLauncherDoNotRunAlone() throws Exception {
         ProcessBuilder alone = new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin/java").toString(),

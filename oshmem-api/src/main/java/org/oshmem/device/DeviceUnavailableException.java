@@ -6,6 +6,7 @@ import org.oshmem.ShmemException;
 public final class DeviceUnavailableException extends ShmemException {
     private static final long serialVersionUID = 1;
 
+    /** With the reason. */
     public DeviceUnavailableException(String message) {
         super(message);
     }

@@ -34,6 +34,7 @@ public final class Offer<T> {
         return new Offer<>(-1, null, requireNonNull(reason));
     }
 
+    /** Whether there is a reason and no offer. */
     public boolean isDeclined() {
         return supplier == null;
     }

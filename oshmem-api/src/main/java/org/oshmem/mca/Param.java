@@ -107,18 +107,22 @@ public final class Param<T> {
         return new Param<>(name, type, defaultValue, parser, level, help, true);
     }
 
+    /** Sets who it is for; {@link Level#TUNER_DETAIL} otherwise. */
     public Param<T> level(Level newLevel) {
         return new Param<>(name, type, defaultValue, parser, newLevel, help, sameOnAllPes);
     }
 
+    /** Who it is for. */
     public Level level() {
         return level;
     }
 
+    /** Sets what {@code oshmem info} says of it. */
     public Param<T> help(String text) {
         return new Param<>(name, type, defaultValue, parser, level, text, sameOnAllPes);
     }
 
+    /** What {@code oshmem info} says of it. */
     public String help() {
         return help;
     }
@@ -133,10 +137,12 @@ public final class Param<T> {
         return type;
     }
 
+    /** The value when nobody sets it. */
     public T defaultValue() {
         return defaultValue;
     }
 
+    /** Whether start-up compares it across PEs. */
     public boolean isSameOnAllPes() {
         return sameOnAllPes;
     }

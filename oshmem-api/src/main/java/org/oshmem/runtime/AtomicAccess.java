@@ -56,6 +56,10 @@ abstract class AtomicAccess implements Context {
 
     /** Checks that the context is usable and has such a PE, and returns its number in the world. */
     final int target(String call, int pe) {
+        return pe >= 0 && pe < worldTargets && health.isClear() ? pe : checkedTarget(call, pe);
+    }
+
+    private int checkedTarget(String call, int pe) {
         health.checkAccess(call);
         if (pe < 0 || pe >= targets) {
             checkOpen(call);
@@ -74,7 +78,7 @@ abstract class AtomicAccess implements Context {
             long expected,
             int pe,
             boolean fetches) {
-        MemorySegment peer = array.region.atomicPeers[target(call, pe)];
+        MemorySegment peer = array.atomicPeers[target(call, pe)];
         array.checkElement(call, health, index);
         long offset = array.offset + index * width;
         return peer != null

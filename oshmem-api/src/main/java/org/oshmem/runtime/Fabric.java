@@ -19,6 +19,9 @@ import org.oshmem.spi.Transport;
 
 /** The transports of one memory space, the route to each peer, and the regions that they have attached. */
 final class Fabric {
+    /** Smaller regions fit in what {@link Headroom} keeps in reserve. */
+    private static final long MIN_CHECKED_BYTES = 2 << 20;
+
     private final MemorySpace space;
     private final List<Transport> transports;
     private final List<String> names;
@@ -107,7 +110,7 @@ final class Fabric {
         return mapped;
     }
 
-    int pesOnThisHost() {
+    private int pesOnThisHost() {
         int count = 0;
         for (int pe = 0; pe < routes.length; pe++) {
             count += bootstrap.sharesHost(pe) ? 1 : 0;
@@ -142,8 +145,13 @@ final class Fabric {
      */
     @Nullable
     SymmetricRegion createRegion(Exchange exchange, int[] holders, long bytes, long alignment) {
+        // Asked first, by all: a host that overcommits would grant the memory and then kill a process.
+        boolean worthAsking = space == MemorySpace.HOST && (bytes + alignment) * pesOnThisHost() >= MIN_CHECKED_BYTES;
+        String problem = exchange.firstProblem(worthAsking ? Headroom.ofThisHost().shortage(bytes + alignment, pesOnThisHost()) : null);
+        if (problem != null) {
+            throw new OutOfSymmetricMemoryException(problem);
+        }
         SymmetricRegion region = null;
-        String problem = null;
         byte[] handles = {};
         try {
             try {

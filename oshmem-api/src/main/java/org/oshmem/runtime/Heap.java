@@ -197,13 +197,6 @@ final class Heap {
 
     private @Nullable String addChunk(long bytes, long alignment) {
         TeamControl control = pe.world().control();
-        // Asked first, by all: a host that overcommits would grant the memory and then kill a process.
-        String shortage = fabric.space() == MemorySpace.HOST
-                ? control.firstProblem(Headroom.ofThisHost().shortage(bytes + alignment, fabric.pesOnThisHost()))
-                : null;
-        if (shortage != null) {
-            return shortage;
-        }
         try {
             SymmetricRegion region =
                     requireNonNull(fabric.createRegion(control, Members.strided(0, 1, pe.nPes()), bytes, alignment));

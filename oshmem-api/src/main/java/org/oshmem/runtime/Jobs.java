@@ -1,5 +1,6 @@
 package org.oshmem.runtime;
 
+import org.oshmem.mca.McaException;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
@@ -14,6 +15,9 @@ import org.oshmem.spi.BootstrapComponent;
 
 /** Starts jobs and joins them. */
 public final class Jobs {
+    /** The system property in which {@code oshmem run} says how many processes it started. */
+    public static final String LAUNCHED_PES = "oshmem.launchedPes";
+
     /** The variables in which launchers say how many tasks they started. */
     private static final List<String> TASK_COUNTS = List.of("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS");
 
@@ -44,6 +48,9 @@ public final class Jobs {
     }
 
     private static void refuseToRunAloneAmongMany(List<Registry.Answer<Bootstrap>> answers) {
+        if (Integer.getInteger(LAUNCHED_PES, 1) > 1) {
+            throw new McaException("oshmem run started this PE, but no bootstrap may join it to the others " + answers + ".");
+        }
         for (String variable : TASK_COUNTS) {
             String tasks = System.getenv().getOrDefault(variable, "1");
             if (!tasks.equals("1")) {

@@ -13,8 +13,9 @@ public abstract non-sealed class SymmetricArray<T> extends View<T> implements Sy
     final Pe pe;
     final Health health;
 
-    /** {@link SymmetricRegion#peers}, one load nearer. */
+    // The region's tables, one load nearer.
     final @Nullable MemorySegment[] peers;
+    final @Nullable MemorySegment[] atomicPeers;
 
     /** The type, if there is an element and it has 64 bits: one comparison then checks all three. */
     final @Nullable ElementType<T> wordType;
@@ -31,6 +32,7 @@ public abstract non-sealed class SymmetricArray<T> extends View<T> implements Sy
         this.pe = allocation.heap.pe();
         this.health = pe.health();
         this.peers = region.peers;
+        this.atomicPeers = region.atomicPeers;
         this.wordType = length != 0 && type.bytes() == Long.BYTES ? type : null;
     }
 

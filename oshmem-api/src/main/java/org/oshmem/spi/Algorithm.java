@@ -9,5 +9,6 @@ package org.oshmem.spi;
  */
 @FunctionalInterface
 public interface Algorithm {
+    /** Does this member's part. An exception fails the job. */
     void run(Call call);
 }

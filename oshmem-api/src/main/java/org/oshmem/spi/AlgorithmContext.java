@@ -2,11 +2,13 @@ package org.oshmem.spi;
 
 /** What an {@link Algorithm} works with. Made by the runtime. */
 public interface AlgorithmContext {
+    /** The team. */
     Group group();
 
     /** Operations on the group's members, by their numbers in the group. */
     Spml spml();
 
+    /** For every wait on a member. */
     Waiter waiter();
 
     /**

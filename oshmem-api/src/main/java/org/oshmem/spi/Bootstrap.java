@@ -12,8 +12,10 @@ public interface Bootstrap extends AutoCloseable {
         void jobFailed(int culprit, String reason);
     }
 
+    /** This PE's number. */
     int rank();
 
+    /** The number of PEs. */
     int size();
 
     /** Whether {@code rank} runs on this host. */

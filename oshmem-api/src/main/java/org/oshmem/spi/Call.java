@@ -5,20 +5,25 @@ import org.oshmem.Op;
 
 /** The checked arguments of a collective call. Made and reused by the runtime: valid only during the call. */
 public interface Call {
+    /** The region that holds dest. */
     Region dest();
 
+    /** Where dest starts in its region, on every member. */
     long destOffset();
 
     /** In bytes, from one element to the next. */
     long destStride();
 
+    /** The region that holds source. */
     Region source();
 
+    /** Where source starts in its region, on every member. */
     long sourceOffset();
 
     /** In bytes, from one element to the next. */
     long sourceStride();
 
+    /** The elements' type. */
     ElementType<?> type();
 
     /** The call's count, in elements; for a collect, the largest of the members'. It may be 0. */

@@ -72,30 +72,37 @@ public final class Candidate {
         return copy;
     }
 
+    /** The name that {@code oshmem info} shows. */
     public String name() {
         return name;
     }
 
+    /** What it does. */
     public Collective collective() {
         return collective;
     }
 
+    /** Where its arrays lie. */
     public MemorySpace space() {
         return space;
     }
 
+    /** The smallest size that it serves. */
     public long minBytes() {
         return minBytes;
     }
 
+    /** The largest size that it serves. */
     public long maxBytes() {
         return maxBytes;
     }
 
+    /** The scratch memory that it needs on each member. */
     public long scratchBytes() {
         return scratchBytes;
     }
 
+    /** Whether it only enqueues work. */
     public boolean isStreamOrdered() {
         return streamOrdered;
     }

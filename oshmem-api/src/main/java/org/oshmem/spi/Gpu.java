@@ -29,10 +29,12 @@ public interface Gpu {
         void close();
     }
 
+    /** The product's name. */
     String name();
 
     /** The stream of the PE's blocking calls. It closes with the transport. */
     Stream defaultStream();
 
+    /** Makes a stream that runs independently of all others. */
     Stream createStream();
 }

@@ -7,6 +7,7 @@ public interface Group {
     /** This PE's number in the group. */
     int myPe();
 
+    /** The number of members. */
     int nPes();
 
     /** Whether every member reaches every member's memory of that space by loads and stores. The same on all. */

@@ -2,8 +2,10 @@ package org.oshmem.spi;
 
 /** The job, as a transport sees it. Made by the runtime. */
 public interface Job {
+    /** This PE's number. */
     int myPe();
 
+    /** The number of PEs. */
     int nPes();
 
     /** Whether {@code pe} runs on this host. */

@@ -5,6 +5,7 @@ import org.oshmem.MemorySpace;
 
 /** A range of this PE's memory, symmetric or not. */
 public interface Memory {
+    /** Where it lies. */
     MemorySpace space();
 
     /** The size in bytes. */

@@ -1,5 +1,7 @@
 package org.oshmem.tools.bench;
 
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -15,6 +17,8 @@ public final class BenchProgram {
     private static final double SLOW_NANOS = 100e6;
     private static final double FIRST_WARM_UP_NANOS = 1500e6;
     private static final double WARM_UP_NANOS = 200e6;
+
+    private static final int MAX_WARM_UPS = 10;
 
     private final Shmem shmem;
     private final BenchPlan plan;
@@ -73,9 +77,14 @@ public final class BenchProgram {
             Case.Row row = kind.open().apply(buffers);
             long iterations = 1;
             double nanos = 0;
-            for (double spent = 0; spent < warmUp || nanos < BATCH_NANOS; spent += nanos) {
-                nanos = batch(row, buffers, iterations);
-                iterations *= nanos < BATCH_NANOS ? 2 : 1;
+            // A new size may take a new algorithm, so the warm-up goes on while any PE's JIT is still finishing code.
+            long compiled = -1;
+            for (int round = 0; round < MAX_WARM_UPS && slowest(compiled == compileMillis() ? 0 : 1) != 0; round++) {
+                compiled = compileMillis();
+                for (double spent = 0; spent < (round == 0 ? warmUp : WARM_UP_NANOS) || nanos < BATCH_NANOS; spent += nanos) {
+                    nanos = batch(row, buffers, iterations);
+                    iterations *= nanos < BATCH_NANOS ? 2 : 1;
+                }
             }
             double[] times = new double[nanos > SLOW_NANOS ? 3 : 7];
             for (int i = 0; i < times.length; i++) {
@@ -87,6 +96,12 @@ public final class BenchProgram {
             Arrays.sort(times);
             return times[times.length / 2];
         }
+    }
+
+    /** In steps of 16 ms, so that a stray small method does not count. */
+    private static long compileMillis() {
+        CompilationMXBean jit = ManagementFactory.getCompilationMXBean();
+        return jit == null || !jit.isCompilationTimeMonitoringSupported() ? 0 : jit.getTotalCompilationTime() / 16;
     }
 
     private double batch(Case.Row row, Buffers buffers, long iterations) {

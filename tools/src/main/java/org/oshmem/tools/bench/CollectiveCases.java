@@ -91,12 +91,19 @@ final class CollectiveCases {
         }
 
         private static void write(SymmetricDoubles array, long start, int words, double value) {
-            for (int i = 0; i < words; i += LINE_WORDS) {
+            array.set(start, value);
+            if (words <= LINE_WORDS) {
+                return; // or the JIT would learn that the loop is short, and compile it badly for the long sizes
+            }
+            for (int i = LINE_WORDS; i < words; i += LINE_WORDS) {
                 array.set(start + i, value);
             }
         }
 
         private static boolean differs(SymmetricDoubles array, long start, int words, double value) {
+            if (words <= LINE_WORDS) {
+                return array.get(start) != value;
+            }
             for (int i = 0; i < words; i += LINE_WORDS) {
                 if (array.get(start + i) != value) {
                     return true;

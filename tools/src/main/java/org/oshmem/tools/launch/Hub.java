@@ -23,7 +23,7 @@ final class Hub implements AutoCloseable {
      * Why the job ends early.
      *
      * @param culprit the process whose own status, if not 0, becomes the job's; or -1
-     * @param isWanted whether the program asked for it, so that there is nothing to report
+     * @param isWanted whether the program or its reader asked for it, so that there is nothing to report
      */
     record Ending(int culprit, int status, String reason, boolean isWanted) {
         Ending(int culprit, int status, String reason) {
@@ -155,7 +155,7 @@ final class Hub implements AutoCloseable {
         end(new Ending(-1, status, reason));
     }
 
-    private synchronized void end(Ending why) {
+    synchronized void end(Ending why) {
         if (ending == null) {
             ending = why;
             notifyAll();

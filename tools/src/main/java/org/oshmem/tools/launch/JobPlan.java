@@ -1,5 +1,6 @@
 package org.oshmem.tools.launch;
 
+import org.oshmem.runtime.Jobs;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -52,6 +53,7 @@ public record JobPlan(
         command.add(Path.of(System.getProperty("java.home", ""), "bin", "java").toString());
         command.add("--enable-native-access=ALL-UNNAMED");
         command.add("-XX:-UsePerfData"); // its file would outlive a killed PE
+        command.add("-D" + Jobs.LAUNCHED_PES + "=" + processes());
         command.addAll(startupCache());
         command.addAll(jvmOptions);
         command.addAll(List.of("-cp", own.plus(program.classPath()).toString(), PeMain.class.getName()));

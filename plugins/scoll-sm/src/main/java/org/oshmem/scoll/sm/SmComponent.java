@@ -18,13 +18,14 @@ import org.oshmem.spi.ScollComponent;
 
 /** Offers the one-host algorithms. */
 public final class SmComponent implements ScollComponent {
+    private static final int FULL_SIZE_TEAM = 16;
     private static final Param<Integer> PRIORITY = Param.priority(90);
     private static final Param<Long> MAILBOX_SIZE = Param.size("mailbox_size", 1024)
             .range(0, 1 << 20)
             .level(Level.TUNER_BASIC)
             .sameOnAllPes()
             .help(
-                    "Largest message for one peer that goes through a mailbox. Larger ones are copied once, between two exchanges.");
+                    "Largest message for one peer that goes through a mailbox. Larger ones are copied once, between two exchanges. It shrinks in proportion for teams of more than 16.");
 
     private static final Param<Long> PAIR_MAILBOX_SIZE = Param.size("pair_mailbox_size", 256)
             .range(0, 1 << 20)
@@ -54,8 +55,7 @@ public final class SmComponent implements ScollComponent {
         if (!group.isMapped(MemorySpace.HOST)) {
             return Offer.decline("some member cannot map another's memory");
         }
-        long small = Math.min(
-                settings.get(MAILBOX_SIZE), group.nPes() <= 2 ? settings.get(PAIR_MAILBOX_SIZE) : Long.MAX_VALUE);
+        long small = mailboxSize(group.nPes(), settings);
         List<Candidate> all = new ArrayList<>();
         all.add(direct("flags", Collective.BARRIER, group, FlagBarrier::new));
         all.add(mailbox(
@@ -108,6 +108,12 @@ public final class SmComponent implements ScollComponent {
                             : new DirectReduce(context, collective == Collective.REDUCE_SCATTER)));
         }
         return Offer.of(settings.get(PRIORITY), () -> all);
+    }
+
+    /** A member has a mailbox for every other, so in a large team each is smaller. */
+    private static long mailboxSize(int nPes, Settings settings) {
+        long size = settings.get(MAILBOX_SIZE);
+        return nPes <= 2 ? Math.min(size, settings.get(PAIR_MAILBOX_SIZE)) : Math.min(size, size * FULL_SIZE_TEAM / nPes);
     }
 
     private static Candidate mailbox(String name, Collective collective, Group group, long capacity, Small factory) {
