@@ -160,7 +160,10 @@ class LauncherTest {
 
     @Test
     void pesThatMayNotJoinDoNotRunAlone() throws Exception {
-        assertThat(Run.scenario("-n 2 --mca bootstrap ^launcher", "chatter").await().err()).contains("no bootstrap may join it to the others");
+        assertThat(Run.scenario("-n 2 --mca bootstrap ^launcher", "chatter")
+                        .await()
+                        .err())
+                .contains("no bootstrap may join it to the others");
     }
 
     @Test

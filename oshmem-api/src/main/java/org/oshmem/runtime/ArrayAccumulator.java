@@ -47,6 +47,26 @@ abstract class ArrayAccumulator<A> implements Accumulator {
         readElements(source, offset, value);
     }
 
+    /** Sets the value to a sum of native memories. The loop vectorises, since an array cannot overlap them. */
+    abstract void sum(MemorySegment left, MemorySegment right, long offset, A into, int n);
+
+    /** Whether elements are as wide as the arithmetic. */
+    boolean isExact() {
+        return true;
+    }
+
+    @Override
+    public final void start(MemorySegment left, MemorySegment right, long offset, int elements) {
+        if (kind == Accumulators.Kind.SUM && isExact() && left.isNative() && right.isNative()) {
+            count = elements;
+            sum(left, right, offset, value, elements);
+        } else {
+            start(left, offset, elements);
+            load(right, offset);
+            merge();
+        }
+    }
+
     @Override
     public final void startPartial(MemorySegment source, long offset, int elements) {
         count = elements;

@@ -35,6 +35,16 @@ final class DoubleAccumulator extends ArrayAccumulator<double[]> {
     }
 
     @Override
+    void sum(MemorySegment left, MemorySegment right, long offset, double[] into, int n) {
+        MemorySegment a = Segments.offHeap(left);
+        MemorySegment b = Segments.offHeap(right);
+        for (int i = 0; i < n; i++) {
+            long at = offset + (long) i * Double.BYTES;
+            into[i] = a.get(JAVA_DOUBLE_UNALIGNED, at) + b.get(JAVA_DOUBLE_UNALIGNED, at);
+        }
+    }
+
+    @Override
     void divide(double[] into) {
         for (int i = 0; i < count; i++) {
             into[i] = value[i] / nPes;

@@ -6,17 +6,19 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
-import org.oshmem.spi.Memory;
+
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
-import org.oshmem.spi.Segments;
 import org.oshmem.SymmetricBytes;
 import org.oshmem.SymmetricDoubles;
 import org.oshmem.SymmetricFloats;
 import org.oshmem.SymmetricInts;
 import org.oshmem.SymmetricLongs;
 import org.oshmem.SymmetricShorts;
-import java.lang.invoke.VarHandle;
+import org.oshmem.spi.Memory;
+import org.oshmem.spi.Segments;
+
 /** A context's puts and gets of one value. */
 abstract class ElementAccess extends AtomicAccess {
     /** Where one value waits for a transport. */

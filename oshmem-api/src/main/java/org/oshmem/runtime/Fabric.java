@@ -147,7 +147,8 @@ final class Fabric {
     SymmetricRegion createRegion(Exchange exchange, int[] holders, long bytes, long alignment) {
         // Asked first, by all: a host that overcommits would grant the memory and then kill a process.
         boolean worthAsking = space == MemorySpace.HOST && (bytes + alignment) * pesOnThisHost() >= MIN_CHECKED_BYTES;
-        String problem = exchange.firstProblem(worthAsking ? Headroom.ofThisHost().shortage(bytes + alignment, pesOnThisHost()) : null);
+        String problem = exchange.firstProblem(
+                worthAsking ? Headroom.ofThisHost().shortage(bytes + alignment, pesOnThisHost()) : null);
         if (problem != null) {
             throw new OutOfSymmetricMemoryException(problem);
         }

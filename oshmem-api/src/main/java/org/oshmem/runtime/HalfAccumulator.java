@@ -15,6 +15,11 @@ final class HalfAccumulator extends FloatAccumulator {
     }
 
     @Override
+    boolean isExact() {
+        return false;
+    }
+
+    @Override
     void readElements(MemorySegment source, long offset, float[] into) {
         int n = count;
         MemorySegment.copy(source, JAVA_SHORT_UNALIGNED, offset, halves, 0, n);

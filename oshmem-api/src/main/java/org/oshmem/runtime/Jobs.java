@@ -1,6 +1,5 @@
 package org.oshmem.runtime;
 
-import org.oshmem.mca.McaException;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
@@ -8,6 +7,7 @@ import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.Shmem;
 import org.oshmem.ShmemException;
+import org.oshmem.mca.McaException;
 import org.oshmem.runtime.mca.Framework;
 import org.oshmem.runtime.mca.Registry;
 import org.oshmem.spi.Bootstrap;
@@ -49,7 +49,8 @@ public final class Jobs {
 
     private static void refuseToRunAloneAmongMany(List<Registry.Answer<Bootstrap>> answers) {
         if (Integer.getInteger(LAUNCHED_PES, 1) > 1) {
-            throw new McaException("oshmem run started this PE, but no bootstrap may join it to the others " + answers + ".");
+            throw new McaException(
+                    "oshmem run started this PE, but no bootstrap may join it to the others " + answers + ".");
         }
         for (String variable : TASK_COUNTS) {
             String tasks = System.getenv().getOrDefault(variable, "1");

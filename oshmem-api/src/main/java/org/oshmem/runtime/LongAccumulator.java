@@ -35,6 +35,16 @@ final class LongAccumulator extends ArrayAccumulator<long[]> {
     }
 
     @Override
+    void sum(MemorySegment left, MemorySegment right, long offset, long[] into, int n) {
+        MemorySegment a = Segments.offHeap(left);
+        MemorySegment b = Segments.offHeap(right);
+        for (int i = 0; i < n; i++) {
+            long at = offset + (long) i * Long.BYTES;
+            into[i] = a.get(JAVA_LONG_UNALIGNED, at) + b.get(JAVA_LONG_UNALIGNED, at);
+        }
+    }
+
+    @Override
     void divide(long[] into) {
         for (int i = 0; i < count; i++) {
             into[i] = value[i] / nPes;

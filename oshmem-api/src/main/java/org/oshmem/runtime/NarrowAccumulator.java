@@ -17,6 +17,11 @@ final class NarrowAccumulator extends IntAccumulator {
     }
 
     @Override
+    boolean isExact() {
+        return false;
+    }
+
+    @Override
     void readElements(MemorySegment source, long offset, int[] into) {
         int n = count;
         if (isShort) {

@@ -1,11 +1,6 @@
 package org.oshmem.runtime;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.MemorySegment;
@@ -14,14 +9,8 @@ import org.jspecify.annotations.Nullable;
 import org.oshmem.SignalOp;
 import org.oshmem.Span;
 import org.oshmem.Symmetric;
-import org.oshmem.SymmetricBytes;
-import org.oshmem.SymmetricDoubles;
-import org.oshmem.SymmetricFloats;
-import org.oshmem.SymmetricInts;
 import org.oshmem.SymmetricLongs;
-import org.oshmem.SymmetricShorts;
 import org.oshmem.spi.AtomicOp;
-import org.oshmem.spi.Memory;
 import org.oshmem.spi.Segments;
 
 /** A context's bulk puts and gets. For a mapped peer each is its checks and a copy, with no call into a plugin. */

@@ -22,6 +22,9 @@ public interface Accumulator {
     /** {@link #start} from a partial result. */
     void startPartial(MemorySegment source, long offset, int count);
 
+    /** {@link #start}, {@link #load} and {@link #merge} at one offset in two memories, in fewer passes where it can. */
+    void start(MemorySegment left, MemorySegment right, long offset, int count);
+
     /** Reads the operand. */
     void load(MemorySegment source, long offset);
 

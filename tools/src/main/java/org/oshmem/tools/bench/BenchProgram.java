@@ -81,7 +81,9 @@ public final class BenchProgram {
             long compiled = -1;
             for (int round = 0; round < MAX_WARM_UPS && slowest(compiled == compileMillis() ? 0 : 1) != 0; round++) {
                 compiled = compileMillis();
-                for (double spent = 0; spent < (round == 0 ? warmUp : WARM_UP_NANOS) || nanos < BATCH_NANOS; spent += nanos) {
+                for (double spent = 0;
+                        spent < (round == 0 ? warmUp : WARM_UP_NANOS) || nanos < BATCH_NANOS;
+                        spent += nanos) {
                     nanos = batch(row, buffers, iterations);
                     iterations *= nanos < BATCH_NANOS ? 2 : 1;
                 }

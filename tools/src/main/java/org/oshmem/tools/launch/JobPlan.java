@@ -1,11 +1,11 @@
 package org.oshmem.tools.launch;
 
-import org.oshmem.runtime.Jobs;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.oshmem.runtime.Jobs;
 import org.oshmem.tools.pe.PeMain;
 
 /**

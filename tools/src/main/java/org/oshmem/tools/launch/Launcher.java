@@ -38,7 +38,9 @@ public final class Launcher {
     public int run() throws IOException, InterruptedException {
         Runtime.getRuntime().addShutdownHook(new Thread(this::stopAll));
         try (Hub hub = Hub.listen(Wire.socketIn(folder), plan)) {
-            LineSink out = new LineSink(FileDescriptor.out, () -> hub.end(new Hub.Ending(-1, BROKEN_PIPE, "standard output was closed", true)));
+            LineSink out = new LineSink(
+                    FileDescriptor.out,
+                    () -> hub.end(new Hub.Ending(-1, BROKEN_PIPE, "standard output was closed", true)));
             LineSink err = new LineSink(FileDescriptor.err, () -> {});
             for (int rank = 0; rank < plan.processes() && hub.ending() == null; rank++) {
                 start(rank, hub, out, err);

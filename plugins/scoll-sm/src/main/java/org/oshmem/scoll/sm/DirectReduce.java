@@ -31,8 +31,12 @@ final class DirectReduce extends Direct {
         long end = shares ? share(call, me + 1) : call.bytes();
         for (long at = shares ? share(call, me) : 0; at < end; at += block) {
             int bytes = (int) Math.min(block, end - at);
-            sum.start(source(call, 0), from + at, bytes / width);
-            for (int peer = 1; peer < n; peer++) {
+            if (n == 1) {
+                sum.start(source(call, 0), from + at, bytes / width);
+            } else {
+                sum.start(source(call, 0), source(call, 1), from + at, bytes / width);
+            }
+            for (int peer = 2; peer < n; peer++) {
                 sum.load(source(call, peer), from + at);
                 sum.merge();
             }

@@ -113,7 +113,9 @@ public final class SmComponent implements ScollComponent {
     /** A member has a mailbox for every other, so in a large team each is smaller. */
     private static long mailboxSize(int nPes, Settings settings) {
         long size = settings.get(MAILBOX_SIZE);
-        return nPes <= 2 ? Math.min(size, settings.get(PAIR_MAILBOX_SIZE)) : Math.min(size, size * FULL_SIZE_TEAM / nPes);
+        return nPes <= 2
+                ? Math.min(size, settings.get(PAIR_MAILBOX_SIZE))
+                : Math.min(size, size * FULL_SIZE_TEAM / nPes);
     }
 
     private static Candidate mailbox(String name, Collective collective, Group group, long capacity, Small factory) {
