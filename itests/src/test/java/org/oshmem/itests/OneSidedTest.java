@@ -135,6 +135,16 @@ class OneSidedTest {
             assertThat(shmem.atomicSwap(floats, 0, 2.5f, 0)).isEqualTo(-0.1f);
             assertThat(shmem.atomicFetch(doubles, 0, 0)).isEqualTo(2.5);
             assertThat(shmem.atomicFetch(floats, 0, 0)).isEqualTo(2.5f);
+            double[] wide = new double[2];
+            float[] narrow = new float[2];
+            shmem.atomicSwapNbi(Span.of(wide), doubles, 0, -3.5, 0);
+            shmem.atomicSwapNbi(Span.of(narrow), floats, 0, -3.5f, 0);
+            shmem.quiet();
+            shmem.atomicFetchNbi(Span.of(wide).slice(1, 1), doubles, 0, 0);
+            shmem.atomicFetchNbi(Span.of(narrow).slice(1, 1), floats, 0, 0);
+            shmem.quiet();
+            assertThat(wide).containsExactly(2.5, -3.5);
+            assertThat(narrow).containsExactly(2.5f, -3.5f);
         });
     }
 
