@@ -1,6 +1,5 @@
 package org.oshmem.runtime;
 
-import java.util.stream.Stream;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.util.Objects.requireNonNull;
 
