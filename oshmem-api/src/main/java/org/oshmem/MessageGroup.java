@@ -4,8 +4,9 @@ package org.oshmem;
  * Sends and receives that progress together, from {@link Team#exchange}, so that no order of them can deadlock. Only
  * the members that send or receive take part.
  *
- * <p>Messages between two members match in the order in which they are added and run. A message is a whole span, in
- * host memory and of any size; a send and its receive must agree in length and type, or the job fails with both. A
+ * <p>Messages between two members match in the order in which they are added and run. A message is a whole span of
+ * any size; a send and its receive must agree in length and type, or the job fails with both. A group is all in host
+ * memory or all in device memory, and messages match only within a memory space. A
  * group is for one thread and runs once: do not keep it.
  */
 public interface MessageGroup {

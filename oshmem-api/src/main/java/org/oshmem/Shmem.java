@@ -146,11 +146,18 @@ public interface Shmem extends Context, Allocator, Waits {
     void barrierAll();
 
     /**
-     * This PE's GPU. The first call that succeeds is collective; later ones return the same device.
+     * This PE's GPU: processes on a host take its GPUs in turn, and threads share the first. The first call that succeeds is collective; later ones return the same device.
      *
      * @throws DeviceUnavailableException on every PE, with the reason, if any PE has none
      */
     Device device();
+
+    /**
+     * {@link #device()} on the GPU with that number among those that this process sees. PEs may name different ones.
+     *
+     * @throws IllegalStateException if this PE already uses another
+     */
+    Device device(int ordinal);
 
     /**
      * Completes this PE's operations, waits for every PE to close, and frees everything. Closing again does nothing.

@@ -5,7 +5,7 @@ import org.oshmem.runtime.LocalSpan;
 import org.oshmem.runtime.View;
 
 /**
- * Local memory with elements of one type: a symmetric array, a Java array or a {@link MemorySegment}. A span is a
+ * Local memory with elements of one type: a symmetric array, a Java array, a {@link MemorySegment} or wrapped GPU memory. A span is a
  * view and copies nothing.
  *
  * @param <T> the element type's marker
@@ -79,6 +79,13 @@ public sealed interface Span<T> permits Symmetric, View {
 
     /** The number of elements. */
     long length();
+
+    /**
+     * Where element 0 lies on the GPU, for other CUDA libraries. It is good until the array is freed.
+     *
+     * @throws UnsupportedOperationException for host memory
+     */
+    long deviceAddress();
 
     /** A view of {@code length} elements from {@code index} on. */
     Span<T> slice(long index, long length);

@@ -80,7 +80,7 @@ public interface Team extends AutoCloseable {
     <T> void exscan(Op op, Symmetric<T> dest, Symmetric<T> source, long count);
 
     /**
-     * {@link #alltoall} with a count for each pair of members, between any host memory. Blocks are packed in the
+     * {@link #alltoall} with a count for each pair of members, between any spans of one memory space. Blocks are packed in the
      * members' order, in both spans.
      *
      * @param recvCounts filled in with what each member sent here

@@ -1,4 +1,4 @@
-/** GPUs: symmetric arrays in their memory, and streams. The interfaces here are not for implementing. */
+/** GPUs: symmetric arrays in their memory, streams and kernels. The interfaces here are not for implementing. */
 @NullMarked
 package org.oshmem.device;
 

@@ -78,7 +78,7 @@ final class ActiveSets {
 
     private synchronized RuntimeTeam makeTeam(Members members) {
         return requireNonNull(RuntimeTeam.create(
-                pe, foundation, new Meeting(members), Members.strided(0, 1, members.size()), members, true));
+                pe, foundation, new Meeting(members), TeamCore.ACTIVE_SET, Members.strided(0, 1, members.size()), members, true));
     }
 
     private final class Subset implements ActiveSet {
@@ -123,7 +123,7 @@ final class ActiveSets {
         public <T> void broadcast(Symmetric<T> dest, Symmetric<T> source, long count, int root, SymmetricLongs pSync) {
             RuntimeTeam mine = team("broadcast", pSync);
             if (mine != null) {
-                mine.broadcast(TeamCollectives.array(dest), TeamCollectives.array(source), count, root, false);
+                mine.broadcast(TeamCollectives.array(dest), TeamCollectives.array(source), count, root, false, null);
             }
         }
 

@@ -1,5 +1,7 @@
 package org.oshmem.runtime;
 
+import java.util.function.Consumer;
+import java.util.HashMap;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Collections;
@@ -33,7 +35,7 @@ final class AlgorithmTable {
             @Nullable Entry larger) {}
 
     /** What algorithms share. */
-    record Tools(Group group, Spml spml, Waiter waiter, Fabrics fabrics, TeamControl control, Resources ownedByTeam) {}
+    record Tools(Group group, Spml spml, Waiter waiter, Fabrics fabrics, TeamControl control, Consumer<SymmetricRegion> owner) {}
 
     private final Tools tools;
     private final MemorySpace space;
@@ -61,7 +63,7 @@ final class AlgorithmTable {
         if (problem != null) {
             throw new McaException(problem);
         }
-        for (Collective collective : Collective.all()) {
+        for (Collective collective : Collective.in(space)) {
             Entry entry = null;
             for (Selection.Row row : selection.rows(collective).reversed()) {
                 entry = entry(collective, row, entry);
@@ -73,11 +75,16 @@ final class AlgorithmTable {
     /** Makes the algorithms of one kind. Their scratch shares a region: on the GPU if they are stream-ordered. */
     private @Nullable String create(boolean streamOrdered) {
         Map<Selection.Choice, Long> offsets = new LinkedHashMap<>();
+        Map<Object, Long> blocks = new HashMap<>();
         long bytes = 0;
         for (Selection.Choice choice : selection.choices()) {
-            if (choice.candidate().isStreamOrdered() == streamOrdered) {
-                offsets.put(choice, bytes);
-                bytes += Bytes.roundUp(choice.candidate().scratchBytes(), Segments.FLAG_SPACING);
+            Candidate candidate = choice.candidate();
+            if (candidate.isStreamOrdered() == streamOrdered) {
+                Object block = candidate.sharesScratch() ? List.of(choice.component(), candidate.scratchBytes()) : choice;
+                if (blocks.putIfAbsent(block, bytes) == null) {
+                    bytes += Bytes.roundUp(candidate.scratchBytes(), Segments.FLAG_SPACING);
+                }
+                offsets.put(choice, requireNonNull(blocks.get(block)));
             }
         }
         if (offsets.isEmpty()) {
@@ -85,9 +92,7 @@ final class AlgorithmTable {
         }
         Fabric fabric = tools.fabrics().get(streamOrdered ? MemorySpace.DEVICE : MemorySpace.HOST);
         SymmetricRegion scratch = fabric.createRegion(tools.control(), Bytes.roundUp(Math.max(bytes, 1), Heap.PAGE));
-        if (!streamOrdered) { // freeing GPU memory would wait for other teams' kernels, so that stays until the end
-            tools.ownedByTeam().add(() -> fabric.destroyRegion(scratch));
-        }
+        tools.owner().accept(scratch);
         String problem = null;
         for (Map.Entry<Selection.Choice, Long> offset : offsets.entrySet()) {
             Selection.Choice choice = offset.getKey();

@@ -1,5 +1,6 @@
 package org.oshmem.runtime;
 
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import org.jspecify.annotations.Nullable;
@@ -32,7 +33,30 @@ final class CollectiveCall implements Call {
     private @Nullable Op op;
     private boolean reduces;
     private long @Nullable [] blockStarts;
+    private @Nullable ArrayCounts counts;
     private Gpu.@Nullable Stream stream;
+
+    private record ArrayCounts(SymmetricArray<Long> received, SymmetricArray<Long> sent, long sourceLength) implements Counts {
+        @Override
+        public Region send() {
+            return sent.region;
+        }
+
+        @Override
+        public long sendOffset() {
+            return sent.offset;
+        }
+
+        @Override
+        public Region receive() {
+            return received.region;
+        }
+
+        @Override
+        public long receiveOffset() {
+            return received.offset;
+        }
+    }
 
     CollectiveCall(int nPes) {
         this.accumulators = new Accumulators(nPes);
@@ -114,6 +138,18 @@ final class CollectiveCall implements Call {
 
     void collectsAt(long[] starts) {
         blockStarts = starts;
+    }
+
+    void countsIn(SymmetricArray<Long> received, SymmetricArray<Long> sent) {
+        long length = requireNonNull(source).length;
+        if (counts == null || counts.received() != received || counts.sent() != sent || counts.sourceLength() != length) {
+            counts = new ArrayCounts(received, sent, length);
+        }
+    }
+
+    @Override
+    public Counts counts() {
+        return requireNonNull(counts, "only an alltoallv has counts");
     }
 
     void runOn(Gpu.Stream target) {

@@ -265,12 +265,10 @@ final class Fabric {
 
     /** Destroys regions on every member, none of which uses them any more. */
     void destroyRegions(List<SymmetricRegion> unused, TeamControl control) {
-        if (!unused.isEmpty()) {
-            unused.forEach(this::detachRegion);
+        unused.forEach(this::detachRegion);
             control.barrier(); // CUDA forbids freeing what a peer still maps
             unused.forEach(this::destroyRegion);
             control.barrier(); // freeing GPU memory waits for running kernels, so none that waits for us may start yet
-        }
     }
 
     void abort() {

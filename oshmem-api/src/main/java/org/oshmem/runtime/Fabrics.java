@@ -27,6 +27,8 @@ final class Fabrics implements Job {
     /** Replaced whole, so that waits walk it with no lock and no iterator. */
     private volatile Channels[] contexts = {};
 
+    private int deviceOrdinal = -1;
+
     Fabrics(Registry registry, Bootstrap bootstrap, Health health, Backoff backoff) {
         this.registry = registry;
         this.bootstrap = bootstrap;
@@ -153,6 +155,15 @@ final class Fabrics implements Job {
     @Override
     public boolean isOneJvm() {
         return bootstrap instanceof ThreadJob.Member;
+    }
+
+    void askForDevice(int ordinal) {
+        deviceOrdinal = ordinal;
+    }
+
+    @Override
+    public int deviceOrdinal() {
+        return deviceOrdinal;
     }
 
     @Override

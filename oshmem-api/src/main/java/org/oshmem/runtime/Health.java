@@ -61,6 +61,16 @@ final class Health {
         return fail(new Failure(culprit, reason), null);
     }
 
+    /** Fails the job from a thread of the library's own. The program hears of it in its next call. */
+    void failQuietly(int culprit, String reason) {
+        bootstrap.abort(culprit, reason);
+        record(new Failure(culprit, reason));
+    }
+
+    boolean hasFailed() {
+        return failure != null;
+    }
+
     /** Fails the job because this PE threw. */
     JobFailedException failBecauseOf(Throwable thrown) {
         if (thrown instanceof JobFailedException echo && failure != null) {

@@ -1,5 +1,7 @@
 package org.oshmem.runtime;
 
+import org.oshmem.spi.GpuKernels;
+import org.oshmem.ShmemException;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
@@ -174,8 +176,10 @@ final class Heap {
 
     /** Adds a region: as large as the heap so far, within limits, or just large enough if memory is short. */
     private Chunk grow(String call, long size, long alignment) {
-        pe.world().control().barrier();
-        releaseEmptyChunks();
+        // Freeing GPU memory waits for every kernel, and one may be waiting for a call that comes after this one.
+        if (!pe.world().control().anyOf(fabric.space() != MemorySpace.HOST && pe.device().isBusy())) {
+            releaseEmptyChunks();
+        }
         long held = 0;
         for (Chunk chunk : chunks.values()) {
             held += chunk.region.size();
@@ -200,6 +204,9 @@ final class Heap {
         try {
             SymmetricRegion region =
                     requireNonNull(fabric.createRegion(control, Members.strided(0, 1, pe.nPes()), bytes, alignment));
+            if (fabric.space() != MemorySpace.HOST) {
+                showToKernels(region, control);
+            }
             Map.Entry<Long, Chunk> last = chunks.lastEntry();
             long base =
                     last == null ? 0 : last.getKey() + last.getValue().region.size() + PAGE;
@@ -207,6 +214,23 @@ final class Heap {
             return null;
         } catch (OutOfSymmetricMemoryException e) {
             return e.getMessage();
+        }
+    }
+
+    private void showToKernels(SymmetricRegion region, TeamControl control) {
+        GpuKernels kernels = fabric.gpu().kernels();
+        String problem = null;
+        try {
+            if (kernels != null) {
+                kernels.addToHeap(region);
+            }
+        } catch (ShmemException e) {
+            problem = e.getMessage();
+        }
+        problem = control.firstProblem(problem);
+        if (problem != null) {
+            fabric.destroyRegions(List.of(region), control);
+            throw new OutOfSymmetricMemoryException(problem);
         }
     }
 
@@ -230,6 +254,7 @@ final class Heap {
     private void awaitLastUse() {
         pe.drain();
         pe.world().control().barrier();
+        pe.reclaimClosedTeams();
     }
 
     private void release(Allocation allocation) {
@@ -257,8 +282,9 @@ final class Heap {
             free.withdraw(chunk.base);
         }
         published = chunks.values().toArray(new Chunk[0]);
-        fabric.destroyRegions(
-                empty.stream().map(chunk -> chunk.region).toList(), pe.world().control());
+        if (!empty.isEmpty()) {
+            fabric.destroyRegions(empty.stream().map(chunk -> chunk.region).toList(), pe.world().control());
+        }
     }
 
     /** Sets elements of this PE's memory. */
@@ -266,9 +292,9 @@ final class Heap {
         if (region.space() == MemorySpace.HOST) {
             Words.fill(region.segment(), offset, width, bits, count);
         } else if (count > 0) {
-            Gpu.Stream stream = fabric.gpu().defaultStream();
-            stream.fill(region.address() + offset, width, bits, count);
-            RuntimeDevice.awaitIdle(stream, pe.backoff().waiter("fill"));
+            RuntimeStream stream = pe.device().defaultStream;
+            stream.queue.fill(region.address() + offset, width, bits, count);
+            stream.awaitIdle("fill", stream);
         }
     }
 }

@@ -1,5 +1,6 @@
 package org.oshmem.runtime;
 
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The PEs of a team, in the team's order, and this PE's place among them. */
@@ -54,6 +55,10 @@ final class Members {
 
     int worldPe(int member) {
         return worldPes == null ? member : worldPes[member];
+    }
+
+    int[] worldPes() {
+        return IntStream.range(0, size).map(this::worldPe).toArray();
     }
 
     /** -1 if that PE is no member. */

@@ -1,5 +1,6 @@
 package org.oshmem.runtime;
 
+import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.MemorySegment;
@@ -14,7 +15,7 @@ import org.oshmem.Span;
 import org.oshmem.spi.Waiter;
 
 /**
- * Two-sided messages on a team. A small one, or one from memory that is not symmetric, passes through the pair's
+ * Two-sided messages on a team. The GPU has pipes of its own. On the host a small one, or one from memory that is not symmetric, passes through the pair's
  * {@link Pipe} in pieces. A large symmetric one sends only its address, and the receiver gets it in one copy.
  */
 final class Messages {
@@ -48,6 +49,7 @@ final class Messages {
 
     private final RuntimeTeam team;
     private final Waiter waiter;
+    private final Supplier<DeviceMessages> onDevice;
 
     /** Each peer's outgoing lane, then its incoming one. */
     private final Lane[] lanes;
@@ -55,7 +57,8 @@ final class Messages {
     /** The group that was last run, which its own thread may reuse. A stale read only makes a new one. */
     private @Nullable Batch spare;
 
-    Messages(RuntimeTeam team, long offset, Waiter waiter) {
+    Messages(RuntimeTeam team, long offset, Waiter waiter, Supplier<DeviceMessages> onDevice) {
+        this.onDevice = onDevice;
         this.team = team;
         this.waiter = waiter;
         this.lanes = new Lane[2 * team.nPes()];
@@ -74,12 +77,16 @@ final class Messages {
         return Pipe.bytes(members, slotBytes(members));
     }
 
-    Batch newGroup() {
+    /** With a stream, running the group only enqueues it. */
+    Batch newGroup(@Nullable RuntimeStream stream) {
         Batch batch = spare;
         if (batch == null || batch.owner != Thread.currentThread() || !batch.hasRun) {
-            return new Batch();
+            batch = new Batch();
         }
         batch.hasRun = false;
+        if (batch.stream != stream) {
+            batch.stream = stream;
+        }
         return batch;
     }
 
@@ -186,6 +193,7 @@ final class Messages {
     /** A group of messages. */
     final class Batch implements MessageGroup {
         private final Thread owner = Thread.currentThread();
+        private @Nullable RuntimeStream stream;
         private boolean hasRun;
         private Transfer[] transfers = {};
         private int size;
@@ -209,10 +217,17 @@ final class Messages {
             checkUnused(call);
             requireNonNull(view, "span").checkUsable(call, "the span", team.health);
             team.checkMember(call, "the peer", pe);
-            if (view.elements == null) {
-                throw Errors.notOnHost(call, team.health);
+            if (stream != null) {
+                stream.use(call, "the span", view);
+            } else if (size > 0 && isOnDevice() != (view.elements == null)) {
+                throw new IllegalArgumentException(Errors.at(call, team.health) + "the span is in " + view.space()
+                        + " memory, unlike the group's first; a group must be all in one");
             }
             return view;
+        }
+
+        private boolean isOnDevice() {
+            return size > 0 && requireNonNull(transfers[0].view).elements == null;
         }
 
         private void checkUnused(String call) {
@@ -239,8 +254,15 @@ final class Messages {
             for (int i = 0; i < size; i++) {
                 requireNonNull(transfers[i].view).checkUsable("run", "a span", team.health);
             }
+            if (stream != null) {
+                stream.open("run");
+            }
             try {
-                complete();
+                if (isOnDevice()) {
+                    launch();
+                } else {
+                    complete();
+                }
             } catch (RuntimeException | Error e) {
                 throw team.health.failBecauseOf(e); // a message stopped halfway blocks its pipe for good
             }
@@ -253,6 +275,25 @@ final class Messages {
             hasRun = true;
             if (spare != this) {
                 spare = this;
+            }
+        }
+
+        private void launch() {
+            RuntimeStream target = stream != null ? stream : team.pe.device().defaultStream;
+            DeviceMessages messages = onDevice.get();
+            target.awaitRoom(target);
+            synchronized (messages) {
+                target.follow(messages.order());
+                for (int i = 0; i < size; i++) {
+                    Transfer transfer = transfers[i];
+                    View<?> view = requireNonNull(transfer.view);
+                    messages.pipes()
+                            .add(transfer.lane % 2 == 0, transfer.lane / 2, view.memory, view.at(transfer.index), view.type, transfer.count);
+                }
+                messages.pipes().launch(target.queue);
+            }
+            if (stream == null) {
+                target.awaitIdle("run", waiter);
             }
         }
 

@@ -57,6 +57,21 @@ final class Operands {
         }
     }
 
+    /** Refuses two ranges of device memory, symmetric or not, that share a byte. */
+    static void checkApartOnDevice(String call, Health health, View<?> a, long aCount, View<?> b, long bCount) {
+        long ahead = a.deviceAddress() - b.deviceAddress();
+        if (aCount > 0 && bCount > 0 && ahead < bCount << b.shift && -ahead < aCount << a.shift) {
+            throw new IllegalArgumentException(Errors.at(call, health) + a + " and " + b + " overlap");
+        }
+    }
+
+    /** {@code signal} is the word's offset in its region. */
+    static void checkSignalApart(Health health, SymmetricArray<?> dest, long count, LongArray words, long signal) {
+        if (words.allocation == dest.allocation && signal >= dest.offset && signal < dest.at(count)) {
+            throw new IllegalArgumentException(Errors.at("putSignal", health) + "the signal word lies within dest");
+        }
+    }
+
     /** Whether {@code i * a == start + j * b} for some {@code i < m} and {@code j < n}. */
     static boolean shareElement(long start, long a, long m, long b, long n) {
         if (m == 0 || n == 0 || start > (m - 1) * a || start + (n - 1) * b < 0) {

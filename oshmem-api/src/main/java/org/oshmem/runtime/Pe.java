@@ -1,5 +1,6 @@
 package org.oshmem.runtime;
 
+import org.oshmem.device.Device;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.MemorySegment;
@@ -80,7 +81,7 @@ public final class Pe extends WaitForms implements Shmem {
         Fabric hostFabric = fabrics.get(MemorySpace.HOST);
         backoff.drive(channels, fabrics);
         this.world = requireNonNull(
-                RuntimeTeam.create(this, foundation, exchange, Members.strided(0, 1, nPes()), members, true));
+                RuntimeTeam.create(this, foundation, exchange, 0, Members.strided(0, 1, nPes()), members, true));
         int[] mapped = IntStream.range(0, nPes())
                 .filter(pe -> pe == myPe() || world.region.peers[pe] != null)
                 .toArray();
@@ -235,7 +236,7 @@ public final class Pe extends WaitForms implements Shmem {
         teams.forEach(team -> team.background.awaitEarlierCalls());
         RuntimeDevice gpu = device;
         if (gpu != null) {
-            gpu.awaitStreams(world.waiter());
+            gpu.awaitStreams();
         }
         fabrics.quiet();
     }
@@ -251,12 +252,42 @@ public final class Pe extends WaitForms implements Shmem {
     public RuntimeDevice device() {
         health.check("device");
         if (device == null) {
-            world.collectively("device", this::openDevice);
+            world.collectively("device", () -> openDevice(-1));
         }
         return requireNonNull(device);
     }
 
-    private void openDevice() {
+    @Override
+    public Device device(int ordinal) {
+        health.check("device");
+        if (ordinal < 0) {
+            throw new IllegalArgumentException(
+                    Errors.at("device", health) + "the ordinal is " + ordinal + "; it cannot be negative");
+        }
+        if (device == null) {
+            world.collectively("device", () -> openDevice(ordinal));
+        }
+        if (device().ordinal() != ordinal) {
+            throw new IllegalStateException(
+                    Errors.at("device", health) + "GPU " + ordinal + " is asked for, but this PE uses GPU " + device().ordinal());
+        }
+        return device();
+    }
+
+    @Nullable RuntimeDevice deviceIfOpen() {
+        return device;
+    }
+
+    /** Inside a world collective. */
+    void reclaimClosedTeams() {
+        RuntimeDevice gpu = device;
+        if (gpu != null) {
+            gpu.teams.reclaim(gpu::isBusy);
+        }
+    }
+
+    private void openDevice(int ordinal) {
+        fabrics.askForDevice(ordinal);
         String problem = fabrics.open(MemorySpace.DEVICE, world.control());
         if (problem != null) {
             throw new DeviceUnavailableException("device: no GPU can be used: " + problem);
@@ -265,12 +296,17 @@ public final class Pe extends WaitForms implements Shmem {
             // The first region shows whether the PEs can map each other, which the algorithms ask.
             Fabric fabric = fabrics.get(MemorySpace.DEVICE);
             fabric.createRegion(world.control(), Heap.PAGE);
-            world.buildTable(MemorySpace.DEVICE);
+            RuntimeDevice opened = new RuntimeDevice(this, fabric, registry, fabric.gpu().kernels());
+            world.onDevice.table();
+            opened.teams.openExisting();
+            world.control().board().setBusy(true);
+            opened.watch.start();
+            device = opened;
         } catch (McaException | OutOfSymmetricMemoryException e) {
+            teams.forEach(team -> team.onDevice.forget());
             fabrics.close(MemorySpace.DEVICE);
             throw new DeviceUnavailableException("device: the GPU's collectives cannot be set up: " + e.getMessage());
         }
-        device = new RuntimeDevice(this, fabrics.get(MemorySpace.DEVICE), registry);
     }
 
     @Override
@@ -303,6 +339,7 @@ public final class Pe extends WaitForms implements Shmem {
     private void meetForTheLastTime() {
         teams.stream().filter(team -> team != world).forEach(RuntimeTeam::announceLeaving);
         drain();
+        world.control().board().setBusy(false);
         world.control().barrier();
         if (device != null) {
             fabrics.get(MemorySpace.DEVICE).destroyAllRegions(world.control());

@@ -38,6 +38,10 @@ final class PointWaits {
         this.stalemate = new Stalemate(health, world, pesAreThreads);
     }
 
+    Stalemate stalemate() {
+        return stalemate;
+    }
+
     /** Describes a thread's wait. Reused, so that waiting allocates nothing. */
     private static final class PointWatch implements Backoff.Watch {
         String call = "";

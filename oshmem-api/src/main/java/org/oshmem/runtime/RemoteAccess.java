@@ -189,9 +189,7 @@ abstract class RemoteAccess extends ElementAccess {
         words.hostWords("putSignal", health, index);
         AtomicOp update = requireNonNull(op, "op") == SignalOp.SET ? AtomicOp.SWAP : AtomicOp.ADD;
         long signal = words.at(index);
-        if (words.allocation == to.allocation && signal >= to.offset && signal < to.at(count)) {
-            throw new IllegalArgumentException(Errors.at("putSignal", health) + "the signal word lies within dest");
-        }
+        Operands.checkSignalApart(health, to, count, words, signal);
         MemorySegment peer = words.region.atomicPeers[members.worldPe(pe)];
         if (isCopy && peer != null) {
             put(dest, source, count, pe);

@@ -30,7 +30,7 @@ final class Router implements Spml {
     @Override
     public void put(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe) {
         if (needsStaging(dest, source)) {
-            stage(dest, destOffset, 1, pe, (Region) source, sourceOffset, 1, members.myPe(), 1, bytes);
+            stage(dest, destOffset, 1, pe, source, sourceOffset, 1, members.myPe(), 1, bytes);
         } else if (bytes != 0) {
             int target = members.worldPe(pe);
             channels.route(dest, target).put(dest, destOffset, source, sourceOffset, bytes, target);
@@ -40,7 +40,7 @@ final class Router implements Spml {
     @Override
     public void get(Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe) {
         if (needsStaging(source, dest)) {
-            stage((Region) dest, destOffset, 1, members.myPe(), source, sourceOffset, 1, pe, 1, bytes);
+            stage(dest, destOffset, 1, members.myPe(), source, sourceOffset, 1, pe, 1, bytes);
         } else if (bytes != 0) {
             int target = members.worldPe(pe);
             channels.route(source, target).get(dest, destOffset, source, sourceOffset, bytes, target);
@@ -86,7 +86,7 @@ final class Router implements Spml {
                     destOffset,
                     destStride,
                     pe,
-                    (Region) source,
+                    source,
                     sourceOffset,
                     sourceStride,
                     members.myPe(),
@@ -123,7 +123,7 @@ final class Router implements Spml {
             get(dest, destOffset, source, sourceOffset, blockBytes * blocks, pe);
         } else if (needsStaging(source, dest)) {
             stage(
-                    (Region) dest,
+                    dest,
                     destOffset,
                     destStride,
                     members.myPe(),
@@ -149,13 +149,13 @@ final class Router implements Spml {
         }
     }
 
-    /** Moves blocks between two regions by way of a host buffer: a get, then a put. */
+    /** Moves blocks between regions or wrapped memory by way of a host buffer: a get, then a put. */
     private void stage(
-            Region dest,
+            Memory dest,
             long destOffset,
             long destStride,
             int destPe,
-            Region source,
+            Memory source,
             long sourceOffset,
             long sourceStride,
             int sourcePe,
@@ -182,26 +182,18 @@ final class Router implements Spml {
             Memory buffer = Memory.of(arena.allocate(batch * blockBytes));
             for (long done = 0; done < blocks; done += batch) {
                 long now = Math.min(batch, blocks - done);
-                getStrided(
-                        buffer,
-                        0,
-                        blockBytes,
-                        source,
-                        sourceOffset + done * sourceStride,
-                        sourceStride,
-                        blockBytes,
-                        now,
-                        sourcePe);
-                putStrided(
-                        dest,
-                        destOffset + done * destStride,
-                        destStride,
-                        buffer,
-                        0,
-                        blockBytes,
-                        blockBytes,
-                        now,
-                        destPe);
+                long from = sourceOffset + done * sourceStride;
+                long to = destOffset + done * destStride;
+                if (source instanceof WrappedMemory wrapped) {
+                    wrapped.gpu().copyStrided(buffer, 0, blockBytes, source, from, sourceStride, blockBytes, now);
+                } else {
+                    getStrided(buffer, 0, blockBytes, (Region) source, from, sourceStride, blockBytes, now, sourcePe);
+                }
+                if (dest instanceof WrappedMemory wrapped) {
+                    wrapped.gpu().copyStrided(dest, to, destStride, buffer, 0, blockBytes, blockBytes, now);
+                } else {
+                    putStrided((Region) dest, to, destStride, buffer, 0, blockBytes, blockBytes, now, destPe);
+                }
             }
             quiet(); // the caller may be a get, which is complete on return
         }

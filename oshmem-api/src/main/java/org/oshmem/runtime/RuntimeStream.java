@@ -1,74 +1,225 @@
 package org.oshmem.runtime;
 
-import static java.util.Objects.requireNonNull;
-
-import java.util.Map;
+import org.oshmem.Cmp;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import org.oshmem.Symmetric;
+import org.oshmem.device.DeviceGraph;
 import org.oshmem.device.DeviceStream;
-import org.oshmem.device.StreamTeam;
 import org.oshmem.spi.Gpu;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.ShmemException;
+import org.oshmem.SignalOp;
+import org.oshmem.Span;
+import org.oshmem.device.StreamTeam;
+import org.oshmem.Symmetric;
+import org.oshmem.SymmetricLongs;
 import org.oshmem.spi.Waiter;
-
-/** A user's stream. Its waits watch for the job's failure, and for a member that will never join its collectives. */
+import static java.util.Objects.requireNonNull;
+/** A stream. Its waits watch for the job's failure, and for a member that will never join its collectives. */
 final class RuntimeStream implements DeviceStream, Waiter, Backoff.Watch {
+    final Gpu.Stream queue;
+
+    private final RuntimeDevice device;
     private final Pe pe;
     private final Health health;
-    private final Gpu.Stream queue;
-    private final Consumer<RuntimeStream> onClose;
     private final Map<RuntimeTeam, StreamTeam> views = new ConcurrentHashMap<>();
+    private RuntimeGraph.@Nullable Uses recording;
     private volatile boolean closed;
 
-    RuntimeStream(Pe pe, Gpu.Stream queue, Consumer<RuntimeStream> onClose) {
-        this.pe = pe;
+    RuntimeStream(RuntimeDevice device, Gpu.Stream queue) {
+        this.device = device;
+        this.pe = device.pe;
         this.health = pe.health();
         this.queue = queue;
-        this.onClose = onClose;
     }
 
-    Gpu.Stream queue() {
-        return queue;
+    /** Checks that a user's stream is that PE's, and open. */
+    static RuntimeStream of(DeviceStream stream, String call, Pe user) {
+        RuntimeStream own = (RuntimeStream) requireNonNull(stream, "stream");
+        if (own.pe != user) {
+            throw new IllegalArgumentException(
+                    Errors.at(call, user.health()) + "the stream belongs to another PE or job: " + own.pe);
+        }
+        return own.open(call);
     }
 
-    private Gpu.Stream open(String call) {
+    RuntimeStream open(String call) {
         health.check(call);
         if (closed) {
             throw new IllegalStateException(Errors.at(call, health) + "the stream is closed");
         }
-        return queue;
+        return this;
     }
 
-    StreamTeam viewOf(RuntimeTeam team, Health user) {
-        if (user != health) {
-            throw new IllegalArgumentException(
-                    Errors.at("on", user) + "the stream belongs to another PE or job: " + pe);
-        }
-        open("on");
+    StreamTeam viewOf(RuntimeTeam team) {
         StreamTeam view = views.get(team);
-        return view != null ? view : views.computeIfAbsent(team, TeamView::new);
+        if (view == null) {
+            views.keySet().removeIf(RuntimeTeam::isDestroyed);
+            view = views.computeIfAbsent(team, _ -> new TeamOnStream(team, this));
+        }
+        return view;
+    }
+
+    /** Checks that a span is live device memory, and notes it for a graph. */
+    <T> View<T> use(String call, String role, Span<T> span) {
+        View<T> view = (View<T>) requireNonNull(span, role);
+        view.checkUsable(call, role, health);
+        if (view.elements != null) {
+            throw new IllegalArgumentException(
+                    Errors.at(call, health) + role + " is in host memory; on a stream, it must be on the device");
+        }
+        note(view);
+        return view;
+    }
+
+    void note(View<?> view) {
+        if (recording != null && view instanceof SymmetricArray<?> array) {
+            recording.arrays.add(array);
+        }
+    }
+
+    void use(TeamCore team) {
+        if (recording != null) {
+            recording.teams.add(team);
+        }
+    }
+
+    /** Makes the next work follow what was last enqueued in that order. */
+    void follow(StreamOrder order) {
+        if (recording != null) {
+            recording.orders.add(order);
+        } else {
+            order.next(queue);
+        }
+    }
+
+    void awaitRoom(Waiter waiter) {
+        for (long state = START; !poll(false); ) {
+            state = waiter.idle(state, ANY_PE);
+        }
+    }
+
+    void awaitIdle(String call, Waiter waiter) {
+        if (queue.isCapturing()) {
+            throw new IllegalStateException(
+                    Errors.at(call, health) + "it waits for a stream that is being captured, whose work does not run");
+        }
+        for (long state = START; !poll(true); ) {
+            state = waiter.idle(state, ANY_PE);
+        }
+        device.watch.reportFault();
+        health.checkNow(call); // a failure also empties the stream
+    }
+
+    /** An error of the GPU ends all this PE's work, so peers would wait for ever. */
+    private boolean poll(boolean forIdle) {
+        try {
+            return forIdle ? queue.isIdle() : queue.hasRoom();
+        } catch (ShmemException e) {
+            throw health.failBecauseOf(e);
+        }
     }
 
     @Override
-    public <T> void copy(Symmetric<T> dest, Symmetric<T> source, long count) {
-        SymmetricArray<T> to = (SymmetricArray<T>) requireNonNull(dest, "dest");
-        SymmetricArray<T> from = (SymmetricArray<T>) requireNonNull(source, "source");
-        Operands.checkPair("copy", health, to, from, true);
-        to.checkRange("copy", "dest", health, 0, count);
-        from.checkRange("copy", "source", health, 0, count);
-        Operands.checkApart("copy", health, to, 1, count, from, 1, count);
-        RuntimeDevice.awaitRoom(open("copy"), this);
-        queue.copy(to.region.address() + to.offset, from.region.address() + from.offset, count << to.shift);
+    public long handle() {
+        return open("handle").queue.handle();
+    }
+
+    /** Checks a transfer, waits for room, and returns its bytes. */
+    private <T> long prepare(String call, Span<T> dest, Span<T> source, long count, int peer) {
+        open(call);
+        View<T> to = use(call, "dest", dest);
+        View<T> from = use(call, "source", source);
+        to.checkSameType(call, health, from);
+        to.checkRange(call, "dest", health, 0, count);
+        from.checkRange(call, "source", health, 0, count);
+        pe.world().checkMember(call, "the PE", peer);
+        if (peer == pe.myPe()) {
+            Operands.checkApartOnDevice(call, health, to, count, from, count);
+        }
+        health.checkAccess(call);
+        awaitRoom(this);
+        return count << to.shift;
+    }
+
+    @Override
+    public <T> void copy(Span<T> dest, Span<T> source, long count) {
+        long bytes = prepare("copy", dest, source, count, pe.myPe());
+        queue.copy(dest.deviceAddress(), source.deviceAddress(), bytes);
+    }
+
+    @Override
+    public <T> void put(Symmetric<T> dest, Span<T> source, long count, int peer) {
+        long bytes = prepare("put", dest, source, count, peer);
+        SymmetricArray<T> to = (SymmetricArray<T>) dest;
+        queue.put(to.region, to.offset, source.deviceAddress(), bytes, peer);
+    }
+
+    @Override
+    public <T> void get(Span<T> dest, Symmetric<T> source, long count, int peer) {
+        long bytes = prepare("get", dest, source, count, peer);
+        SymmetricArray<T> from = (SymmetricArray<T>) source;
+        queue.get(dest.deviceAddress(), from.region, from.offset, bytes, peer);
+    }
+
+    private LongArray word(String call, SymmetricLongs signals, long index) {
+        LongArray words = (LongArray) open(call).use(call, "the signal", signals);
+        words.checkElement(call, health, index);
+        return words;
+    }
+
+    @Override
+    public <T> void putSignal(
+            Symmetric<T> dest, Span<T> source, long count, SymmetricLongs signals, long index, long value, SignalOp op, int peer) {
+        LongArray words = word("putSignal", signals, index);
+        long bytes = prepare("putSignal", dest, source, count, peer);
+        SymmetricArray<T> to = (SymmetricArray<T>) dest;
+        long signal = words.at(index);
+        Operands.checkSignalApart(health, to, count, words, signal);
+        queue.putSignal(to.region, to.offset, source.deviceAddress(), bytes, words.region, signal, value, requireNonNull(op, "op"), peer);
+    }
+
+    @Override
+    public void signal(SymmetricLongs signals, long index, long value, SignalOp op, int peer) {
+        LongArray words = word("signal", signals, index);
+        prepare("signal", words, words, 0, peer);
+        queue.putSignal(words.region, 0, 0, 0, words.region, words.at(index), value, requireNonNull(op, "op"), peer);
+    }
+
+    @Override
+    public void signalWaitUntil(SymmetricLongs signals, long index, Cmp cmp, long value) {
+        LongArray words = word("signalWaitUntil", signals, index);
+        awaitRoom(this);
+        queue.awaitSignal(words.region.address() + words.at(index), requireNonNull(cmp, "cmp"), value);
+    }
+
+    @Override
+    public DeviceGraph capture(Runnable work) {
+        requireNonNull(work, "capture: work");
+        if (open("capture").queue.isCapturing()) {
+            throw new IllegalStateException(Errors.at("capture", health) + "the stream is being captured already");
+        }
+        RuntimeGraph.Uses uses = new RuntimeGraph.Uses();
+        recording = uses;
+        try {
+            RuntimeGraph graph = new RuntimeGraph(device, queue.capture(work), uses);
+            device.adopt(graph);
+            return graph;
+        } finally {
+            recording = null;
+        }
     }
 
     @Override
     public void synchronize() {
-        RuntimeDevice.awaitIdle(open("synchronize"), this);
-        health.checkNow("synchronize"); // a failure also empties the stream
+        open("synchronize").awaitIdle("synchronize", this);
     }
 
     @Override
     public void close() {
+        if (recording != null) {
+            throw new IllegalStateException(Errors.at("close", health) + "the stream is being captured");
+        }
         if (!closed) {
             try {
                 if (!health.hasReportedFailure()) {
@@ -83,7 +234,7 @@ final class RuntimeStream implements DeviceStream, Waiter, Backoff.Watch {
     synchronized void release() {
         if (!closed) {
             closed = true;
-            onClose.accept(this);
+            device.forget(this);
             queue.close();
         }
     }
@@ -103,38 +254,8 @@ final class RuntimeStream implements DeviceStream, Waiter, Backoff.Watch {
         for (RuntimeTeam team : views.keySet()) {
             team.inspect(member, wait);
         }
-    }
-
-    private final class TeamView implements StreamTeam {
-        private final RuntimeTeam team;
-
-        TeamView(RuntimeTeam team) {
-            this.team = team;
-        }
-
-        @Override
-        public <T> void alltoall(Symmetric<T> dest, Symmetric<T> source, long count) {
-            team.alltoalls(
-                    "alltoall",
-                    TeamCollectives.array(dest),
-                    TeamCollectives.array(source),
-                    1,
-                    1,
-                    count,
-                    open("alltoall"));
-        }
-
-        @Override
-        public <T> void alltoalls(
-                Symmetric<T> dest, Symmetric<T> source, long destStride, long sourceStride, long count) {
-            team.alltoalls(
-                    "alltoalls",
-                    TeamCollectives.array(dest),
-                    TeamCollectives.array(source),
-                    destStride,
-                    sourceStride,
-                    count,
-                    open("alltoalls"));
+        if (device.watch.seesOverdueWait()) {
+            pe.waits().stalemate().inspect(() -> "wait in a kernel or stream", wait.startNanos);
         }
     }
 }

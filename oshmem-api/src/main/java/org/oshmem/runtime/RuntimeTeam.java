@@ -43,6 +43,7 @@ final class RuntimeTeam extends TeamCollectives {
 
     private final Layout layout;
     private final boolean predefined;
+    private long children;
 
     /** Contexts and aggregators, each with what releases it. */
     private final Map<Object, Runnable> dependants = new ConcurrentHashMap<>();
@@ -54,11 +55,12 @@ final class RuntimeTeam extends TeamCollectives {
     private RuntimeTeam(
             Pe pe,
             Pe.Foundation foundation,
+            long id,
             Members members,
             SymmetricRegion region,
             Layout layout,
             boolean predefined) {
-        super(pe, foundation, members, region, layout.counts());
+        super(pe, foundation, id, members, region, layout.counts());
         this.layout = layout;
         this.predefined = predefined;
         owned.add(() -> dependants.values().forEach(Runnable::run));
@@ -75,6 +77,7 @@ final class RuntimeTeam extends TeamCollectives {
             Pe pe,
             Pe.Foundation foundation,
             Exchange exchange,
+            long id,
             int[] chosen,
             @Nullable Members members,
             boolean predefined) {
@@ -85,11 +88,11 @@ final class RuntimeTeam extends TeamCollectives {
                 .createRegion(exchange, members == null ? new int[0] : chosen, layout.bytes(), Heap.PAGE);
         RuntimeTeam team = members == null
                 ? null
-                : new RuntimeTeam(pe, foundation, members, requireNonNull(region), layout, predefined);
+                : new RuntimeTeam(pe, foundation, id, members, requireNonNull(region), layout, predefined);
         RuntimeException failure = null;
         try {
             if (team != null) {
-                team.collectively("the making of a team", () -> team.buildTable(MemorySpace.HOST));
+                team.collectively("the making of a team", team::equip);
             }
         } catch (McaException | OutOfSymmetricMemoryException e) {
             failure = e;
@@ -104,11 +107,23 @@ final class RuntimeTeam extends TeamCollectives {
         return team;
     }
 
+    private void equip() {
+        buildHostTable();
+        RuntimeDevice device = pe.deviceIfOpen();
+        if (device != null && id != ACTIVE_SET) {
+            device.teams.open(control(), Members.strided(0, 1, nPes()), this);
+        }
+    }
+
     /** Inside a collective call. */
     @Nullable
     RuntimeTeam createChild(int[] chosen, boolean isPredefined) {
         control().barrier();
-        return create(pe, foundation, control(), chosen, members.select(chosen), isPredefined);
+        if (members.isWorld()) {
+            pe.reclaimClosedTeams();
+        }
+        long childId = Hash.of(id, ++children) >>> 2;
+        return create(pe, foundation, control(), childId, chosen, members.select(chosen), isPredefined);
     }
 
     @Override
@@ -231,15 +246,19 @@ final class RuntimeTeam extends TeamCollectives {
 
     @Override
     public MessageGroup exchange() {
+        return exchange(null);
+    }
+
+    MessageGroup exchange(@Nullable RuntimeStream stream) {
         checkOpen("exchange");
         Messages known = messages;
-        return (known != null ? known : openMessages()).newGroup();
+        return (known != null ? known : openMessages()).newGroup(stream);
     }
 
     private synchronized Messages openMessages() {
         Messages known = messages;
         if (known == null) {
-            known = new Messages(this, layout.messages(), new DepartureWatch(pe, members, "exchange()"));
+            known = new Messages(this, layout.messages(), new DepartureWatch(pe, members, "exchange()"), () -> onDevice.port("exchange").messages());
             messages = known;
         }
         return known;
@@ -251,7 +270,7 @@ final class RuntimeTeam extends TeamCollectives {
         enter("alltoallv");
         try {
             if (variable == null) {
-                variable = new VariableAlltoall(this, layout.headers(), new Messages(this, layout.blocks(), waiter()));
+                variable = new VariableAlltoall(this, layout.headers(), layout.blocks());
             }
             variable.run((View<T>) dest, recvCounts, (View<T>) source, sendCounts);
             progress.finished(call.number(), true);
@@ -269,7 +288,7 @@ final class RuntimeTeam extends TeamCollectives {
     @Override
     public StreamTeam on(DeviceStream stream) {
         checkOpen("on");
-        return ((RuntimeStream) requireNonNull(stream, "on: stream")).viewOf(this, health);
+        return RuntimeStream.of(stream, "on", pe).viewOf(this);
     }
 
     @Override

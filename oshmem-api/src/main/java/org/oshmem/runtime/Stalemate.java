@@ -45,8 +45,7 @@ final class Stalemate {
         List<Integer> closing = new ArrayList<>();
         List<StatusBoard.Stuck> sight = new ArrayList<>();
         for (int pe = 0; pe < world.members().size(); pe++) {
-            StatusBoard.Status status = board.read(pe);
-            if (status != null && status.closing()) {
+            if (board.hasLeft(pe)) {
                 closing.add(pe);
             } else {
                 sight.add(board.readStuck(pe));
@@ -85,7 +84,7 @@ final class Stalemate {
                     || group.getParent() == null
                     || group.getName().equals("InnocuousThreadGroup");
             boolean isOutsider =
-                    isTheJvms || thread instanceof PeThreads.PeThread || bystanders.contains(thread.threadId());
+                    isTheJvms || thread instanceof PeThreads.PeThread || thread instanceof DeviceWatch.WatchThread || bystanders.contains(thread.threadId());
             if (!thread.equals(Thread.currentThread()) && (!isOutsider || thread.equals(mainThread))) {
                 return true;
             }

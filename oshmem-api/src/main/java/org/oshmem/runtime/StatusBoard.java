@@ -24,7 +24,8 @@ final class StatusBoard {
     private static final long CLOSING = 24;
     private static final long STUCK_WAIT = 32;
     private static final long STUCK_LOOKS = 40;
-    private static final long TEXT = 48;
+    private static final long BUSY = 48;
+    private static final long TEXT = 56;
 
     /** A member's call. It stays true once posted: call {@code number} of that member was this one. */
     record Status(long number, long stamp, boolean closing, String text) {}
@@ -75,6 +76,17 @@ final class StatusBoard {
                 copy.get(JAVA_LONG, STAMP),
                 copy.get(JAVA_LONG, CLOSING) != 0,
                 copy.getString(TEXT));
+    }
+
+    /** Says whether this PE's GPU may still write to others, even though the PE is closing. */
+    void setBusy(boolean busy) {
+        Segments.setRelease(mine, BUSY, busy ? 1 : 0); // publishes nothing: the GPU's writes are complete
+    }
+
+    /** Whether the member is closing, and its GPU has finished. */
+    boolean hasLeft(int member) {
+        Status status = read(member);
+        return status != null && status.closing() && fetch(member, (int) TEXT).get(JAVA_LONG, BUSY) == 0;
     }
 
     synchronized void postStuck(long waitId) {

@@ -18,8 +18,8 @@ abstract class TeamCollectives extends TeamCore {
     private final View<Long> counts;
     private final long[] blockStarts;
 
-    TeamCollectives(Pe pe, Pe.Foundation foundation, Members members, SymmetricRegion region, long countsOffset) {
-        super(pe, foundation, members, region);
+    TeamCollectives(Pe pe, Pe.Foundation foundation, long id, Members members, SymmetricRegion region, long countsOffset) {
+        super(pe, foundation, id, members, region);
         this.myCount = new LocalSpan<>(ElementType.LONG, region, countsOffset, 1);
         this.counts = new LocalSpan<>(ElementType.LONG, region, countsOffset + Long.BYTES, members.size());
         this.blockStarts = new long[members.size() + 1];
@@ -57,7 +57,23 @@ abstract class TeamCollectives extends TeamCore {
         }
     }
 
-    private void finish(Collective collective, View<?> dest, Gpu.@Nullable Stream stream) {
+    final void barrier(RuntimeStream stream) {
+        enter("barrier");
+        try {
+            call.begin("a barrier on a stream");
+            run(Collective.BARRIER, false, stream);
+        } finally {
+            exit();
+        }
+    }
+
+    private void checkSpace(String name, View<?> to, View<?> from, @Nullable RuntimeStream stream) {
+        if (stream != null) {
+            Operands.checkPair(name, health, to, from, true);
+        }
+    }
+
+    private void finish(Collective collective, View<?> dest, @Nullable RuntimeStream stream) {
         run(collective, dest.elements != null, stream);
         progress.finished(call.number(), stream == null && collective != Collective.BROADCAST);
     }
@@ -115,12 +131,33 @@ abstract class TeamCollectives extends TeamCore {
             long destStride,
             long sourceStride,
             long count,
-            Gpu.@Nullable Stream stream) {
+            @Nullable RuntimeStream stream) {
         checkAlltoalls(name, to, from, destStride, sourceStride, count, stream != null);
         enter(name);
         try {
             call.begin(name, to, from, destStride, sourceStride, count, 0);
             finish(destStride == 1 && sourceStride == 1 ? Collective.ALLTOALL : Collective.ALLTOALLS, to, stream);
+        } finally {
+            exit();
+        }
+    }
+
+    final void alltoallv(
+            SymmetricArray<?> to, SymmetricArray<Long> received, SymmetricArray<?> from, SymmetricArray<Long> sent, RuntimeStream stream) {
+        String name = "alltoallv";
+        checkSpace(name, to, from, stream);
+        stream.use(name, "recvCounts", received).checkRange(name, "recvCounts", health, 0, nPes());
+        stream.use(name, "sendCounts", sent).checkRange(name, "sendCounts", health, 0, nPes());
+        Operands.checkApartOnDevice(name, health, to, to.length, from, from.length);
+        Operands.checkApartOnDevice(name, health, to, to.length, sent, nPes());
+        Operands.checkApartOnDevice(name, health, to, to.length, received, nPes());
+        Operands.checkApartOnDevice(name, health, received, nPes(), from, from.length);
+        Operands.checkApartOnDevice(name, health, received, nPes(), sent, nPes());
+        enter(name);
+        try {
+            call.begin(name, to, from, 1, 1, to.length, Hash.of(Hash.of(received.identity, sent.identity), from.length));
+            call.countsIn(received, sent);
+            finish(Collective.ALLTOALLV, to, stream);
         } finally {
             exit();
         }
@@ -133,16 +170,17 @@ abstract class TeamCollectives extends TeamCore {
 
     @Override
     public final <T> void broadcast(Symmetric<T> dest, Symmetric<T> source, long count, int root) {
-        broadcast(array(dest), array(source), count, root, true);
+        broadcast(array(dest), array(source), count, root, true, null);
     }
 
-    final void broadcast(SymmetricArray<?> to, SymmetricArray<?> from, long count, int root, boolean toRootToo) {
+    final void broadcast(SymmetricArray<?> to, SymmetricArray<?> from, long count, int root, boolean toRootToo, @Nullable RuntimeStream stream) {
+        checkSpace("broadcast", to, from, stream);
         checkBroadcast(to, from, count, root);
         enter("broadcast");
         try {
             call.begin("broadcast", to, from, 1, 1, count, root);
             call.broadcastsFrom(root, toRootToo && to.identity != from.identity);
-            finish(Collective.BROADCAST, to, null);
+            finish(Collective.BROADCAST, to, stream);
         } finally {
             exit();
         }
@@ -154,13 +192,16 @@ abstract class TeamCollectives extends TeamCore {
 
     @Override
     public final <T> void fcollect(Symmetric<T> dest, Symmetric<T> source, long count) {
-        SymmetricArray<T> to = array(dest);
-        SymmetricArray<T> from = array(source);
+        fcollect(array(dest), array(source), count, null);
+    }
+
+    final void fcollect(SymmetricArray<?> to, SymmetricArray<?> from, long count, @Nullable RuntimeStream stream) {
+        checkSpace("fcollect", to, from, stream);
         checkFcollect(to, from, count);
         enter("fcollect");
         try {
             call.begin("fcollect", to, from, 1, 1, count, 0);
-            finish(Collective.FCOLLECT, to, null);
+            finish(Collective.FCOLLECT, to, stream);
         } finally {
             exit();
         }
@@ -173,8 +214,11 @@ abstract class TeamCollectives extends TeamCore {
 
     @Override
     public final <T> long collect(Symmetric<T> dest, Symmetric<T> source, long count) {
-        SymmetricArray<T> to = array(dest);
-        SymmetricArray<T> from = array(source);
+        return collect(array(dest), array(source), count, null);
+    }
+
+    final long collect(SymmetricArray<?> to, SymmetricArray<?> from, long count, @Nullable RuntimeStream stream) {
+        checkSpace("collect", to, from, stream);
         checkCollect(to, from, count);
         enter("collect");
         try {
@@ -192,7 +236,7 @@ abstract class TeamCollectives extends TeamCore {
             Operands.checkApart("collect", health, to, 1, total, from, 1, largest);
             call.begin("collect", to, from, 1, 1, largest, 0);
             call.collectsAt(blockStarts);
-            finish(Collective.COLLECT, to, null);
+            finish(Collective.COLLECT, to, stream);
             return total;
         } finally {
             exit();
@@ -208,19 +252,17 @@ abstract class TeamCollectives extends TeamCore {
         if (problem != null) {
             throw new IllegalArgumentException(Errors.at(name, health) + op + " " + problem);
         }
-        if (to.elements == null) {
-            throw Errors.notOnHost(name, health);
-        }
     }
 
-    private void reduction(
-            String name, Collective kind, Op op, SymmetricArray<?> to, SymmetricArray<?> from, long count) {
+    final void reduction(
+            String name, Collective kind, Op op, SymmetricArray<?> to, SymmetricArray<?> from, long count, @Nullable RuntimeStream stream) {
+        checkSpace(name, to, from, stream);
         checkReduction(name, kind, op, to, from, count);
         enter(name);
         try {
             call.begin(name, to, from, 1, 1, count, op.toString().hashCode());
             call.reducesWith(op);
-            finish(kind, to, null);
+            finish(kind, to, stream);
         } finally {
             exit();
         }
@@ -228,21 +270,21 @@ abstract class TeamCollectives extends TeamCore {
 
     @Override
     public final <T> void reduce(Op op, Symmetric<T> dest, Symmetric<T> source, long count) {
-        reduction("reduce", Collective.REDUCE, op, array(dest), array(source), count);
+        reduction("reduce", Collective.REDUCE, op, array(dest), array(source), count, null);
     }
 
     @Override
     public final <T> void reduceScatter(Op op, Symmetric<T> dest, Symmetric<T> source, long count) {
-        reduction("reduceScatter", Collective.REDUCE_SCATTER, op, array(dest), array(source), count);
+        reduction("reduceScatter", Collective.REDUCE_SCATTER, op, array(dest), array(source), count, null);
     }
 
     @Override
     public final <T> void inscan(Op op, Symmetric<T> dest, Symmetric<T> source, long count) {
-        reduction("inscan", Collective.INSCAN, op, array(dest), array(source), count);
+        reduction("inscan", Collective.INSCAN, op, array(dest), array(source), count, null);
     }
 
     @Override
     public final <T> void exscan(Op op, Symmetric<T> dest, Symmetric<T> source, long count) {
-        reduction("exscan", Collective.EXSCAN, op, array(dest), array(source), count);
+        reduction("exscan", Collective.EXSCAN, op, array(dest), array(source), count, null);
     }
 }

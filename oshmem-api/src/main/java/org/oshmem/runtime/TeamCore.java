@@ -14,6 +14,12 @@ import org.oshmem.spi.Waiter;
 
 /** What every call on a team goes through: one at a time, numbered, to the algorithm that the table gives. */
 abstract class TeamCore implements Team, Group, Backoff.Watch {
+    /** The {@link #id} of every active set's team. Those last as long as the job, and run no user's kernel. */
+    static final long ACTIVE_SET = -1;
+
+    /** Equal on all members, and unlike that of any other team of theirs. */
+    final long id;
+
     final Pe pe;
     final Pe.Foundation foundation;
     final Health health;
@@ -23,6 +29,7 @@ abstract class TeamCore implements Team, Group, Backoff.Watch {
     final CollectiveCall call;
     final Stragglers.Progress progress;
     final Background background;
+    final TeamOnDevice onDevice = new TeamOnDevice(this);
 
     /** What goes when the team does. */
     final Resources owned = new Resources();
@@ -30,13 +37,10 @@ abstract class TeamCore implements Team, Group, Backoff.Watch {
     private final TeamControl control;
     private final AtomicBoolean inCall = new AtomicBoolean();
     private @Nullable AlgorithmTable hostTable;
-    private @Nullable AlgorithmTable deviceTable;
     private boolean destroyed;
 
-    /** Where the latest device collective went. The next must follow it, since they share scratch memory. */
-    private Gpu.@Nullable Stream lastStream;
-
-    TeamCore(Pe pe, Pe.Foundation foundation, Members members, SymmetricRegion region) {
+    TeamCore(Pe pe, Pe.Foundation foundation, long id, Members members, SymmetricRegion region) {
+        this.id = id;
         this.pe = pe;
         this.foundation = foundation;
         this.health = foundation.health();
@@ -51,18 +55,27 @@ abstract class TeamCore implements Team, Group, Backoff.Watch {
                 health.stragglers().new Progress(region, TeamControl.FINISHED, spml, members.size(), waiter, inCall);
         Fabric fabric = foundation.fabrics().get(MemorySpace.HOST);
         owned.add(() -> fabric.destroyRegion(region));
+        owned.add(onDevice::retire);
     }
 
     /** Inside a collective call. */
-    final void buildTable(MemorySpace space) {
-        AlgorithmTable table = new AlgorithmTable(
+    final void buildHostTable() {
+        hostTable = newTable(MemorySpace.HOST);
+    }
+
+    /** Inside a collective call. */
+    final AlgorithmTable newTable(MemorySpace space) {
+        return new AlgorithmTable(
                 foundation.registry(),
                 space,
-                new AlgorithmTable.Tools(this, spml, waiter(), foundation.fabrics(), control, owned));
-        if (space == MemorySpace.HOST) {
-            hostTable = table;
+                new AlgorithmTable.Tools(this, spml, waiter(), foundation.fabrics(), control, this::ownScratch));
+    }
+
+    private void ownScratch(SymmetricRegion scratch) {
+        if (scratch.space() == MemorySpace.HOST) {
+            owned.add(() -> foundation.fabrics().get(MemorySpace.HOST).destroyRegion(scratch));
         } else {
-            deviceTable = table;
+            onDevice.own(scratch);
         }
     }
 
@@ -82,6 +95,11 @@ abstract class TeamCore implements Team, Group, Backoff.Watch {
     @Override
     public final int nPes() {
         return members.size();
+    }
+
+    @Override
+    public final int worldPe(int member) {
+        return members.worldPe(member);
     }
 
     @Override
@@ -181,7 +199,7 @@ abstract class TeamCore implements Team, Group, Backoff.Watch {
     }
 
     /** Runs the algorithm for the call that has begun. If it throws, the job fails: the members cannot finish alone. */
-    final void run(Collective collective, boolean onHost, Gpu.@Nullable Stream stream) {
+    final void run(Collective collective, boolean onHost, @Nullable RuntimeStream stream) {
         try {
             if (onHost) {
                 requireNonNull(hostTable)
@@ -189,36 +207,10 @@ abstract class TeamCore implements Team, Group, Backoff.Watch {
                         .algorithm()
                         .run(call);
             } else {
-                runOnDevice(collective, stream);
+                onDevice.run(collective, stream);
             }
         } catch (RuntimeException | Error e) {
             throw health.failBecauseOf(e);
-        }
-    }
-
-    /** Either kind of algorithm serves either kind of call: where they differ, the host waits for the stream. */
-    private void runOnDevice(Collective collective, Gpu.@Nullable Stream userStream) {
-        if (deviceTable == null) {
-            buildTable(MemorySpace.DEVICE);
-        }
-        AlgorithmTable.Entry entry = requireNonNull(deviceTable).lookUp(collective, call.bytes());
-        Gpu.Stream stream = userStream != null ? userStream : pe.device().defaultStream();
-        if (lastStream != stream) {
-            if (lastStream != null) {
-                stream.follow(lastStream);
-            }
-            lastStream = stream;
-            call.runOn(stream);
-        }
-        if (entry.streamOrdered()) {
-            RuntimeDevice.awaitRoom(stream, waiter());
-        } else {
-            RuntimeDevice.awaitIdle(stream, waiter());
-        }
-        entry.algorithm().run(call);
-        if (entry.streamOrdered() && userStream == null) {
-            RuntimeDevice.awaitIdle(stream, waiter());
-            health.checkNow("a collective"); // a failure also empties the stream
         }
     }
 }

@@ -78,9 +78,10 @@ final class TeamWaiter implements Waiter, Backoff.Watch {
     }
 
     static JobFailedException left(Health health, int leaver, String what, int stayer, String call) {
-        return health.fail(
-                leaver,
-                "PE " + leaver + " left the " + what + " (ended early or threw) while PE " + stayer
-                        + " waits for it in " + call);
+        return health.fail(leaver, leftText(leaver, what, stayer, call));
+    }
+
+    static String leftText(int leaver, String what, int stayer, String call) {
+        return "PE " + leaver + " left the " + what + " (ended early or threw) while PE " + stayer + " waits for it in " + call;
     }
 }

@@ -31,10 +31,11 @@ final class VariableAlltoall {
     private final View<Long> incoming;
     private final MemorySegment out;
     private final MemorySegment in;
+    private @Nullable DeviceMessages onDevice;
 
-    VariableAlltoall(RuntimeTeam team, long offset, Messages messages) {
+    VariableAlltoall(RuntimeTeam team, long offset, long pipesOffset) {
         this.team = team;
-        this.messages = messages;
+        this.messages = new Messages(team, pipesOffset, team.waiter(), () -> requireNonNull(onDevice));
         this.n = team.nPes();
         this.me = team.myPe();
         this.seesAll = n <= SMALL_TEAM;
@@ -58,9 +59,6 @@ final class VariableAlltoall {
         Health health = team.health;
         Operands.checkPair("alltoallv", health, requireNonNull(dest, "dest"), requireNonNull(source, "source"), false);
         dest.checkWritable("alltoallv", health);
-        if (dest.elements == null || source.elements == null) {
-            throw Errors.notOnHost("alltoallv", health);
-        }
         if (sendCounts.length != team.nPes() || recvCounts.length != team.nPes() || sendCounts == recvCounts) {
             throw new IllegalArgumentException(
                     Errors.at("alltoallv", health) + "sendCounts and recvCounts have lengths " + sendCounts.length
@@ -70,6 +68,10 @@ final class VariableAlltoall {
         for (long count : sendCounts) {
             source.checkRange("alltoallv", "source", health, total, count);
             total += count;
+        }
+        if (dest.elements == null || source.elements == null) {
+            Operands.checkApartOnDevice("alltoallv", health, dest, dest.length, source, total);
+            return;
         }
         long ahead = dest.elements.address() - source.elements.address();
         if (ahead < total << source.shift
@@ -85,7 +87,7 @@ final class VariableAlltoall {
     void run(View<?> dest, long[] recvCounts, View<?> source, long[] sendCounts) {
         writeHeaders(dest, source, sendCounts);
         team.call.beginStep(
-                "alltoallv",
+                dest.elements == null ? "alltoallv on device memory" : "alltoallv",
                 incoming,
                 outgoing,
                 headerWords,
@@ -95,7 +97,28 @@ final class VariableAlltoall {
             recvCounts[sender] = count(sender, me);
         }
         checkCapacities();
+        if (dest.elements == null) {
+            moveOnDevice(dest, recvCounts, source, sendCounts);
+        } else {
+            moveOnHost(dest, recvCounts, source, sendCounts);
+        }
+    }
 
+    private void moveOnDevice(View<?> dest, long[] recvCounts, View<?> source, long[] sendCounts) {
+        if (onDevice == null) {
+            onDevice = team.pe.device().teams.openPipes(team);
+        }
+        Messages.Batch blocks = messages.newGroup(null);
+        long to = 0;
+        long from = 0;
+        for (int peer = 0; peer < n; to += recvCounts[peer], from += sendCounts[peer], peer++) {
+            blocks.add(source, from, sendCounts[peer], peer, true);
+            blocks.add(dest, to, recvCounts[peer], peer, false);
+        }
+        blocks.run();
+    }
+
+    private void moveOnHost(View<?> dest, long[] recvCounts, View<?> source, long[] sendCounts) {
         Messages.Batch rest = null;
         long to = 0;
         long from = 0;
@@ -111,11 +134,11 @@ final class VariableAlltoall {
                 continue;
             }
             if (sendCounts[peer] << source.shift > INLINE_BYTES) {
-                rest = rest != null ? rest : messages.newGroup();
+                rest = rest != null ? rest : messages.newGroup(null);
                 rest.add(source, from, sendCounts[peer], peer, true);
             }
             if (bytes > INLINE_BYTES) {
-                rest = rest != null ? rest : messages.newGroup();
+                rest = rest != null ? rest : messages.newGroup(null);
                 rest.add(dest, to, recvCounts[peer], peer, false);
             } else {
                 Segments.copy(requireNonNull(dest.elements), to << dest.shift, in, header(peer) + inline, bytes);
@@ -140,8 +163,8 @@ final class VariableAlltoall {
                 headers.set(JAVA_LONG_UNALIGNED, header + (1L + i) * Long.BYTES, sendCounts[seesAll ? i : peer]);
             }
             long bytes = sendCounts[peer] << source.shift;
-            if (bytes <= INLINE_BYTES && peer != me) {
-                Segments.copy(headers, header + inline, requireNonNull(source.elements), from, bytes);
+            if (bytes <= INLINE_BYTES && peer != me && source.elements != null) {
+                Segments.copy(headers, header + inline, source.elements, from, bytes);
             }
             from += bytes;
         }

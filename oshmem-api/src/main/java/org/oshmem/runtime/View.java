@@ -56,6 +56,15 @@ public abstract non-sealed class View<T> implements Span<T> {
         return length;
     }
 
+    @Override
+    public final long deviceAddress() {
+        checkLive("deviceAddress");
+        if (elements != null) {
+            throw new UnsupportedOperationException(where("deviceAddress") + this + " is in host memory");
+        }
+        return memory.address() + offset;
+    }
+
     /** The offset of an element in {@link #memory}. */
     final long at(long index) {
         return offset + (index << shift);
@@ -161,6 +170,8 @@ public abstract non-sealed class View<T> implements Span<T> {
             array.pe.quiet();
         } else if (from instanceof SymmetricArray<T> array) {
             array.pe.get(this, array, from.length, array.pe.myPe());
+        } else {
+            ((WrappedSpan<T>) (elements == null ? this : from)).copy(this, from);
         }
     }
 

@@ -13,7 +13,7 @@ public interface AlgorithmContext {
 
     /**
      * The region that holds the scratch memory which the candidate asked for, from {@link #scratchOffset} on. It
-     * starts zeroed and is this algorithm's alone.
+     * starts zeroed and is this algorithm's alone, unless it asked to share.
      */
     Region scratch();
 

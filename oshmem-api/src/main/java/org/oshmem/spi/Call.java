@@ -5,6 +5,24 @@ import org.oshmem.Op;
 
 /** The checked arguments of a collective call. Made and reused by the runtime: valid only during the call. */
 public interface Call {
+    /** Where the counts of an {@link Collective#ALLTOALLV} lie: a 64-bit word for each member. */
+    interface Counts {
+        /** The region that holds the counts to send. */
+        Region send();
+
+        /** Where they start, on every member. */
+        long sendOffset();
+
+        /** The region for the counts received. */
+        Region receive();
+
+        /** Where they start, on every member. */
+        long receiveOffset();
+
+        /** The elements in source. */
+        long sourceLength();
+    }
+
     /** The region that holds dest. */
     Region dest();
 
@@ -40,6 +58,11 @@ public interface Call {
 
     /** For a collect or fcollect: where a member's block starts within dest, in bytes; the end, for {@code nPes}. */
     long blockStart(int pe);
+
+    /** For an alltoallv. */
+    default Counts counts() {
+        throw new UnsupportedOperationException("only an alltoallv has counts");
+    }
 
     /** For a reduction or scan. */
     Op op();

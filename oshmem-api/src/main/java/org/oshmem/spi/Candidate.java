@@ -14,6 +14,7 @@ public final class Candidate {
     private long minBytes;
     private long maxBytes = Long.MAX_VALUE;
     private long scratchBytes;
+    private boolean sharesScratch;
     private boolean streamOrdered;
 
     private Candidate(String name, Collective collective, Function<AlgorithmContext, Algorithm> factory) {
@@ -33,6 +34,7 @@ public final class Candidate {
         copy.minBytes = minBytes;
         copy.maxBytes = maxBytes;
         copy.scratchBytes = scratchBytes;
+        copy.sharesScratch = sharesScratch;
         copy.streamOrdered = streamOrdered;
         return copy;
     }
@@ -69,7 +71,20 @@ public final class Candidate {
         }
         Candidate copy = copy();
         copy.scratchBytes = bytes;
+        copy.sharesScratch = false;
         return copy;
+    }
+
+    /** Asks for scratch memory that a component's candidates share, if they all ask so for the same size and kind. */
+    public Candidate withSharedScratch(long bytes) {
+        Candidate copy = withScratch(bytes);
+        copy.sharesScratch = true;
+        return copy;
+    }
+
+    /** Whether it asked with {@link #withSharedScratch}. */
+    public boolean sharesScratch() {
+        return sharesScratch;
     }
 
     /** The name that {@code oshmem info} shows. */

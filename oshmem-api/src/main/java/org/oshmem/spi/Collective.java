@@ -1,5 +1,7 @@
 package org.oshmem.spi;
 
+import org.oshmem.MemorySpace;
+import org.oshmem.device.StreamTeam;
 import java.util.List;
 import org.oshmem.Team;
 
@@ -35,8 +37,11 @@ public final class Collective {
     /** {@link Team#exscan}. */
     public static final Collective EXSCAN = new Collective("exscan");
 
+    /** {@link StreamTeam#alltoallv}, for device arrays only: see {@link Call#counts}. Its count is dest's length. */
+    public static final Collective ALLTOALLV = new Collective("alltoallv");
+
     private static final List<Collective> ALL =
-            List.of(BARRIER, ALLTOALL, ALLTOALLS, BROADCAST, FCOLLECT, COLLECT, REDUCE, REDUCE_SCATTER, INSCAN, EXSCAN);
+            List.of(BARRIER, ALLTOALL, ALLTOALLS, BROADCAST, FCOLLECT, COLLECT, REDUCE, REDUCE_SCATTER, INSCAN, EXSCAN, ALLTOALLV);
     private static int made;
 
     private final String name;
@@ -49,6 +54,11 @@ public final class Collective {
     /** Every kind that this release has. */
     public static List<Collective> all() {
         return ALL;
+    }
+
+    /** The kinds that arrays of a space are given to. */
+    public static List<Collective> in(MemorySpace space) {
+        return ALL.stream().filter(kind -> kind != ALLTOALLV || space != MemorySpace.HOST).toList();
     }
 
     /** The place in {@link #all}. */

@@ -10,6 +10,11 @@ public interface Group {
     /** The number of members. */
     int nPes();
 
+    /** A member's number in the world team. */
+    default int worldPe(int pe) {
+        return pe;
+    }
+
     /** Whether every member reaches every member's memory of that space by loads and stores. The same on all. */
     boolean isMapped(MemorySpace space);
 }

@@ -16,4 +16,9 @@ public interface Job {
 
     /** For waits inside the transport. */
     Waiter waiter();
+
+    /** The number of the GPU that the program has asked for, or -1 if the transport may choose. */
+    default int deviceOrdinal() {
+        return -1;
+    }
 }

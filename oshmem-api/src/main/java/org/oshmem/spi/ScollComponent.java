@@ -13,4 +13,9 @@ public interface ScollComponent extends Component {
      * the program uses, and ignores the candidates for other spaces.
      */
     Offer<List<Candidate>> query(Group group, Settings settings);
+
+    /** Offers collectives for use inside kernels. It must need no GPU. The best offer is taken. */
+    default Offer<DeviceCode> deviceCode(Settings settings) {
+        return Offer.decline("it has no code for kernels");
+    }
 }

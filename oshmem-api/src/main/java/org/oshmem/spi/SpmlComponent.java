@@ -12,4 +12,9 @@ public interface SpmlComponent extends Component {
      * program first wants it. It takes every offer, and routes each peer through the best one that reaches it.
      */
     Offer<Transport> query(Job job, MemorySpace space, Settings settings);
+
+    /** Offers the header that kernels include. It must need no GPU. The best offer is taken. */
+    default Offer<DeviceCode> deviceCode(Settings settings) {
+        return Offer.decline("it has no code for kernels");
+    }
 }

@@ -60,7 +60,7 @@ final class InfoReport {
                 out.println("\nAlgorithms for " + space + " arrays, " + nPes + " PEs on one host"
                         + (space == MemorySpace.HOST ? "" : " and one GPU"));
             }
-            for (Collective collective : Collective.all()) {
+            for (Collective collective : Collective.in(space)) {
                 for (Selection.Row row : selection.rows(collective)) {
                     if (!row.inLine().isEmpty() || (space == MemorySpace.HOST && !parsable)) {
                         out.println(parsable ? parsableRow(space, collective, row) : readableRow(collective, row));

@@ -18,7 +18,7 @@ import picocli.CommandLine.Command;
         versionProvider = Main.Version.class)
 public final class Main {
     private static final Map<String, Supplier<Object>> SUBCOMMANDS =
-            new TreeMap<>(Map.of("run", RunCommand::new, "info", InfoCommand::new, "bench", BenchCommand::new));
+            new TreeMap<>(Map.of("run", RunCommand::new, "info", InfoCommand::new, "bench", BenchCommand::new, "headers", HeadersCommand::new));
 
     private Main() {}
 

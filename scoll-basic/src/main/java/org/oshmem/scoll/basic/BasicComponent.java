@@ -129,11 +129,11 @@ public final class BasicComponent implements ScollComponent {
                 BROADCAST.chosen(settings).offer(Collective.BROADCAST, group),
                 COLLECT.chosen(settings).offer(Collective.FCOLLECT, group),
                 COLLECT.chosen(settings).offer(Collective.COLLECT, group)));
+        candidates.add(BARRIER.chosen(settings).offer(Collective.BARRIER, group));
         // Those only put and get, so they serve device arrays too.
         candidates.addAll(candidates.stream()
                 .map(candidate -> candidate.in(MemorySpace.DEVICE))
                 .toList());
-        candidates.add(BARRIER.chosen(settings).offer(Collective.BARRIER, group));
         candidates.add(REDUCE.chosen(settings).offer(Collective.REDUCE, group));
         for (Collective collective : List.of(Collective.REDUCE_SCATTER, Collective.INSCAN, Collective.EXSCAN)) {
             candidates.add(Named.flagged("linear", context -> new LinearFold(context, collective))

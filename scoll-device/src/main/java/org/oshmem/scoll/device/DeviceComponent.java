@@ -1,19 +1,20 @@
 package org.oshmem.scoll.device;
 
 import java.util.ArrayList;
-import java.util.List;
-import java.util.ServiceLoader;
-import org.oshmem.MemorySpace;
-import org.oshmem.mca.Level;
-import org.oshmem.mca.Offer;
-import org.oshmem.mca.Param;
-import org.oshmem.mca.Settings;
 import org.oshmem.spi.Candidate;
 import org.oshmem.spi.Collective;
+import java.util.Comparator;
+import org.oshmem.spi.DeviceCode;
 import org.oshmem.spi.Group;
+import org.oshmem.mca.Level;
+import java.util.List;
+import org.oshmem.MemorySpace;
+import org.oshmem.mca.Offer;
+import org.oshmem.mca.Param;
 import org.oshmem.spi.ScollComponent;
-
-/** Offers the kernels. */
+import java.util.ServiceLoader;
+import org.oshmem.mca.Settings;
+/** Offers the kernels, and the header's collectives. */
 public final class DeviceComponent implements ScollComponent {
     private static final Param<Integer> PRIORITY = Param.priority(90);
     private static final Param<Long> MAILBOX_SIZE = Param.size("mailbox_size", 4096)
@@ -21,6 +22,15 @@ public final class DeviceComponent implements ScollComponent {
             .level(Level.TUNER_BASIC)
             .sameOnAllPes()
             .help("Largest message for one peer that goes through a mailbox. Larger ones are copied once.");
+    private static final Param<Long> KERNEL_MAILBOX_SIZE = Param.size("kernel_mailbox_size", 2048)
+            .range(0, 1 << 20)
+            .level(Level.TUNER_BASIC)
+            .sameOnAllPes()
+            .help("The same for collectives inside kernels.");
+    private static final Param<String> KERNEL_FORM = Param.choice("kernel_form", "auto", KernelCollectives.FORMS)
+            .level(Level.TUNER_DETAIL)
+            .sameOnAllPes()
+            .help("For collectives inside kernels: push never uses mailboxes for data, and signal acts as if some member were not mapped.");
 
     /** For {@link ServiceLoader}. */
     public DeviceComponent() {}
@@ -32,7 +42,13 @@ public final class DeviceComponent implements ScollComponent {
 
     @Override
     public List<Param<?>> parameters() {
-        return List.of(PRIORITY, MAILBOX_SIZE);
+        return List.of(PRIORITY, MAILBOX_SIZE, KERNEL_MAILBOX_SIZE, KERNEL_FORM);
+    }
+
+    @Override
+    public Offer<DeviceCode> deviceCode(Settings settings) {
+        return Offer.of(
+                settings.get(PRIORITY), () -> new KernelCollectives(settings.get(KERNEL_FORM), settings.get(KERNEL_MAILBOX_SIZE)));
     }
 
     @Override
@@ -40,20 +56,20 @@ public final class DeviceComponent implements ScollComponent {
         if (!group.isMapped(MemorySpace.DEVICE)) {
             return Offer.decline("the members do not map each other's GPU memory");
         }
-        if (group.nPes() > AlltoallKernel.MAX_PES) {
-            return Offer.decline("its kernels serve at most " + AlltoallKernel.MAX_PES + " PEs");
+        if (group.nPes() > StreamKernels.MAX_PES) {
+            return Offer.decline("its kernels serve at most " + StreamKernels.MAX_PES + " PEs");
         }
         long small = settings.get(MAILBOX_SIZE);
+        long scratch = StreamKernels.scratchBytes(group.nPes(), small);
         List<Candidate> candidates = new ArrayList<>();
-        for (Collective collective : List.of(Collective.ALLTOALL, Collective.ALLTOALLS)) {
-            candidates.add(Candidate.of("mailbox", collective, context -> new MailboxAlltoall(context, small))
-                    .streamOrdered()
-                    .forBytes(0, small)
-                    .withScratch(MailboxAlltoall.scratchBytes(group, small)));
-            candidates.add(Candidate.of("direct", collective, DirectAlltoall::new)
-                    .streamOrdered()
-                    .withScratch(DirectAlltoall.SCRATCH_WORDS * Long.BYTES));
+        for (Collective collective : StreamKernels.KINDS.keySet().stream().sorted(Comparator.comparingInt(Collective::index)).toList()) {
+            if (collective != Collective.COLLECT && collective != Collective.ALLTOALLV) {
+                candidates.add(Candidate.of("mailbox", collective, context -> new MailboxCollective(new StreamKernels(context, collective, small)))
+                        .forBytes(0, small));
+            }
+            candidates.add(Candidate.of("direct", collective, context -> new DirectCollective(new StreamKernels(context, collective, small))));
         }
+        candidates.replaceAll(candidate -> candidate.streamOrdered().withSharedScratch(scratch));
         return Offer.of(settings.get(PRIORITY), () -> candidates);
     }
 }

@@ -1,4 +1,4 @@
-/** {@code scoll/device}: each collective on device arrays is one kernel, in which the PEs wait for each other. */
+/** {@code scoll/device}: collectives as CUDA code, both inside users' kernels and as kernels on a stream. */
 @NullMarked
 package org.oshmem.scoll.device;
 

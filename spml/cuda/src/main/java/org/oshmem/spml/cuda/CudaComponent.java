@@ -1,5 +1,7 @@
 package org.oshmem.spml.cuda;
 
+import org.oshmem.spi.DeviceCode;
+import java.util.Map;
 import java.util.List;
 import java.util.ServiceLoader;
 import org.oshmem.MemorySpace;
@@ -23,6 +25,22 @@ public final class CudaComponent implements SpmlComponent {
             .level(Level.USER_DETAIL)
             .help("The folder for compiled kernels, or none. If empty, oshmem/kernels in XDG_CACHE_HOME or ~/.cache.");
 
+    private static final Param<String> WAIT = Param.choice("wait", "auto", List.of("auto", "kernel", "stream"))
+            .level(Level.TUNER_BASIC)
+            .sameOnAllPes()
+            .help("Where calls from the host wait for peers: in a kernel, or in the stream. auto takes the stream if processes share a GPU.");
+    private static final Param<Integer> PATIENCE = Param.integer("patience", 10)
+            .range(0, 1_000_000)
+            .level(Level.USER_DETAIL)
+            .help("Seconds after which waits on words fail the job, once some PE has left and all others are in such waits. 0 is never.");
+    private static final Param<Integer> PIPE_SLOTS = Param.integer("pipe_slots", 64)
+            .range(2, 4096)
+            .level(Level.TUNER_DETAIL)
+            .sameOnAllPes()
+            .help("Small messages, or 8 KiB chunks of wrapped memory, in flight to each peer on the world team. Rounded down to a power of two.");
+
+    private record Header(Map<String, String> headers, String marker) implements DeviceCode {}
+
     /** For {@link ServiceLoader}. */
     public CudaComponent() {}
 
@@ -33,7 +51,12 @@ public final class CudaComponent implements SpmlComponent {
 
     @Override
     public List<Param<?>> parameters() {
-        return List.of(PRIORITY, NVRTC, CACHE);
+        return List.of(PRIORITY, NVRTC, CACHE, WAIT, PATIENCE, PIPE_SLOTS);
+    }
+
+    @Override
+    public Offer<DeviceCode> deviceCode(Settings settings) {
+        return Offer.of(settings.get(PRIORITY), () -> new Header(KernelSource.HEADERS, "oshmem_state_" + DeviceState.VERSION));
     }
 
     @Override
@@ -42,12 +65,13 @@ public final class CudaComponent implements SpmlComponent {
             return Offer.decline("it serves device memory only");
         }
         try {
-            CudaContext context = CudaContext.get();
+            CudaContext context = Gpus.get().choose(job);
+            CudaGpu.Options options = new CudaGpu.Options(settings.get(WAIT), settings.get(PATIENCE), settings.get(PIPE_SLOTS));
             KernelCache kernels = KernelCache.in(
                     settings.get(CACHE),
                     (source, architecture) -> Nvrtc.load(settings.get(NVRTC)).compile(source, architecture));
             return Offer.of(
-                    settings.get(PRIORITY), () -> new CudaTransport(job, context, new CudaGpu(context, kernels)));
+                    settings.get(PRIORITY), () -> new CudaTransport(job, new CudaGpu(context, job, options, kernels)));
         } catch (ShmemException e) {
             return Offer.decline(String.valueOf(e.getMessage()));
         }

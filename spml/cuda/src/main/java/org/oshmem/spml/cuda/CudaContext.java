@@ -1,33 +1,27 @@
 package org.oshmem.spml.cuda;
 
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.Deque;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import com.sun.jna.Native;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import org.oshmem.ShmemException;
+import java.util.UUID;
 import static org.oshmem.spml.cuda.Driver.check;
 
-import com.sun.jna.Native;
-import com.sun.jna.NativeLibrary;
-import java.nio.ByteBuffer;
-import java.util.Deque;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.UUID;
-import java.util.concurrent.ConcurrentLinkedDeque;
-import org.jspecify.annotations.Nullable;
-import org.oshmem.ShmemException;
-
 /**
- * The process's hold on the first visible GPU: its primary context, its loaded modules and its streams. The driver
- * keeps these per process, so every PE and job in the JVM shares them, and they last as long as it does.
+ * The process's hold on one GPU: its primary context, the library's own modules, and its streams. The driver keeps
+ * these per process, so every PE and job in the JVM shares them, and they last as long as it does.
  */
 final class CudaContext {
-    private static final String CONNECTIONS = "CUDA_DEVICE_MAX_CONNECTIONS";
-    private static final int MAX_CONNECTIONS = 32;
-    private static final int DEFAULT_CONNECTIONS = 8;
-
-    private static @Nullable CudaContext instance;
-    private static int connections;
-
     /** A driver stream with its events, which PEs borrow. */
-    record Queue(long stream, long followEvent, long evenEvent, long oddEvent) {}
+    record Queue(long stream, long followEvent, long evenEvent, long oddEvent, boolean isForeign) {}
 
+    final int ordinal;
+    final long handle;
     final String name;
     final UUID uuid;
     final int multiprocessors;
@@ -36,68 +30,33 @@ final class CudaContext {
     final int architecture;
 
     private final int device;
-    private final long context;
+    private final int connections;
     private final Deque<Queue> freeQueues = new ConcurrentLinkedDeque<>();
-    private final Map<KernelSource, Long> modules = new HashMap<>();
+    private final Set<Long> foreignStreams = ConcurrentHashMap.newKeySet();
+    private final Map<KernelSource, Long> modules = new IdentityHashMap<>();
 
-    /** @throws ShmemException with the reason if there is no usable GPU */
-    static synchronized CudaContext get() {
-        if (instance == null) {
-            if (connections == 0) {
-                Driver.bind();
-                connections = askForConnections();
-            }
-            instance = new CudaContext();
-        }
-        return instance;
-    }
-
-    /**
-     * Two streams on one hardware queue wait for each other, and a kernel that spins for a peer behind it never ends.
-     * The driver reads the number of queues from the environment, once.
-     */
-    private static int askForConnections() {
-        String set = System.getenv(CONNECTIONS);
-        if (set != null) {
-            return set.matches("[0-9]{1,9}")
-                    ? Math.clamp(Integer.parseInt(set), 1, MAX_CONNECTIONS)
-                    : DEFAULT_CONNECTIONS;
-        }
-        if (Driver.cuCtxGetCurrent(new long[1]) != Driver.CUDA_ERROR_NOT_INITIALIZED) {
-            return DEFAULT_CONNECTIONS;
-        }
-        int status = NativeLibrary.getProcess()
-                .getFunction("setenv")
-                .invokeInt(new Object[] {CONNECTIONS, "" + MAX_CONNECTIONS, 0});
-        return status == 0 ? MAX_CONNECTIONS : DEFAULT_CONNECTIONS;
-    }
-
-    private CudaContext() {
-        check(Driver.cuInit(0), "cuInit");
-        int[] first = new int[1];
-        check(Driver.cuDeviceGet(first, 0), "cuDeviceGet");
-        device = first[0];
+    CudaContext(int ordinal, int device, UUID uuid, int connections) {
+        this.ordinal = ordinal;
+        this.device = device;
+        this.uuid = uuid;
+        this.connections = connections;
         byte[] text = new byte[256];
         check(Driver.cuDeviceGetName(text, text.length, device), "cuDeviceGetName");
         name = Native.toString(text);
-        ByteBuffer id = ByteBuffer.allocate(16);
-        check(Driver.cuDeviceGetUuid_v2(id.array(), device), "cuDeviceGetUuid");
-        uuid = new UUID(id.getLong(), id.getLong());
         multiprocessors = attribute(Driver.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
         architecture = 10 * attribute(Driver.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
                 + attribute(Driver.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
         if (architecture < 70) {
-            throw new ShmemException(
-                    name + " has compute capability " + architecture / 10.0 + "; 7.0 or later is needed");
+            throw new ShmemException(name + " has compute capability " + architecture / 10.0 + "; 7.0 or later is needed");
         }
-        long[] handle = new long[1];
-        check(Driver.cuDevicePrimaryCtxRetain(handle, device), "cuDevicePrimaryCtxRetain");
-        context = handle[0];
+        long[] made = new long[1];
+        check(Driver.cuDevicePrimaryCtxRetain(made, device), "cuDevicePrimaryCtxRetain");
+        handle = made[0];
         makeCurrent();
         // Made together and kept, so that each has a hardware queue to itself.
         for (int i = 0; i < connections; i++) {
-            check(Driver.cuStreamCreate(handle, Driver.CU_STREAM_NON_BLOCKING), "cuStreamCreate");
-            freeQueues.add(new Queue(handle[0], newEvent(), newEvent(), newEvent()));
+            check(Driver.cuStreamCreate(made, Driver.CU_STREAM_NON_BLOCKING), "cuStreamCreate");
+            freeQueues.add(new Queue(made[0], newEvent(), newEvent(), newEvent(), false));
         }
     }
 
@@ -115,35 +74,87 @@ final class CudaContext {
 
     /** Before every use of the driver: any thread may call us, and other libraries may have set another context. */
     void makeCurrent() {
-        check(Driver.cuCtxSetCurrent(context), "cuCtxSetCurrent");
+        check(Driver.cuCtxSetCurrent(handle), "cuCtxSetCurrent");
+    }
+
+    void enablePeer(CudaContext peer) {
+        makeCurrent();
+        int status = Driver.cuCtxEnablePeerAccess(peer.handle, 0);
+        if (status != Driver.CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED) {
+            check(status, "cuCtxEnablePeerAccess");
+        }
     }
 
     Queue borrowQueue() {
         Queue queue = freeQueues.poll();
         if (queue == null) {
-            throw new ShmemException("all " + connections + " of the GPU's hardware queues (" + CONNECTIONS
+            throw new ShmemException("all " + connections + " of the GPU's hardware queues (" + Gpus.CONNECTIONS
                     + ") are in use in this process; each PE takes one, and each open stream another");
         }
         return queue;
     }
 
+    Queue wrapQueue(long stream) {
+        makeCurrent();
+        long[] owner = new long[1];
+        check(Driver.cuStreamGetCtx(stream, owner), "wrapStream: cuStreamGetCtx");
+        if (owner[0] != handle) {
+            throw new ShmemException("wrapStream: the stream is not in the primary context of GPU " + ordinal);
+        }
+        if (!foreignStreams.add(stream)) {
+            throw new ShmemException("wrapStream: the stream is wrapped already; PEs that shared one would wait for each other for ever");
+        }
+        return new Queue(stream, newEvent(), newEvent(), newEvent(), true);
+    }
+
     void returnQueue(Queue queue) {
-        freeQueues.addLast(queue);
+        if (!queue.isForeign()) {
+            freeQueues.addLast(queue);
+            return;
+        }
+        foreignStreams.remove(queue.stream());
+        makeCurrent();
+        for (long event : new long[] {queue.followEvent(), queue.evenEvent(), queue.oddEvent()}) {
+            check(Driver.cuEventDestroy_v2(event), "cuEventDestroy");
+        }
+    }
+
+    /** Why those bytes are not all in one allocation on this GPU; null if they are. */
+    @Nullable String whyNotMemory(long address, long bytes) {
+        makeCurrent();
+        if (pointerAttribute(Driver.CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address) != Driver.CU_MEMORYTYPE_DEVICE) {
+            return "that is not GPU memory";
+        }
+        long owner = pointerAttribute(Driver.CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, address);
+        long room = pointerAttribute(Driver.CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, address)
+                + pointerAttribute(Driver.CU_POINTER_ATTRIBUTE_RANGE_SIZE, address)
+                - address;
+        return owner != ordinal
+                ? "it is on GPU " + owner + ", and this PE uses GPU " + ordinal
+                : bytes > room ? "its allocation ends after " + room + " bytes" : null;
+    }
+
+    /** 0 for an address that the driver does not know. */
+    private static long pointerAttribute(int attribute, long address) {
+        long[] value = new long[1];
+        int status = Driver.cuPointerGetAttribute(value, attribute, address);
+        if (status != Driver.CUDA_ERROR_INVALID_VALUE) {
+            check(status, "cuPointerGetAttribute");
+        }
+        return value[0];
     }
 
     /** Loads a kernel whole. Left to its first launch, loading would wait for kernels that wait for this one. */
     synchronized long function(KernelSource source, String kernel, KernelCache cache) {
         makeCurrent();
-        long[] handle = new long[1];
+        long[] made = new long[1];
         Long module = modules.get(source);
         if (module == null) {
-            check(
-                    Driver.cuModuleLoadData(handle, cache.get(source, architecture)),
-                    "cuModuleLoadData of " + source.name());
-            module = handle[0];
+            check(Driver.cuModuleLoadData(made, cache.get(source, architecture)), "cuModuleLoadData of " + source.name());
+            module = made[0];
             modules.put(source, module);
         }
-        check(Driver.cuModuleGetFunction(handle, module, kernel), "cuModuleGetFunction of " + kernel);
-        return handle[0];
+        check(Driver.cuModuleGetFunction(made, module, kernel), "cuModuleGetFunction of " + kernel);
+        return made[0];
     }
 }

@@ -1,32 +1,48 @@
 package org.oshmem.spml.cuda;
 
+import java.lang.foreign.Arena;
+import org.oshmem.Cmp;
+import org.oshmem.spi.Gpu;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.spi.Region;
+import org.oshmem.SignalOp;
+import org.oshmem.spi.Waiter;
 import static org.oshmem.spml.cuda.Driver.check;
 
-import org.oshmem.spi.Gpu;
-
-/** A borrowed driver stream. */
+/** A driver stream, borrowed or wrapped. */
 final class CudaStream implements Gpu.Stream {
     /**
      * A launch into a full queue blocks inside the driver, where no failure can reach it. So an event marks every
      * batch, and the stream has no room until the batch before the last has finished.
      */
-    private static final int BATCH = 128;
+    private static final int BATCH = 64;
 
     private static final int THREADS = 256;
 
+    /** Up to here a signal's own kernel makes its put. */
+    private static final long SMALL_PUT_BYTES = 32 << 10;
+
+    private final CudaGpu gpu;
     private final CudaContext context;
     private final CudaContext.Queue queue;
-    private final Kernel fill;
-    private final Kernel copyBlocks;
-    private long enqueued;
+    private final Launcher launcher;
+    private final MemorySegment captureStatus = Arena.ofAuto().allocate(JAVA_INT);
+    private @Nullable StreamWords words;
+    private int sinceEvent;
+    private int recorded;
+    private boolean even;
     private long eventToPass;
+    private boolean capturing;
     private boolean closed;
 
-    CudaStream(CudaContext context, long fillFunction, long copyBlocksFunction) {
-        this.context = context;
-        this.fill = new Kernel(context, fillFunction, 4);
-        this.copyBlocks = new Kernel(context, copyBlocksFunction, 6);
-        this.queue = context.borrowQueue();
+    CudaStream(CudaGpu gpu, CudaContext.Queue queue) {
+        this.gpu = gpu;
+        this.context = gpu.context;
+        this.queue = queue;
+        this.launcher = new Launcher(context, 7);
+        gpu.releaser.add(this);
     }
 
     @Override
@@ -34,9 +50,13 @@ final class CudaStream implements Gpu.Stream {
         return queue.stream();
     }
 
-    synchronized void enqueued() {
-        if (++enqueued % BATCH == 0) {
-            boolean even = enqueued / BATCH % 2 == 0;
+    /** Counts work, in launches. */
+    synchronized void enqueued(int weight) {
+        if (capturing) {
+            recorded += weight;
+        } else if ((sinceEvent += weight) >= BATCH && !isCapturing()) {
+            sinceEvent = 0;
+            even = !even;
             check(Driver.cuEventRecord(even ? queue.evenEvent() : queue.oddEvent(), handle()), "cuEventRecord");
             eventToPass = even ? queue.oddEvent() : queue.evenEvent();
         }
@@ -44,13 +64,13 @@ final class CudaStream implements Gpu.Stream {
 
     @Override
     public synchronized boolean hasRoom() {
-        if (eventToPass != 0) {
-            context.makeCurrent();
-            if (Driver.isDone(Driver.cuEventQuery(eventToPass), "work on the GPU")) {
-                eventToPass = 0;
+        if (eventToPass != 0 && !isCapturing()) {
+            if (!Driver.isDone(Driver.cuEventQuery(eventToPass), "work on the GPU")) {
+                return false;
             }
+            eventToPass = 0;
         }
-        return eventToPass == 0;
+        return true;
     }
 
     /** Pinned host memory may be either side. */
@@ -59,34 +79,31 @@ final class CudaStream implements Gpu.Stream {
         if (bytes > 0) {
             context.makeCurrent();
             check(Driver.cuMemcpyAsync(dest, source, bytes, handle()), "cuMemcpyAsync");
-            enqueued();
+            enqueued(1);
         }
     }
 
-    synchronized void copyBlocks(
-            long dest, long destStride, long source, long sourceStride, long blockBytes, long blocks) {
+    private synchronized void launch(long function, int blocks, int threads, long... fields) {
+        for (int i = 0; i < fields.length; i++) {
+            launcher.set(i, fields[i]);
+        }
+        launcher.launch(function, this, blocks, threads);
+    }
+
+    void copyBlocks(long dest, long destStride, long source, long sourceStride, long blockBytes, long blocks) {
         if (blocks == 1) {
             copy(dest, source, blockBytes);
-            return;
+        } else {
+            int grid = gridFor(blocks * Math.min(blockBytes, 32) / 8);
+            launch(gpu.builtIns.copyBlocks(), grid, THREADS, dest, destStride, source, sourceStride, blockBytes, blocks);
         }
-        copyBlocks.set(0, dest);
-        copyBlocks.set(1, destStride);
-        copyBlocks.set(2, source);
-        copyBlocks.set(3, sourceStride);
-        copyBlocks.set(4, blockBytes);
-        copyBlocks.set(5, blocks);
-        copyBlocks.launch(this, gridFor(blocks * Math.min(blockBytes, 32) / 8), THREADS);
     }
 
     @Override
-    public synchronized void fill(long dest, int width, long bits, long count) {
+    public void fill(long dest, int width, long bits, long count) {
         boolean wide = bits == 0 && (dest | count * width) % Long.BYTES == 0;
         long elements = wide ? count * width / Long.BYTES : count;
-        fill.set(0, dest);
-        fill.set(1, wide ? Long.BYTES : width);
-        fill.set(2, bits);
-        fill.set(3, elements);
-        fill.launch(this, gridFor(elements), THREADS);
+        launch(gpu.builtIns.fill(), gridFor(elements), THREADS, dest, wide ? Long.BYTES : width, bits, elements);
     }
 
     private int gridFor(long threads) {
@@ -94,11 +111,59 @@ final class CudaStream implements Gpu.Stream {
     }
 
     @Override
+    public void put(Region dest, long offset, long source, long bytes, int pe) {
+        copy(gpu.peers.address(dest, pe) + offset, source, bytes);
+    }
+
+    @Override
+    public void get(long dest, Region source, long offset, long bytes, int pe) {
+        copy(dest, gpu.peers.address(source, pe) + offset, bytes);
+    }
+
+    @Override
+    public void putSignal(
+            Region dest, long offset, long source, long bytes, Region signal, long signalOffset, long value, SignalOp op, int pe) {
+        long inKernel = bytes <= SMALL_PUT_BYTES ? bytes : 0;
+        put(dest, offset, source, bytes - inKernel, pe);
+        launch(
+                gpu.builtIns.putSignal(),
+                1,
+                THREADS,
+                gpu.state(),
+                gpu.peers.address(dest, pe) + offset,
+                source,
+                inKernel,
+                gpu.peers.address(signal, pe) + signalOffset,
+                value,
+                op == SignalOp.ADD ? 1 : 0);
+    }
+
+    @Override
+    public synchronized void awaitSignal(long address, Cmp cmp, long value) {
+        // A stream can only wait for "at least". Where the condition implies that, the kernel then finds it met.
+        if (gpu.waitsInStreams() && (cmp == Cmp.EQ || cmp == Cmp.GE || cmp == Cmp.GT) && value >= 0 && value < StreamWords.LIMIT) {
+            words = words != null ? words : gpu.streamWords();
+            words.awaitAtLeast(address, cmp == Cmp.GT ? value + 1 : value, Waiter.ANY_PE, true);
+            words.enqueue(this);
+        }
+        int comparison = switch (cmp) {
+            case EQ -> 0;
+            case NE -> 1;
+            case GT, GT_UNSIGNED -> 2;
+            case GE, GE_UNSIGNED -> 3;
+            case LT, LT_UNSIGNED -> 4;
+            case LE, LE_UNSIGNED -> 5;
+        };
+        boolean isUnsigned = cmp.compareTo(Cmp.GT_UNSIGNED) >= 0;
+        launch(gpu.builtIns.awaitSignal(), 1, 1, gpu.state(), address, comparison, isUnsigned ? 1 : 0, value);
+    }
+
+    @Override
     public void follow(Gpu.Stream other) {
         CudaStream leader = (CudaStream) other;
         synchronized (leader) {
-            if (!leader.closed) { // a closed one has finished, and its queue may be another PE's by now
-                context.makeCurrent();
+            // A closed one has finished, and its queue may be another PE's by now. One that records takes no event.
+            if (!leader.closed && !leader.isCapturing()) {
                 check(Driver.cuEventRecord(leader.queue.followEvent(), leader.handle()), "cuEventRecord");
                 check(Driver.cuStreamWaitEvent(handle(), leader.queue.followEvent(), 0), "cuStreamWaitEvent");
             }
@@ -112,10 +177,49 @@ final class CudaStream implements Gpu.Stream {
     }
 
     @Override
-    public synchronized void close() {
-        if (!closed) {
-            closed = true;
-            context.returnQueue(queue);
+    public synchronized boolean isCapturing() {
+        context.makeCurrent();
+        // An error of the context is left for the next call, which reports it as the work's.
+        return Driver.cuStreamIsCapturing(handle(), captureStatus.address()) == Driver.CUDA_SUCCESS
+                && captureStatus.get(JAVA_INT, 0) != Driver.CU_STREAM_CAPTURE_STATUS_NONE;
+    }
+
+    @Override
+    public Gpu.Graph capture(Runnable work) {
+        context.makeCurrent();
+        // Any stricter mode would forbid calls that other PEs, or this one's other streams, have to make meanwhile.
+        check(Driver.cuStreamBeginCapture_v2(handle(), Driver.CU_STREAM_CAPTURE_MODE_RELAXED), "cuStreamBeginCapture");
+        long[] graph = new long[1];
+        int status;
+        recorded = 0;
+        capturing = true;
+        try {
+            try {
+                work.run();
+            } finally {
+                capturing = false;
+                context.makeCurrent();
+                status = Driver.cuStreamEndCapture(handle(), graph);
+            }
+            check(status, "cuStreamEndCapture");
+            long[] executable = new long[1];
+            check(Driver.cuGraphInstantiateWithFlags(executable, graph[0], 0), "cuGraphInstantiate");
+            return new CudaGraph(context, executable[0], Math.max(1, recorded));
+        } finally {
+            if (graph[0] != 0) {
+                check(Driver.cuGraphDestroy(graph[0]), "cuGraphDestroy");
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        gpu.releaser.remove(this);
+        synchronized (this) {
+            if (!closed) {
+                closed = true;
+                context.returnQueue(queue);
+            }
         }
     }
 }

@@ -10,7 +10,24 @@ import org.oshmem.ShmemException;
 final class Driver {
     static final int CUDA_SUCCESS = 0;
     static final int CUDA_ERROR_NOT_INITIALIZED = 3;
+    static final int CUDA_ERROR_INVALID_VALUE = 1;
     static final int CUDA_ERROR_NOT_READY = 600;
+    static final int CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED = 704;
+    static final int CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED = 3;
+    static final int CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 0;
+    static final int CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES = 3;
+    static final int CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8;
+    static final int CU_LIMIT_STACK_SIZE = 0;
+    static final int CU_MEMORYTYPE_DEVICE = 2;
+    static final int CU_POINTER_ATTRIBUTE_MEMORY_TYPE = 2;
+    static final int CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL = 9;
+    static final int CU_POINTER_ATTRIBUTE_RANGE_START_ADDR = 11;
+    static final int CU_POINTER_ATTRIBUTE_RANGE_SIZE = 12;
+    static final int CU_STREAM_CAPTURE_MODE_RELAXED = 2;
+    static final int CU_STREAM_CAPTURE_STATUS_NONE = 0;
+    static final int CU_STREAM_MEM_OP_WAIT_VALUE_64 = 4;
+    static final int CU_STREAM_MEM_OP_WRITE_VALUE_64 = 5;
+    static final int CU_STREAM_WAIT_VALUE_GEQ = 0;
     static final int CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT = 16;
     static final int CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = 75;
     static final int CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76;
@@ -73,6 +90,10 @@ final class Driver {
 
     static native int cuInit(int flags);
 
+    static native int cuDeviceGetCount(int[] count);
+
+    static native int cuDeviceGetP2PAttribute(int[] value, int attribute, int from, int to);
+
     static native int cuDeviceGet(int[] device, int ordinal);
 
     static native int cuDeviceGetName(byte[] name, int length, int device);
@@ -86,6 +107,14 @@ final class Driver {
     static native int cuCtxGetCurrent(long[] context);
 
     static native int cuCtxSetCurrent(long context);
+
+    static native int cuCtxEnablePeerAccess(long peer, int flags);
+
+    static native int cuCtxGetLimit(long[] value, int limit);
+
+    static native int cuCtxSetLimit(int limit, long value);
+
+    static native int cuPointerGetAttribute(long[] value, int attribute, long address);
 
     static native int cuMemGetInfo_v2(long[] free, long[] total);
 
@@ -107,17 +136,45 @@ final class Driver {
 
     static native int cuStreamCreate(long[] stream, int flags);
 
+    static native int cuStreamGetCtx(long stream, long[] context);
+
+    static native int cuStreamBatchMemOp_v2(long stream, int count, long operations, int flags);
+
+    static native int cuStreamIsCapturing(long stream, long status);
+
+    static native int cuStreamBeginCapture_v2(long stream, int mode);
+
+    static native int cuStreamEndCapture(long stream, long[] graph);
+
+    static native int cuGraphInstantiateWithFlags(long[] executable, long graph, long flags);
+
+    static native int cuGraphLaunch(long executable, long stream);
+
+    static native int cuGraphExecDestroy(long executable);
+
+    static native int cuGraphDestroy(long graph);
+
     static native int cuStreamQuery(long stream);
 
     static native int cuStreamWaitEvent(long stream, long event, int flags);
 
     static native int cuEventCreate(long[] event, int flags);
 
+    static native int cuEventDestroy_v2(long event);
+
     static native int cuEventRecord(long event, long stream);
 
     static native int cuEventQuery(long event);
 
     static native int cuModuleLoadData(long[] module, byte[] image);
+
+    static native int cuModuleUnload(long module);
+
+    static native int cuModuleGetGlobal_v2(long[] address, long[] bytes, long module, String name);
+
+    static native int cuFuncGetAttribute(int[] value, int attribute, long function);
+
+    static native int cuFuncSetAttribute(long function, int attribute, int value);
 
     static native int cuModuleGetFunction(long[] function, long module, String name);
 

@@ -18,13 +18,13 @@ final class HostTransfers implements Spml {
 
     private final CudaStream stream;
     private final Waiter waiter;
-    private final CudaTransport transport;
+    private final PeerMemory peers;
     private final PinnedMemory stage;
 
-    HostTransfers(CudaContext context, CudaStream stream, Waiter waiter, CudaTransport transport) {
+    HostTransfers(CudaContext context, CudaStream stream, Waiter waiter, PeerMemory peers) {
         this.stream = stream;
         this.waiter = waiter;
-        this.transport = transport;
+        this.peers = peers;
         this.stage = new PinnedMemory(context, STAGE_BYTES);
     }
 
@@ -93,7 +93,13 @@ final class HostTransfers implements Spml {
                 blocks);
     }
 
-    private void transfer(
+    /** Sets words of this PE's device memory. */
+    void write(long address, long... words) {
+        long bytes = (long) words.length * Long.BYTES;
+        transfer(true, address, bytes, Memory.of(MemorySegment.ofArray(words)), 0, bytes, bytes, 1);
+    }
+
+    void transfer(
             boolean isPut,
             long remote,
             long remoteStride,
@@ -167,7 +173,7 @@ final class HostTransfers implements Spml {
 
     @Override
     public long mappedAddress(Region region, int pe) {
-        return transport.address(region, pe);
+        return peers.address(region, pe);
     }
 
     void release() {

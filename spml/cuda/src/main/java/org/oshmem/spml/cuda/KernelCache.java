@@ -1,5 +1,7 @@
 package org.oshmem.spml.cuda;
 
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -26,6 +28,9 @@ final class KernelCache {
 
     private static final int DIGEST_BYTES = 32;
 
+    /** So that of the PEs which are threads, one compiles and the others read. */
+    private static final Map<Path, Object> LOCKS = new ConcurrentHashMap<>();
+
     private final @Nullable Path folder;
     private final Compiler compiler;
 
@@ -50,12 +55,14 @@ final class KernelCache {
         }
         byte[] key = digest((architecture + Nvrtc.LANGUAGE + source).getBytes(UTF_8));
         Path file = folder.resolve(HexFormat.of().formatHex(key) + ".cubin");
-        byte[] code = read(file);
-        if (code == null) {
-            code = compiler.compile(source, architecture);
-            write(folder, file, code);
+        synchronized (LOCKS.computeIfAbsent(file, _ -> new Object())) {
+            byte[] code = read(file);
+            if (code == null) {
+                code = compiler.compile(source, architecture);
+                write(folder, file, code);
+            }
+            return code;
         }
-        return code;
     }
 
     private static byte @Nullable [] read(Path file) {

@@ -1,36 +1,56 @@
 package org.oshmem.spml.cuda;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import java.util.Collections;
+import java.util.function.Function;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.Collections;
-import java.util.List;
-import java.util.SortedMap;
-import java.util.TreeMap;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ShmemException;
-
+import java.util.SortedMap;
+import java.util.TreeMap;
+import static java.nio.charset.StandardCharsets.UTF_8;
 /**
  * CUDA source with the headers that it may include.
  *
  * @param headers each header's text, by the name in its {@code #include}
  */
 public record KernelSource(String name, String text, SortedMap<String, String> headers) {
-    private static final List<String> BASE_HEADERS = List.of("oshmem_base.cuh", "oshmem_copy.cuh");
+    /** {@code oshmem.cuh} and all that it includes. */
+    static final SortedMap<String, String> HEADERS = Collections.unmodifiableSortedMap(texts(
+            KernelSource::ownResource,
+            "oshmem.cuh",
+            "oshmem_base.cuh",
+            "oshmem_cell.cuh",
+            "oshmem_context.cuh",
+            "oshmem_copy.cuh",
+            "oshmem_groups.cuh",
+            "oshmem_ops.cuh",
+            "oshmem_route.cuh",
+            "oshmem_scoll.cuh",
+            "oshmem_shmem.cuh",
+            "oshmem_state.cuh",
+            "oshmem_team.cuh",
+            "oshmem_transfer.cuh",
+            "oshmem_watch.cuh"));
+
+    static @Nullable InputStream ownResource(String name) {
+        return KernelSource.class.getResourceAsStream(name);
+    }
 
     /** Reads a source and its own headers from resources, and adds the headers of this module. */
-    public static KernelSource read(
-            Function<String, @Nullable InputStream> resources, String name, String... ownHeaders) {
-        SortedMap<String, String> headers = new TreeMap<>();
-        for (String header : BASE_HEADERS) {
-            headers.put(header, text(header, KernelSource.class.getResourceAsStream(header)));
-        }
-        for (String header : ownHeaders) {
-            headers.put(header, text(header, resources.apply(header)));
-        }
+    public static KernelSource read(Function<String, @Nullable InputStream> resources, String name, String... ownHeaders) {
+        SortedMap<String, String> headers = new TreeMap<>(HEADERS);
+        headers.putAll(texts(resources, ownHeaders));
         return new KernelSource(name, text(name, resources.apply(name)), Collections.unmodifiableSortedMap(headers));
+    }
+
+    /** Each resource's text, by its name. */
+    public static SortedMap<String, String> texts(Function<String, @Nullable InputStream> resources, String... names) {
+        SortedMap<String, String> texts = new TreeMap<>();
+        for (String name : names) {
+            texts.put(name, text(name, resources.apply(name)));
+        }
+        return texts;
     }
 
     private static String text(String name, @Nullable InputStream resource) {

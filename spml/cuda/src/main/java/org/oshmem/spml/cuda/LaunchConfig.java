@@ -1,12 +1,13 @@
 package org.oshmem.spml.cuda;
 
+import org.oshmem.device.Dim3;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
-/** A {@code CUlaunchConfig} for a one-dimensional grid, with its one {@code CUlaunchAttribute}. */
+/** A {@code CUlaunchConfig} , with its one {@code CUlaunchAttribute}. */
 final class LaunchConfig {
     static final long GRID_X = 0;
     static final long GRID_Y = 4;
@@ -14,6 +15,7 @@ final class LaunchConfig {
     static final long BLOCK_X = 12;
     static final long BLOCK_Y = 16;
     static final long BLOCK_Z = 20;
+    static final long SHARED_BYTES = 24;
     static final long STREAM = 32;
     static final long ATTRIBUTES = 40;
     static final long ATTRIBUTE_COUNT = 48;
@@ -32,6 +34,15 @@ final class LaunchConfig {
         config.set(JAVA_INT, ATTRIBUTE_COUNT, overlap ? 1 : 0);
         config.set(JAVA_INT, BYTES, Driver.CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION);
         config.set(JAVA_INT, BYTES + ATTRIBUTE_VALUE, 1);
+    }
+
+    long fill(long stream, Dim3 grid, Dim3 block, int sharedBytes) {
+        config.set(JAVA_INT, GRID_Y, grid.y());
+        config.set(JAVA_INT, GRID_Z, grid.z());
+        config.set(JAVA_INT, BLOCK_Y, block.y());
+        config.set(JAVA_INT, BLOCK_Z, block.z());
+        config.set(JAVA_INT, SHARED_BYTES, sharedBytes);
+        return fill(stream, grid.x(), block.x());
     }
 
     /** Returns the struct's address, which is good while this object is reachable. */

@@ -1,5 +1,6 @@
 package org.oshmem.spml.cuda;
 
+import java.io.File;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import java.nio.file.Files;
@@ -66,7 +67,8 @@ final class Nvrtc {
                 source.headers().values().toArray(String[]::new),
                 source.headers().keySet().toArray(String[]::new));
         try {
-            String[] options = {"--gpu-architecture=sm_" + architecture, LANGUAGE};
+            String[] options = Stream.concat(Stream.of("--gpu-architecture=sm_" + architecture, LANGUAGE), includeOptions())
+                    .toArray(String[]::new);
             if (call("nvrtcCompileProgram", program[0], options.length, options) != 0) {
                 throw new ShmemException(source.name() + " does not compile for sm_" + architecture + ":\n"
                         + Native.toString(output("ProgramLog", program[0])));
@@ -75,6 +77,15 @@ final class Nvrtc {
         } finally {
             call("nvrtcDestroyProgram", program);
         }
+    }
+
+    /** For the toolkit's own headers, such as {@code cuda_fp16.h}, if they lie beside the library. */
+    private Stream<String> includeOptions() {
+        File file = library.getFile();
+        return Stream.ofNullable(file == null ? null : file.toPath().toAbsolutePath().getParent())
+                .flatMap(lib -> Stream.of("../include", "../targets/x86_64-linux/include", "../targets/sbsa-linux/include").map(lib::resolve))
+                .filter(folder -> Files.exists(folder.resolve("cuda_fp16.h")))
+                .flatMap(folder -> Stream.of("-I" + folder, "-I" + folder.resolve("cccl")));
     }
 
     private byte[] output(String what, long program) {

@@ -1,4 +1,4 @@
-/** {@code spml/cuda}: heaps in GPU memory, for PEs that share one GPU. Its public types serve {@code scoll/device} alone. */
+/** {@code spml/cuda}: heaps in GPU memory, streams, kernels and their header, for the PEs of one host. Its public types serve {@code scoll/device} alone. */
 @NullMarked
 package org.oshmem.spml.cuda;
 

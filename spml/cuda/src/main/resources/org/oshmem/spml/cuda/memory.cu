@@ -1,7 +1,40 @@
-// The kernels behind the host's fills and strided transfers. The driver has no 64-bit fill, and limits its pitches.
-#include "oshmem_copy.cuh"
+// The kernels behind the host's fills, strided transfers and signals. The driver has no 64-bit fill, limits its
+// pitches, and cannot add to a word.
+#include "oshmem_shmem.cuh"
+#include "oshmem_transfer.cuh"
 
 using namespace oshmem;
+using namespace oshmem::detail;
+
+// The put is small or empty, so that one launch does both.
+struct PutSignal {
+    const State* state;
+    u8* dest;
+    const u8* source;
+    u64 bytes;
+    u64* word;
+    u64 value, adds;
+};
+
+extern "C" __global__ void put_signal(const PutSignal put) {
+    follow_stream();
+    copy_bytes(threadIdx.x, blockDim.x, put.dest, put.source, put.bytes);
+    Route{*put.state, 0}.signal_after(Block(), {(u8*)put.word, {}}, put.adds ? ADD : SWAP, put.value);
+}
+
+struct AwaitSignal {
+    const State* state;
+    const u64* word;
+    u64 cmp, is_unsigned, value;
+};
+
+extern "C" __global__ void await_signal(const AwaitSignal wait) {
+    follow_stream();
+    u64 bias = wait.is_unsigned ? 0 : 1ull << 63;
+    // Acquire pairs with the sender's fence.
+    await(*wait.state, [] { return ANY_PE; },
+          [&] { return compare(load_acquire(wait.word) ^ bias, (Cmp)wait.cmp, wait.value ^ bias); });
+}
 
 struct Fill {
     u8* dest;

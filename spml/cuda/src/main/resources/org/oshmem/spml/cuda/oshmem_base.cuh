@@ -1,13 +1,6 @@
-// What all device code builds on: ordered memory accesses, a wait that a failed job can end, and the thread block.
-// Everything but Block also compiles as plain C++, so that tests run the algorithms on host threads.
+// All that the other headers ask of the hardware. Outside CUDA, oshmem_host.h gives the same on host threads, so that
+// tests run the real algorithms.
 #pragma once
-
-#ifdef __CUDACC__
-#define OSHMEM_FN __device__ __forceinline__
-#else
-#include <sched.h>
-#define OSHMEM_FN inline
-#endif
 
 namespace oshmem {
 
@@ -15,85 +8,192 @@ using u8 = unsigned char;
 using u16 = unsigned short;
 using u32 = unsigned int;
 using u64 = unsigned long long;
+using i64 = long long;
+
+namespace detail {
 
 // The widest access that one thread can make.
 struct alignas(16) u128 {
     u64 low, high;
 };
 
-#ifdef __CUDACC__
+template <int BYTES> struct Unsigned;
+template <> struct Unsigned<1> { using type = u8; };
+template <> struct Unsigned<2> { using type = u16; };
+template <> struct Unsigned<4> { using type = u32; };
+template <> struct Unsigned<8> { using type = u64; };
 
-// Every peer is on this GPU, so its scope is enough; the system's would cost microseconds.
+// The unsigned integer of T's size. There is none unless that is 1, 2, 4 or 8.
+template <class T> using Bits = typename Unsigned<sizeof(T)>::type;
+
+// Keeps a parameter out of template deduction, so that a literal converts to the array's type.
+template <class T> struct Identity { using type = T; };
+template <class T> using Like = typename Identity<T>::type;
+
+enum AtomicOp : u32 { FETCH, SWAP, COMPARE_SWAP, ADD, AND, OR, XOR, FLOAT_ADD };
+
+}  // namespace detail
+}  // namespace oshmem
+
+#ifndef __CUDACC__
+#include "oshmem_host.h"
+#else
+
+#define OSHMEM_FN __device__ __forceinline__
+// A symbol that is there to be found. Weak, so that files can be linked together.
+#define OSHMEM_MARKER __device__ __attribute__((weak)) char
+
+namespace oshmem::detail {
+
+constexpr u32 WARP_LANES = 32;
+
+OSHMEM_FN u32 thread_in_block() { return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z); }
+OSHMEM_FN u32 threads_in_block() { return blockDim.x * blockDim.y * blockDim.z; }
+OSHMEM_FN u32 block_in_grid() { return blockIdx.x + gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z); }
+OSHMEM_FN u32 blocks_in_grid() { return gridDim.x * gridDim.y * gridDim.z; }
+
+OSHMEM_FN void sync_block() { __syncthreads(); }
+OSHMEM_FN bool all_in_block(bool mine) { return __syncthreads_and(mine); }
+OSHMEM_FN u32 lane_mask(u32 lanes) { return ~0u >> (WARP_LANES - lanes); }
+OSHMEM_FN void sync_warp(u32 lanes) { __syncwarp(lane_mask(lanes)); }
+OSHMEM_FN u64 from_first_lane(u32 lanes, u64 mine) { return __shfl_sync(lane_mask(lanes), mine, 0); }
+
+// A vote alone orders no memory.
+OSHMEM_FN bool all_in_warp(u32 lanes, bool mine) {
+    sync_warp(lanes);
+    return __all_sync(lane_mask(lanes), mine);
+}
+
+template <class T>
+OSHMEM_FN T& shared_by_block() {
+    __shared__ T value;
+    return value;
+}
+
+// Accesses have the system's scope, which costs nothing more. A fence of that scope costs microseconds.
+template <class T> OSHMEM_FN T load_relaxed(const T* word) { return *(const volatile T*)word; }
+template <class T> OSHMEM_FN void store_relaxed(T* word, Like<T> value) { *(volatile T*)word = value; }
+
+OSHMEM_FN u16 load_acquire(const u16* word) {
+    u16 value;
+    asm volatile("ld.acquire.sys.u16 %0, [%1];" : "=h"(value) : "l"(word) : "memory");
+    return value;
+}
+
+OSHMEM_FN u32 load_acquire(const u32* word) {
+    u32 value;
+    asm volatile("ld.acquire.sys.u32 %0, [%1];" : "=r"(value) : "l"(word) : "memory");
+    return value;
+}
+
 OSHMEM_FN u64 load_acquire(const u64* word) {
     u64 value;
-    asm volatile("ld.acquire.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
+    asm volatile("ld.acquire.sys.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
     return value;
 }
 
-OSHMEM_FN u64 load_relaxed(const u64* word) {
-    u64 value;
-    asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
+// Two relaxed accesses in one instruction. Each word is whole; the pair may not be.
+OSHMEM_FN u128 load_pair(const u128* pair) {
+    u128 value;
+    asm volatile("ld.volatile.global.v2.u64 {%0, %1}, [%2];" : "=l"(value.low), "=l"(value.high) : "l"(pair) : "memory");
     return value;
 }
 
-OSHMEM_FN void store_release(u64* word, u64 value) {
-    asm volatile("st.release.gpu.global.u64 [%0], %1;" ::"l"(word), "l"(value) : "memory");
+OSHMEM_FN void store_pair(u128* pair, u128 value) {
+    asm volatile("st.volatile.global.v2.u64 [%0], {%1, %2};" ::"l"(pair), "l"(value.low), "l"(value.high) : "memory");
 }
 
-OSHMEM_FN void store_relaxed(u64* word, u64 value) {
-    asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(word), "l"(value) : "memory");
+OSHMEM_FN void memory_fence(bool beyond_this_gpu) {
+    if (beyond_this_gpu) {
+        asm volatile("fence.acq_rel.sys;" ::: "memory");
+    } else {
+        asm volatile("fence.acq_rel.gpu;" ::: "memory");
+    }
 }
 
-OSHMEM_FN bool is_set_by_host(const u64* word) { return *(const volatile u64*)word != 0; }
+// Also keeps later loads behind earlier stores.
+OSHMEM_FN void full_fence(bool beyond_this_gpu) { beyond_this_gpu ? __threadfence_system() : __threadfence(); }
 
-// Returns the old count. It orders nothing: a fence in every block would cost bandwidth.
-OSHMEM_FN u64 count_up(u64* word) { return atomicAdd(word, 1ull); }
+// Relaxed. Returns the old value.
+template <class Word>
+OSHMEM_FN Word atomic_update(AtomicOp op, Word* word, Word operand, Word expected = 0) {
+    if (op == FETCH) return load_relaxed(word);
+    if constexpr (sizeof(Word) == 2) {
+        for (Word old = op == COMPARE_SWAP ? expected : load_relaxed(word), seen;; old = seen) {
+            Word wanted = op == ADD   ? old + operand
+                          : op == AND ? old & operand
+                          : op == OR  ? old | operand
+                          : op == XOR ? old ^ operand
+                                      : operand;
+            asm volatile("atom.sys.cas.b16 %0, [%1], %2, %3;" : "=h"(seen) : "l"(word), "h"(old), "h"(wanted) : "memory");
+            if (seen == old || op == COMPARE_SWAP) return seen;
+        }
+    } else {
+        switch (op) {
+            case SWAP: return atomicExch_system(word, operand);
+            case COMPARE_SWAP: return atomicCAS_system(word, expected, operand);
+            case ADD: return atomicAdd_system(word, operand);
+            case AND: return atomicAnd_system(word, operand);
+            case OR: return atomicOr_system(word, operand);
+            case XOR: return atomicXor_system(word, operand);
+            default:
+                if constexpr (sizeof(Word) == 4) {
+                    return __float_as_uint(atomicAdd_system((float*)word, __uint_as_float(operand)));
+                } else {
+                    return __double_as_longlong(atomicAdd_system((double*)word, __longlong_as_double(operand)));
+                }
+        }
+    }
+}
+
+OSHMEM_FN float from_half(u16 bits) {
+    float value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+    return value;
+}
+
+OSHMEM_FN u16 to_half(float value) {
+    u16 bits;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+    return bits;
+}
+
+// Roughly: a unit is 2^20 ns.
+OSHMEM_FN u32 milliseconds() {
+    u64 nanos;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanos));
+    return (u32)(nanos >> 20);
+}
+
+// True about once in 256 calls.
+OSHMEM_FN bool now_and_then() { return (u32)clock64() * 0x9E3779B1u >> 24 == 0; }
 
 OSHMEM_FN void pause() {}
 
-// First in every kernel. A launch may overlap the end of the kernel before it, and this waits for that one's writes.
+// A trap would leave the whole process without a GPU.
+OSHMEM_FN void end_thread() { asm volatile("exit;" ::: "memory"); }
+
+// First in the library's own kernels. Their launch may overlap the end of the kernel before, whose writes this awaits.
 OSHMEM_FN void follow_stream() {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
 }
 
-// The threads that work together, and their block's place in the grid.
-struct Block {
-    OSHMEM_FN u32 thread() const { return threadIdx.x; }
-    OSHMEM_FN u32 threads() const { return blockDim.x; }
-    OSHMEM_FN u32 index() const { return blockIdx.x; }
-    OSHMEM_FN u32 count() const { return gridDim.x; }
-    OSHMEM_FN void sync() const { __syncthreads(); }
-    // Also a sync.
-    OSHMEM_FN bool all(bool mine) const { return __syncthreads_and(mine); }
-    // The first lanes() threads can go on alone, with the two calls below.
-    OSHMEM_FN u32 lanes() const { return 32; }
-    OSHMEM_FN void sync_lanes() const { __syncwarp(); }
-    OSHMEM_FN bool first_lane_says(bool mine) const { return __shfl_sync(~0u, mine, 0); }
-};
-
-#else
-
-OSHMEM_FN u64 load_acquire(const u64* word) { return __atomic_load_n(word, __ATOMIC_ACQUIRE); }
-// On the GPU, the ends of kernels order these two against other calls; host threads have only the accesses.
-OSHMEM_FN u64 load_relaxed(const u64* word) { return load_acquire(word); }
-OSHMEM_FN void store_release(u64* word, u64 value) { __atomic_store_n(word, value, __ATOMIC_RELEASE); }
-OSHMEM_FN void store_relaxed(u64* word, u64 value) { store_release(word, value); }
-OSHMEM_FN bool is_set_by_host(const u64* word) { return load_acquire(word) != 0; }
-OSHMEM_FN u64 count_up(u64* word) { return __atomic_fetch_add(word, 1, __ATOMIC_ACQ_REL); }
-OSHMEM_FN void pause() { sched_yield(); }
+}  // namespace oshmem::detail
 
 #endif
 
-// Spins until arrived(). False if the job has failed instead. The flag is in host memory, so it is read seldom.
-template <class Condition>
-OSHMEM_FN bool await(const u64* abort_flag, Condition arrived) {
-    for (u32 spins = 1; !arrived(); spins++) {
-        if (spins % 1024 == 0 && is_set_by_host(abort_flag)) return false;
-        pause();
-    }
-    return true;
+namespace oshmem::detail {
+
+template <class To, class From>
+OSHMEM_FN To bit_cast(From from) {
+    static_assert(sizeof(To) == sizeof(From));
+    To to;
+    memcpy(&to, &from, sizeof to);
+    return to;
 }
 
-}  // namespace oshmem
+template <class T> OSHMEM_FN T lesser(T a, Like<T> b) { return b < a ? b : a; }
+
+}  // namespace oshmem::detail

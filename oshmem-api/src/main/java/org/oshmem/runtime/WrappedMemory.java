@@ -1,0 +1,18 @@
+package org.oshmem.runtime;
+
+import org.oshmem.spi.Gpu;
+import org.oshmem.spi.Memory;
+import java.lang.foreign.MemorySegment;
+import org.oshmem.MemorySpace;
+/** Another library's memory on a PE's GPU. */
+record WrappedMemory(Gpu gpu, Health health, long address, long size) implements Memory {
+    @Override
+    public MemorySpace space() {
+        return MemorySpace.DEVICE;
+    }
+
+    @Override
+    public MemorySegment segment() {
+        throw new UnsupportedOperationException("device memory has no segment");
+    }
+}

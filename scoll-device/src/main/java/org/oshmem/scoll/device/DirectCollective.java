@@ -1,0 +1,138 @@
+package org.oshmem.scoll.device;
+
+import org.oshmem.spi.Algorithm;
+import org.oshmem.spi.Call;
+import org.oshmem.spi.Collective;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.spml.cuda.StreamWords;
+/** The host's half of {@code stream_direct.cuh}: it cuts the tiles, and makes the launches in which the PEs meet. */
+final class DirectCollective implements Algorithm {
+    // The values of DirectCall::Part.
+    static final int TELL = 1;
+    static final int HEAR_FIRST = 2;
+    static final int HEAR_LAST = 4;
+    static final int FINISH = 8;
+    static final int LEADS = 16;
+
+    // In DirectFlags.
+    static final long READY = 0;
+    static final long DONE = (long) StreamKernels.MAX_PES * Long.BYTES;
+
+    private static final int THREADS = StreamKernels.MAX_THREADS;
+    private static final int WARP = 32;
+
+    /** Two accesses of 16 bytes for each thread. Both more and fewer were slower. */
+    private static final long TILE_BYTES = 2 * 16 * THREADS;
+
+    private static final long VARIABLE_TILE_BYTES = 8 * 16 * THREADS;
+
+    private final StreamKernels kernels;
+    private final Collective collective;
+    private final int me;
+    private final int n;
+    private final @Nullable StreamWords words;
+
+    DirectCollective(StreamKernels kernels) {
+        this.kernels = kernels;
+        this.collective = kernels.collective;
+        this.me = kernels.group.myPe();
+        this.n = kernels.group.nPes();
+        this.words = kernels.gpu.waitsInStreams() && n > 1 ? kernels.gpu.streamWords() : null;
+    }
+
+    @Override
+    public void run(Call call) {
+        if (words != null && me != 0) {
+            follow(call, words);
+            return;
+        }
+        kernels.describe(call);
+        int blocks = collective == Collective.BARRIER ? 0 : describeWork(call);
+        // Only an alltoallv has something to reset at the end.
+        int alone = collective == Collective.ALLTOALLV ? FINISH : 0;
+        if (words != null) {
+            lead(call, words, blocks, alone);
+        } else if (n == 1) {
+            launch(call, alone, 0, blocks, blocks);
+        } else if (blocks <= kernels.gpu.waitingBlocks()) {
+            launch(call, TELL | HEAR_FIRST | FINISH, 0, blocks, blocks);
+        } else {
+            // A PE's own block needs no peer, so it fills the time in which they get ready.
+            int own = pullsFromAll() ? blocks / n : 0;
+            launch(call, TELL | HEAR_LAST, 0, own, own);
+            launch(call, FINISH, own, blocks, blocks - own);
+        }
+    }
+
+    private boolean pullsFromAll() {
+        return !kernels.folds && collective != Collective.BROADCAST && collective != Collective.ALLTOALLV;
+    }
+
+    /** Returns the blocks of one member's work. */
+    private int describeWork(Call call) {
+        for (int pe = 0; pe < n; pe++) {
+            kernels.set(StreamKernels.DEST + pe, kernels.dest(call, pe));
+            kernels.set(StreamKernels.SOURCE + pe, kernels.source(call, pe));
+        }
+        for (int pe = 0; collective == Collective.COLLECT && pe <= n; pe++) {
+            kernels.set(StreamKernels.EXTRA + pe, call.blockStart(pe));
+        }
+        if (collective == Collective.ALLTOALLV) {
+            describeCounts(call);
+            return (int) Math.min(1 + call.bytes() / VARIABLE_TILE_BYTES, kernels.gpu.waitingBlocks());
+        }
+        int tiles = Math.toIntExact(Math.max(1, Math.ceilDiv(call.bytes(), TILE_BYTES)));
+        kernels.set(StreamKernels.TILES, tiles);
+        kernels.set(StreamKernels.TILE_ELEMENTS, TILE_BYTES / call.type().bytes());
+        boolean sharesTiles = kernels.folds && collective != Collective.REDUCE_SCATTER;
+        return pullsFromAll() ? Math.multiplyExact(tiles, n) : sharesTiles ? Math.ceilDiv(tiles, n) : tiles;
+    }
+
+    private void describeCounts(Call call) {
+        Call.Counts counts = call.counts();
+        kernels.set(StreamKernels.DEST_STRIDE, call.count());
+        kernels.set(StreamKernels.SOURCE_STRIDE, counts.sourceLength());
+        for (int pe = 0; pe < n; pe++) {
+            kernels.set(StreamKernels.EXTRA + pe, kernels.spml.mappedAddress(counts.send(), pe) + counts.sendOffset());
+            kernels.set(
+                    StreamKernels.EXTRA + StreamKernels.MAX_PES + pe,
+                    kernels.spml.mappedAddress(counts.receive(), pe) + counts.receiveOffset());
+        }
+    }
+
+    private void launch(Call call, int parts, int firstBlock, int endBlock, int grid) {
+        kernels.set(StreamKernels.PARTS, parts);
+        kernels.set(StreamKernels.FIRST_BLOCK, firstBlock);
+        kernels.set(StreamKernels.END_BLOCK, endBlock);
+        kernels.launchDirect(call, Math.max(1, grid), grid == 0 ? WARP : THREADS);
+    }
+
+    /**
+     * A GPU takes over 100 microseconds to go from one process's kernel to another's. So member 0 runs one kernel for
+     * all, between the words that the others' streams write and wait on. Each word is cleared for the next call.
+     */
+    private void lead(Call call, StreamWords stream, int blocks, int parts) {
+        boolean replays = call.stream().isCapturing();
+        for (int pe = 1; pe < n; pe++) {
+            stream.awaitAtLeast(flag(0, READY, pe), 1, kernels.group.worldPe(pe), replays);
+        }
+        stream.enqueue(call.stream());
+        launch(call, LEADS | HEAR_FIRST | parts, 0, blocks, Math.multiplyExact(blocks, n));
+        for (int pe = 1; pe < n; pe++) {
+            stream.write(flag(0, READY, pe), 0);
+            stream.write(flag(pe, DONE, 0), 1);
+        }
+        stream.enqueue(call.stream());
+    }
+
+    private void follow(Call call, StreamWords stream) {
+        stream.write(flag(0, READY, me), StreamKernels.shortSignature(call));
+        stream.awaitAtLeast(flag(me, DONE, 0), 1, kernels.group.worldPe(0), call.stream().isCapturing());
+        stream.write(flag(me, DONE, 0), 0);
+        stream.enqueue(call.stream());
+    }
+
+    private long flag(int owner, long flags, int from) {
+        return kernels.scratch[owner] + flags + (long) from * Long.BYTES;
+    }
+}

@@ -1,0 +1,40 @@
+package org.oshmem.scoll.device;
+
+import org.oshmem.spi.DeviceCode;
+import org.oshmem.spml.cuda.KernelSource;
+import java.util.List;
+import java.util.Map;
+/** The host's half of {@code oshmem_scoll.cuh}. */
+record KernelCollectives(String form, long mailboxBytes) implements DeviceCode {
+    /** In the order of {@code TeamPeers::Form}. */
+    static final List<String> FORMS = List.of("auto", "push", "signal");
+
+    /** The signalled reductions go through the mailboxes' memory in pieces, which should not be tiny. */
+    private static final long MIN_CELLS = 64;
+
+    @Override
+    public Map<String, String> headers() {
+        return KernelSource.texts(
+                StreamKernels::resource, "oshmem_scoll.cuh", "oshmem_fold.cuh", "oshmem_mailbox.cuh", "oshmem_signalled.cuh");
+    }
+
+    @Override
+    public String marker() {
+        return "oshmem_scoll_device_1";
+    }
+
+    private long cells() {
+        return Math.max(MIN_CELLS, Mailboxes.cellsFor(mailboxBytes));
+    }
+
+    /** The mailboxes, and room for the signalled forms' counters. */
+    @Override
+    public long teamScratchBytes(int nPes) {
+        return Mailboxes.bytes(nPes, cells()) + (nPes + 1L) * Long.BYTES;
+    }
+
+    @Override
+    public long[] teamTuning() {
+        return new long[] {FORMS.indexOf(form), cells(), mailboxBytes};
+    }
+}

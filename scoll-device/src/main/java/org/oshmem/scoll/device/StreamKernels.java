@@ -1,0 +1,185 @@
+package org.oshmem.scoll.device;
+
+import org.oshmem.spi.AlgorithmContext;
+import org.oshmem.spi.Call;
+import org.oshmem.spi.Collective;
+import org.oshmem.spml.cuda.CudaGpu;
+import org.oshmem.ElementType;
+import org.oshmem.spi.Group;
+import java.io.InputStream;
+import org.oshmem.spml.cuda.KernelSource;
+import org.oshmem.spml.cuda.Launcher;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.Op;
+import org.oshmem.ShmemException;
+import org.oshmem.spi.Spml;
+import java.util.stream.Stream;
+import static java.util.Objects.requireNonNull;
+/** Launches the kernels of {@code collectives.cu} for one collective: it fills their {@code StreamCall} from a call. */
+final class StreamKernels {
+    static final int MAX_PES = 32;
+    static final int MAX_THREADS = 512;
+
+    // The fields' places in StreamCall.
+    static final int STATE = 0;
+    static final int ME = 1;
+    static final int PES = 2;
+    static final int MAILBOX_CELLS = 3;
+    static final int KIND = 4;
+    static final int SIGNATURE = 5;
+    static final int WIDTH = 6;
+    static final int COUNT = 7;
+    static final int ROOT_OR_OP = 8;
+    static final int DEST_STRIDE = 9;
+    static final int SOURCE_STRIDE = 10;
+    static final int OWN_DEST = 11;
+    static final int OWN_SOURCE = 12;
+    static final int WORLD_PES = 13;
+    static final int SCRATCH = WORLD_PES + MAX_PES / 2;
+
+    // And in DirectCall, which goes on from there.
+    static final int PARTS = SCRATCH + MAX_PES;
+    static final int FIRST_BLOCK = PARTS + 1;
+    static final int END_BLOCK = PARTS + 2;
+    static final int TILES = PARTS + 3;
+    static final int TILE_ELEMENTS = PARTS + 4;
+    static final int DEST = PARTS + 5;
+    static final int SOURCE = DEST + MAX_PES;
+    static final int EXTRA = SOURCE + MAX_PES;
+    static final int FIELDS = EXTRA + 2 * MAX_PES;
+
+    static final long FLAGS_BYTES = 896;
+
+    /** The values of {@code StreamCall::Kind}. */
+    static final Map<Collective, Integer> KINDS = Map.ofEntries(
+            Map.entry(Collective.ALLTOALL, 0),
+            Map.entry(Collective.ALLTOALLS, 0),
+            Map.entry(Collective.FCOLLECT, 1),
+            Map.entry(Collective.BROADCAST, 2),
+            Map.entry(Collective.COLLECT, 3),
+            Map.entry(Collective.BARRIER, 4),
+            Map.entry(Collective.ALLTOALLV, 5),
+            Map.entry(Collective.REDUCE, 6),
+            Map.entry(Collective.REDUCE_SCATTER, 7),
+            Map.entry(Collective.INSCAN, 8),
+            Map.entry(Collective.EXSCAN, 9));
+
+    /** In the order of {@code AnyOp::Code}. */
+    static final List<Op> OPS = List.of(
+            Op.SUM, Op.PROD, Op.MIN, Op.MAX, Op.AVG, Op.MIN_UNSIGNED, Op.MAX_UNSIGNED, Op.AND, Op.OR, Op.XOR, Op.COMPLEX_PROD);
+
+    static final KernelSource CODE = KernelSource.read(
+            StreamKernels::resource,
+            "collectives.cu",
+            "oshmem_fold.cuh",
+            "oshmem_mailbox.cuh",
+            "stream_call.cuh",
+            "stream_direct.cuh",
+            "stream_mailbox.cuh");
+
+    private static final List<ElementType<?>> TYPES = List.of(
+            ElementType.FLOAT, ElementType.DOUBLE, ElementType.INT, ElementType.LONG, ElementType.SHORT, ElementType.BYTE);
+
+    final CudaGpu gpu;
+    final Group group;
+    final Spml spml;
+    final Collective collective;
+    final boolean folds;
+    final long[] scratch;
+
+    private final Launcher launcher;
+    private final long[] mailboxFunctions;
+    private final long[] directFunctions;
+
+    StreamKernels(AlgorithmContext context, Collective collective, long mailboxBytes) {
+        if (!(context.gpu() instanceof CudaGpu cuda)) {
+            throw new ShmemException("it needs the GPU of spml cuda");
+        }
+        this.gpu = cuda;
+        this.group = context.group();
+        this.spml = context.spml();
+        this.collective = collective;
+        int kind = requireNonNull(KINDS.get(collective));
+        this.folds = kind >= requireNonNull(KINDS.get(Collective.REDUCE));
+        List<String> variants = folds
+                ? Stream.concat(TYPES.stream().map(ElementType::toString), Stream.of("fp16", "bf16")).toList()
+                : List.of("moves");
+        this.mailboxFunctions = functions("mailbox_", variants);
+        this.directFunctions = functions("direct_", collective == Collective.ALLTOALLV ? List.of("variable") : variants);
+        this.scratch = new long[group.nPes()];
+        this.launcher = gpu.launcher(FIELDS);
+        set(STATE, gpu.state());
+        set(ME, group.myPe());
+        set(PES, group.nPes());
+        set(MAILBOX_CELLS, Mailboxes.cellsFor(mailboxBytes));
+        set(KIND, kind);
+        for (int pe = 0; pe < group.nPes(); pe++) {
+            scratch[pe] = spml.mappedAddress(context.scratch(), pe) + context.scratchOffset();
+            set(SCRATCH + pe, scratch[pe]);
+            set(WORLD_PES + pe / 2, (long) group.worldPe(pe) << 32 | group.worldPe(pe & -2)); // two to a field
+        }
+    }
+
+    static @Nullable InputStream resource(String name) {
+        return StreamKernels.class.getResourceAsStream(name);
+    }
+
+    static long scratchBytes(int nPes, long mailboxBytes) {
+        return FLAGS_BYTES + Mailboxes.bytes(nPes, Mailboxes.cellsFor(mailboxBytes));
+    }
+
+    private long[] functions(String prefix, List<String> variants) {
+        return variants.stream().mapToLong(variant -> gpu.function(CODE, prefix + variant)).toArray();
+    }
+
+    void set(int field, long value) {
+        launcher.set(field, value);
+    }
+
+    /** The bits of a call's signature that flags have room for. */
+    static long shortSignature(Call call) {
+        return call.signature() * 0x9E3779B97F4A7C15L >>> 32 | 1;
+    }
+
+    /** Sets the fields that both families of kernels read. */
+    void describe(Call call) {
+        set(SIGNATURE, shortSignature(call));
+        if (collective == Collective.BARRIER) {
+            return;
+        }
+        set(WIDTH, call.type().bytes());
+        set(COUNT, call.count());
+        set(ROOT_OR_OP, folds ? OPS.indexOf(call.op().plain()) : call.root());
+        set(DEST_STRIDE, call.destStride());
+        set(SOURCE_STRIDE, call.sourceStride());
+    }
+
+    /** Where a member's result goes. A root that is not to copy gets its own source back. */
+    long dest(Call call, int pe) {
+        return collective == Collective.BROADCAST && pe == call.root() && !call.rootCopies()
+                ? source(call, pe)
+                : spml.mappedAddress(call.dest(), pe) + call.destOffset();
+    }
+
+    long source(Call call, int pe) {
+        return spml.mappedAddress(call.source(), pe) + call.sourceOffset();
+    }
+
+    private int variant(Call call) {
+        if (!folds) {
+            return 0;
+        }
+        Op op = call.op();
+        return op == op.plain() ? TYPES.indexOf(call.type()) : TYPES.size() + (op == op.bf16() ? 1 : 0);
+    }
+
+    void launchMailbox(Call call, int threads) {
+        launcher.launch(mailboxFunctions[variant(call)], call.stream(), 1, threads);
+    }
+
+    void launchDirect(Call call, int blocks, int threads) {
+        launcher.launch(directFunctions[variant(call)], call.stream(), blocks, threads);
+    }
+}

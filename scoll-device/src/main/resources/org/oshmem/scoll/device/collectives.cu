@@ -1,0 +1,30 @@
+#include "stream_direct.cuh"
+#include "stream_mailbox.cuh"
+
+using namespace oshmem::detail;
+
+// Enough blocks to fill a multiprocessor, which keeps the registers of each few.
+constexpr int RESIDENT_BLOCKS = __CUDA_ARCH__ == 700 || __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 ? 4 : 2;
+
+// __grid_constant__ lets the tables of peers be indexed where they lie, with no copy for each thread.
+#define KERNEL(name, Call, blocks, body)                                                          \
+    extern "C" __global__ void __launch_bounds__(512, blocks) name(const __grid_constant__ Call call) { \
+        follow_stream();                                                                          \
+        body(call);                                                                               \
+    }
+
+#define FOLDS(name, T)                                       \
+    KERNEL(mailbox_##name, StreamCall, 1, mailbox_fold<T>) \
+    KERNEL(direct_##name, DirectCall, 2, direct_fold<T>)
+
+KERNEL(mailbox_moves, StreamCall, 1, mailbox_move)
+KERNEL(direct_moves, DirectCall, RESIDENT_BLOCKS, direct_move)
+KERNEL(direct_variable, DirectCall, 2, direct_alltoallv)
+FOLDS(byte, signed char)
+FOLDS(short, short)
+FOLDS(int, int)
+FOLDS(long, long long)
+FOLDS(float, float)
+FOLDS(double, double)
+FOLDS(fp16, oshmem::half)
+FOLDS(bf16, oshmem::bfloat16)

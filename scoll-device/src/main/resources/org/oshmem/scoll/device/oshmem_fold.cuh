@@ -1,0 +1,59 @@
+// A reduction of one cell's worth of elements. Every algorithm folds in the members' order, so all give the same bits.
+#pragma once
+
+#include "oshmem_cell.cuh"
+#include "oshmem_ops.cuh"
+
+namespace oshmem::detail {
+
+template <class Op, class T>
+class Fold {
+    using Stored = typename Number<T>::Stored;
+    using Wide = typename Number<T>::Wide;
+    static constexpr int N = CELL_BYTES / sizeof(Stored);
+
+    struct Elements {
+        Stored at[N];
+    };
+
+public:
+    static constexpr u32 WIDTH = sizeof(Stored);
+
+    OSHMEM_FN explicit Fold(Op op) : op_(op) {}
+
+    OSHMEM_FN void add(u128 cell) {
+        Elements elements = bit_cast<Elements>(cell);
+        Wide operand[N];
+#pragma unroll
+        for (int i = 0; i < N; i++) operand[i] = Number<T>::widen(elements.at[i]);
+        if (members_++ != 0) return op_.combine(sum_, operand);
+#pragma unroll
+        for (int i = 0; i < N; i++) sum_[i] = operand[i];
+    }
+
+    // Zeros, before the first add.
+    OSHMEM_FN u128 result() const {
+        Elements elements;
+#pragma unroll
+        for (int i = 0; i < N; i++) elements.at[i] = Number<T>::narrow(op_.finish(sum_[i], members_));
+        return bit_cast<u128>(elements);
+    }
+
+private:
+    Op op_;
+    u32 members_ = 0;
+    Wide sum_[N] = {};
+};
+
+// Adds cell_of(pe) for each pe below count. Loads come ahead of their use, so that their delays overlap.
+template <class Op, class T, class CellOf>
+OSHMEM_FN void add_members(Fold<Op, T>& fold, u32 count, CellOf cell_of) {
+#pragma unroll 1
+    for (u32 pe = 0; pe < count; pe += 2) {
+        u128 first = cell_of(pe), second = pe + 1 < count ? cell_of(pe + 1) : first;
+#pragma unroll 1
+        for (u32 k = 0; k < 2 && pe + k < count; k++, first = second) fold.add(first);
+    }
+}
+
+}  // namespace oshmem::detail

@@ -1,0 +1,153 @@
+// Small collectives among mapped PEs, in one exchange of cells with no fence. In every call each member sends each
+// member at least one cell, so none can be two calls ahead, and two banks of mailboxes take turns.
+#pragma once
+
+#include "oshmem_fold.cuh"
+#include "oshmem_team.cuh"
+
+namespace oshmem::detail {
+
+// One call. Peers gives state(), me(), pes(), world_pe(pe), capacity() in cells, and scratch(pe): a count of calls, and
+// from MAILBOXES_START on, [bank][sender][capacity] cells. The count is in memory so that a launch can be replayed.
+constexpr u32 MAILBOXES_START = 128;
+
+template <class Group, class Peers>
+class MailboxCall {
+public:
+    // A flag has 16 bits of the count, and 15 of a hash of the arguments that members must agree on.
+    OSHMEM_FN MailboxCall(Group group, Peers peers, u64 signature)
+        : group_(group), peers_(peers), mine_(peers.scratch(peers.me())), calls_(*(u32*)mine_),
+          flag_(calls_ << 16 | (u32)(signature * 0x9E3779B97F4A7C15ull >> 48) | 1) {}
+
+    // Also makes the members' earlier stores visible to each other.
+    OSHMEM_FN void sync() {
+        // Pairs with the acquire below.
+        if (group_.rank() < peers_.pes()) memory_fence(peers_.state().many_gpus);
+        for (u32 to = group_.rank(); to < peers_.pes(); to += group_.size()) outbox(to)->write(flag_, {0, 0});
+        for (u32 from = group_.rank(); arrived_ && from < peers_.pes(); from += group_.size()) {
+            arrived_ = await_member(from, [&] { return matches(from, (u32)(load_acquire(&inbox(from)->low.low) >> 32)); });
+        }
+        finish();
+    }
+
+    OSHMEM_FN void move(const Move& move) {
+        u32 cells = at_least_one_cell(move.bytes());
+        Packed source{move.source_stride, move.width, move.bytes()}, dest{move.dest_stride, move.width, move.bytes()};
+        bool sends = move.is_sent_by(peers_.me());
+        send(sends ? cells : 1, [&](u32 to, u32 cell) {
+            return sends ? source.load(move.source + move.source_offset(to), cell) : u128{0, 0};
+        });
+        if (move.kind == Move::BROADCAST) group_.sync();  // dest may be source
+#pragma unroll 1
+        for (u32 i = group_.rank(); arrived_ && i < peers_.pes() * cells; i += group_.size()) {
+            u32 from = cells == 1 ? i : i / cells, cell = i - from * cells;
+            if (cell != 0 && !move.is_sent_by(from)) continue;
+            Cell got;
+            arrived_ = await_member(from, [&] { return is_whole(from, got = inbox(from)[cell].read()); });
+            if (arrived_ && move.is_sent_by(from)) dest.store(move.dest + move.dest_offset(from), cell, got.data());
+        }
+        finish();
+    }
+
+    // Sends each member the bytes from source + member * source_step on, and folds those of the first `members`.
+    template <class Op, class T>
+    OSHMEM_FN void fold(Fold<Op, T> empty, u8* dest, const u8* source, u64 source_step, u64 bytes, u32 members) {
+        constexpr u32 BATCH = 4;
+        u32 cells = at_least_one_cell(bytes), pes = peers_.pes();
+        Packed packed{empty.WIDTH, empty.WIDTH, bytes};
+        send(cells, [&](u32 to, u32 cell) { return packed.load(source + to * source_step, cell); });
+        group_.sync();  // dest may be source
+#pragma unroll 1
+        for (u32 cell = group_.rank(); arrived_ && cell < cells; cell += group_.size()) {
+            Fold<Op, T> fold = empty;
+#pragma unroll 1
+            for (u32 first = 0; arrived_ && first < pes; first += BATCH) {
+                u128 data[BATCH];
+                u32 missing = first;
+                arrived_ = await(peers_.state(), [&] { return peers_.world_pe(missing); }, [&] {
+                    Cell got[BATCH];
+#pragma unroll
+                    for (u32 k = 0; k < BATCH; k++) got[k] = inbox(lesser(first + k, pes - 1))[cell].read();
+                    bool whole = true;
+#pragma unroll
+                    for (u32 k = 0; k < BATCH; k++) {
+                        data[k] = got[k].data();
+                        if (whole && !got[k].has(flag_)) {
+                            whole = false;
+                            missing = lesser(first + k, pes - 1);
+                        }
+                    }
+                    if (!whole) matches(missing, inbox(missing)->read().first_flag());
+                    return whole;
+                });
+#pragma unroll 1
+                for (u32 pe = first; pe < lesser(first + BATCH, members); pe++) {
+                    fold.add(data[0]);
+#pragma unroll
+                    for (u32 k = 1; k < BATCH; k++) data[k - 1] = data[k];
+                }
+            }
+            if (arrived_) packed.store(dest, cell, fold.result());
+        }
+        finish();
+    }
+
+private:
+    static OSHMEM_FN u32 at_least_one_cell(u64 bytes) { return bytes == 0 ? 1 : (u32)cells_for(bytes); }
+
+    OSHMEM_FN Cell* box(u8* scratch, u32 sender) const {
+        return (Cell*)(scratch + MAILBOXES_START) + (calls_ % 2 * peers_.pes() + sender) * peers_.capacity();
+    }
+
+    OSHMEM_FN Cell* inbox(u32 from) const { return box(mine_, from); }
+    OSHMEM_FN Cell* outbox(u32 to) const { return box(peers_.scratch(to), peers_.me()); }
+
+    template <class DataOf>
+    OSHMEM_FN void send(u32 cells, DataOf data_of) const {
+#pragma unroll 1
+        for (u32 i = group_.rank(); i < peers_.pes() * cells; i += group_.size()) {
+            u32 to = cells == 1 ? i : i / cells, cell = i - to * cells;
+            outbox(to)[cell].write(flag_, data_of(to, cell));
+        }
+    }
+
+    template <class Condition>
+    OSHMEM_FN bool await_member(u32 from, Condition arrived) const {
+        return await(peers_.state(), [&] { return peers_.world_pe(from); }, arrived);
+    }
+
+    // Data from a member with other arguments are never taken. The wait goes on, so the host can say what differed.
+    OSHMEM_FN bool matches(u32 from, u32 flag) const {
+        if (flag != flag_ && flag % 2 != 0 && flag >> 16 == flag_ >> 16) {
+            report(peers_.state(), CALLS_DIFFER, peers_.world_pe(from));
+        }
+        return flag == flag_;
+    }
+
+    OSHMEM_FN bool is_whole(u32 from, const Cell& cell) const { return matches(from, cell.first_flag()) && cell.has(flag_); }
+
+    OSHMEM_FN void finish() const {
+        rejoin(group_, arrived_);  // also, every thread has read the count
+        if (group_.rank() == 0) *(u32*)mine_ = calls_ + 1;
+        if ((u16)(calls_ + 2) < 3) forget_old_flags();
+        group_.sync();
+    }
+
+    // Before the count's 16 bits come round, each bank is cleared, but for the first cells, which every call renews. A
+    // member writes this bank again only after it has heard from this PE once more. The fence orders the clearing
+    // before that, and pairs with the member's own here in the next call.
+    OSHMEM_FN void forget_old_flags() const {
+        for (u32 i = group_.rank(); (u16)calls_ != 0 && i < peers_.pes() * peers_.capacity(); i += group_.size()) {
+            if (i % peers_.capacity() != 0) inbox(0)[i].write(0, {0, 0});
+        }
+        memory_fence(peers_.state().many_gpus);
+    }
+
+    const Group group_;
+    const Peers peers_;
+    u8* const mine_;
+    const u32 calls_, flag_;
+    bool arrived_ = true;
+};
+
+}  // namespace oshmem::detail

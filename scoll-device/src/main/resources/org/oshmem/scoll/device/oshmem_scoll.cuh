@@ -1,0 +1,127 @@
+// scoll device: the collectives inside kernels. Small ones go through mailboxes. Large ones are copied once, between
+// two syncs. A team with a member that is not mapped takes the signalled forms.
+#pragma once
+
+#include "oshmem_mailbox.cuh"
+#include "oshmem_signalled.cuh"
+
+#ifdef __CUDACC__
+// Tells the loader which layout of the scratch memory a module expects.
+extern "C" {
+OSHMEM_MARKER oshmem_scoll_device_1;
+}
+#endif
+
+namespace oshmem::detail {
+
+// A team as the mailboxes see it. KernelCollectives.java sets the tuning.
+struct TeamPeers {
+    enum Form { AUTO, PUSH, SIGNAL };
+
+    const TeamState& team;
+
+    OSHMEM_FN const State& state() const { return *team.state; }
+    OSHMEM_FN u32 me() const { return (u32)team.me; }
+    OSHMEM_FN u32 pes() const { return (u32)team.pes; }
+    OSHMEM_FN int world_pe(u32 pe) const { return (int)team.member(pe).world_pe; }
+    OSHMEM_FN u8* scratch(u32 pe) const { return team.member(pe).scratch; }
+    OSHMEM_FN u32 capacity() const { return (u32)team.tuning[1]; }
+
+    OSHMEM_FN bool is_signalled() const { return team.tuning[0] == SIGNAL || !team.all_mapped; }
+    OSHMEM_FN bool fits_mailbox(u64 bytes) const { return team.tuning[0] == AUTO && bytes <= team.tuning[2]; }
+
+    template <class Group>
+    OSHMEM_FN MailboxCall<Group, TeamPeers> mailbox(Group group, u64 signature) const {
+        return {group, *this, signature};
+    }
+
+    // Its inboxes take the mailboxes' place.
+    template <class Group>
+    OSHMEM_FN SignalledCall<Group> signalled(Group group, u32 channel) const {
+        return {group, team, channel, capacity() * sizeof(Cell)};
+    }
+};
+
+template <class Group>
+OSHMEM_FN void copy_block(Group group, const Move& move, u8* dest, const u8* source) {
+    if (move.is_contiguous()) {
+        if (dest != source) copy_bytes(group.rank(), group.size(), dest, source, move.bytes());
+    } else {
+        copy_elements(group.rank(), group.size(), dest, move.dest_stride, source, move.source_stride, move.width, move.count);
+    }
+}
+
+}  // namespace oshmem::detail
+
+namespace oshmem::scoll {
+
+template <class Group>
+OSHMEM_FN void sync(Group group, const TeamState& team, u32 channel) {
+    detail::TeamPeers peers{team};
+    if (peers.is_signalled()) return peers.signalled(group, channel).sync();
+    peers.mailbox(group, 0).sync();
+}
+
+template <class Group>
+OSHMEM_FN void move(Group group, const TeamState& team, u32 channel, const detail::Move& move) {
+    using namespace detail;
+    TeamPeers peers{team};
+    u32 me = peers.me(), pes = peers.pes();
+    if (pes == 1) {
+        copy_block(group, move, move.dest, move.source);
+        return group.sync();
+    }
+    u64 dest_bytes = move.dest_offset(pes - 1) + (move.count - 1) * move.dest_stride + move.width;
+    if (peers.is_signalled()) return peers.signalled(group, channel).move(move, dest_bytes);
+    u64 signature = move.bytes() << 20 | move.root << 4 | (move.kind + 1);
+    if (peers.fits_mailbox(move.bytes()) || move.count == 0) return peers.mailbox(group, signature).move(move);
+
+    // All-push, but a broadcast is pulled, so that the members share the work.
+    bool pulls = move.kind == Move::BROADCAST;
+    Located remote(peers.state(), pulls ? move.source : move.dest, dest_bytes);
+    peers.mailbox(group, signature).sync();
+#pragma unroll 1
+    for (u32 step = 0, to = me; step < (pulls ? 1 : pes); step++, to = to + 1 == pes ? 0 : to + 1) {
+        u8* theirs = remote.on(peers.world_pe(pulls ? move.root : to)).mapped;
+        copy_block(group, move, pulls ? move.dest : theirs + move.dest_offset(me),
+                   pulls ? theirs : move.source + move.source_offset(to));
+    }
+    group.sync();
+    peers.mailbox(group, signature).sync();
+}
+
+template <class Group, class Op, class T>
+OSHMEM_FN void reduce(Group group, const TeamState& team, u32 channel, Op op, T* dest, const T* source, u64 count) {
+    using namespace detail;
+    TeamPeers peers{team};
+    Packed packed{Fold<Op, T>::WIDTH, Fold<Op, T>::WIDTH, count * Fold<Op, T>::WIDTH};
+    u32 pes = peers.pes();
+    if (pes == 1) {
+        if (dest != source) copy_bytes(group.rank(), group.size(), (u8*)dest, (const u8*)source, packed.bytes);
+        return group.sync();
+    }
+    if (peers.is_signalled()) {
+        return peers.signalled(group, channel).template reduce<Op, T>(op, (u8*)dest, (const u8*)source, packed.bytes);
+    }
+    u64 signature = packed.bytes << 20 | packed.width << 4;
+    if (peers.fits_mailbox(packed.bytes) || count == 0) {
+        return peers.mailbox(group, signature).fold(Fold<Op, T>(op), (u8*)dest, (const u8*)source, 0, packed.bytes, pes);
+    }
+
+    // Each member folds a share, and writes it to all. One thread reads and writes a cell, so dest may be source.
+    Located to(peers.state(), dest, packed.bytes), from(peers.state(), source, packed.bytes);
+    u64 cells = cells_for(packed.bytes), share = (cells + pes - 1) / pes, end = lesser(share * (peers.me() + 1), cells);
+    peers.mailbox(group, signature).sync();
+#pragma unroll 1
+    for (u64 cell = share * peers.me() + group.rank(); cell < end; cell += group.size()) {
+        Fold<Op, T> fold(op);
+        add_members(fold, pes, [&](u32 pe) { return packed.load(from.on(peers.world_pe(pe)).mapped, cell); });
+        u128 result = fold.result();
+#pragma unroll 1
+        for (u32 pe = 0; pe < pes; pe++) packed.store(to.on(peers.world_pe(pe)).mapped, cell, result);
+    }
+    group.sync();
+    peers.mailbox(group, signature).sync();
+}
+
+}  // namespace oshmem::scoll

@@ -1,0 +1,137 @@
+// Collectives for a team that has members which are not mapped, from puts with signals. Each member holds a counter
+// for each sender, and every step adds one to all of them. They only grow, so nothing is reset.
+#pragma once
+
+#include "oshmem_fold.cuh"
+#include "oshmem_team.cuh"
+
+namespace oshmem::detail {
+
+// One call. Scratch: a count of steps, then from byte 128 on the counters, then [bank][sender] inboxes.
+template <class Group>
+class SignalledCall {
+public:
+    OSHMEM_FN SignalledCall(Group group, const TeamState& team, u32 channel, u64 inbox_bytes)
+        : group_(group), team_(team), route_{*team.state, channel}, me_((u32)team.me), pes_((u32)team.pes),
+          inbox_bytes_(inbox_bytes), steps_(*(u64*)team.scratch) {}
+
+    OSHMEM_FN void sync() {
+        signal_all();
+        await_all();
+        finish();
+    }
+
+    // All-push: once every member has said that it is in the call, each sends its blocks and waits for the others'.
+    OSHMEM_FN void move(const Move& move, u64 dest_bytes) {
+        signal_all();
+        await_all();
+        if (move.count == 0 || !move.is_sent_by(me_)) {
+            signal_all();
+        } else {
+            Located dest(route_.state, move.dest, dest_bytes);
+            auto block_on = [&](u32 to) { return dest.on(team_.member(to).world_pe) + move.dest_offset(me_); };
+            auto block_for = [&](u32 to) { return move.source + move.source_offset(to); };
+            if (move.is_contiguous()) {
+                push(move.bytes(), block_on, block_for);
+            } else {
+                for (u32 step = 0; step < pes_; step++) {
+                    u32 to = ahead(step);
+                    route_.put_elements(group_, block_on(to), move.dest_stride, block_for(to), move.source_stride,
+                                        move.width, move.count);
+                }
+                group_.sync();
+                signal_all();
+            }
+        }
+        await_all();
+        finish();
+    }
+
+    // Piece by piece, every member gets every member's data. None can be two steps ahead, so two banks take turns.
+    template <class Op, class T>
+    OSHMEM_FN void reduce(Op op, u8* dest, const u8* source, u64 bytes) {
+        for (u64 done = 0; done == 0 || done < bytes; done += inbox_bytes_) {
+            Packed piece{Fold<Op, T>::WIDTH, Fold<Op, T>::WIDTH, lesser(bytes - done, inbox_bytes_)};
+            u64 bank = inboxes() + steps_ % 2 * pes_ * inbox_bytes_;
+            push(piece.bytes, [&](u32 to) { return scratch(to) + (bank + me_ * inbox_bytes_); }, [&](u32) { return source + done; });
+            await_all();
+            for (u64 cell = group_.rank(); cell < cells_for(piece.bytes); cell += group_.size()) {
+                Fold<Op, T> fold(op);
+                add_members(fold, pes_, [&](u32 pe) { return piece.load(team_.scratch + bank + pe * inbox_bytes_, cell); });
+                piece.store(dest + done, cell, fold.result());
+            }
+            group_.sync();
+        }
+        finish();
+    }
+
+private:
+    static constexpr u64 COUNTERS = 128;
+
+    OSHMEM_FN u64 inboxes() const { return COUNTERS + cells_for(8 * pes_) * CELL_BYTES; }
+    OSHMEM_FN u32 ahead(u32 step) const { return me_ + step < pes_ ? me_ + step : me_ + step - pes_; }
+
+    OSHMEM_FN Target scratch(u32 pe) const {
+        const Member& member = team_.member(pe);
+        return {member.scratch, {(u32)team_.scratch_region, (int)member.world_pe, team_.scratch_offset}};
+    }
+
+    OSHMEM_FN Target counter_on(u32 pe) const { return scratch(pe) + (COUNTERS + 8 * me_); }
+
+    // The group is in step before.
+    OSHMEM_FN void signal_all(bool only_mapped = false) const {
+        if (group_.rank() < pes_) route_.fence();  // publishes the group's puts and reads; pairs with await_all
+        for (u32 to = group_.rank(); to < pes_; to += group_.size()) {
+            if (!only_mapped || team_.member(to).scratch) route_.atomic<u64>(ADD, counter_on(to), 1, 0, false);
+        }
+    }
+
+    // The network's transfers start first, a thread for each, and run while the group copies to the mapped members.
+    template <class DestOn, class SourceFor>
+    OSHMEM_FN void push(u64 bytes, DestOn dest_on, SourceFor source_for) const {
+        for (u32 step = group_.rank(); step < pes_; step += group_.size()) {
+            u32 to = ahead(step);
+            if (team_.member(to).scratch) continue;
+            route_.put_signal(Thread(), dest_on(to), source_for(to), bytes, counter_on(to), ADD, 1, false);
+        }
+        for (u32 step = 0; step < pes_; step++) {
+            u32 to = ahead(step);
+            if (team_.member(to).scratch) copy_bytes(group_.rank(), group_.size(), dest_on(to).mapped, source_for(to), bytes);
+        }
+        group_.sync();
+        signal_all(true);
+    }
+
+    // Also frees the source, and keeps this step's signals ahead of the next one's.
+    OSHMEM_FN void await_all() {
+        steps_++;
+        const u64* counters = (const u64*)(team_.scratch + COUNTERS);
+        bool arrived = true;
+        for (u32 from = group_.rank(); arrived && from < pes_; from += group_.size()) {
+            arrived = await(route_.state, [&] { return (int)team_.member(from).world_pe; },
+                            [&] { return load_acquire(counters + from) >= steps_; });
+        }
+        rejoin(group_, arrived);
+        if (!route_.state.all_mapped) {
+            if (group_.rank() == 0) {
+                route_.after_wait();
+                route_.quiet();
+            }
+            group_.sync();
+        }
+    }
+
+    OSHMEM_FN void finish() const {
+        if (group_.rank() == 0) *(u64*)team_.scratch = steps_;
+        group_.sync();
+    }
+
+    const Group group_;
+    const TeamState& team_;
+    const Route route_;
+    const u32 me_, pes_;
+    const u64 inbox_bytes_;
+    u64 steps_;
+};
+
+}  // namespace oshmem::detail

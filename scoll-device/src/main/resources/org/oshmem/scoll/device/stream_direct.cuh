@@ -1,0 +1,212 @@
+// Large stream-ordered collectives, straight between the members' arrays. A PE tells the others that it is READY, and
+// at the end that it is DONE with theirs. Between the two, each block of the grid does one tile.
+#pragma once
+
+#include "stream_call.cuh"
+
+namespace oshmem::detail {
+
+struct DirectCall : StreamCall {
+    // What a launch does beside its tiles. A small grid does all but HEAR_LAST. A large one would fill the GPU with
+    // waiting blocks and keep the peers out, so it takes two launches: in the first, only the last block waits.
+    // A launch that LEADS does every member's tiles, while their streams wait for it.
+    enum Part : u64 { TELL = 1, HEAR_FIRST = 2, HEAR_LAST = 4, FINISH = 8, LEADS = 16 };
+
+    u64 parts;
+    u64 first_block, end_block;  // this launch's, of one member's work
+    u64 tiles, tile_elements;    // in a peer's block; in a tile
+    u8* dest[MAX_PES];
+    const u8* source[MAX_PES];
+    // COLLECT: where each block starts, in bytes. ALLTOALLV: each member's send counts, then its receive counts.
+    u64 extra[2 * MAX_PES];
+};
+
+// Runs work(member, block) within the protocol. Work that writes to peers must be published block by block.
+template <class Work>
+OSHMEM_FN void run_direct(const DirectCall& call, bool writes_to_peers, Work work) {
+    Block block;
+    const State& state = *call.state;
+    u32 me = (u32)call.me, pes = (u32)call.pes;
+    auto flags = [&](u32 pe) { return (DirectFlags*)call.scratch[pe]; };
+    // Calls count on in memory, so that a launch can be replayed. Streams can only write a constant.
+    auto value = [&] { return (call.parts & DirectCall::LEADS ? 0 : (flags(me)->calls + 1) << 32) | (u32)call.signature | 1; };
+    // Acquire pairs with the release in tell. Flags of other arguments are reported, and the wait goes on.
+    auto hear = [&](const u64* words, u32 rank, u32 ranks) {
+        bool arrived = true;
+        for (u32 from = rank; arrived && from < pes; from += ranks) {
+            if (from == me) continue;
+            u64 expected = value();
+            arrived = await(state, [&] { return (int)call.world_pes[from]; }, [&] {
+                u64 heard = load_acquire(words + from);
+                if (heard != expected && heard >> 32 == expected >> 32) report(state, CALLS_DIFFER, call.world_pes[from]);
+                return heard == expected;
+            });
+        }
+        return arrived;
+    };
+    // Publishes that the source is written (ready), or that the peer's arrays are no longer in use (done).
+    auto tell = [&](bool is_done, u32 rank, u32 ranks) {
+        for (u32 to = rank; to < pes; to += ranks) {
+            if (to != me) store_release(state, (is_done ? flags(to)->done : flags(to)->ready) + me, value());
+        }
+    };
+
+    if (call.parts & DirectCall::TELL && block.index() == 0) tell(false, block.rank(), block.size());
+    if (call.parts & DirectCall::HEAR_FIRST) rejoin(block, hear(flags(me)->ready, block.rank(), block.size()));
+    u32 member = me, index = (u32)call.first_block + block.index();
+    if (call.parts & DirectCall::LEADS && call.end_block != 0) {
+        member = index / (u32)call.end_block;
+        index -= member * (u32)call.end_block;
+    }
+    if (index < call.end_block) work(member, index);
+    if (call.parts & DirectCall::HEAR_LAST && block.index() == blocks_in_grid() - 1) {
+        hear(flags(me)->ready, block.rank(), block.size());
+    }
+    if (!(call.parts & DirectCall::FINISH)) return;
+
+    block.sync();  // each thread's stores have taken what it loaded, so the block has read its tile
+    if (block.rank() >= WARP_LANES) return;
+    Warp warp;
+    bool is_last = false;
+    if (warp.rank() == 0) {
+        if (writes_to_peers) memory_fence(state.many_gpus);  // pairs with the last block's fence in tell
+        is_last = atomic_update<u64>(ADD, &flags(me)->finished_blocks, 1) == blocks_in_grid() - 1;
+    }
+    if (warp.all(!is_last)) return;
+    if (!(call.parts & DirectCall::LEADS)) {
+        tell(true, warp.rank(), warp.size());
+        rejoin(warp, hear(flags(me)->done, warp.rank(), warp.size()));
+    }
+    for (u32 pe = warp.rank(); pe < pes; pe += warp.size()) {
+        if (pe == me || call.parts & DirectCall::LEADS) flags(pe)->next_tile = 0;
+    }
+    if (warp.rank() == 0) {
+        flags(me)->finished_blocks = 0;
+        flags(me)->calls++;
+    }
+}
+
+// A member pulls its blocks, its own first.
+OSHMEM_FN void direct_move(const DirectCall& call) {
+    run_direct(call, false, [&](u32 me, u32 index) {
+        u32 step = index / (u32)call.tiles, from = me + step < call.pes ? me + step : me + step - (u32)call.pes;
+        u64 first = (index - step * (u32)call.tiles) * call.tile_elements, count = call.count;
+        u64 dest_offset = from * count * call.dest_stride, source_offset = 0;
+        if (call.kind == StreamCall::ALLTOALL) {
+            source_offset = me * count * call.source_stride;
+        } else if (call.kind == StreamCall::BROADCAST) {
+            from = (u32)call.root_or_op;
+            dest_offset = 0;
+        } else if (call.kind == StreamCall::COLLECT) {
+            dest_offset = call.extra[from];
+            count = (call.extra[from + 1] - dest_offset) >> (call.width == 8 ? 3 : call.width / 2);
+        }
+        u8* dest = call.dest[me] + dest_offset + first * call.dest_stride;
+        const u8* source = call.source[from] + source_offset + first * call.source_stride;
+        if (first >= count || dest == source) return;
+        count = lesser(count - first, call.tile_elements);
+        Block block;
+        if (call.dest_stride == call.width && call.source_stride == call.width) {
+            copy_tile<2>(block.rank(), block.size(), dest, source, count * call.width);
+        } else {
+            copy_elements<2>(block.rank(), block.size(), dest, call.dest_stride, source, call.source_stride, call.width, count);
+        }
+    });
+}
+
+// Members take tiles of cells in turn, and write the results to all. One thread reads and writes a cell, so dest may be
+// source. In a reduce-scatter each folds its own block.
+template <class T>
+OSHMEM_FN void direct_fold(const DirectCall& call) {
+    bool scatters = call.kind == StreamCall::REDUCE_SCATTER;
+    run_direct(call, !scatters, [&](u32 me, u32 index) {
+        Packed packed{Fold<AnyOp, T>::WIDTH, Fold<AnyOp, T>::WIDTH, call.count * call.width};
+        u64 tile_cells = call.tile_elements * packed.width / CELL_BYTES;
+        u64 first = (scatters ? index : index * call.pes + me) * tile_cells;
+        u64 end = lesser(first + tile_cells, cells_for(packed.bytes)), offset = scatters ? me * packed.bytes : 0;
+#pragma unroll 1
+        for (u64 cell = first + Block().rank(); cell < end; cell += Block().size()) {
+            Fold<AnyOp, T> fold({(u32)call.root_or_op});
+            auto cell_of = [&](u32 pe) { return packed.load(call.source[pe] + offset, cell); };
+            bool scans = call.kind >= StreamCall::INSCAN;
+            if (!scans) add_members(fold, (u32)call.pes, cell_of);
+            u128 before = fold.result();
+#pragma unroll 1
+            for (u32 pe = scatters ? me : 0; pe < (scatters ? me + 1 : call.pes); pe++) {
+                u128 after = before;
+                if (scans) {
+                    fold.add(cell_of(pe));
+                    after = fold.result();
+                }
+                packed.store(call.dest[pe], cell, call.kind == StreamCall::EXSCAN ? before : after);
+                before = after;
+            }
+        }
+    });
+}
+
+// Only the GPU knows the counts, so a member's blocks each work out the plan, and then claim tiles until none is left.
+struct VariablePlan {
+    u64 source_start[MAX_PES], bytes[MAX_PES], dest_start[MAX_PES], end_tile[MAX_PES];
+    u64 claimed[2];
+};
+
+OSHMEM_FN void make_plan(const DirectCall& call, u32 me, VariablePlan& plan, u64 tile_bytes) {
+    Block block;
+    u32 pes = (u32)call.pes;
+    u64 dest_length = call.dest_stride, source_length = call.source_stride;
+    bool valid = true;
+    for (u32 from = block.rank(); from < pes; from += block.size()) {
+        const u64* counts = (const u64*)call.extra[from];
+        u64 start = 0, largest = 0;
+        for (u32 to = 0; to <= me; to++) {
+            u64 count = counts[to];
+            largest = count > largest ? count : largest;
+            start += count;
+        }
+        valid &= largest <= source_length && start <= source_length;
+        if (!valid) report(*call.state, BAD_COUNTS, call.world_pes[from], source_length);
+        plan.bytes[from] = counts[me] * call.width;
+        plan.source_start[from] = (start - counts[me]) * call.width;
+    }
+    rejoin(block, valid);
+    if (block.rank() == 0) {
+        u64 total = 0, tiles = 0;
+        for (u32 from = 0; from < pes; from++) {
+            plan.dest_start[from] = total;
+            total += plan.bytes[from];
+            plan.end_tile[from] = tiles += (plan.bytes[from] + tile_bytes - 1) / tile_bytes;
+        }
+        valid = total <= dest_length * call.width;
+        if (!valid) report(*call.state, DEST_TOO_SHORT, call.world_pes[me], total / call.width, dest_length);
+    }
+    rejoin(block, valid);
+}
+
+OSHMEM_FN void direct_alltoallv(const DirectCall& call) {
+    run_direct(call, false, [&](u32 me, u32 index) {
+        constexpr int ACCESSES = 8;
+        Block block;
+        VariablePlan& plan = shared_by_block<VariablePlan>();
+        u32 tile_bytes = ACCESSES * 16 * block.size();
+        make_plan(call, me, plan, tile_bytes);
+        for (u32 from = block.rank(); index == 0 && from < call.pes; from += block.size()) {
+            ((u64*)call.extra[MAX_PES + me])[from] = plan.bytes[from] / call.width;
+        }
+        u64* next_tile = &((DirectFlags*)call.scratch[me])->next_tile;
+        u64 tiles = plan.end_tile[call.pes - 1];
+        u32 from = 0;
+        for (u64 tile = index, turn = 0; tile < tiles; turn ^= 1) {
+            u64 claimed = block.rank() == 0 ? atomic_update<u64>(ADD, next_tile, 1) : 0;
+            while (tile >= plan.end_tile[from]) from++;
+            u64 at = (tile - (from == 0 ? 0 : plan.end_tile[from - 1])) * tile_bytes;
+            copy_tile<ACCESSES>(block.rank(), block.size(), call.dest[me] + plan.dest_start[from] + at,
+                                call.source[from] + plan.source_start[from] + at, lesser(plan.bytes[from] - at, tile_bytes));
+            if (block.rank() == 0) plan.claimed[turn] = claimed;
+            block.sync();
+            tile = call.end_block + plan.claimed[turn];
+        }
+    });
+}
+
+}  // namespace oshmem::detail

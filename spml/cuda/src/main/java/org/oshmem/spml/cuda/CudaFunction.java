@@ -1,0 +1,128 @@
+package org.oshmem.spml.cuda;
+
+import java.lang.foreign.Arena;
+import java.util.Arrays;
+import org.oshmem.device.Dim3;
+import org.oshmem.spi.Gpu;
+import org.oshmem.spi.GpuKernels;
+import java.util.stream.IntStream;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
+import static org.oshmem.spml.cuda.Driver.check;
+
+/** A user's kernel. */
+final class CudaFunction implements GpuKernels.Kernel {
+    // An oshmem::Shmem. No argument from Java has its size, so that tells it apart.
+    static final int PE_BYTES = 24;
+    static final long PE_TEAM = 8;
+    static final long PE_COUNT = 16;
+    static final long PE_IS_WORLD = 22;
+
+    private final CudaGpu gpu;
+    private final long function;
+    private final boolean takesPe;
+    private final int[] parameterBytes;
+    private final int maxThreads;
+    private final LaunchConfig config = new LaunchConfig(false);
+
+    /** The driver's list of pointers to the arguments, then the PE, then a word for each of the others. */
+    private final MemorySegment parameters;
+
+    private final long peAt;
+    private int allowedSharedBytes;
+    private long lastShape;
+    private int lastResident;
+
+    CudaFunction(CudaGpu gpu, long function, boolean usesHeader) {
+        this.gpu = gpu;
+        this.function = function;
+        IntStream.Builder sizes = IntStream.builder();
+        long[] size = new long[1];
+        for (int i = 0; Introspection.cuFuncGetParamInfo(function, i, new long[1], size) == Driver.CUDA_SUCCESS; i++) {
+            sizes.add((int) size[0]);
+        }
+        int[] all = sizes.build().toArray();
+        this.takesPe = usesHeader && all.length > 0 && all[0] == PE_BYTES;
+        this.parameterBytes = Arrays.copyOfRange(all, takesPe ? 1 : 0, all.length);
+        this.maxThreads = attribute(Driver.CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+        this.allowedSharedBytes = attribute(Driver.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+        this.peAt = (long) all.length * Long.BYTES;
+        this.parameters = Arena.ofAuto().allocate(argumentAt(parameterBytes.length), Long.BYTES);
+        for (int i = 0; i < all.length; i++) {
+            parameters.setAtIndex(JAVA_LONG, i, parameters.address() + (!takesPe ? argumentAt(i) : i == 0 ? peAt : argumentAt(i - 1)));
+        }
+        parameters.set(JAVA_LONG, peAt, gpu.state());
+        parameters.set(JAVA_INT, peAt + PE_COUNT, gpu.job.nPes());
+        parameters.set(JAVA_BYTE, peAt + PE_IS_WORLD, (byte) 1);
+    }
+
+    private long argumentAt(int index) {
+        return peAt + PE_BYTES + (long) index * Long.BYTES;
+    }
+
+    int attribute(int which) {
+        int[] value = new int[1];
+        check(Driver.cuFuncGetAttribute(value, which, function), "cuFuncGetAttribute");
+        return value[0];
+    }
+
+    @Override
+    public boolean takesPe() {
+        return takesPe;
+    }
+
+    @Override
+    public int[] parameterBytes() {
+        return parameterBytes;
+    }
+
+    @Override
+    public int maxThreads() {
+        return maxThreads;
+    }
+
+    private void allow(int sharedBytes) {
+        gpu.context.makeCurrent();
+        if (sharedBytes > allowedSharedBytes) {
+            check(
+                    Driver.cuFuncSetAttribute(function, Driver.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, sharedBytes),
+                    "for " + sharedBytes + " bytes of shared memory in a block, cuFuncSetAttribute");
+            allowedSharedBytes = sharedBytes;
+        }
+    }
+
+    @Override
+    public synchronized int residentBlocks(int threads, int sharedBytes) {
+        long shape = (long) sharedBytes << 32 | threads;
+        if (shape != lastShape) {
+            allow(sharedBytes);
+            int[] blocks = new int[1];
+            check(
+                    Driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, threads, sharedBytes),
+                    "cuOccupancyMaxActiveBlocksPerMultiprocessor");
+            // Processes take turns, and each has the whole GPU in its turn.
+            lastResident = blocks[0] * gpu.context.multiprocessors / (gpu.job.isOneJvm() ? gpu.kernels().sharers : 1);
+            lastShape = shape;
+        }
+        return lastResident;
+    }
+
+    @Override
+    public synchronized void launch(Gpu.Stream stream, Dim3 grid, Dim3 block, int sharedBytes, long world, long[] arguments) {
+        allow(sharedBytes);
+        parameters.set(JAVA_LONG, peAt + PE_TEAM, world);
+        MemorySegment.copy(arguments, 0, parameters, JAVA_LONG, argumentAt(0), arguments.length);
+        try {
+            int status = Driver.cuLaunchKernelEx(config.fill(stream.handle(), grid, block, sharedBytes), function, parameters.address(), 0);
+            if (status != Driver.CUDA_SUCCESS) {
+                check(status, "with a grid of " + grid + " and blocks of " + block + ", cuLaunchKernelEx");
+            }
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+        ((CudaStream) stream).enqueued(1);
+    }
+}

@@ -1,0 +1,112 @@
+package org.oshmem.spml.cuda;
+
+import java.util.Arrays;
+import java.nio.ByteBuffer;
+import java.util.concurrent.ConcurrentHashMap;
+import org.oshmem.spi.GpuKernels;
+import org.oshmem.spi.Group;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.spi.Region;
+import org.oshmem.ShmemException;
+import java.util.TreeMap;
+/** What kernels that communicate need, once the PEs know each other's GPUs. */
+final class CudaKernels implements GpuKernels {
+    /** A team that is not the world may be one of hundreds. */
+    private static final int FEW_SLOTS = 8;
+
+    final DeviceState state;
+    final int sharers;
+    final boolean waitsInStreams;
+
+    /** Whether any GPU memory of a PE, symmetric or not, is at the same address for all. */
+    final boolean sharesAddresses;
+
+    private final CudaGpu gpu;
+    private final Map<ByteBuffer, CudaModule> modules = new HashMap<>();
+    private final Map<Region, CudaPipes> pipes = new ConcurrentHashMap<>();
+
+    CudaKernels(CudaGpu gpu, Placement placement) {
+        this.gpu = gpu;
+        this.sharers = placement.sharers();
+        this.sharesAddresses = placement.isOneJvm() && !placement.hasManyGpus();
+        this.waitsInStreams = placement.waitsInStreams(gpu.options.waitIn());
+        if (waitsInStreams) {
+            gpu.releaser.prepare(gpu.streamWords());
+        }
+        this.state = new DeviceState(gpu, placement);
+    }
+
+    @Override
+    public byte[] compile(String name, String source, Map<String, String> headers) {
+        // An editor's byte-order mark is no part of the program.
+        String text = source.startsWith("\uFEFF") ? source.substring(1) : source;
+        if (text.indexOf(0) >= 0 || name.indexOf(0) >= 0) {
+            throw new ShmemException("the source or its name holds a NUL character; if it was read from a file, is that UTF-16?");
+        }
+        return gpu.cache.get(new KernelSource(name, text, new TreeMap<>(headers)), gpu.context.architecture);
+    }
+
+    @Override
+    public synchronized GpuKernels.Module load(byte[] image, List<String> markers) {
+        byte[] terminated = Arrays.copyOf(image, image.length + 1); // as PTX must be
+        return modules.computeIfAbsent(ByteBuffer.wrap(terminated), _ -> new CudaModule(gpu, terminated, markers));
+    }
+
+    @Override
+    public void addToHeap(Region region) {
+        state.add(region);
+    }
+
+    @Override
+    public long teamBytes(int nPes) {
+        return DeviceState.teamBytes(nPes);
+    }
+
+    @Override
+    public long openTeam(Group group, Region region, long[] tuning) {
+        state.writeTeam(group, region, tuning);
+        return region.address();
+    }
+
+    private int slots(boolean roomy) {
+        return roomy ? Integer.highestOneBit(gpu.options.pipeSlots()) : FEW_SLOTS;
+    }
+
+    @Override
+    public long pipesBytes(int nPes, boolean roomy) {
+        return Math.ceilDiv(nPes * CudaPipes.pipeBytes(slots(roomy)), 256) * 256;
+    }
+
+    @Override
+    public Pipes openPipes(Group group, Region region, long offset, boolean roomy) {
+        CudaPipes opened = new CudaPipes(gpu, group, region, offset, slots(roomy));
+        pipes.put(region, opened);
+        return opened;
+    }
+
+    @Override
+    public @Nullable String fault() {
+        return gpu.watch.fault();
+    }
+
+    @Override
+    public @Nullable Stuck stuck() {
+        return gpu.watch.stuck();
+    }
+
+    void forget(Region region) {
+        state.remove(region);
+        CudaPipes gone = pipes.remove(region);
+        if (gone != null) {
+            gone.close();
+        }
+    }
+
+    synchronized void close() {
+        state.close();
+        modules.values().forEach(CudaModule::unload);
+    }
+}

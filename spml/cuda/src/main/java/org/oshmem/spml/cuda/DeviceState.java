@@ -1,0 +1,106 @@
+package org.oshmem.spml.cuda;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.concurrent.ConcurrentHashMap;
+import org.oshmem.spi.Group;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.nio.LongBuffer;
+import java.util.Map;
+import org.oshmem.spi.Memory;
+import org.oshmem.spi.Region;
+import org.oshmem.ShmemException;
+/** The {@code State} and each {@code TeamState} of {@code oshmem_state.cuh}, as 64-bit words that the host keeps up. */
+final class DeviceState {
+    static final int VERSION = 1;
+    static final int MAX_REGIONS = 2048;
+    static final long REGION_COUNT = 56;
+    static final long REGIONS = 72;
+    static final long REGION_BYTES = 32;
+    static final long BYTES = REGIONS + MAX_REGIONS * REGION_BYTES + 4096 * Short.BYTES;
+    static final int TUNING_WORDS = 5;
+    static final int TEAM_WORDS = 7 + TUNING_WORDS;
+
+    private final CudaGpu gpu;
+    private final DevicePool.Piece memory;
+
+    /** By slot: where the peers' addresses are kept. */
+    private final List<DevicePool.Piece> rows = new ArrayList<>();
+
+    private final Map<Region, Integer> slots = new ConcurrentHashMap<>();
+    private final BitSet used = new BitSet();
+
+    /** Slots whose regions are gone. They are cleared with the next change, since a failed job must not wait for the GPU. */
+    private final BitSet stale = new BitSet();
+
+    DeviceState(CudaGpu gpu, Placement placement) {
+        this.gpu = gpu;
+        this.memory = gpu.allocateZeroed(BYTES);
+        gpu.transfers.write(
+                address(), VERSION, gpu.job.myPe(), gpu.job.nPes(), placement.hasManyGpus() ? 1 : 0, 1, gpu.watch.address());
+    }
+
+    long address() {
+        return memory.address();
+    }
+
+    private long slotAddress(int slot) {
+        return address() + REGIONS + slot * REGION_BYTES;
+    }
+
+    synchronized void add(Region region) {
+        stale.stream().forEach(slot -> gpu.transfers.write(slotAddress(slot), 0, 0));
+        stale.clear();
+        int slot = used.nextClearBit(0);
+        if (slot == MAX_REGIONS) {
+            throw new ShmemException("the GPU heap has grown by " + MAX_REGIONS + " regions, which is the most that kernels can address");
+        }
+        if (slot == rows.size()) {
+            rows.add(gpu.pool.allocate((long) Long.BYTES * gpu.job.nPes()));
+        }
+        long row = rows.get(slot).address();
+        gpu.transfers.write(row, IntStream.range(0, gpu.job.nPes()).mapToLong(pe -> gpu.peers.address(region, pe)).toArray());
+        gpu.transfers.write(slotAddress(slot), region.address(), region.size(), row, region.id());
+        gpu.transfers.write(address() + REGION_COUNT, rows.size());
+        used.set(slot);
+        slots.put(region, slot);
+    }
+
+    synchronized void remove(Region region) {
+        Integer slot = slots.remove(region);
+        if (slot != null) {
+            used.clear(slot);
+            stale.set(slot);
+        }
+    }
+
+    /** -1 unless the memory is a region of the heap. */
+    int slotOf(Memory candidate) {
+        return candidate instanceof Region region ? slots.getOrDefault(region, -1) : -1;
+    }
+
+    static long teamBytes(int nPes) {
+        return Math.ceilDiv((TEAM_WORDS + 2L * nPes) * Long.BYTES, 256) * 256;
+    }
+
+    void writeTeam(Group group, Region region, long[] tuning) {
+        if (tuning.length > TUNING_WORDS) {
+            throw new ShmemException("an scoll component has " + tuning.length + " words of tuning; the limit is " + TUNING_WORDS);
+        }
+        long scratch = teamBytes(group.nPes());
+        LongBuffer words = LongBuffer.allocate(TEAM_WORDS + 2 * group.nPes())
+                .put(new long[] {address(), group.myPe(), group.nPes(), 1, region.address() + scratch, region.id(), scratch})
+                .put(tuning)
+                .position(TEAM_WORDS);
+        for (int member = 0; member < group.nPes(); member++) {
+            words.put(gpu.peers.address(region, group.worldPe(member)) + scratch).put(group.worldPe(member));
+        }
+        gpu.transfers.write(region.address(), words.array());
+    }
+
+    synchronized void close() {
+        rows.forEach(DevicePool.Piece::close);
+        memory.close();
+    }
+}

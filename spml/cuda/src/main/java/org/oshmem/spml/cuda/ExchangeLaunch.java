@@ -1,0 +1,125 @@
+package org.oshmem.spml.cuda;
+
+import java.util.ArrayList;
+import org.oshmem.spi.Gpu;
+import java.util.List;
+import org.oshmem.spi.Waiter;
+/** Divides warps among a group's lanes by their bytes, and launches a kernel of {@code exchange.cu} with the table. */
+final class ExchangeLaunch {
+    // The values of Lane::Kind.
+    static final int SEND = 0;
+    static final int RECEIVE = 1;
+    static final int COPY = 2;
+
+    // The values of Exchange::counts_messages, beside 0.
+    static final int COUNTS = 1;
+    static final int COUNTS_AND_LENDS = 2;
+
+    static final int HEADER_FIELDS = 5;
+    static final int LANE_WORDS = 4;
+
+    private static final int FEW_WORDS = 56;
+    private static final int MANY_WORDS = 496;
+    private static final int WARP = 32;
+    private static final int MAX_WARPS_IN_BLOCK = 16;
+
+    /** {@code mine} and {@code theirs} are the addresses of the two ends' pipes. */
+    record Lane(long mine, long theirs, int kind, int worldPe, MessageList messages) {}
+
+    private final CudaGpu gpu;
+    private final int slots;
+    private final Lane[] lanes;
+    private final long[] weights;
+    private final Launcher launcher;
+
+    /** The largest is last. A graph may still use the others. */
+    private final List<DevicePool.Piece> uploaded = new ArrayList<>();
+
+    private long[] table = {};
+
+    ExchangeLaunch(CudaGpu gpu, int slots, Lane[] lanes) {
+        this.gpu = gpu;
+        this.slots = slots;
+        this.lanes = lanes;
+        this.weights = new long[lanes.length];
+        this.launcher = gpu.launcher(HEADER_FIELDS + MANY_WORDS);
+    }
+
+    /** Launches the lanes from {@code first} up to {@code end} that have messages. */
+    void run(Gpu.Stream stream, int first, int end, int counting) {
+        int active = 0;
+        int words = 0;
+        long totalWeight = 0;
+        for (int i = first; i < end; i++) {
+            MessageList messages = lanes[i].messages();
+            if (messages.size() != 0) {
+                active++;
+                words += LANE_WORDS + MessageList.WORDS * messages.size();
+                weights[i] = lanes[i].kind() == SEND ? Math.min(slots, messages.largeChunks(true)) : messages.largeChunks(false);
+                totalWeight += weights[i];
+            }
+        }
+        if (active == 0) {
+            return;
+        }
+        table = words <= table.length ? table : new long[2 * words];
+        int blocks = gpu.waitingBlocks();
+        int warps = fillTable(first, end, active, Math.max(0, blocks * MAX_WARPS_IN_BLOCK - active), totalWeight);
+        int warpsInBlock = Math.min(Math.ceilDiv(warps, blocks), MAX_WARPS_IN_BLOCK);
+
+        launcher.set(4, words > MANY_WORDS ? upload(stream, words) : 0);
+        launcher.set(0, gpu.state());
+        launcher.set(1, slots);
+        launcher.set(2, counting);
+        launcher.set(3, active);
+        for (int i = 0; words <= MANY_WORDS && i < words; i++) {
+            launcher.set(HEADER_FIELDS + i, table[i]);
+        }
+        long function = words <= FEW_WORDS ? gpu.builtIns.exchangeFew() : gpu.builtIns.exchangeMany();
+        launcher.launch(function, stream, Math.ceilDiv(warps, warpsInBlock), WARP * warpsInBlock);
+    }
+
+    /** Each lane gets one warp and its share of the spare ones, but no more than it has chunks. Returns the warps. */
+    private int fillTable(int first, int end, int active, int spareWarps, long totalWeight) {
+        int warps = 0;
+        int messages = 0;
+        for (int i = first, at = 0; i < end; i++) {
+            Lane lane = lanes[i];
+            if (lane.messages().size() != 0) {
+                lane.messages().copyTo(table, active * LANE_WORDS + messages * MessageList.WORDS);
+                messages += lane.messages().size();
+                warps += weights[i] == 0 ? 1 : (int) Math.min(weights[i], 1 + spareWarps * weights[i] / totalWeight);
+                table[at++] = lane.mine();
+                table[at++] = lane.theirs();
+                table[at++] = (long) lane.worldPe() << 32 | lane.kind();
+                table[at++] = (long) messages << 32 | warps;
+            }
+        }
+        return warps;
+    }
+
+    private long upload(Gpu.Stream stream, int words) {
+        long bytes = (long) words * Long.BYTES;
+        if (uploaded.isEmpty() || uploaded.getLast().size() < bytes) {
+            uploaded.add(gpu.pool.allocate(2 * Long.highestOneBit(bytes)));
+        }
+        long address = uploaded.getLast().address();
+        for (int done = 0; done < words; done += MANY_WORDS) {
+            int count = Math.min(MANY_WORDS, words - done);
+            launcher.set(0, address + (long) done * Long.BYTES);
+            launcher.set(1, count);
+            for (int i = 0; i < count; i++) {
+                launcher.set(2 + i, table[done + i]);
+            }
+            for (long state = Waiter.START; !stream.hasRoom(); ) {
+                state = gpu.job.waiter().idle(state, Waiter.ANY_PE);
+            }
+            launcher.launch(gpu.builtIns.upload(), stream, 1, 512);
+        }
+        return address;
+    }
+
+    void close() {
+        uploaded.forEach(DevicePool.Piece::close);
+    }
+}

@@ -1,0 +1,42 @@
+package org.oshmem.spml.cuda;
+
+import java.lang.foreign.Arena;
+import org.oshmem.spi.Gpu;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
+/**
+ * Launches the library's own kernels. Each has one parameter, a struct of 64-bit fields, and starts with
+ * {@code follow_stream()}. For one thread at a time.
+ */
+public final class Launcher {
+    private final CudaContext context;
+    private final LaunchConfig config;
+
+    /** The driver's list of one parameter: a pointer to the struct, then the struct. */
+    private final MemorySegment parameters;
+
+    Launcher(CudaContext context, int fields) {
+        this.context = context;
+        this.config = new LaunchConfig(context.architecture >= 90);
+        this.parameters = Arena.ofAuto().allocate(JAVA_LONG, 1 + fields);
+        parameters.setAtIndex(JAVA_LONG, 0, parameters.address() + Long.BYTES);
+    }
+
+    /** Sets a field for this and later launches. */
+    public void set(int field, long value) {
+        parameters.setAtIndex(JAVA_LONG, 1 + field, value);
+    }
+
+    public void launch(long function, Gpu.Stream stream, int blocks, int threads) {
+        context.makeCurrent();
+        try {
+            Driver.check(
+                    Driver.cuLaunchKernelEx(config.fill(stream.handle(), blocks, threads), function, parameters.address(), 0),
+                    "cuLaunchKernelEx");
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+        ((CudaStream) stream).enqueued(1);
+    }
+}

@@ -1,0 +1,75 @@
+package org.oshmem.spml.cuda;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import java.util.Arrays;
+import org.oshmem.ElementType;
+import java.util.List;
+/** The messages of one lane, each as the three words of a {@code Message} in {@code exchange.cuh}. */
+final class MessageList {
+    static final int WORDS = 3;
+    static final long EAGER_BYTES = 1024;
+    static final long CHUNK_BYTES = 8192;
+    static final long IN_CHUNKS = 0;
+    static final long ADDRESS = 1L << 63;
+    static final int SLOT_SHIFT = 48;
+
+    private static final List<ElementType<?>> TYPES = List.of(
+            ElementType.FLOAT, ElementType.DOUBLE, ElementType.INT, ElementType.LONG, ElementType.SHORT, ElementType.BYTE);
+
+    private long[] words = {};
+    private int size;
+
+    static long shapeOf(ElementType<?> type, long count) {
+        return count * type.bytes() << 8 | (long) TYPES.indexOf(type) << 4 | type.bytes();
+    }
+
+    /** Such as "3 floats". */
+    static String describe(long shape) {
+        ElementType<?> type = TYPES.get((int) (shape >> 4 & 15) % TYPES.size());
+        return (shape >>> 8) / type.bytes() + " " + type + "s";
+    }
+
+    void add(long local, long shape, long origin) {
+        if (WORDS * size == words.length) {
+            words = Arrays.copyOf(words, WORDS * (2 * size + 1));
+        }
+        words[WORDS * size] = local;
+        words[WORDS * size + 1] = shape;
+        words[WORDS * size + 2] = origin;
+        size++;
+    }
+
+    int size() {
+        return size;
+    }
+
+    void clear() {
+        size = 0;
+    }
+
+    long local(int message) {
+        return words[WORDS * message];
+    }
+
+    long shape(int message) {
+        return words[WORDS * message + 1];
+    }
+
+    long origin(int message) {
+        return words[WORDS * message + 2];
+    }
+
+    /** The chunks of the messages that do not fit in a slot, or of those alone that a sender has to copy. */
+    long largeChunks(boolean onlyStaged) {
+        long chunks = 0;
+        for (int i = 0; i < size; i++) {
+            long bytes = shape(i) >>> 8;
+            chunks += bytes <= EAGER_BYTES || (onlyStaged && origin(i) != IN_CHUNKS) ? 0 : Math.ceilDiv(bytes, CHUNK_BYTES);
+        }
+        return chunks;
+    }
+
+    void copyTo(long[] table, int at) {
+        System.arraycopy(words, 0, table, at, WORDS * size);
+    }
+}

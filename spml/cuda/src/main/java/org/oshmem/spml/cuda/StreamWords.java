@@ -1,0 +1,88 @@
+package org.oshmem.spml.cuda;
+
+import java.lang.foreign.Arena;
+import org.oshmem.spi.Gpu;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
+import org.oshmem.spi.Waiter;
+/**
+ * Writes of 64-bit words and waits on them, which a stream does without a kernel. While it waits, the GPU runs other
+ * processes. For one thread at a time.
+ */
+public final class StreamWords {
+    /** Awaited values stay below this, which a failed job writes to end the waits. */
+    static final long LIMIT = 1L << 62;
+
+    // A CUstreamBatchMemOpParams. Its flags stay 0: a write follows the stream's earlier ones, and a wait is for "at least".
+    static final long OPERATION_BYTES = 48;
+    static final long WORD = 8;
+    static final long VALUE = 16;
+
+    private static final int MAX_IN_A_CALL = 255;
+
+    private final CudaContext context;
+    private final StreamReleaser releaser;
+    private final KernelWatch watch;
+    private MemorySegment operations = MemorySegment.NULL;
+    private int count;
+
+    StreamWords(CudaContext context, StreamReleaser releaser, KernelWatch watch) {
+        this.context = context;
+        this.releaser = releaser;
+        this.watch = watch;
+    }
+
+    public void write(long address, long value) {
+        add(Driver.CU_STREAM_MEM_OP_WRITE_VALUE_64, address, value);
+    }
+
+    /**
+     * Waits on a word of this PE's, for a world PE or {@link Waiter#ANY_PE}.
+     *
+     * @param watched whether to tell the host of the wait, if it could not otherwise know that the PE will never come
+     */
+    public void awaitAtLeast(long address, long value, int pe, boolean watched) {
+        releaser.addWord(address);
+        if (watched) {
+            write(watch.address() + KernelWatch.STREAM_WAIT, pe + 2L);
+        }
+        add(Driver.CU_STREAM_MEM_OP_WAIT_VALUE_64, address, value);
+        if (watched) {
+            write(watch.address() + KernelWatch.STREAM_MOVED, 1);
+            write(watch.address() + KernelWatch.STREAM_WAIT, 0);
+        }
+    }
+
+    private void add(int operation, long address, long value) {
+        long at = count++ * OPERATION_BYTES;
+        if (at == operations.byteSize()) {
+            operations = Arena.ofAuto().allocate(2 * at + 8 * OPERATION_BYTES, Long.BYTES).copyFrom(operations);
+        }
+        operations.set(JAVA_INT, at, operation);
+        operations.set(JAVA_LONG, at + WORD, address);
+        operations.set(JAVA_LONG, at + VALUE, value);
+    }
+
+    /** Enqueues what has been added, and forgets it. */
+    public void enqueue(Gpu.Stream stream) {
+        int weight = count;
+        enqueue(stream.handle());
+        ((CudaStream) stream).enqueued(weight);
+    }
+
+    void enqueue(long stream) {
+        context.makeCurrent();
+        try {
+            for (int done = 0; done < count; done += MAX_IN_A_CALL) {
+                long first = operations.address() + done * OPERATION_BYTES;
+                Driver.check(
+                        Driver.cuStreamBatchMemOp_v2(stream, Math.min(MAX_IN_A_CALL, count - done), first, 0), "cuStreamBatchMemOp");
+            }
+        } finally {
+            count = 0;
+            Reference.reachabilityFence(this);
+        }
+    }
+}

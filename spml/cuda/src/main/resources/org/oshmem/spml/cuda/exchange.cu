@@ -1,0 +1,33 @@
+#include "exchange.cuh"
+
+using namespace oshmem;
+using namespace oshmem::detail;
+
+// A launch takes longer with more parameters, so there are two sizes. A table that fits in neither is uploaded first.
+template <int WORDS>
+struct WithTable {
+    Exchange call;
+    u64 words[WORDS];
+};
+
+extern "C" __global__ void __launch_bounds__(512, 2) exchange_few(const __grid_constant__ WithTable<56> group) {
+    follow_stream();
+    exchange(group.call, group.words);
+}
+
+extern "C" __global__ void __launch_bounds__(512, 2) exchange_many(const __grid_constant__ WithTable<496> group) {
+    follow_stream();
+    exchange(group.call, group.call.table ? group.call.table : group.words);
+}
+
+// Unlike a copy from the host, a kernel takes its data along into a graph.
+struct Upload {
+    u64* dest;
+    u64 count;
+    u64 words[496];
+};
+
+extern "C" __global__ void upload(const __grid_constant__ Upload piece) {
+    follow_stream();
+    for (u32 i = threadIdx.x; i < piece.count; i += blockDim.x) piece.dest[i] = piece.words[i];
+}

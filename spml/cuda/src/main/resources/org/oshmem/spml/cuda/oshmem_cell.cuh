@@ -1,0 +1,80 @@
+// Small messages, in cells that carry their own flag: each 64-bit word has 4 bytes of data and 4 of flag, so a reader
+// that sees the flag has the data, and neither side needs a fence.
+#pragma once
+
+#include "oshmem_base.cuh"
+
+namespace oshmem::detail {
+
+constexpr u32 CELL_BYTES = 16;
+
+OSHMEM_FN u64 cells_for(u64 bytes) { return (bytes + CELL_BYTES - 1) / CELL_BYTES; }
+
+struct Cell {
+    u128 low, high;
+
+    OSHMEM_FN void write(u32 flag, u128 data) {
+        u64 top = (u64)flag << 32;
+        store_pair(&low, {top | (u32)data.low, top | data.low >> 32});
+        store_pair(&high, {top | (u32)data.high, top | data.high >> 32});
+    }
+
+    OSHMEM_FN Cell read() const { return {load_pair(&low), load_pair(&high)}; }
+
+    // These three are for a copy that read() made.
+    OSHMEM_FN u32 first_flag() const { return (u32)(low.low >> 32); }
+
+    OSHMEM_FN bool has(u32 flag) const {
+        u64 top = (u64)flag << 32;
+        return ((low.low ^ top) | (low.high ^ top) | (high.low ^ top) | (high.high ^ top)) >> 32 == 0;
+    }
+
+    OSHMEM_FN u128 data() const { return {(u32)low.low | low.high << 32, (u32)high.low | high.high << 32}; }
+};
+
+// Elements of 1, 2, 4 or 8 bytes, seen as if they were packed and cut into cells. The stride is in bytes.
+struct Packed {
+    u64 stride;
+    u32 width;
+    u64 bytes;
+
+    OSHMEM_FN bool is_one_access(const u8* base, u64 cell) const {
+        return stride == width && (u64)base % 16 == 0 && (cell + 1) * CELL_BYTES <= bytes;
+    }
+
+    OSHMEM_FN u64 first_element(u64 cell) const { return cell << (width == 8 ? 1 : 4 - width / 2); }
+
+    // Zeros past the end.
+    OSHMEM_FN u128 load(const u8* base, u64 cell) const {
+        if (is_one_access(base, cell)) return ((const u128*)base)[cell];
+        u128 data = {0, 0};
+        const u8* at = base + first_element(cell) * stride;
+#pragma unroll 1
+        for (u32 byte = 0; byte < CELL_BYTES && cell * CELL_BYTES + byte < bytes; byte += width, at += stride) {
+            u64 bits = width == 8 ? *(const u64*)at : width == 4 ? *(const u32*)at : width == 2 ? *(const u16*)at : *at;
+            bits <<= byte % 8 * 8;
+            data = {data.low | (byte < 8 ? bits : 0), data.high | (byte < 8 ? 0 : bits)};
+        }
+        return data;
+    }
+
+    OSHMEM_FN void store(u8* base, u64 cell, u128 data) const {
+        if (is_one_access(base, cell)) {
+            ((u128*)base)[cell] = data;
+            return;
+        }
+        u8* at = base + first_element(cell) * stride;
+#pragma unroll 1
+        for (u32 byte = 0; byte < CELL_BYTES && cell * CELL_BYTES + byte < bytes; byte += width, at += stride) {
+            u64 bits = (byte < 8 ? data.low : data.high) >> byte % 8 * 8;
+            switch (width) {
+                case 8: *(u64*)at = bits; break;
+                case 4: *(u32*)at = (u32)bits; break;
+                case 2: *(u16*)at = (u16)bits; break;
+                default: *at = (u8)bits;
+            }
+        }
+    }
+};
+
+}  // namespace oshmem::detail

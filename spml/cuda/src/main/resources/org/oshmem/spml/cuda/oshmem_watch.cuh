@@ -1,0 +1,66 @@
+// Waits that a failed job ends, and faults that fail it.
+#pragma once
+
+#include "oshmem_state.cuh"
+
+namespace oshmem::detail {
+
+// KernelFault.java puts these into words.
+enum Fault : u64 { BAD_PE = 1, NOT_SYMMETRIC, NO_ROUTE, CALLS_DIFFER, MESSAGES_DIFFER, BAD_COUNTS, DEST_TOO_SHORT };
+
+constexpr int ANY_PE = -1;
+
+OSHMEM_FN bool is_aborted(const State& state) { return load_relaxed(&state.watch->abort) != 0; }
+
+// Only a PE's first fault is kept.
+OSHMEM_FN void report(const State& state, Fault fault, u64 first = 0, u64 second = 0, u64 third = 0) {
+    if (load_relaxed(&state.faults) != 0 || atomic_update<u64>(ADD, &state.faults, 1) != 0) return;
+    store_relaxed(state.watch->details, first);
+    store_relaxed(state.watch->details + 1, second);
+    store_relaxed(state.watch->details + 2, third);
+    memory_fence(true);  // publishes the details; pairs with the acquire in KernelWatch.fault
+    store_relaxed(&state.watch->fault, fault);
+}
+
+OSHMEM_FN void fail(const State& state, Fault fault, u64 first = 0, u64 second = 0, u64 third = 0) {
+    report(state, fault, first, second, third);
+    end_thread();
+}
+
+// Spins until arrived(). False if the job has failed instead. A long wait tells the host whom it is for, which
+// awaited() gives as a world PE. Host memory is slow to reach, so both happen seldom.
+template <class Awaited, class Condition>
+OSHMEM_FN bool await(const State& state, Awaited awaited, Condition arrived) {
+    u32 since = 0;
+#pragma unroll 1
+    for (u32 spins = 1; !arrived(); spins++) {
+        if (spins % 1024 == 0) {
+            if (is_aborted(state)) return false;
+            if (since == 0) since = milliseconds();
+            if (spins % 32768 == 0) {
+                store_relaxed(&state.watch->stuck, (u64)(milliseconds() - since) << 32 | (u32)(awaited() + 2));
+            }
+        }
+        pause();
+    }
+    return true;
+}
+
+// For a call that a program may repeat until a peer answers.
+OSHMEM_FN void end_thread_if_aborted(const State& state) {
+    if (now_and_then() && is_aborted(state)) end_thread();
+}
+
+// A sync after waits. If one thread's was aborted all end, so that none goes on with data that never came.
+template <class Group>
+OSHMEM_FN void rejoin(Group group, bool arrived) {
+    if (!group.all(arrived)) end_thread();
+}
+
+// Publishes what this thread has done or heard of, to whoever reads the word with load_acquire.
+OSHMEM_FN void store_release(const State& state, u64* word, u64 value) {
+    memory_fence(state.many_gpus);
+    store_relaxed(word, value);
+}
+
+}  // namespace oshmem::detail

@@ -1,0 +1,36 @@
+package org.oshmem.tools;
+
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import org.oshmem.runtime.DeviceHeaders;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.Map;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+import java.nio.file.Path;
+import org.oshmem.ShmemException;
+@Command(
+        name = "headers",
+        description = "Writes oshmem.cuh and the headers that it includes, for nvcc -std=c++17 -I FOLDER.",
+        sortOptions = false)
+final class HeadersCommand implements Callable<Integer> {
+    @Mixin
+    private CommonOptions common = new CommonOptions();
+
+    @Parameters(paramLabel = "FOLDER", description = "It is made if need be. Files named oshmem*.cuh in it are replaced.")
+    private Path folder = Path.of("");
+
+    @Override
+    public Integer call() throws IOException {
+        Map<String, String> headers = new DeviceHeaders(common.load(common.classPath())).files();
+        if (Files.exists(folder) && !Files.isDirectory(folder)) {
+            throw new ShmemException(folder + " is a file; headers takes a folder.");
+        }
+        Files.createDirectories(folder);
+        for (Map.Entry<String, String> header : headers.entrySet()) {
+            Files.writeString(folder.resolve(header.getKey()), header.getValue());
+        }
+        return 0;
+    }
+}
