@@ -54,17 +54,17 @@ static void run_pe(Meeting* meeting, int me, int pes) {
             });
             if (me == 0) report(name, bytes, pes, nanos);
         };
-        row("alltoall", false, [&] {
-            for (long i = 0; i < iterations; i++) {
-                nvshmemx_double_alltoall_on_stream(NVSHMEM_TEAM_WORLD, dest, source, words, stream);
-            }
-        });
         row("reduce", true, [&] {
             for (long i = 0; i < iterations; i++) {
                 nvshmemx_double_sum_reduce_on_stream(NVSHMEM_TEAM_WORLD, dest, source, words, stream);
             }
         });
-        if (pes == 1) {
+        if (pes == 1) {  // without MPS, NVSHMEM refuses these to processes that share a GPU
+            row("alltoall", false, [&] {
+                for (long i = 0; i < iterations; i++) {
+                    nvshmemx_double_alltoall_on_stream(NVSHMEM_TEAM_WORLD, dest, source, words, stream);
+                }
+            });
             for (int threads : {32, 128, 512}) {  // the comparison takes the best
                 row("block_alltoall", false, [&] { block_alltoalls<<<1, threads, 0, stream>>>(dest, source, words, iterations); });
             }

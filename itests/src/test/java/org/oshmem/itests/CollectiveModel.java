@@ -1,5 +1,6 @@
 package org.oshmem.itests;
 
+import org.oshmem.MemorySpace;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayOutputStream;
@@ -36,15 +37,28 @@ final class CollectiveModel {
 
     static final List<Kind> EVERY_KIND = List.of(Kind.values());
 
-    private static final int MAX_COUNT = 5000;
     private static final int GUARD = 7;
+
+    private final int maxCount;
+    private StreamCalls onStream;
 
     private final Map<ElementType<?>, List<Symmetric<?>>> arrays = new HashMap<>();
 
     /** Collective on the world. */
     CollectiveModel(Allocator allocator, int nPes) {
+        this(allocator, nPes, 5000);
+    }
+
+    /** From now on the calls go to a stream. */
+    CollectiveModel on(StreamCalls calls) {
+        onStream = calls;
+        return this;
+    }
+
+    CollectiveModel(Allocator allocator, int nPes, int maxCount) {
+        this.maxCount = maxCount;
         for (ElementType<?> type : Raw.TYPES) {
-            long length = (long) nPes * MAX_COUNT + 2 * GUARD;
+            long length = (long) nPes * maxCount + 2 * GUARD;
             arrays.put(type, List.of(allocator.malloc(type, length), allocator.malloc(type, length)));
         }
     }
@@ -55,7 +69,7 @@ final class CollectiveModel {
         List<ReductionModel> reductions = ReductionModel.all();
         for (int call = 0; call < calls; call++) {
             ReductionModel reduction = reductions.get(shared.nextInt(reductions.size()));
-            int count = call < kinds.size() ? 0 : shared.nextInt(1 + (MAX_COUNT >> shared.nextInt(13)));
+            int count = call < kinds.size() ? 0 : shared.nextInt(1 + (maxCount >> shared.nextInt(13)));
             check(team, kinds.get(call % kinds.size()), reduction, reduction.type(), count, shared.nextLong(), own);
         }
     }
@@ -64,6 +78,11 @@ final class CollectiveModel {
         for (ReductionModel reduction : ReductionModel.all()) {
             check(team, Kind.REDUCE, reduction, reduction.type(), count, count, new Random(team.myPe()));
         }
+    }
+
+    void checkEveryKind(Team team, int count) {
+        ReductionModel sum = new ReductionModel(ElementType.INT, Op.SUM);
+        EVERY_KIND.forEach(kind -> check(team, kind, sum, sum.type(), count, count + kind.ordinal(), new Random(team.myPe())));
     }
 
     @SuppressWarnings("unchecked")
@@ -118,8 +137,24 @@ final class CollectiveModel {
 
         NonBlockingTeam later = own.nextInt(5) == 0 ? team.nonBlocking() : null;
         long[] sendCounts = IntStream.of(counts[me]).asLongStream().toArray(), recvCounts = new long[n];
-        Span<T> anySource = own.nextBoolean() ? source : Raw.span(type, inputs.get(me));
-        if (later == null) {
+        Span<T> anySource = own.nextBoolean() || source.space() != MemorySpace.HOST ? source : Raw.span(type, inputs.get(me));
+        if (onStream != null) {
+            Symmetric<T> roomy = (Symmetric<T>) arrays.get(type).get(0).slice(start, (long) n * count);
+            onStream.run(team, sendCounts, recvCounts, (ordered, sent, received) -> {
+                switch (kind) {
+                    case BROADCAST -> ordered.broadcast(dest, source, count, root);
+                    case FCOLLECT -> ordered.fcollect(dest, source, count);
+                    case COLLECT -> assertThat(ordered.collect(dest, source, counts[me][0])).isEqualTo(length);
+                    case ALLTOALL -> ordered.alltoall(dest, source, count);
+                    case ALLTOALLV -> ordered.alltoallv(roomy, received, source, sent);
+                    case REDUCE -> ordered.reduce(op, dest, source, count);
+                    case REDUCE_SCATTER -> ordered.reduceScatter(op, dest, source, count);
+                    case INSCAN -> ordered.inscan(op, dest, source, count);
+                    case EXSCAN -> ordered.exscan(op, dest, source, count);
+                    case BARRIER -> ordered.barrier();
+                }
+            });
+        } else if (later == null) {
             switch (kind) {
                 case BROADCAST -> team.broadcast(dest, source, count, root);
                 case FCOLLECT -> team.fcollect(dest, source, count);

@@ -1,5 +1,9 @@
 package org.oshmem.itests;
 
+import org.oshmem.device.DeviceGraph;
+import org.oshmem.Op;
+import org.oshmem.SignalOp;
+import org.oshmem.SymmetricFloats;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -137,6 +141,93 @@ abstract class DeviceContract {
         });
     }
 
+    /** Each lap, every PE hands on what it holds, in a different way. */
+    static void passRoundARing(Shmem shmem) {
+        Device gpu = shmem.device();
+        int me = shmem.myPe(), n = shmem.nPes(), next = (me + 1) % n, lap = 0;
+        SymmetricBytes held = gpu.mallocBytes(70_001), box = gpu.mallocBytes(70_002).slice(1, 70_001);
+        SymmetricLongs signals = gpu.mallocLongs(2);
+        try (DeviceStream stream = gpu.createStream()) {
+            for (int bytes : new int[] {0, 5, 70_001}) {
+                Raw.write(held, Raw.random(bytes, me, bytes));
+                shmem.barrierAll();
+                for (Cmp cmp : List.of(Cmp.EQ, Cmp.GE_UNSIGNED, Cmp.GT)) {
+                    lap++;
+                    if (cmp == Cmp.EQ) {
+                        stream.putSignal(box, held, bytes, signals, 1, lap, SignalOp.SET, next);
+                    } else {
+                        stream.put(box, gpu.wrapBytes(held.deviceAddress(), bytes), bytes, next);
+                        stream.signal(signals, 1, 1, SignalOp.ADD, next);
+                    }
+                    stream.signalWaitUntil(signals, 1, cmp, cmp == Cmp.GT ? lap - 1 : lap);
+                    stream.copy(held, box, bytes);
+                    shmem.world().on(stream).barrier();
+                }
+                stream.get(box, held, bytes, next);
+                stream.synchronize();
+                Raw.assertSame(Raw.read(box.slice(0, bytes)), Raw.random(bytes, Math.floorMod(me - 2, n), bytes), bytes + " bytes");
+                shmem.barrierAll();
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 5})
+    void putsGetsAndSignalsKeepTheStreamsOrder(int n) {
+        run(n, DeviceContract::passRoundARing);
+    }
+
+    @Test
+    void aGraphRunsOnlyWhenLaunchedAndOnlyOnWhatIsStillThere() {
+        run(1, shmem -> {
+            Device gpu = shmem.device();
+            SymmetricInts from = gpu.mallocInts(2), to = gpu.mallocInts(2);
+            DeviceStream stream = gpu.createStream();
+            from.fill(1);
+            assertThatThrownBy(() -> stream.capture(stream::synchronize)).hasMessageContaining("is being captured");
+            assertThatThrownBy(() -> stream.capture(() -> stream.capture(() -> {}))).hasMessageContaining("captured already");
+            DeviceGraph graph = stream.capture(() -> stream.copy(to, from, 2));
+            stream.synchronize();
+            assertThat(to.toArray()).containsOnly(0);
+            for (int value = 2; value < 4; value++) {
+                from.fill(value);
+                graph.launch(stream);
+                stream.synchronize();
+                assertThat(to.toArray()).containsOnly(value);
+            }
+            DeviceGraph empty = stream.capture(() -> {});
+            empty.close();
+            assertThatThrownBy(() -> empty.launch(stream)).hasMessageContaining("the graph is closed");
+            shmem.free(from);
+            assertThatThrownBy(() -> graph.launch(stream)).hasMessageContaining("an array of the graph, device int[2]#1, has been freed");
+        });
+    }
+
+    @Test
+    void wrappedMemoryServesAsTheLocalSide() {
+        run(2, shmem -> {
+            Device gpu = shmem.device();
+            int me = shmem.myPe(), peer = 1 - me;
+            SymmetricFloats backing = gpu.mallocFloats(12), onGpu = gpu.mallocFloats(4), onHost = shmem.mallocFloats(4);
+            Span<Float> all = gpu.wrapFloats(backing.deviceAddress(), 12), first = all.slice(0, 4);
+            assertThat(all.slice(2, 1).deviceAddress()).isEqualTo(backing.deviceAddress() + 8);
+            first.copyFrom(Span.of(new float[] {me, 1, 2, 3}));
+            shmem.put(onGpu, first, 4, peer);
+            shmem.iput(onHost, first, 1, 3, 2, peer);
+            shmem.barrierAll();
+            shmem.iget(all.slice(4, 4), onHost, 2, 1, 2, me);
+            shmem.get(all.slice(8, 2), onGpu, 2, me);
+            all.slice(10, 2).copyFrom(all.slice(2, 2));
+            float[] read = new float[12];
+            Span.of(read).copyFrom(all);
+            assertThat(read).containsExactly(me, 1, 2, 3, peer, 0, 3, 0, peer, 1, 2, 3);
+            assertThatThrownBy(onHost::deviceAddress).hasMessageContaining("is in host memory");
+            assertThatThrownBy(() -> gpu.wrapFloats(backing.deviceAddress() + 2, 1)).hasMessageContaining("not a multiple of 4");
+            assertThatThrownBy(() -> gpu.wrapFloats(0, 1)).hasMessageContaining("not GPU memory");
+            assertThatThrownBy(() -> gpu.wrapFloats(backing.deviceAddress(), -1)).hasMessageContaining("negative");
+        });
+    }
+
     @Test
     void misuseNamesItsCause() {
         run(2, shmem -> {
@@ -150,6 +241,16 @@ abstract class DeviceContract {
             assertThatThrownBy(() -> ordered.alltoall(onHost.slice(0, 2), onHost.slice(2, 2), 1))
                     .hasMessageContaining("both must be on the device");
             assertThatThrownBy(() -> ordered.alltoall(onGpu, other, 3)).isInstanceOf(IndexOutOfBoundsException.class);
+            assertThatThrownBy(() -> ordered.reduce(Op.SUM, onHost, onHost, 1)).hasMessageContaining("both must be on the device");
+            assertThatThrownBy(() -> ordered.exchange().send(onHost, 0)).hasMessageContaining("is in host memory");
+            assertThatThrownBy(() -> shmem.world().exchange().send(onHost, 0).recv(onGpu, 0)).hasMessageContaining("must be all in one");
+            assertThatThrownBy(() -> ordered.alltoallv(onGpu, other, onGpu, other)).hasMessageContaining("overlap");
+            assertThatThrownBy(() -> ordered.alltoallv(onGpu, onHost, other, other)).hasMessageContaining("recvCounts is in host memory");
+            assertThatThrownBy(() -> stream.put(onGpu, onHost, 1, 0)).hasMessageContaining("source is in host memory");
+            assertThatThrownBy(() -> stream.get(onGpu, other, 1, 2)).hasMessageContaining("the PE is 2");
+            assertThatThrownBy(() -> stream.copy(onGpu.slice(1, 3), onGpu, 2)).hasMessageContaining("overlap");
+            assertThatThrownBy(() -> stream.signalWaitUntil(onGpu, 4, Cmp.EQ, 0)).isInstanceOf(IndexOutOfBoundsException.class);
+            assertThatThrownBy(() -> shmem.device(1)).hasMessageContaining("this PE uses GPU 0");
             assertThatThrownBy(() -> shmem.atomicInc(onGpu, 0, 0)).hasMessageContaining("takes host arrays");
             assertThatThrownBy(() -> shmem.waitUntil(onGpu, 0, Cmp.EQ, 1)).hasMessageContaining("takes host arrays");
             assertThatThrownBy(() -> gpu.mallocBytes(1L << 42))

@@ -1,5 +1,6 @@
 package org.oshmem.itests;
 
+import org.oshmem.spi.Waiter;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import java.lang.foreign.Arena;
@@ -32,7 +33,7 @@ public final class EmulatedComponent implements SpmlComponent {
     private static final Param<Integer> PRIORITY = Param.priority(-1);
 
     @SuppressWarnings("restricted")
-    private static final MemorySegment EVERYTHING = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+    static final MemorySegment EVERYTHING = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
     @Override
     public String name() {
@@ -46,7 +47,7 @@ public final class EmulatedComponent implements SpmlComponent {
 
     @Override
     public Offer<Transport> query(Job job, MemorySpace space, Settings settings) {
-        return Offer.of(settings.get(PRIORITY), () -> new Emulated(space));
+        return Offer.of(settings.get(PRIORITY), () -> new Emulated(space, job.waiter()));
     }
 
     private static MemorySegment bytesOf(Memory memory) {
@@ -55,7 +56,7 @@ public final class EmulatedComponent implements SpmlComponent {
                 : EVERYTHING.asSlice(memory.address(), memory.size());
     }
 
-    private record Emulated(MemorySpace space) implements Transport, Gpu {
+    private record Emulated(MemorySpace space, Waiter waiter) implements Transport, Gpu {
         @Override
         public boolean reaches(int pe) {
             return true;
@@ -99,12 +100,22 @@ public final class EmulatedComponent implements SpmlComponent {
 
         @Override
         public Gpu.Stream defaultStream() {
-            return new Immediate();
+            return new EmulatedStream(waiter);
+        }
+
+        @Override
+        public String whyNotMemory(long address, long bytes) {
+            return address == 0 ? "that is not GPU memory" : null;
+        }
+
+        @Override
+        public void copyStrided(Memory dest, long to, long destStride, Memory source, long from, long sourceStride, long blockBytes, long blocks) {
+            Segments.copyStrided(bytesOf(dest), to, destStride, bytesOf(source), from, sourceStride, blockBytes, blocks);
         }
 
         @Override
         public Gpu.Stream createStream() {
-            return new Immediate();
+            return new EmulatedStream(waiter);
         }
     }
 
@@ -173,40 +184,5 @@ public final class EmulatedComponent implements SpmlComponent {
             VarHandle.fullFence();
             return count;
         }
-    }
-
-    private static final class Immediate implements Gpu.Stream {
-        @Override
-        public long handle() {
-            return 0;
-        }
-
-        @Override
-        public void copy(long dest, long source, long bytes) {
-            MemorySegment.copy(EVERYTHING, source, EVERYTHING, dest, bytes);
-        }
-
-        @Override
-        public void fill(long dest, int width, long bits, long count) {
-            for (long at = 0; at < count * width; at++) {
-                EVERYTHING.set(JAVA_BYTE, dest + at, (byte) (bits >> (at % width * 8)));
-            }
-        }
-
-        @Override
-        public void follow(Gpu.Stream other) {}
-
-        @Override
-        public boolean isIdle() {
-            return true;
-        }
-
-        @Override
-        public boolean hasRoom() {
-            return true;
-        }
-
-        @Override
-        public void close() {}
     }
 }

@@ -30,6 +30,16 @@ public final class Needs {
         return "g++";
     }
 
+    /** For a test that needs a GPU too, so CI never asks. */
+    static String nvcc() {
+        Optional<Path> found = Stream.concat(Stream.of(System.getenv("PATH").split(":")), Stream.of("/usr/local/cuda/bin"))
+                .map(folder -> Path.of(folder, "nvcc"))
+                .filter(Files::isExecutable)
+                .findFirst();
+        tool(found.isPresent(), "nvcc");
+        return found.orElseThrow().toString();
+    }
+
     public static Path cudaHeaders() {
         Optional<Path> found = Stream.of(System.getenv("CUDA_HOME"), "/usr/local/cuda")
                 .filter(Objects::nonNull)

@@ -1,5 +1,9 @@
 package org.oshmem.itests;
 
+import org.oshmem.device.Device;
+import org.oshmem.device.DeviceKernel;
+import org.oshmem.device.DeviceStream;
+import org.oshmem.device.Dim3;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -104,6 +108,34 @@ final class Scenarios {
         AlltoallModel.check(shmem, shmem.device(), AlltoallModel.blocking(shmem.world()), 1, 16384);
         TransferModel.checkElements(shmem, shmem.device());
         shmem.free(shmem.device().mallocBytes(300 << 20));
+    }
+
+    static void deviceCollectives(Shmem shmem) {
+        GpuPrograms.collectives(shmem, 30);
+        GpuPrograms.replays(shmem, 3, 5);
+        GpuPrograms.replays(shmem, 9000, 5);
+    }
+
+    static void deviceMessages(Shmem shmem) {
+        GpuPrograms.messages(shmem, 8);
+        DeviceContract.passRoundARing(shmem);
+    }
+
+    static void kernels(Shmem shmem) {
+        KernelChecks checks = new KernelChecks(shmem);
+        checks.checkWords();
+        checks.checkScope(shmem.world(), 2, new Dim3(64, 1, 1), 10);
+    }
+
+    static void kernelCrashes(Shmem shmem) {
+        Device gpu = shmem.device();
+        DeviceKernel crash = gpu.compile("extern \"C\" __global__ void crash(int* p) { *p = 1; }").kernel("crash");
+        try (DeviceStream stream = gpu.createStream()) {
+            if (shmem.myPe() == 1) {
+                crash.launch(stream, 1, 1, 8L);
+            }
+            shmem.world().on(stream).barrier();
+        }
     }
 
     static void growAndFree(Shmem shmem) throws IOException {

@@ -1,5 +1,7 @@
 package org.oshmem.itests;
 
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
@@ -42,6 +44,26 @@ class ToolsTest {
                 .map(line -> "`" + line.split(":", 6)[4] + "`")
                 .toList();
         assertThat(Files.readString(Run.CHECKOUT.resolve("docs/parameters.md"))).contains(names);
+    }
+
+    @Test
+    void headersWritesWhatTheSelectedComponentsGive(@TempDir Path folder) throws Exception {
+        Path include = folder.resolve("new folder/include");
+        Run.oshmem("headers", include).assertQuietSuccess();
+        assertThat(include.resolve("oshmem.cuh")).isRegularFile();
+        assertThat(include.resolve("oshmem_scoll.cuh")).content().contains("oshmem_scoll_device_1");
+        Run.oshmem("headers --mca scoll basic", include).assertQuietSuccess();
+        assertThat(include.resolve("oshmem_scoll.cuh")).content().contains("none of the selected scoll components");
+        assertThat(Run.oshmem("headers", include.resolve("oshmem.cuh")).err()).contains("is a file");
+        assertThat(Run.oshmem("headers --mca spml sm", include).err()).contains("no spml has a header for kernels");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"--types float --ops xor,there is no reduction float:xor", "--types flaot,float", "--warps 0,from 1 to 1024"})
+    void benchRefusesAReductionThatIsNotThere(String options, String message) throws Exception {
+        Run.Result result = Run.oshmem("bench --device " + options + " warp_reduce");
+        assertThat(result.status()).isEqualTo(2);
+        assertThat(result.err()).contains(message);
     }
 
     @Test

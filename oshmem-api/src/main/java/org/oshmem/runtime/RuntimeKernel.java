@@ -52,7 +52,8 @@ record RuntimeKernel(RuntimeDevice device, String name, GpuKernels.Kernel code, 
 
     private void checkThreads(double threads) {
         if (threads < 1 || threads > code.maxThreads()) {
-            throw refuse("a block of " + (long) threads + " threads; its registers and bounds allow from 1 to " + code.maxThreads());
+            throw refuse("a block of " + (long) threads + " threads; it must have from 1 to " + code.maxThreads()
+                    + (threads > code.maxThreads() && threads <= 1024 ? ", unless the kernel is declared with larger __launch_bounds__" : ""));
         }
     }
 

@@ -1,5 +1,6 @@
 package org.oshmem.tools;
 
+import org.oshmem.tools.bench.WarpPlan;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,6 +23,18 @@ final class BenchCommand implements Callable<Integer> {
     @Option(names = "--device", description = "Uses GPU arrays, with PEs as threads that have a stream each.")
     private boolean device;
 
+    @Option(names = "--processes", description = "With --device, makes the PEs processes.")
+    private boolean processes;
+
+    @Option(names = "--types", paramLabel = "LIST", description = "For warp_reduce: all, or some of int8 to int64, uint8 to uint64, fp16, bf16, float and double (the default).")
+    private String types = "double";
+
+    @Option(names = "--ops", paramLabel = "LIST", description = "For warp_reduce: all, or some of sum (the default), prod, min, max, avg, and, or, xor and complex_prod.")
+    private String ops = "sum";
+
+    @Option(names = "--warps", paramLabel = "N", description = "For warp_reduce: how many warps reduce at once, each on a team of its own; 1 by default.")
+    private int warps = 1;
+
     @Option(names = "--csv", description = "Prints case,bytes,pes,ns_per_op.")
     private boolean csv;
 
@@ -40,10 +53,10 @@ final class BenchCommand implements Callable<Integer> {
         int n = job.nPes(2);
         BenchPlan plan;
         try {
-            plan = BenchPlan.of(device, csv, sizes, cases, n);
+            plan = BenchPlan.of(device, csv, sizes, cases, new WarpPlan(types, ops, warps), n);
         } catch (IllegalArgumentException e) {
             throw job.usageError(String.valueOf(e.getMessage()));
         }
-        return job.launch(common, n, device, BenchProgram.class.getName(), plan.toArguments());
+        return job.launch(common, n, device && !processes, BenchProgram.class.getName(), plan.toArguments());
     }
 }

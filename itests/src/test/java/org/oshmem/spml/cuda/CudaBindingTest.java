@@ -1,5 +1,8 @@
 package org.oshmem.spml.cuda;
 
+import java.util.Arrays;
+import java.util.List;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -29,16 +32,20 @@ public class CudaBindingTest {
         return Nvrtc.load("");
     }
 
-    public static byte[] compile(KernelSource source, int architecture) {
-        return nvrtc().compile(source, architecture);
+    /** The machine code, as text in which to look for names. */
+    public static String compile(KernelSource source, int architecture) {
+        return new String(nvrtc().compile(source, architecture), StandardCharsets.ISO_8859_1);
     }
 
-    @ParameterizedTest
-    @ValueSource(ints = {75, 90})
-    void theMemoryKernelsCompile(int architecture) {
-        assertThat(new String(compile(CudaGpu.memoryKernels(), architecture), StandardCharsets.ISO_8859_1))
-                .startsWith("\177ELF")
-                .contains("fill", "copy_blocks");
+    @Test
+    void onlyWholeImagesReachTheDriver() {
+        byte[] cubin = nvrtc().compile(new KernelSource("k.cu", "__global__ void k() {}", new TreeMap<>()), 90);
+        ModuleImage.check(Arrays.copyOf(cubin, cubin.length + 1));
+        for (int length : new int[] {4, 63, cubin.length / 2, cubin.length - 1}) {
+            byte[] cut = Arrays.copyOf(Arrays.copyOf(cubin, length), length + 1);
+            assertThatThrownBy(() -> ModuleImage.check(cut)).hasMessageContaining("cut short: it has " + length);
+        }
+        assertThatThrownBy(() -> ModuleImage.check("__global__ void k() {}\0".getBytes(UTF_8))).hasMessageContaining("use compile");
     }
 
     @Test
@@ -70,7 +77,7 @@ public class CudaBindingTest {
         for (Field field : Driver.class.getDeclaredFields()) {
             source.append("static_assert(%s == %d);\n".formatted(field.getName(), field.getInt(null)));
         }
-        for (Method method : Driver.class.getDeclaredMethods()) {
+        for (Method method : Stream.of(Driver.class, Introspection.class).flatMap(type -> Stream.of(type.getDeclaredMethods())).toList()) {
             if (Modifier.isNative(method.getModifiers())) {
                 String shape = Stream.of(method.getParameterTypes())
                         .map(type -> type == int.class ? "4" : type == Driver.IpcHandle.class ? "6" : "8")
@@ -93,6 +100,8 @@ public class CudaBindingTest {
                 LaunchConfig.BLOCK_Y,
                 "blockDimZ",
                 LaunchConfig.BLOCK_Z,
+                "sharedMemBytes",
+                LaunchConfig.SHARED_BYTES,
                 "hStream",
                 LaunchConfig.STREAM,
                 "attrs",
@@ -104,6 +113,12 @@ public class CudaBindingTest {
         source.append(
                 "static_assert(sizeof(CUlaunchConfig) == %d && sizeof(CUlaunchAttribute) == %d && offsetof(CUlaunchAttribute, id) == 0 && offsetof(CUlaunchAttribute, value) == %d);\n"
                         .formatted(LaunchConfig.BYTES, LaunchConfig.ATTRIBUTE_BYTES, LaunchConfig.ATTRIBUTE_VALUE));
+        for (String kind : List.of("waitValue", "writeValue")) {
+            source.append(HostThreads.assertions(
+                    "sizeof(CUstreamBatchMemOpParams)", StreamWords.OPERATION_BYTES,
+                    "offsetof(CUstreamBatchMemOpParams, " + kind + ".address)", StreamWords.WORD,
+                    "offsetof(CUstreamBatchMemOpParams, " + kind + ".value64)", StreamWords.VALUE));
+        }
         Path file = Files.writeString(folder.resolve("binding.cpp"), source);
         Run.of(Needs.compiler(), "-std=c++17", "-fsyntax-only", "-I" + include, file.toString())
                 .await()

@@ -3,12 +3,15 @@
 #pragma once
 
 #include "oshmem_fold.cuh"
-#include "oshmem_team.cuh"
+#include "oshmem_groups.cuh"
+#include "oshmem_move.cuh"
+#include "oshmem_watch.cuh"
 
 namespace oshmem::detail {
 
-// One call. Peers gives state(), me(), pes(), world_pe(pe), capacity() in cells, and scratch(pe): a count of calls, and
-// from MAILBOXES_START on, [bank][sender][capacity] cells. The count is in memory so that a launch can be replayed.
+// One call. Peers gives state(), me(), pes(), world_pe(pe), capacity() in cells, own_scratch() and scratch(pe): a
+// count of calls, and from MAILBOXES_START on, [bank][sender][capacity] cells. The count is in memory so that a launch
+// can be replayed.
 constexpr u32 MAILBOXES_START = 128;
 
 template <class Group, class Peers>
@@ -16,14 +19,15 @@ class MailboxCall {
 public:
     // A flag has 16 bits of the count, and 15 of a hash of the arguments that members must agree on.
     OSHMEM_FN MailboxCall(Group group, Peers peers, u64 signature)
-        : group_(group), peers_(peers), mine_(peers.scratch(peers.me())), calls_(*(u32*)mine_),
+        : group_(group), peers_(peers), mine_(peers.own_scratch()), calls_(*(u32*)mine_),
           flag_(calls_ << 16 | (u32)(signature * 0x9E3779B97F4A7C15ull >> 48) | 1) {}
 
     // Also makes the members' earlier stores visible to each other.
     OSHMEM_FN void sync() {
         // Pairs with the acquire below.
         if (group_.rank() < peers_.pes()) memory_fence(peers_.state().many_gpus);
-        for (u32 to = group_.rank(); to < peers_.pes(); to += group_.size()) outbox(to)->write(flag_, {0, 0});
+        send(1, [](u32, u32) { return u128{0, 0}; });
+#pragma unroll 1
         for (u32 from = group_.rank(); arrived_ && from < peers_.pes(); from += group_.size()) {
             arrived_ = await_member(from, [&] { return matches(from, (u32)(load_acquire(&inbox(from)->low.low) >> 32)); });
         }
@@ -137,6 +141,7 @@ private:
     // member writes this bank again only after it has heard from this PE once more. The fence orders the clearing
     // before that, and pairs with the member's own here in the next call.
     OSHMEM_FN void forget_old_flags() const {
+#pragma unroll 1
         for (u32 i = group_.rank(); (u16)calls_ != 0 && i < peers_.pes() * peers_.capacity(); i += group_.size()) {
             if (i % peers_.capacity() != 0) inbox(0)[i].write(0, {0, 0});
         }

@@ -25,10 +25,11 @@ struct TeamPeers {
     OSHMEM_FN u32 pes() const { return (u32)team.pes; }
     OSHMEM_FN int world_pe(u32 pe) const { return (int)team.member(pe).world_pe; }
     OSHMEM_FN u8* scratch(u32 pe) const { return team.member(pe).scratch; }
+    OSHMEM_FN u8* own_scratch() const { return team.scratch; }
     OSHMEM_FN u32 capacity() const { return (u32)team.tuning[1]; }
 
-    OSHMEM_FN bool is_signalled() const { return team.tuning[0] == SIGNAL || !team.all_mapped; }
-    OSHMEM_FN bool fits_mailbox(u64 bytes) const { return team.tuning[0] == AUTO && bytes <= team.tuning[2]; }
+    OSHMEM_FN bool is_signalled() const { return (team.tuning[0] == SIGNAL) | !team.all_mapped; }
+    OSHMEM_FN bool fits_mailbox(u64 bytes) const { return (team.tuning[0] == AUTO) & (team.all_mapped != 0) & (bytes <= team.tuning[2]); }
 
     template <class Group>
     OSHMEM_FN MailboxCall<Group, TeamPeers> mailbox(Group group, u64 signature) const {
@@ -42,44 +43,36 @@ struct TeamPeers {
     }
 };
 
+OSHMEM_FN u64 signature_of(const Move& move) { return move.bytes() << 20 | move.root << 4 | (move.kind + 1); }
+OSHMEM_FN u64 signature_of_reduction(u64 bytes, u32 width) { return bytes << 20 | width << 4; }
+
 template <class Group>
 OSHMEM_FN void copy_block(Group group, const Move& move, u8* dest, const u8* source) {
-    if (move.is_contiguous()) {
-        if (dest != source) copy_bytes(group.rank(), group.size(), dest, source, move.bytes());
-    } else {
-        copy_elements(group.rank(), group.size(), dest, move.dest_stride, source, move.source_stride, move.width, move.count);
+    if (!move.is_contiguous()) {
+        copy_strided(group.rank(), group.size(), dest, move.dest_stride, source, move.source_stride, move.width, move.count);
+    } else if (dest != source) {
+        copy_compactly(group.rank(), group.size(), dest, source, move.bytes());
     }
 }
 
-}  // namespace oshmem::detail
-
-namespace oshmem::scoll {
-
 template <class Group>
-OSHMEM_FN void sync(Group group, const TeamState& team, u32 channel) {
-    detail::TeamPeers peers{team};
-    if (peers.is_signalled()) return peers.signalled(group, channel).sync();
-    peers.mailbox(group, 0).sync();
+OSHMEM_COLD void sync_team(Group group, const TeamState& team, u32 channel, u64 signature) {
+    TeamPeers peers{team};
+    peers.is_signalled() ? peers.signalled(group, channel).sync() : peers.mailbox(group, signature).sync();
 }
 
+// All-push, but a broadcast is pulled, so that the members share the work.
 template <class Group>
-OSHMEM_FN void move(Group group, const TeamState& team, u32 channel, const detail::Move& move) {
-    using namespace detail;
+OSHMEM_COLD void move_directly(Group group, const TeamState& team, u32 channel, Move move) {
+    if (move.count == 0) return sync_team(group, team, channel, signature_of(move));
     TeamPeers peers{team};
     u32 me = peers.me(), pes = peers.pes();
-    if (pes == 1) {
-        copy_block(group, move, move.dest, move.source);
-        return group.sync();
-    }
     u64 dest_bytes = move.dest_offset(pes - 1) + (move.count - 1) * move.dest_stride + move.width;
     if (peers.is_signalled()) return peers.signalled(group, channel).move(move, dest_bytes);
-    u64 signature = move.bytes() << 20 | move.root << 4 | (move.kind + 1);
-    if (peers.fits_mailbox(move.bytes()) || move.count == 0) return peers.mailbox(group, signature).move(move);
 
-    // All-push, but a broadcast is pulled, so that the members share the work.
     bool pulls = move.kind == Move::BROADCAST;
     Located remote(peers.state(), pulls ? move.source : move.dest, dest_bytes);
-    peers.mailbox(group, signature).sync();
+    sync_team(group, team, channel, signature_of(move));
 #pragma unroll 1
     for (u32 step = 0, to = me; step < (pulls ? 1 : pes); step++, to = to + 1 == pes ? 0 : to + 1) {
         u8* theirs = remote.on(peers.world_pe(pulls ? move.root : to)).mapped;
@@ -87,31 +80,24 @@ OSHMEM_FN void move(Group group, const TeamState& team, u32 channel, const detai
                    pulls ? theirs : move.source + move.source_offset(to));
     }
     group.sync();
-    peers.mailbox(group, signature).sync();
+    sync_team(group, team, channel, signature_of(move));
 }
 
+// Each member folds a share, and writes it to all. One thread reads and writes a cell, so dest may be source.
 template <class Group, class Op, class T>
-OSHMEM_FN void reduce(Group group, const TeamState& team, u32 channel, Op op, T* dest, const T* source, u64 count) {
-    using namespace detail;
+OSHMEM_COLD void reduce_directly(Group group, const TeamState& team, u32 channel, Op op, T* dest, const T* source, u64 bytes) {
+    Packed packed{Fold<Op, T>::WIDTH, Fold<Op, T>::WIDTH, bytes};
+    u64 signature = signature_of_reduction(bytes, packed.width);
+    if (bytes == 0) return sync_team(group, team, channel, signature);
     TeamPeers peers{team};
-    Packed packed{Fold<Op, T>::WIDTH, Fold<Op, T>::WIDTH, count * Fold<Op, T>::WIDTH};
-    u32 pes = peers.pes();
-    if (pes == 1) {
-        if (dest != source) copy_bytes(group.rank(), group.size(), (u8*)dest, (const u8*)source, packed.bytes);
-        return group.sync();
-    }
     if (peers.is_signalled()) {
-        return peers.signalled(group, channel).template reduce<Op, T>(op, (u8*)dest, (const u8*)source, packed.bytes);
-    }
-    u64 signature = packed.bytes << 20 | packed.width << 4;
-    if (peers.fits_mailbox(packed.bytes) || count == 0) {
-        return peers.mailbox(group, signature).fold(Fold<Op, T>(op), (u8*)dest, (const u8*)source, 0, packed.bytes, pes);
+        return peers.signalled(group, channel).template reduce<Op, T>(op, (u8*)dest, (const u8*)source, bytes);
     }
 
-    // Each member folds a share, and writes it to all. One thread reads and writes a cell, so dest may be source.
-    Located to(peers.state(), dest, packed.bytes), from(peers.state(), source, packed.bytes);
-    u64 cells = cells_for(packed.bytes), share = (cells + pes - 1) / pes, end = lesser(share * (peers.me() + 1), cells);
-    peers.mailbox(group, signature).sync();
+    u32 pes = peers.pes();
+    Located to(peers.state(), dest, bytes), from(peers.state(), source, bytes);
+    u64 cells = cells_for(bytes), share = (cells + pes - 1) / pes, end = lesser(share * (peers.me() + 1), cells);
+    sync_team(group, team, channel, signature);
 #pragma unroll 1
     for (u64 cell = share * peers.me() + group.rank(); cell < end; cell += group.size()) {
         Fold<Op, T> fold(op);
@@ -121,7 +107,46 @@ OSHMEM_FN void reduce(Group group, const TeamState& team, u32 channel, Op op, T*
         for (u32 pe = 0; pe < pes; pe++) packed.store(to.on(peers.world_pe(pe)).mapped, cell, result);
     }
     group.sync();
-    peers.mailbox(group, signature).sync();
+    sync_team(group, team, channel, signature);
+}
+
+}  // namespace oshmem::detail
+
+namespace oshmem::scoll {
+
+template <class Group>
+OSHMEM_FN void sync(Group group, const TeamState& team, u32 channel) {
+    detail::sync_team(group, team, channel, 0);
+}
+
+template <class Group>
+OSHMEM_FN void move(Group group, const TeamState& team, u32 channel, const detail::Move& move) {
+    using namespace detail;
+    TeamPeers peers{team};
+    if (peers.pes() == 1) {
+        copy_block(group, move, move.dest, move.source);
+        group.sync();
+    } else if (peers.fits_mailbox(move.bytes())) {
+        peers.mailbox(group, signature_of(move)).move(move);
+    } else {
+        move_directly(group, team, channel, move);
+    }
+}
+
+template <class Group, class Op, class T>
+OSHMEM_FN void reduce(Group group, const TeamState& team, u32 channel, Op op, T* dest, const T* source, u64 count) {
+    using namespace detail;
+    TeamPeers peers{team};
+    Fold<Op, T> empty(op);
+    u64 bytes = count * empty.WIDTH;
+    if (peers.pes() == 1) {
+        if (dest != source) copy_compactly(group.rank(), group.size(), (u8*)dest, (const u8*)source, bytes);
+        group.sync();
+    } else if (peers.fits_mailbox(bytes)) {
+        peers.mailbox(group, signature_of_reduction(bytes, empty.WIDTH)).fold(empty, (u8*)dest, (const u8*)source, 0, bytes, peers.pes());
+    } else {
+        reduce_directly(group, team, channel, op, dest, source, bytes);
+    }
 }
 
 }  // namespace oshmem::scoll

@@ -25,7 +25,7 @@ public:
     OSHMEM_FN void move(const Move& move, u64 dest_bytes) {
         signal_all();
         await_all();
-        if (move.count == 0 || !move.is_sent_by(me_)) {
+        if (!move.is_sent_by(me_)) {
             signal_all();
         } else {
             Located dest(route_.state, move.dest, dest_bytes);
@@ -34,6 +34,7 @@ public:
             if (move.is_contiguous()) {
                 push(move.bytes(), block_on, block_for);
             } else {
+#pragma unroll 1
                 for (u32 step = 0; step < pes_; step++) {
                     u32 to = ahead(step);
                     route_.put_elements(group_, block_on(to), move.dest_stride, block_for(to), move.source_stride,
@@ -50,11 +51,13 @@ public:
     // Piece by piece, every member gets every member's data. None can be two steps ahead, so two banks take turns.
     template <class Op, class T>
     OSHMEM_FN void reduce(Op op, u8* dest, const u8* source, u64 bytes) {
-        for (u64 done = 0; done == 0 || done < bytes; done += inbox_bytes_) {
+#pragma unroll 1
+        for (u64 done = 0; done < bytes; done += inbox_bytes_) {
             Packed piece{Fold<Op, T>::WIDTH, Fold<Op, T>::WIDTH, lesser(bytes - done, inbox_bytes_)};
             u64 bank = inboxes() + steps_ % 2 * pes_ * inbox_bytes_;
             push(piece.bytes, [&](u32 to) { return scratch(to) + (bank + me_ * inbox_bytes_); }, [&](u32) { return source + done; });
             await_all();
+#pragma unroll 1
             for (u64 cell = group_.rank(); cell < cells_for(piece.bytes); cell += group_.size()) {
                 Fold<Op, T> fold(op);
                 add_members(fold, pes_, [&](u32 pe) { return piece.load(team_.scratch + bank + pe * inbox_bytes_, cell); });
@@ -81,6 +84,7 @@ private:
     // The group is in step before.
     OSHMEM_FN void signal_all(bool only_mapped = false) const {
         if (group_.rank() < pes_) route_.fence();  // publishes the group's puts and reads; pairs with await_all
+#pragma unroll 1
         for (u32 to = group_.rank(); to < pes_; to += group_.size()) {
             if (!only_mapped || team_.member(to).scratch) route_.atomic<u64>(ADD, counter_on(to), 1, 0, false);
         }
@@ -89,14 +93,16 @@ private:
     // The network's transfers start first, a thread for each, and run while the group copies to the mapped members.
     template <class DestOn, class SourceFor>
     OSHMEM_FN void push(u64 bytes, DestOn dest_on, SourceFor source_for) const {
+#pragma unroll 1
         for (u32 step = group_.rank(); step < pes_; step += group_.size()) {
             u32 to = ahead(step);
             if (team_.member(to).scratch) continue;
             route_.put_signal(Thread(), dest_on(to), source_for(to), bytes, counter_on(to), ADD, 1, false);
         }
+#pragma unroll 1
         for (u32 step = 0; step < pes_; step++) {
             u32 to = ahead(step);
-            if (team_.member(to).scratch) copy_bytes(group_.rank(), group_.size(), dest_on(to).mapped, source_for(to), bytes);
+            if (team_.member(to).scratch) copy_compactly(group_.rank(), group_.size(), dest_on(to).mapped, source_for(to), bytes);
         }
         group_.sync();
         signal_all(true);
@@ -107,6 +113,7 @@ private:
         steps_++;
         const u64* counters = (const u64*)(team_.scratch + COUNTERS);
         bool arrived = true;
+#pragma unroll 1
         for (u32 from = group_.rank(); arrived && from < pes_; from += group_.size()) {
             arrived = await(route_.state, [&] { return (int)team_.member(from).world_pe; },
                             [&] { return load_acquire(counters + from) >= steps_; });

@@ -2,6 +2,7 @@
 // at the end that it is DONE with theirs. Between the two, each block of the grid does one tile.
 #pragma once
 
+#include "oshmem_copy.cuh"
 #include "stream_call.cuh"
 
 namespace oshmem::detail {

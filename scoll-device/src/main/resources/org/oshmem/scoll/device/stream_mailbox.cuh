@@ -13,6 +13,7 @@ struct StreamPeers {
     OSHMEM_FN u32 pes() const { return (u32)call.pes; }
     OSHMEM_FN int world_pe(u32 pe) const { return (int)call.world_pes[pe]; }
     OSHMEM_FN u8* scratch(u32 pe) const { return call.scratch[pe] + sizeof(DirectFlags); }
+    OSHMEM_FN u8* own_scratch() const { return scratch(me()); }
     OSHMEM_FN u32 capacity() const { return (u32)call.mailbox_cells; }
 };
 

@@ -8,13 +8,13 @@ import org.oshmem.mca.Param;
 import org.oshmem.runtime.mca.Spelling;
 
 /** Which rows to measure and how to print them. */
-public record BenchPlan(boolean device, boolean csv, List<Long> sizes, List<String> cases) {
+public record BenchPlan(boolean device, boolean csv, List<Long> sizes, List<String> cases, WarpPlan warps) {
     private static final List<Long> HOST_SIZES = List.of(8L, 1L << 10, 64L << 10, 1L << 20, 16L << 20);
     private static final List<Long> DEVICE_SIZES = List.of(16L, 1L << 10, 64L << 10, 1L << 20, 16L << 20);
     private static final Param<Long> SIZE = Param.size("size", 8).range(0, 1 << 30);
 
     /** Checks the command line, and throws {@link IllegalArgumentException} with a message for the user. */
-    public static BenchPlan of(boolean device, boolean csv, String sizes, List<String> cases, int nPes) {
+    public static BenchPlan of(boolean device, boolean csv, String sizes, List<String> cases, WarpPlan warps, int nPes) {
         if (nPes < 2 && !device) {
             throw new IllegalArgumentException("bench needs at least 2 PEs.");
         }
@@ -29,7 +29,15 @@ public record BenchPlan(boolean device, boolean csv, List<Long> sizes, List<Stri
                 device,
                 csv,
                 parseSizes(sizes, device ? DEVICE_SIZES : HOST_SIZES),
-                cases.isEmpty() || cases.contains("all") ? known : cases);
+                cases.isEmpty() || cases.contains("all") ? known : cases,
+                warps);
+    }
+
+    List<Case> selected() {
+        return Case.all(device).stream()
+                .filter(kind -> cases.contains(kind.name()))
+                .flatMap(kind -> kind.name().equals(KernelCases.WARP_REDUCE) ? warps.cases() : Stream.of(kind))
+                .toList();
     }
 
     private static List<Long> parseSizes(String text, List<Long> usual) {
@@ -69,7 +77,10 @@ public record BenchPlan(boolean device, boolean csv, List<Long> sizes, List<Stri
                 "" + device,
                 "" + csv,
                 sizes.stream().map(String::valueOf).collect(joining(",")),
-                String.join(",", cases));
+                String.join(",", cases),
+                warps.types(),
+                warps.ops(),
+                "" + warps.warps());
     }
 
     static BenchPlan parse(String[] args) {
@@ -77,6 +88,7 @@ public record BenchPlan(boolean device, boolean csv, List<Long> sizes, List<Stri
                 Boolean.parseBoolean(args[0]),
                 Boolean.parseBoolean(args[1]),
                 Stream.of(args[2].split(",", -1)).map(Long::valueOf).toList(),
-                List.of(args[3].split(",", -1)));
+                List.of(args[3].split(",", -1)),
+                new WarpPlan(args[4], args[5], Integer.parseInt(args[6])));
     }
 }

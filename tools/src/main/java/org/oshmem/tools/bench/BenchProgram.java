@@ -43,13 +43,10 @@ public final class BenchProgram {
         // PEs that share a core share its time for compiling, too.
         double pesPerCore =
                 slowest(Math.ceilDiv(shmem.nPes(), Runtime.getRuntime().availableProcessors()));
-        for (Case kind : Case.all(plan.device())) {
-            if (!plan.cases().contains(kind.name())) {
-                continue;
-            }
+        for (Case kind : plan.selected()) {
             double warmUp = FIRST_WARM_UP_NANOS;
             for (long bytes : kind.onlyBytes() == Case.EVERY_SIZE ? plan.sizes() : List.of(kind.onlyBytes())) {
-                double nanos = measure(kind, allocator, bytes, warmUp * pesPerCore);
+                double nanos = measure(kind, allocator, bytes, kind.runsJava() ? warmUp * pesPerCore : 0);
                 warmUp = WARM_UP_NANOS;
                 print(
                         plan.csv()
@@ -79,7 +76,7 @@ public final class BenchProgram {
             double nanos = 0;
             // A new size may take a new algorithm, so the warm-up goes on while any PE's JIT is still finishing code.
             long compiled = -1;
-            for (int round = 0; round < MAX_WARM_UPS && slowest(compiled == compileMillis() ? 0 : 1) != 0; round++) {
+            for (int round = 0; round < (kind.runsJava() ? MAX_WARM_UPS : 1) && slowest(compiled == compileMillis() ? 0 : 1) != 0; round++) {
                 compiled = compileMillis();
                 for (double spent = 0;
                         spent < (round == 0 ? warmUp : WARM_UP_NANOS) || nanos < BATCH_NANOS;
@@ -110,7 +107,7 @@ public final class BenchProgram {
         shmem.barrierAll();
         long start = System.nanoTime();
         row.run(iterations);
-        long elapsed = System.nanoTime() - start;
+        long elapsed = row.nanosOfRun(System.nanoTime() - start);
         buffers.done += iterations;
         shmem.barrierAll();
         return slowest((double) elapsed);

@@ -1,5 +1,7 @@
 package org.oshmem.tools.bench;
 
+import org.oshmem.device.DeviceGraph;
+import org.oshmem.Team;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -35,6 +37,7 @@ final class Buffers implements AutoCloseable {
 
     private final Allocator allocator;
     private final List<Symmetric<?>> arrays = new ArrayList<>();
+    private final List<Runnable> closers = new ArrayList<>();
     private @Nullable DeviceStream stream;
 
     Buffers(Shmem shmem, Allocator allocator, long words) {
@@ -68,9 +71,26 @@ final class Buffers implements AutoCloseable {
     }
 
     SymmetricLongs word() {
-        SymmetricLongs array = allocator.mallocLongs(PAGE_WORDS);
+        return longs(PAGE_WORDS);
+    }
+
+    SymmetricLongs longs(long length) {
+        SymmetricLongs array = allocator.mallocLongs(length);
         arrays.add(array);
         return array;
+    }
+
+    /** A new team of all PEs. */
+    Team team() {
+        Team team = shmem.world().splitStrided(0, 1, nPes).orElseThrow();
+        closers.add(team::close);
+        return team;
+    }
+
+    DeviceGraph graph(Runnable work) {
+        DeviceGraph graph = stream().capture(work);
+        closers.add(graph::close);
+        return graph;
     }
 
     DeviceStream stream() {
@@ -114,6 +134,7 @@ final class Buffers implements AutoCloseable {
         if (stream != null) {
             stream.close();
         }
+        closers.forEach(Runnable::run);
         arrays.forEach(shmem::free);
     }
 }

@@ -1,34 +1,47 @@
 package org.oshmem.tools.bench;
 
-import java.util.List;
 import java.util.function.Function;
+import java.util.List;
 import java.util.stream.Stream;
-
 /**
  * One kind of operation to time.
  *
  * @param onlyBytes the one size that it reports, or {@link #EVERY_SIZE}
  * @param operationsPerIteration what an iteration's time is divided by
+ * @param runsJava whether the JIT must be warm for it
  */
-record Case(String name, long onlyBytes, int operationsPerIteration, Function<Buffers, Row> open) {
+record Case(String name, long onlyBytes, int operationsPerIteration, boolean runsJava, Function<Buffers, Row> open) {
     static final long EVERY_SIZE = -1;
 
     /** A case at one size, with its buffers. */
     interface Row {
         void run(long iterations);
 
+        /** How long the last run took, for a row that has a better clock. */
+        default long nanosOfRun(long onHost) {
+            return onHost;
+        }
+
         /** Whether this PE holds what the iterations so far should have left. */
         boolean isRight();
+    }
+
+    Case(String name, long onlyBytes, int operationsPerIteration, Function<Buffers, Row> open) {
+        this(name, onlyBytes, operationsPerIteration, true, open);
     }
 
     static Case sized(String name, Function<Buffers, Row> open) {
         return new Case(name, EVERY_SIZE, 1, open);
     }
 
+    static Case onDevice(String name, Function<Buffers, Row> open) {
+        return new Case(name, EVERY_SIZE, 1, false, open);
+    }
+
     static List<Case> all(boolean device) {
-        return device
-                ? DeviceCases.ALL
-                : Stream.concat(PointCases.ALL.stream(), CollectiveCases.ALL.stream())
-                        .toList();
+        return (device
+                        ? Stream.concat(DeviceCases.ALL.stream(), Stream.of(KernelCases.BLOCK_ALLTOALL, KernelCases.warpReduce(Reduction.USUAL, 1)))
+                        : Stream.concat(PointCases.ALL.stream(), CollectiveCases.ALL.stream()))
+                .toList();
     }
 }

@@ -1,66 +1,112 @@
 package org.oshmem.tools.bench;
 
+import java.util.Arrays;
+import java.util.function.BooleanSupplier;
+import org.oshmem.device.DeviceGraph;
+import java.util.stream.IntStream;
 import java.util.List;
-import org.oshmem.SymmetricDoubles;
-import org.oshmem.device.DeviceStream;
+import org.oshmem.MessageGroup;
+import org.oshmem.Op;
 import org.oshmem.device.StreamTeam;
-
+import org.oshmem.SymmetricDoubles;
+import org.oshmem.SymmetricLongs;
 /** The cases on device arrays. A batch enqueues its iterations on the PE's stream, then waits for the stream. */
 final class DeviceCases {
+    private static final int CALLS_IN_GRAPH = 20;
+
     static final List<Case> ALL = List.of(
-            Case.sized("memcpy", Memcpy::new),
-            Case.sized("alltoall", row -> new Alltoalls(row, 1, 1)),
+            Case.sized("memcpy", DeviceCases::memcpy),
+            Case.sized("alltoall", row -> alltoalls(row, 1, 1)),
+            new Case("alltoall_graph", Case.EVERY_SIZE, CALLS_IN_GRAPH, row -> alltoalls(row, 1, 1).replayed()),
             Case.sized("alltoall_blocking", CollectiveCases.Alltoall::new),
-            Case.sized("alltoalls", row -> new Alltoalls(row, Buffers.DEST_STRIDE, Buffers.SOURCE_STRIDE)));
+            Case.sized("alltoalls", row -> alltoalls(row, Buffers.DEST_STRIDE, Buffers.SOURCE_STRIDE)),
+            Case.sized("alltoallv", DeviceCases::alltoallv),
+            Case.sized("exchange", DeviceCases::exchange),
+            Case.sized("reduce", DeviceCases::reduce));
 
     private DeviceCases() {}
 
-    /** The limit for an all-to-all: PE 0 makes one device-to-device copy of what all PEs would move in it. */
-    private record Memcpy(Buffers row, SymmetricDoubles dest, SymmetricDoubles source) implements Case.Row {
-        Memcpy(Buffers row) {
-            this(row, row.dest(row.words * row.nPes * row.nPes), row.source(row.words * row.nPes * row.nPes));
-        }
-
+    private record Enqueued(Buffers row, Runnable call, BooleanSupplier check) implements Case.Row {
         @Override
         public void run(long iterations) {
-            DeviceStream stream = row.stream();
-            for (long i = row.me == 0 ? iterations : 0; i > 0; i--) {
-                stream.copy(dest, source, source.length());
+            for (long i = 0; i < iterations; i++) {
+                call.run();
             }
-            stream.synchronize();
+            row.stream().synchronize();
         }
 
         @Override
         public boolean isRight() {
-            return row.me != 0 || Buffers.holdsSourceOf(0, dest);
+            return check.getAsBoolean();
+        }
+
+        Enqueued replayed() {
+            DeviceGraph graph = row.graph(() -> IntStream.range(0, CALLS_IN_GRAPH).forEach(_ -> call.run()));
+            return new Enqueued(row, () -> graph.launch(row.stream()), check);
         }
     }
 
-    private record Alltoalls(
-            Buffers row, int destStride, int sourceStride, SymmetricDoubles dest, SymmetricDoubles source)
-            implements Case.Row {
-        Alltoalls(Buffers row, int destStride, int sourceStride) {
-            this(
-                    row,
-                    destStride,
-                    sourceStride,
-                    row.dest(row.nPes * row.words * destStride),
-                    row.source(row.nPes * row.words * sourceStride));
-        }
+    /** The limit for an all-to-all: PE 0 makes one device-to-device copy of what all PEs would move in it. */
+    private static Enqueued memcpy(Buffers row) {
+        SymmetricDoubles dest = row.dest(row.words * row.nPes * row.nPes);
+        SymmetricDoubles source = row.source(dest.length());
+        return row.me == 0
+                ? new Enqueued(row, () -> row.stream().copy(dest, source, source.length()), () -> Buffers.holdsSourceOf(0, dest))
+                : new Enqueued(row, () -> {}, () -> true);
+    }
 
-        @Override
-        public void run(long iterations) {
-            DeviceStream stream = row.stream();
-            StreamTeam world = row.shmem.world().on(stream);
-            for (long i = 0; i < iterations; i++) {
-                world.alltoalls(dest, source, destStride, sourceStride, row.words);
+    private static Enqueued alltoalls(Buffers row, int destStride, int sourceStride) {
+        SymmetricDoubles dest = row.dest(row.nPes * row.words * destStride);
+        SymmetricDoubles source = row.source(row.nPes * row.words * sourceStride);
+        StreamTeam world = row.shmem.world().on(row.stream());
+        return new Enqueued(
+                row,
+                () -> world.alltoalls(dest, source, destStride, sourceStride, row.words),
+                () -> row.holdsAlltoall(dest, destStride, sourceStride));
+    }
+
+    private static Enqueued alltoallv(Buffers row) {
+        SymmetricDoubles dest = row.dest(row.nPes * row.words);
+        SymmetricDoubles source = row.source(dest.length());
+        SymmetricLongs sent = row.longs(row.nPes);
+        SymmetricLongs received = row.longs(row.nPes);
+        sent.fill(row.words);
+        StreamTeam world = row.shmem.world().on(row.stream());
+        return new Enqueued(
+                row,
+                () -> world.alltoallv(dest, received, source, sent),
+                () -> row.holdsAlltoall(dest, 1, 1) && Arrays.equals(received.toArray(), sent.toArray()));
+    }
+
+    /** A message to and from every PE, this one included. */
+    private static Enqueued exchange(Buffers row) {
+        SymmetricDoubles dest = row.dest(row.nPes * row.words);
+        SymmetricDoubles source = row.source(dest.length());
+        List<SymmetricDoubles> out = blocksOf(source, row);
+        List<SymmetricDoubles> in = blocksOf(dest, row);
+        StreamTeam world = row.shmem.world().on(row.stream());
+        Runnable call = () -> {
+            MessageGroup group = world.exchange();
+            for (int pe = 0; pe < row.nPes; pe++) {
+                group.send(out.get(pe), pe).recv(in.get(pe), pe);
             }
-            stream.synchronize();
-        }
+            group.run();
+        };
+        return new Enqueued(row, call, () -> row.holdsAlltoall(dest, 1, 1));
+    }
 
-        @Override
-        public boolean isRight() {
-            return row.holdsAlltoall(dest, destStride, sourceStride);
-        }
+    private static List<SymmetricDoubles> blocksOf(SymmetricDoubles array, Buffers row) {
+        return IntStream.range(0, row.nPes).mapToObj(pe -> array.slice(pe * row.words, row.words)).toList();
+    }
+
+    private static Enqueued reduce(Buffers row) {
+        SymmetricDoubles dest = row.dest(row.words);
+        SymmetricDoubles source = row.source(row.words);
+        StreamTeam world = row.shmem.world().on(row.stream());
+        double sumOfFirsts = IntStream.range(0, row.nPes).mapToDouble(pe -> Buffers.pattern(pe, 0)).sum();
+        return new Enqueued(
+                row,
+                () -> world.reduce(Op.SUM, dest, source, row.words),
+                () -> Buffers.holds(dest, i -> sumOfFirsts + (double) i * row.nPes));
     }
 }

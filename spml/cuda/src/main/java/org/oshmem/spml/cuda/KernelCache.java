@@ -1,5 +1,6 @@
 package org.oshmem.spml.cuda;
 
+import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -53,7 +54,7 @@ final class KernelCache {
         if (folder == null) {
             return compiler.compile(source, architecture);
         }
-        byte[] key = digest((architecture + Nvrtc.LANGUAGE + source).getBytes(UTF_8));
+        byte[] key = digest(List.of(architecture, Nvrtc.LANGUAGE, source).toString().getBytes(UTF_8));
         Path file = folder.resolve(HexFormat.of().formatHex(key) + ".cubin");
         synchronized (LOCKS.computeIfAbsent(file, _ -> new Object())) {
             byte[] code = read(file);

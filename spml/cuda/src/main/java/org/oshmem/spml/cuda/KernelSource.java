@@ -24,6 +24,7 @@ public record KernelSource(String name, String text, SortedMap<String, String> h
             "oshmem_context.cuh",
             "oshmem_copy.cuh",
             "oshmem_groups.cuh",
+            "oshmem_move.cuh",
             "oshmem_ops.cuh",
             "oshmem_route.cuh",
             "oshmem_scoll.cuh",

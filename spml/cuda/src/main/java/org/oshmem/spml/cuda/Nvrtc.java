@@ -13,7 +13,8 @@ import org.oshmem.ShmemException;
 
 /** NVIDIA's run-time compiler. It needs no GPU. */
 final class Nvrtc {
-    static final String LANGUAGE = "--std=c++17";
+    /** Without the second, a generic lambda does not compile. */
+    static final List<String> LANGUAGE = List.of("--std=c++17", "--device-as-default-execution-space");
 
     private static final List<String> FILES = List.of("libnvrtc.so.13", "libnvrtc.so.12");
 
@@ -67,7 +68,8 @@ final class Nvrtc {
                 source.headers().values().toArray(String[]::new),
                 source.headers().keySet().toArray(String[]::new));
         try {
-            String[] options = Stream.concat(Stream.of("--gpu-architecture=sm_" + architecture, LANGUAGE), includeOptions())
+            String[] options = Stream.of(Stream.of("--gpu-architecture=sm_" + architecture), LANGUAGE.stream(), includeOptions())
+                    .flatMap(group -> group)
                     .toArray(String[]::new);
             if (call("nvrtcCompileProgram", program[0], options.length, options) != 0) {
                 throw new ShmemException(source.name() + " does not compile for sm_" + architecture + ":\n"

@@ -18,7 +18,7 @@ struct PutSignal {
 
 extern "C" __global__ void put_signal(const PutSignal put) {
     follow_stream();
-    copy_bytes(threadIdx.x, blockDim.x, put.dest, put.source, put.bytes);
+    copy_compactly(threadIdx.x, blockDim.x, put.dest, put.source, put.bytes);
     Route{*put.state, 0}.signal_after(Block(), {(u8*)put.word, {}}, put.adds ? ADD : SWAP, put.value);
 }
 

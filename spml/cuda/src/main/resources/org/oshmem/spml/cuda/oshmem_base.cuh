@@ -40,6 +40,8 @@ enum AtomicOp : u32 { FETCH, SWAP, COMPARE_SWAP, ADD, AND, OR, XOR, FLOAT_ADD };
 #else
 
 #define OSHMEM_FN __device__ __forceinline__
+// For code that is long beside the cost of a call. A copy at every use would take seconds to compile.
+#define OSHMEM_COLD inline __device__ __noinline__
 // A symbol that is there to be found. Weak, so that files can be linked together.
 #define OSHMEM_MARKER __device__ __attribute__((weak)) char
 
@@ -168,7 +170,7 @@ OSHMEM_FN u32 milliseconds() {
 // True about once in 256 calls.
 OSHMEM_FN bool now_and_then() { return (u32)clock64() * 0x9E3779B1u >> 24 == 0; }
 
-OSHMEM_FN void pause() {}
+OSHMEM_FN void relax() {}
 
 // A trap would leave the whole process without a GPU.
 OSHMEM_FN void end_thread() { asm volatile("exit;" ::: "memory"); }

@@ -6,32 +6,33 @@
 
 namespace oshmem::detail {
 
-// Steps are in units of T.
+// Strides are in bytes.
 template <int BATCH, class T>
-OSHMEM_FN void copy_as(u32 rank, u32 ranks, T* dest, u64 dest_step, const T* source, u64 source_step, u64 count) {
+OSHMEM_FN void copy_as(u32 rank, u32 ranks, u8* dest, u64 dest_stride, const u8* source, u64 source_stride, u64 count) {
 #pragma unroll 1
     for (u64 i = rank; i < count; i += BATCH * ranks) {
         T held[BATCH] = {};
 #pragma unroll
         for (u32 k = 0; k < BATCH; k++) {
-            if (i + k * ranks < count) held[k] = source[(i + k * ranks) * source_step];
+            if (i + k * ranks < count) held[k] = *(const T*)(source + (i + k * ranks) * source_stride);
         }
 #pragma unroll
         for (u32 k = 0; k < BATCH; k++) {
-            if (i + k * ranks < count) dest[(i + k * ranks) * dest_step] = held[k];
+            if (i + k * ranks < count) *(T*)(dest + (i + k * ranks) * dest_stride) = held[k];
         }
     }
 }
 
-// Elements of 1, 2, 4 or 8 bytes, naturally aligned. Strides are in bytes.
+// Elements of 1, 2, 4 or 8 bytes, naturally aligned.
 template <int BATCH = 4>
 OSHMEM_FN void copy_elements(u32 rank, u32 ranks, u8* dest, u64 dest_stride, const u8* source, u64 source_stride,
                              u64 width, u64 count) {
-    auto as = [&](auto element) {
-        using T = decltype(element);
-        copy_as<BATCH>(rank, ranks, (T*)dest, dest_stride / sizeof(T), (const T*)source, source_stride / sizeof(T), count);
-    };
-    width == 8 ? as(u64()) : width == 4 ? as(u32()) : width == 2 ? as(u16()) : as(u8());
+    switch (width) {
+        case 8: return copy_as<BATCH, u64>(rank, ranks, dest, dest_stride, source, source_stride, count);
+        case 4: return copy_as<BATCH, u32>(rank, ranks, dest, dest_stride, source, source_stride, count);
+        case 2: return copy_as<BATCH, u16>(rank, ranks, dest, dest_stride, source, source_stride, count);
+        default: return copy_as<BATCH, u8>(rank, ranks, dest, dest_stride, source, source_stride, count);
+    }
 }
 
 // Any bytes, in the widest accesses that the two addresses allow.
@@ -47,11 +48,26 @@ OSHMEM_FN void copy_bytes(u32 rank, u32 ranks, u8* dest, const u8* source, u64 b
         dest[at] = source[at];
     }
     if (width == 16) {
-        copy_as<BATCH>(rank, ranks, (u128*)(dest + head), 1, (const u128*)(source + head), 1, body / 16);
+        copy_as<BATCH, u128>(rank, ranks, dest + head, 16, source + head, 16, body / 16);
     } else {
         u32 shift = width == 8 ? 3 : (u32)width / 2;
         copy_elements<BATCH>(rank, ranks, dest + head, width, source + head, width, width, body >> shift);
     }
+}
+
+OSHMEM_COLD void copy_unaligned(u32 rank, u32 ranks, u8* dest, const u8* source, u64 bytes) {
+    copy_bytes(rank, ranks, dest, source, bytes);
+}
+
+// copy_bytes and copy_elements, for the many places in a user's kernel.
+OSHMEM_FN void copy_compactly(u32 rank, u32 ranks, u8* dest, const u8* source, u64 bytes) {
+    if (((u64)dest | (u64)source | bytes) % 16 != 0) return copy_unaligned(rank, ranks, dest, source, bytes);
+    copy_as<4, u128>(rank, ranks, dest, 16, source, 16, bytes / 16);
+}
+
+OSHMEM_COLD void copy_strided(u32 rank, u32 ranks, u8* dest, u64 dest_stride, const u8* source, u64 source_stride, u64 width,
+                              u64 count) {
+    copy_elements(rank, ranks, dest, dest_stride, source, source_stride, width, count);
 }
 
 // A piece of a large copy. Nearly all are aligned and have ACCESSES * 16 bytes for each thread, and need no checks.

@@ -72,13 +72,13 @@ struct Route {
 
     template <class Group>
     OSHMEM_FN void put(Group group, Target dest, const u8* source, u64 bytes, bool blocking) const {
-        if (dest.mapped) return copy_bytes(group.rank(), group.size(), dest.mapped, source, bytes);
+        if (dest.mapped) return copy_compactly(group.rank(), group.size(), dest.mapped, source, bytes);
         transfer::put(group, state, channel, dest.remote, source, bytes, blocking);
     }
 
     template <class Group>
     OSHMEM_FN void get(Group group, u8* dest, Target source, u64 bytes, bool blocking) const {
-        if (source.mapped) return copy_bytes(group.rank(), group.size(), dest, source.mapped, bytes);
+        if (source.mapped) return copy_compactly(group.rank(), group.size(), dest, source.mapped, bytes);
         transfer::get(group, state, channel, dest, source.remote, bytes, blocking);
     }
 
@@ -99,8 +99,9 @@ struct Route {
     OSHMEM_FN void put_elements(Group group, Target dest, u64 dest_stride, const u8* source, u64 source_stride, u32 width,
                                 u64 count) const {
         if (dest.mapped) {
-            return copy_elements(group.rank(), group.size(), dest.mapped, dest_stride, source, source_stride, width, count);
+            return copy_strided(group.rank(), group.size(), dest.mapped, dest_stride, source, source_stride, width, count);
         }
+#pragma unroll 1
         for (u64 i = group.rank(); i < count; i += group.size()) {
             u64 bits = 0;
             memcpy(&bits, source + i * source_stride, width);
@@ -112,8 +113,9 @@ struct Route {
     OSHMEM_FN void get_elements(Group group, u8* dest, u64 dest_stride, Target source, u64 source_stride, u32 width,
                                 u64 count) const {
         if (source.mapped) {
-            return copy_elements(group.rank(), group.size(), dest, dest_stride, source.mapped, source_stride, width, count);
+            return copy_strided(group.rank(), group.size(), dest, dest_stride, source.mapped, source_stride, width, count);
         }
+#pragma unroll 1
         for (u64 i = group.rank(); i < count; i += group.size()) {
             u64 bits = transfer::get_word(state, channel, (source + i * source_stride).remote, width);
             memcpy(dest + i * dest_stride, &bits, width);
@@ -154,7 +156,7 @@ struct Route {
         if (!dest.mapped && bytes != 0) {
             return transfer::put_signal(group, state, channel, dest.remote, source, bytes, word.remote, op, value, blocking);
         }
-        copy_bytes(group.rank(), group.size(), dest.mapped, source, bytes);
+        copy_compactly(group.rank(), group.size(), dest.mapped, source, bytes);
         signal_after(group, word, op, value);
     }
 

@@ -41,7 +41,7 @@ OSHMEM_FN bool await(const State& state, Awaited awaited, Condition arrived) {
                 store_relaxed(&state.watch->stuck, (u64)(milliseconds() - since) << 32 | (u32)(awaited() + 2));
             }
         }
-        pause();
+        relax();
     }
     return true;
 }

@@ -1,0 +1,98 @@
+// Runs kernel_checks.cu: every scope and form, on mapped, mixed and unmapped jobs.
+#include <atomic>
+#include <utility>
+
+#include "kernel_checks.cu"
+#include "pe_layout.h"
+
+namespace {
+
+constexpr int MAX_COUNT = 300;
+constexpr u64 MAILBOX_CELLS = 12;
+enum Form { AUTO, PUSH, SIGNAL };
+
+struct Setup {
+    HostJob job;
+    std::vector<TeamState*> world, backwards;
+    std::vector<u8*> dest, source, zeros;
+
+    Setup(u32 pes, u32 island_size, Form form) : job(pes, island_size) {
+        std::vector<u32> all(pes), some;
+        std::iota(all.begin(), all.end(), 0);
+        for (int pe = pes - 1; pe >= 0; pe -= 2) some.push_back(pe);
+        world = job.add_team(all, form, MAILBOX_CELLS);
+        backwards = job.add_team(some, form, MAILBOX_CELLS);
+        dest = job.add_region(8 * (3 * pes * MAX_COUNT + 2 * MARGIN));
+        source = job.add_region(8 * (3 * pes * MAX_COUNT + 2 * MARGIN));
+        zeros = job.add_region(4096);
+    }
+
+    // As Java fills it.
+    Shmem shmem(u32 pe) const {
+        struct { u8 at[PE_BYTES]; } bytes = {};
+        const State* state = &job.state(pe);
+        memcpy(bytes.at, &state, 8);
+        memcpy(bytes.at + PE_TEAM, &world[pe], 8);
+        memcpy(bytes.at + PE_COUNT, &job.pes, 4);
+        bytes.at[PE_IS_WORLD] = 1;
+        return __builtin_bit_cast(Shmem, bytes);
+    }
+
+    void run(const char* what, u32 threads, const std::function<void(u32, u64*)>& kernel) {
+        job.on_every_pe([&](u32 pe) {
+            u64 report[2] = {};
+            launch(1, threads, [&] { kernel(pe, report); });
+            oshmem::transfer::quiet(job.state(pe), 0);
+            REQUIRE(report[0] == 0, "%s: line %llu, on PE %u of %u", what, report[0], pe, job.pes);
+            REQUIRE(job.state(pe).watch->fault == 0, "%s: fault %llu", what, job.state(pe).watch->fault);
+        });
+    }
+};
+
+void check_job(u32 pes, u32 island_size, Form form) {
+    Setup setup(pes, island_size, form);
+    for (int scope = 0; scope < 4; scope++) {
+        // Scope 3 is a different one on each PE. The last warp is partial, or is the whole block.
+        auto scope_of = [&](u32 pe) { return scope < 3 ? scope : (int)pe % 3; };
+        auto& teams = scope == 1 ? setup.backwards : setup.world;
+        setup.run("collectives", pes % 2 ? 7 : 4, [&](u32 pe, u64* report) {
+            if (!teams[pe]) return;
+            collectives(__builtin_bit_cast(Team, teams[pe]), scope_of(pe), setup.dest[pe], setup.source[pe], MAX_COUNT, 40,
+                        pes * 100 + scope * 1000, report);
+        });
+        setup.run("transfers", 6, [&](u32 pe, u64* report) {
+            if (!teams[pe]) return;
+            transfers(setup.shmem(pe), __builtin_bit_cast(Team, teams[pe]), scope_of(pe), (short*)setup.dest[pe],
+                      (short*)setup.source[pe], (u64*)setup.zeros[pe] + 100 + scope, MAX_COUNT, report);
+        });
+    }
+    setup.run("words", 5, [&](u32 pe, u64* report) { words(setup.shmem(pe), (i64*)setup.zeros[pe], report); });
+}
+
+void check_failures() {
+    for (int how = 0; how <= 5; how++) {
+        Setup setup(3, 3, AUTO);
+        i64 other;
+        Watch watch = setup.job.until_fault([&](u32 pe) {
+            int own = how < 3 && pe == 1 ? 3 : how;  // one PE's fault releases the others' waits
+            launch(1, 6, [&] { goes_wrong(setup.shmem(pe), own, (i64*)setup.zeros[pe], &other); });
+        });
+        REQUIRE(watch.fault == (how <= 3 ? BAD_PE : how == 4 ? NOT_SYMMETRIC : CALLS_DIFFER), "%d gave %llu", how, watch.fault);
+    }
+}
+
+}  // namespace
+
+int main() {
+    for (u32 pes : {1, 2, 3, 5, 8}) check_job(pes, pes, AUTO);
+    for (Form form : {PUSH, SIGNAL}) check_job(3, 3, form);
+    REQUIRE(oshmem::transfer::network.requests == 0, "mapped peers went through the hooks");
+    check_job(2, 1, AUTO);
+    check_job(5, 3, AUTO);
+    REQUIRE(oshmem::transfer::network.requests > 1000, "the hooks were hardly used");
+    Setup two(2, 2, AUTO);
+    two.world = two.job.add_team({0, 1}, AUTO, 64);
+    two.run("flags", 6, [&](u32 pe, u64* report) { flags_come_round(two.shmem(pe), (int*)two.dest[pe], (int*)two.source[pe], report); });
+    check_failures();
+    puts("all matched");
+}

@@ -1,0 +1,179 @@
+// Runs the stream-ordered collectives, back to back and in each of the ways in which they are launched.
+#include <barrier>
+
+#include "host_job.h"
+#include "stream_direct.cuh"
+#include "stream_layout.h"
+#include "stream_mailbox.cuh"
+
+namespace {
+
+constexpr u32 THREADS = 6, TILE_BYTES = 2 * 16 * THREADS, MAX_COUNT = 70, MAILBOX_CELLS = MAX_COUNT * 8 / 16 + 1;
+constexpr u64 MARGIN = 40;
+enum Way { MAILBOX, ONE_LAUNCH, TWO_LAUNCHES, LED };
+using Kind = StreamCall::Kind;
+
+bool folds(u64 kind) { return kind >= Kind::REDUCE; }
+
+// One random call, which is the same on every PE. Reductions are sums of shorts.
+struct Case {
+    u64 seed, kind, width, count, dest_stride, source_stride, root, dest_at, source_at, bytes;
+    Way way;
+    bool in_place;
+    std::vector<std::vector<u64>> counts;
+
+    Case(u64 seed, u32 pes) : seed(seed), counts(pes, std::vector<u64>(pes)) {
+        std::mt19937_64 random(seed);
+        kind = seed % 10;
+        way = Way(seed / 10 % 4);
+        if (way == MAILBOX && (kind == Kind::COLLECT || kind == Kind::ALLTOALLV)) way = ONE_LAUNCH;
+        width = folds(kind) ? 2 : 1 << random() % 4;
+        count = random() % 6 == 0 ? 0 : random() % (folds(kind) ? 4 * MAX_COUNT : MAX_COUNT);
+        bool strided = kind == Kind::ALLTOALL && random() % 2;
+        dest_stride = width * (strided ? 1 + random() % 3 : 1);
+        source_stride = width * (strided ? 1 + random() % 3 : 1);
+        root = random() % pes;
+        in_place = (kind == Kind::BROADCAST || (folds(kind) && kind != Kind::REDUCE_SCATTER)) && random() % 3 == 0;
+        dest_at = random() % 2 * (random() % 5) * width;
+        source_at = in_place ? dest_at : random() % 2 * (random() % 5) * width;
+        bytes = 3 * pes * MAX_COUNT * 8 + 2 * MARGIN;
+        for (auto& row : counts) {
+            for (u64& each : row) each = random() % 3 * count / 2;
+        }
+    }
+
+    std::vector<u8> source(u32 pe) const { return random_bytes(seed, pe, bytes); }
+    std::vector<u8> dest_before(u32 pe) const { return in_place ? source(pe) : random_bytes(~seed, pe, bytes); }
+
+    std::vector<u8> dest_after(u32 me) const {
+        std::vector<u8> dest = dest_before(me);
+        std::vector<short> sum(count);
+        u64 next = 0;
+        for (u32 pe = 0; pe < counts.size() && kind != Kind::BARRIER; pe++) {
+            std::vector<u8> theirs = source(pe);
+            u64 first = kind == Kind::ALLTOALL || kind == Kind::REDUCE_SCATTER ? me * count
+                        : kind == Kind::ALLTOALLV ? std::accumulate(&counts[pe][0], &counts[pe][me], 0ull)
+                                                  : 0;
+            u64 length = kind == Kind::ALLTOALLV ? counts[pe][me] : kind == Kind::COLLECT ? counts[pe][0] : count;
+            if ((kind == Kind::BROADCAST && pe != root) || (kind == Kind::INSCAN && pe > me) || (kind == Kind::EXSCAN && pe >= me)) continue;
+            for (u64 i = 0; i < length; i++) {
+                const u8* element = &theirs[source_at + (first + i) * source_stride];
+                folds(kind) ? (void)(sum[i] += *(const short*)element) : (void)memcpy(&dest[dest_at + next++ * dest_stride], element, width);
+            }
+        }
+        if (folds(kind)) std::copy(sum.begin(), sum.end(), (short*)&dest[dest_at]);
+        return dest;
+    }
+};
+
+struct Setup {
+    HostJob job;
+    std::vector<u8*> scratch, dest, source, counts;
+    std::barrier<> streams;
+
+    explicit Setup(u32 pes) : job(pes), streams(pes) {
+        scratch = job.add_region(sizeof(DirectFlags) + MAILBOXES_START + 2 * pes * MAILBOX_CELLS * sizeof(Cell));
+        dest = job.add_region(Case(0, pes).bytes);
+        source = job.add_region(Case(0, pes).bytes);
+        counts = job.add_region(16 * pes);
+    }
+
+    DirectCall describe(const Case& c, u32 me) const {
+        bool variable = c.kind == Kind::ALLTOALLV;
+        DirectCall call{{&job.state(me), me, job.pes, MAILBOX_CELLS, c.kind, (u32)c.seed << 1 | 1, c.width, c.count,
+                         folds(c.kind) ? (u64)AnyOp::SUM : c.root, variable ? job.pes * c.count : c.dest_stride,
+                         variable ? job.pes * c.count : c.source_stride}};
+        for (u32 pe = 0; pe < job.pes; pe++) {
+            call.world_pes[pe] = pe;
+            call.scratch[pe] = scratch[pe];
+            call.dest[pe] = dest[pe] + c.dest_at;
+            call.source[pe] = (c.in_place ? dest : source)[pe] + c.source_at;
+            if (variable) call.extra[pe] = (u64)counts[pe];
+            if (!variable) call.extra[pe + 1] = call.extra[pe] + c.counts[pe][0] * c.width;
+            call.extra[MAX_PES + pe] = (u64)counts[pe] + 8 * job.pes;
+        }
+        call.own_dest = call.dest[me];
+        call.own_source = call.source[me];
+        call.tiles = std::max(1ull, (c.count * c.width + TILE_BYTES - 1) / TILE_BYTES);
+        call.tile_elements = TILE_BYTES / c.width;
+        return call;
+    }
+
+    // The launches of DirectCollective.java.
+    void run(DirectCall call, Way way) {
+        u64 kind = call.kind, n = call.pes;
+        if (way == MAILBOX) return launch(1, THREADS, [&] { folds(kind) ? mailbox_fold<short>(call) : mailbox_move(call); });
+        bool from_all = kind == Kind::ALLTOALL || kind == Kind::FCOLLECT || kind == Kind::COLLECT;
+        u64 blocks = kind == Kind::BARRIER     ? 0
+                     : kind == Kind::ALLTOALLV ? 2
+                     : from_all                ? call.tiles * n
+                     : folds(kind) && kind != Kind::REDUCE_SCATTER ? (call.tiles + n - 1) / n
+                                                                   : call.tiles;
+        auto go = [&](u64 parts, u64 first, u64 end, u64 grid) {
+            call.parts = parts;
+            call.first_block = first;
+            call.end_block = end;
+            launch(std::max(1ull, grid), THREADS, [&] {
+                folds(kind) ? direct_fold<short>(call) : kind == Kind::ALLTOALLV ? direct_alltoallv(call) : direct_move(call);
+            });
+        };
+        u64 own = from_all ? call.tiles : 0;
+        if (way == ONE_LAUNCH) {
+            go(DirectCall::TELL | DirectCall::HEAR_FIRST | DirectCall::FINISH, 0, blocks, blocks);
+        } else if (way == TWO_LAUNCHES) {
+            go(DirectCall::TELL | DirectCall::HEAR_LAST, 0, own, own);
+            go(DirectCall::FINISH, own, blocks, blocks - own);
+        } else {
+            streams.arrive_and_wait();
+            DirectFlags* flags = (DirectFlags*)scratch[0];
+            if (call.me == 0) {
+                u64 calls = flags->calls;  // a job never mixes this way with the others, as this test does
+                std::fill(flags->ready, flags->ready + n, call.signature);
+                go(DirectCall::LEADS | DirectCall::HEAR_FIRST | DirectCall::FINISH, 0, blocks, blocks * n);
+                flags->calls = calls;
+            }
+            streams.arrive_and_wait();
+        }
+    }
+};
+
+void check_job(u32 pes) {
+    Setup setup(pes);
+    setup.job.on_every_pe([&](u32 me) {
+        for (u64 seed = pes * 1000; seed < pes * 1000 + (pes < 4 ? 160 : 40); seed++) {
+            Case c(seed, pes);
+            std::ranges::copy(c.source(me), setup.source[me]);
+            std::ranges::copy(c.dest_before(me), setup.dest[me]);
+            u64* counts = (u64*)setup.counts[me];
+            std::ranges::copy(c.counts[me], counts);
+            setup.run(setup.describe(c, me), c.way);
+            memset(setup.source[me], 0, c.bytes);  // a peer that still read it would get these
+            REQUIRE(memcmp(setup.dest[me], c.dest_after(me).data(), c.bytes) == 0, "seed %llu, PE %u", seed, me);
+            for (u32 pe = 0; c.kind == Kind::ALLTOALLV && pe < pes; pe++) REQUIRE(counts[pes + pe] == c.counts[pe][me], "seed %llu", seed);
+        }
+    });
+}
+
+void check_fault(u64 seed, Fault expected, const std::function<void(DirectCall&, u64*)>& spoil) {
+    Setup setup(2);
+    Watch watch = setup.job.until_fault([&](u32 me) {
+        Case c(seed, 2);
+        c.count = 4;
+        DirectCall call = setup.describe(c, me);
+        spoil(call, (u64*)setup.counts[me]);
+        setup.run(call, c.way);
+    });
+    REQUIRE(watch.fault == expected, "seed %llu gave %llu", seed, watch.fault);
+    for (u8* dest : setup.dest) REQUIRE(std::count(dest, dest + 100, 0) == 100, "dest was written");
+}
+
+}  // namespace
+
+int main() {
+    for (u32 pes : {1, 2, 3, 5}) check_job(pes);
+    for (u64 seed : {0, 6, 10, 20}) check_fault(seed, CALLS_DIFFER, [](DirectCall& call, u64*) { call.signature += 2 * call.me; });
+    check_fault(15, BAD_COUNTS, [](DirectCall&, u64* counts) { counts[0] = -1, counts[1] = 1; });
+    check_fault(15, BAD_COUNTS, [](DirectCall&, u64* counts) { counts[0] = 4, counts[1] = 5; });
+    check_fault(15, DEST_TOO_SHORT, [](DirectCall&, u64* counts) { counts[0] = 5; });
+    puts("all matched");
+}

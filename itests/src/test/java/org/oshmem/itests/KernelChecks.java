@@ -1,0 +1,87 @@
+package org.oshmem.itests;
+
+import java.util.stream.IntStream;
+import org.oshmem.device.Device;
+import org.oshmem.device.DeviceModule;
+import org.oshmem.device.DeviceStream;
+import org.oshmem.device.Dim3;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import org.oshmem.Shmem;
+import java.util.stream.Stream;
+import org.oshmem.SymmetricLongs;
+import org.oshmem.Team;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.UncheckedIOException;
+import static org.assertj.core.api.Assertions.assertThat;
+/** Launches the kernels of {@code kernel_checks.cu}, and reads their reports. */
+public final class KernelChecks {
+    public static final String SOURCE = read();
+
+    private static final int MAX_COUNT = 3000;
+
+    private final Shmem shmem;
+    private final Device gpu;
+    private final DeviceModule module;
+    private final DeviceStream stream;
+    private final SymmetricLongs dest;
+    private final SymmetricLongs source;
+    private final SymmetricLongs report;
+
+    /** Collective. */
+    KernelChecks(Shmem shmem) {
+        this.shmem = shmem;
+        this.gpu = shmem.device();
+        this.module = gpu.compile("kernel_checks.cu", SOURCE);
+        this.stream = gpu.createStream();
+        this.dest = gpu.mallocLongs(3L * shmem.nPes() * MAX_COUNT + 20);
+        this.source = gpu.mallocLongs(1 << 19).slice(0, dest.length()); // in another region of the heap
+        this.report = gpu.mallocLongs(2);
+    }
+
+    private static String read() {
+        try (InputStream in = KernelChecks.class.getResourceAsStream("kernel_checks.cu")) {
+            return new String(in.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void run(String kernel, Dim3 block, Object... arguments) {
+        report.fill(0);
+        module.kernel(kernel).launch(stream, new Dim3(1, 1, 1), block, Stream.concat(Stream.of(arguments), Stream.of(report)).toArray());
+        stream.synchronize();
+        assertThat(report.get(0)).as("the line that failed in %s, with %s and %s", kernel, block, List.of(arguments)).isZero();
+        assertThat(report.get(1)).as("checks made").isPositive();
+    }
+
+    /** Each scope, then a different one on each member; in blocks with one warp, a partial warp, and three dimensions. */
+    void check(Team team, int calls) {
+        for (Dim3 block : List.of(new Dim3(32, 1, 1), new Dim3(45, 1, 1), new Dim3(8, 8, 8))) {
+            IntStream.range(0, 4).forEach(scopes -> checkScope(team, scopes, block, calls));
+        }
+    }
+
+    void checkScope(Team team, int scopes, Dim3 block, int calls) {
+        int scope = scopes < 3 ? scopes : team.myPe() % 3, maxCount = scopes % 3 == 0 ? MAX_COUNT / 6 : MAX_COUNT;
+        run("collectives", block, team, scope, dest, source, maxCount, calls, 1000L * (block.x() + scopes));
+        dest.set(dest.length() - 1, 0);
+        team.sync();
+        run("transfers", block, team, scope, dest, source, dest.slice(dest.length() - 1, 1), maxCount);
+    }
+
+    void checkWords() {
+        run("words", new Dim3(100, 1, 1), gpu.mallocLongs(64));
+    }
+
+    void checkThatFlagsComeRound() {
+        run("flags_come_round", new Dim3(64, 1, 1), dest, source);
+    }
+
+    /** {@code how} is a case of {@code goes_wrong}. */
+    void goWrong(int how) {
+        module.kernel("goes_wrong").launch(stream, 1, 64, shmem, how, dest, 64L);
+        stream.synchronize();
+    }
+}

@@ -1,0 +1,126 @@
+package org.oshmem.tools.bench;
+
+import org.oshmem.device.DeviceKernel;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.stream.LongStream;
+import org.oshmem.Span;
+import org.oshmem.SymmetricDoubles;
+import org.oshmem.SymmetricLongs;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.UncheckedIOException;
+import static java.util.Objects.requireNonNull;
+/** The cases inside kernels. One launch makes all of a batch's iterations, and the GPU's clock times them. */
+final class KernelCases {
+    static final String WARP_REDUCE = "warp_reduce";
+    static final Case BLOCK_ALLTOALL = Case.onDevice("block_alltoall", BlockAlltoall::new);
+
+    private static final int WARP = 32;
+    private static final int WARPS_IN_BLOCK = 4;
+
+    private KernelCases() {}
+
+    static Case warpReduce(Reduction reduction, int warps) {
+        String name = reduction.equals(Reduction.USUAL) ? WARP_REDUCE : WARP_REDUCE + ":" + reduction;
+        return Case.onDevice(name, row -> new WarpReduce(row, reduction, warps));
+    }
+
+    static String source(String definitions) {
+        try (InputStream in = requireNonNull(KernelCases.class.getResourceAsStream("in_kernel.cu"))) {
+            return definitions + new String(in.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private abstract static class Timed implements Case.Row {
+        final Buffers row;
+        final DeviceKernel kernel;
+        final SymmetricLongs nanos;
+
+        Timed(Buffers row, String name, String definitions) {
+            this.row = row;
+            this.kernel = row.shmem.device().compile("in_kernel.cu", source(definitions)).kernel(name);
+            this.nanos = row.word();
+        }
+
+        abstract void launch(long iterations);
+
+        @Override
+        public final void run(long iterations) {
+            nanos.set(0, 0);
+            launch(iterations);
+            row.stream().synchronize();
+        }
+
+        @Override
+        public final long nanosOfRun(long onHost) {
+            return nanos.get(0);
+        }
+    }
+
+    private static final class BlockAlltoall extends Timed {
+        private final SymmetricDoubles dest;
+        private final SymmetricDoubles source;
+
+        BlockAlltoall(Buffers row) {
+            super(row, "block_alltoall", "");
+            this.dest = row.dest(row.nPes * row.words);
+            this.source = row.source(row.nPes * row.words);
+        }
+
+        @Override
+        void launch(long iterations) {
+            int threads = WARP * Math.clamp(Math.ceilDiv(dest.length() / 2, WARP), 1, 16); // one for 16 bytes
+            kernel.launch(row.stream(), 1, threads, dest, source, row.words, iterations, nanos);
+        }
+
+        @Override
+        public boolean isRight() {
+            return row.holdsAlltoall(dest, 1, 1);
+        }
+    }
+
+    private static final class WarpReduce extends Timed {
+        private final Reduction reduction;
+        private final int warps;
+        private final long count;
+        private final SymmetricLongs teams;
+        private final SymmetricLongs dest;
+        private final SymmetricLongs source;
+
+        WarpReduce(Buffers row, Reduction reduction, int warps) {
+            super(row, WARP_REDUCE, reduction.definitions());
+            this.reduction = reduction;
+            this.warps = warps;
+            long elements = row.words * Long.BYTES / reduction.bytes();
+            this.count = reduction.op().equals("complex_prod") ? elements + elements % 2 : elements;
+            this.teams = row.longs(warps);
+            this.dest = row.longs(warps * count * reduction.bytes() / Long.BYTES);
+            this.source = row.longs(dest.length());
+            for (int warp = 0; warp < warps; warp++) {
+                teams.set(warp, row.shmem.device().handleOf(row.team()));
+            }
+            int bits = Byte.SIZE * reduction.bytes();
+            long[] words = new long[Math.toIntExact(source.length())];
+            for (long i = 0; i < warps * count; i++) {
+                words[(int) (i * bits / Long.SIZE)] |= (reduction.input(row.me, i) & -1L >>> -bits) << i * bits;
+            }
+            source.copyFrom(Span.of(words));
+        }
+
+        @Override
+        void launch(long iterations) {
+            int inBlock = Math.min(warps, WARPS_IN_BLOCK);
+            kernel.launch(row.stream(), Math.ceilDiv(warps, inBlock), WARP * inBlock, teams, (long) warps, dest, source, count, iterations, nanos);
+        }
+
+        @Override
+        public boolean isRight() {
+            int bits = Byte.SIZE * reduction.bytes();
+            long[] words = dest.toArray();
+            return LongStream.range(0, warps * count)
+                    .allMatch(i -> reduction.isResult(words[(int) (i * bits / Long.SIZE)] >>> i * bits, i, row.nPes));
+        }
+    }
+}
