@@ -38,7 +38,13 @@ static void run_pe(Meeting* meeting, int me, int pes) {
     // Processes on one GPU take milliseconds for each call.
     long iterations = pes == 1 ? 2000 : 10;
 
+    double barrier = median_nanos(stream, iterations, [&] {
+        for (long i = 0; i < iterations; i++) nvshmemx_barrier_all_on_stream(stream);
+    });
+    if (me == 0) report("barrier", 0, pes, barrier);
+
     for (size_t bytes : {16, 1 << 10, 16 << 10}) {
+        if (pes > 1) break;  // without MPS, NVSHMEM refuses its other collectives to processes that share a GPU
         size_t words = bytes / 8;
         double *dest = (double*)nvshmem_malloc(bytes * pes), *source = (double*)nvshmem_malloc(bytes * pes);
         fill_source(source, words * pes, me);
@@ -59,17 +65,15 @@ static void run_pe(Meeting* meeting, int me, int pes) {
                 nvshmemx_double_sum_reduce_on_stream(NVSHMEM_TEAM_WORLD, dest, source, words, stream);
             }
         });
-        if (pes == 1) {  // without MPS, NVSHMEM refuses these to processes that share a GPU
-            row("alltoall", false, [&] {
-                for (long i = 0; i < iterations; i++) {
-                    nvshmemx_double_alltoall_on_stream(NVSHMEM_TEAM_WORLD, dest, source, words, stream);
-                }
-            });
-            for (int threads : {32, 128, 512}) {  // the comparison takes the best
-                row("block_alltoall", false, [&] { block_alltoalls<<<1, threads, 0, stream>>>(dest, source, words, iterations); });
+        row("alltoall", false, [&] {
+            for (long i = 0; i < iterations; i++) {
+                nvshmemx_double_alltoall_on_stream(NVSHMEM_TEAM_WORLD, dest, source, words, stream);
             }
-            row("warp_reduce", true, [&] { warp_reductions<<<1, 32, 0, stream>>>(dest, source, words, iterations); });
+        });
+        for (int threads : {32, 128, 512}) {  // the comparison takes the best
+            row("block_alltoall", false, [&] { block_alltoalls<<<1, threads, 0, stream>>>(dest, source, words, iterations); });
         }
+        row("warp_reduce", true, [&] { warp_reductions<<<1, 32, 0, stream>>>(dest, source, words, iterations); });
         nvshmem_free(source);
         nvshmem_free(dest);
     }

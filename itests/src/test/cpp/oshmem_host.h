@@ -147,6 +147,10 @@ Word atomic_update(AtomicOp op, Word* word, Word operand, Word expected = 0) {
     }
 }
 
+inline u64 count_up(u64* count) { return atomic_update<u64>(ADD, count, 1); }
+inline u128 load_passing(const u128* from) { return *from; }
+inline void store_passing(u128* to, u128 value) { *to = value; }
+
 inline float from_half(u16 bits) { return __builtin_bit_cast(_Float16, bits); }
 inline u16 to_half(float value) { return __builtin_bit_cast(u16, (_Float16)value); }
 

@@ -94,7 +94,7 @@ class GpuKernelTest {
     void aModuleFromNvccLoads(String kind, @TempDir Path folder) throws Exception {
         Run.oshmem("headers", folder).assertQuietSuccess();
         Path source = Files.writeString(folder.resolve("scale.cu"), SCALE), built = folder.resolve("built");
-        Run.of(Needs.nvcc(), "-std=c++17", "-arch=native", kind, "-I" + folder, source.toString(), "-o", built.toString()).await().assertQuietSuccess();
+        Run.of(Needs.cudaTool("nvcc"), "-std=c++17", "-arch=native", kind, "-I" + folder, source.toString(), "-o", built.toString()).await().assertQuietSuccess();
         byte[] image = Files.readAllBytes(built);
         TestJob.run(2, "", shmem -> {
             assertScales(shmem, shmem.device().load(image));

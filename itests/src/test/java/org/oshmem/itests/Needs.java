@@ -31,12 +31,12 @@ public final class Needs {
     }
 
     /** For a test that needs a GPU too, so CI never asks. */
-    static String nvcc() {
+    static String cudaTool(String name) {
         Optional<Path> found = Stream.concat(Stream.of(System.getenv("PATH").split(":")), Stream.of("/usr/local/cuda/bin"))
-                .map(folder -> Path.of(folder, "nvcc"))
+                .map(folder -> Path.of(folder, name))
                 .filter(Files::isExecutable)
                 .findFirst();
-        tool(found.isPresent(), "nvcc");
+        tool(found.isPresent(), name);
         return found.orElseThrow().toString();
     }
 

@@ -72,7 +72,11 @@ public final class Run {
 
     /** Starts one of the {@link Scenarios}. */
     static Run scenario(String options, String name) throws Exception {
-        return new Run(command(
+        return new Run(scenarioCommand(options, name));
+    }
+
+    static ProcessBuilder scenarioCommand(String options, String name) throws Exception {
+        return command(
                 "run " + options,
                 "-cp",
                 testClasses() + ":" + locationOf(org.assertj.core.api.Assertions.class),

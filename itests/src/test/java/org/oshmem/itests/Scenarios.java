@@ -127,6 +127,16 @@ final class Scenarios {
         checks.checkScope(shmem.world(), 2, new Dim3(64, 1, 1), 10);
     }
 
+    static void everyGpuKernel(Shmem shmem) {
+        GpuPrograms.collectives(shmem, 30);
+        new CollectiveModel(shmem.device(), shmem.nPes()).checkEveryReduction(shmem.world(), 38);
+        GpuPrograms.messages(shmem, 8);
+        DeviceContract.passRoundARing(shmem);
+        KernelChecks checks = new KernelChecks(shmem);
+        checks.check(shmem.world(), 14);
+        checks.checkWords();
+    }
+
     static void kernelCrashes(Shmem shmem) {
         Device gpu = shmem.device();
         DeviceKernel crash = gpu.compile("extern \"C\" __global__ void crash(int* p) { *p = 1; }").kernel("crash");

@@ -24,7 +24,10 @@ final class DirectCollective implements Algorithm {
     /** Two accesses of 16 bytes for each thread. Both more and fewer were slower. */
     private static final long TILE_BYTES = 2 * 16 * THREADS;
 
-    private static final long VARIABLE_TILE_BYTES = 8 * 16 * THREADS;
+    /** An alltoallv's blocks stay and claim tile after tile. With more loads in flight than this, memory was slower. */
+    private static final int VARIABLE_THREADS = 256;
+
+    private static final long VARIABLE_TILE_BYTES = 8 * 16 * VARIABLE_THREADS;
 
     private final StreamKernels kernels;
     private final Collective collective;
@@ -104,7 +107,7 @@ final class DirectCollective implements Algorithm {
         kernels.set(StreamKernels.PARTS, parts);
         kernels.set(StreamKernels.FIRST_BLOCK, firstBlock);
         kernels.set(StreamKernels.END_BLOCK, endBlock);
-        kernels.launchDirect(call, Math.max(1, grid), grid == 0 ? WARP : THREADS);
+        kernels.launchDirect(call, Math.max(1, grid), grid == 0 ? WARP : collective == Collective.ALLTOALLV ? VARIABLE_THREADS : THREADS);
     }
 
     /**

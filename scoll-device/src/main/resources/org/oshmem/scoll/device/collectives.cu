@@ -7,19 +7,19 @@ using namespace oshmem::detail;
 constexpr int RESIDENT_BLOCKS = __CUDA_ARCH__ == 700 || __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 ? 4 : 2;
 
 // __grid_constant__ lets the tables of peers be indexed where they lie, with no copy for each thread.
-#define KERNEL(name, Call, blocks, body)                                                          \
-    extern "C" __global__ void __launch_bounds__(512, blocks) name(const __grid_constant__ Call call) { \
-        follow_stream();                                                                          \
-        body(call);                                                                               \
+#define KERNEL(name, Call, threads, blocks, body)                                                           \
+    extern "C" __global__ void __launch_bounds__(threads, blocks) name(const __grid_constant__ Call call) { \
+        follow_stream();                                                                                    \
+        body(call);                                                                                         \
     }
 
-#define FOLDS(name, T)                                       \
-    KERNEL(mailbox_##name, StreamCall, 1, mailbox_fold<T>) \
-    KERNEL(direct_##name, DirectCall, 2, direct_fold<T>)
+#define FOLDS(name, T)                                          \
+    KERNEL(mailbox_##name, StreamCall, 512, 1, mailbox_fold<T>) \
+    KERNEL(direct_##name, DirectCall, 512, 2, direct_fold<T>)
 
-KERNEL(mailbox_moves, StreamCall, 1, mailbox_move)
-KERNEL(direct_moves, DirectCall, RESIDENT_BLOCKS, direct_move)
-KERNEL(direct_variable, DirectCall, 2, direct_alltoallv)
+KERNEL(mailbox_moves, StreamCall, 512, 1, mailbox_move)
+KERNEL(direct_moves, DirectCall, 512, RESIDENT_BLOCKS, direct_move)
+KERNEL(direct_variable, DirectCall, 256, 2, direct_alltoallv)
 FOLDS(byte, signed char)
 FOLDS(short, short)
 FOLDS(int, int)

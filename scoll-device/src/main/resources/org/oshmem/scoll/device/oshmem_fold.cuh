@@ -10,39 +10,39 @@ template <class Op, class T>
 class Fold {
     using Stored = typename Number<T>::Stored;
     using Wide = typename Number<T>::Wide;
-    static constexpr int N = CELL_BYTES / sizeof(Stored);
+    static constexpr int ELEMENTS = CELL_BYTES / sizeof(Stored);
 
     struct Elements {
-        Stored at[N];
+        Stored at[ELEMENTS];
     };
 
 public:
-    static constexpr u32 WIDTH = sizeof(Stored);
+    static constexpr u32 ELEMENT_BYTES = sizeof(Stored);
 
     OSHMEM_FN explicit Fold(Op op) : op_(op) {}
 
     OSHMEM_FN void add(u128 cell) {
         Elements elements = bit_cast<Elements>(cell);
-        Wide operand[N];
+        Wide operand[ELEMENTS];
 #pragma unroll
-        for (int i = 0; i < N; i++) operand[i] = Number<T>::widen(elements.at[i]);
+        for (int i = 0; i < ELEMENTS; i++) operand[i] = Number<T>::widen(elements.at[i]);
         if (members_++ != 0) return op_.combine(sum_, operand);
 #pragma unroll
-        for (int i = 0; i < N; i++) sum_[i] = operand[i];
+        for (int i = 0; i < ELEMENTS; i++) sum_[i] = operand[i];
     }
 
     // Zeros, before the first add.
     OSHMEM_FN u128 result() const {
         Elements elements;
 #pragma unroll
-        for (int i = 0; i < N; i++) elements.at[i] = Number<T>::narrow(op_.finish(sum_[i], members_));
+        for (int i = 0; i < ELEMENTS; i++) elements.at[i] = Number<T>::narrow(op_.finish(sum_[i], members_));
         return bit_cast<u128>(elements);
     }
 
 private:
     Op op_;
     u32 members_ = 0;
-    Wide sum_[N] = {};
+    Wide sum_[ELEMENTS] = {};
 };
 
 // Adds cell_of(pe) for each pe below count. Loads come ahead of their use, so that their delays overlap.

@@ -56,39 +56,45 @@ public:
     // Sends each member the bytes from source + member * source_step on, and folds those of the first `members`.
     template <class Op, class T>
     OSHMEM_FN void fold(Fold<Op, T> empty, u8* dest, const u8* source, u64 source_step, u64 bytes, u32 members) {
-        constexpr u32 BATCH = 4;
+        constexpr u32 IN_FLIGHT = 4;
         u32 cells = at_least_one_cell(bytes), pes = peers_.pes();
-        Packed packed{empty.WIDTH, empty.WIDTH, bytes};
-        send(cells, [&](u32 to, u32 cell) { return packed.load(source + to * source_step, cell); });
+        Packed packed{empty.ELEMENT_BYTES, empty.ELEMENT_BYTES, bytes};
+        if (source_step == 0 && cells >= group_.size()) {
+            send_same(cells, [&](u32 cell) { return packed.load(source, cell); });
+        } else {
+            send(cells, [&](u32 to, u32 cell) { return packed.load(source + to * source_step, cell); });
+        }
         group_.sync();  // dest may be source
 #pragma unroll 1
         for (u32 cell = group_.rank(); arrived_ && cell < cells; cell += group_.size()) {
             Fold<Op, T> fold = empty;
 #pragma unroll 1
-            for (u32 first = 0; arrived_ && first < pes; first += BATCH) {
-                u128 data[BATCH];
+            for (u32 first = 0; arrived_ && first < pes; first += IN_FLIGHT) {
+                u128 data[IN_FLIGHT];
                 u32 missing = first;
                 arrived_ = await(peers_.state(), [&] { return peers_.world_pe(missing); }, [&] {
-                    Cell got[BATCH];
+                    Cell got[IN_FLIGHT];
 #pragma unroll
-                    for (u32 k = 0; k < BATCH; k++) got[k] = inbox(lesser(first + k, pes - 1))[cell].read();
+                    for (u32 k = 0; k < IN_FLIGHT; k++) got[k] = inbox(lesser(first + k, pes - 1))[cell].read();
                     bool whole = true;
+                    u32 seen = 0;
 #pragma unroll
-                    for (u32 k = 0; k < BATCH; k++) {
+                    for (u32 k = 0; k < IN_FLIGHT; k++) {
                         data[k] = got[k].data();
                         if (whole && !got[k].has(flag_)) {
                             whole = false;
                             missing = lesser(first + k, pes - 1);
+                            seen = got[k].first_flag();
                         }
                     }
-                    if (!whole) matches(missing, inbox(missing)->read().first_flag());
+                    if (!whole) matches(missing, seen);
                     return whole;
                 });
 #pragma unroll 1
-                for (u32 pe = first; pe < lesser(first + BATCH, members); pe++) {
+                for (u32 pe = first; pe < lesser(first + IN_FLIGHT, members); pe++) {
                     fold.add(data[0]);
 #pragma unroll
-                    for (u32 k = 1; k < BATCH; k++) data[k - 1] = data[k];
+                    for (u32 k = 1; k < IN_FLIGHT; k++) data[k - 1] = data[k];
                 }
             }
             if (arrived_) packed.store(dest, cell, fold.result());
@@ -112,6 +118,16 @@ private:
         for (u32 i = group_.rank(); i < peers_.pes() * cells; i += group_.size()) {
             u32 to = cells == 1 ? i : i / cells, cell = i - to * cells;
             outbox(to)[cell].write(flag_, data_of(to, cell));
+        }
+    }
+
+    template <class DataOf>
+    OSHMEM_FN void send_same(u32 cells, DataOf data_of) const {
+#pragma unroll 1
+        for (u32 cell = group_.rank(); cell < cells; cell += group_.size()) {
+            u128 data = data_of(cell);
+#pragma unroll 2
+            for (u32 to = 0; to < peers_.pes(); to++) outbox(to)[cell].write(flag_, data);
         }
     }
 

@@ -86,7 +86,7 @@ OSHMEM_COLD void move_directly(Group group, const TeamState& team, u32 channel, 
 // Each member folds a share, and writes it to all. One thread reads and writes a cell, so dest may be source.
 template <class Group, class Op, class T>
 OSHMEM_COLD void reduce_directly(Group group, const TeamState& team, u32 channel, Op op, T* dest, const T* source, u64 bytes) {
-    Packed packed{Fold<Op, T>::WIDTH, Fold<Op, T>::WIDTH, bytes};
+    Packed packed{Fold<Op, T>::ELEMENT_BYTES, Fold<Op, T>::ELEMENT_BYTES, bytes};
     u64 signature = signature_of_reduction(bytes, packed.width);
     if (bytes == 0) return sync_team(group, team, channel, signature);
     TeamPeers peers{team};
@@ -138,12 +138,12 @@ OSHMEM_FN void reduce(Group group, const TeamState& team, u32 channel, Op op, T*
     using namespace detail;
     TeamPeers peers{team};
     Fold<Op, T> empty(op);
-    u64 bytes = count * empty.WIDTH;
+    u64 bytes = count * empty.ELEMENT_BYTES;
     if (peers.pes() == 1) {
         if (dest != source) copy_compactly(group.rank(), group.size(), (u8*)dest, (const u8*)source, bytes);
         group.sync();
     } else if (peers.fits_mailbox(bytes)) {
-        peers.mailbox(group, signature_of_reduction(bytes, empty.WIDTH)).fold(empty, (u8*)dest, (const u8*)source, 0, bytes, peers.pes());
+        peers.mailbox(group, signature_of_reduction(bytes, empty.ELEMENT_BYTES)).fold(empty, (u8*)dest, (const u8*)source, 0, bytes, peers.pes());
     } else {
         reduce_directly(group, team, channel, op, dest, source, bytes);
     }

@@ -53,7 +53,7 @@ public:
     OSHMEM_FN void reduce(Op op, u8* dest, const u8* source, u64 bytes) {
 #pragma unroll 1
         for (u64 done = 0; done < bytes; done += inbox_bytes_) {
-            Packed piece{Fold<Op, T>::WIDTH, Fold<Op, T>::WIDTH, lesser(bytes - done, inbox_bytes_)};
+            Packed piece{Fold<Op, T>::ELEMENT_BYTES, Fold<Op, T>::ELEMENT_BYTES, lesser(bytes - done, inbox_bytes_)};
             u64 bank = inboxes() + steps_ % 2 * pes_ * inbox_bytes_;
             push(piece.bytes, [&](u32 to) { return scratch(to) + (bank + me_ * inbox_bytes_); }, [&](u32) { return source + done; });
             await_all();

@@ -29,8 +29,8 @@ struct AnyOp {
 
     u32 code;
 
-    template <class T, int N>
-    OSHMEM_FN void combine(T (&sum)[N], const T (&operand)[N]) const {
+    template <class T, int ELEMENTS>
+    OSHMEM_FN void combine(T (&sum)[ELEMENTS], const T (&operand)[ELEMENTS]) const {
         if (code == SUM || code == AVG) return Sum().combine(sum, operand);
         if (code == PROD) return Prod().combine(sum, operand);
         if (code == MIN) return Min().combine(sum, operand);
@@ -40,7 +40,7 @@ struct AnyOp {
         } else {
             // Sign extension keeps the unsigned order of narrow elements.
 #pragma unroll
-            for (int i = 0; i < N; i++) {
+            for (int i = 0; i < ELEMENTS; i++) {
                 Bits<T> a = sum[i], b = operand[i];
                 sum[i] = code == AND ? a & b : code == OR ? a | b : code == XOR ? a ^ b : (a < b) == (code == MIN_UNSIGNED) ? a : b;
             }

@@ -22,75 +22,95 @@ struct DirectCall : StreamCall {
     u64 extra[2 * MAX_PES];
 };
 
+OSHMEM_FN u32 ahead(const DirectCall& call, u32 pe, u32 step) {
+    return pe + step < (u32)call.pes ? pe + step : pe + step - (u32)call.pes;
+}
+
+OSHMEM_FN DirectFlags& flags_of(const DirectCall& call, u64 pe) { return *(DirectFlags*)call.scratch[pe]; }
+
+// Calls count on in memory, so that a launch can be replayed. Streams can only write a constant.
+OSHMEM_FN u64 flag_value(const DirectCall& call) {
+    return (call.parts & DirectCall::LEADS ? 0 : (flags_of(call, call.me).calls + 1) << 32) | (u32)call.signature | 1;
+}
+
+// Publishes that the source is written (ready), or that the peers' arrays are no longer in use (done). Within a GPU,
+// only this launch's writes need the fence: earlier kernels' are complete, and so are loads whose data were stored.
+template <class Group>
+OSHMEM_FN void tell(Group group, const DirectCall& call, bool is_done, bool has_written) {
+#pragma unroll 1
+    for (u32 step = 1 + group.rank(); step < call.pes; step += group.size()) {
+        DirectFlags& theirs = flags_of(call, ahead(call, (u32)call.me, step));
+        u64 value = flag_value(call);
+        if (call.state->many_gpus || has_written) memory_fence(call.state->many_gpus);
+        store_relaxed((is_done ? theirs.done : theirs.ready) + call.me, value);
+    }
+}
+
+// Acquire pairs with tell. Flags of other arguments are reported, and the wait goes on.
+template <class Group>
+OSHMEM_FN bool hear(Group group, const DirectCall& call, const u64* words) {
+    bool arrived = true;
+#pragma unroll 1
+    for (u32 step = 1 + group.rank(); arrived && step < call.pes; step += group.size()) {
+        u32 from = ahead(call, (u32)call.me, step);
+        u64 expected = flag_value(call);
+        arrived = await(*call.state, [&] { return (int)call.world_pes[from]; }, [&] {
+            u64 heard = load_acquire(words + from);
+            if (heard != expected && heard >> 32 == expected >> 32) report(*call.state, CALLS_DIFFER, call.world_pes[from]);
+            return heard == expected;
+        });
+    }
+    return arrived;
+}
+
+// The first warp of the last block to finish ends the call.
+OSHMEM_FN void finish_direct(const DirectCall& call, bool writes_to_peers) {
+    Block().sync();  // each thread's stores have taken what it loaded, so the block has read its tile
+    if (Block().rank() >= WARP_LANES) return;
+    Warp warp;
+    DirectFlags& mine = flags_of(call, call.me);
+    bool is_last = false, leads = call.parts & DirectCall::LEADS;
+    if (warp.rank() == 0) {
+        if (writes_to_peers) memory_fence(call.state->many_gpus);  // pairs with the last block's fence in tell
+        is_last = count_up(&mine.finished_blocks) == blocks_in_grid() - 1;
+    }
+    if (warp.all(!is_last)) return;
+    if (!leads) {
+        tell(warp, call, true, writes_to_peers);
+        rejoin(warp, hear(warp, call, mine.done));
+    }
+#pragma unroll 1
+    for (u32 pe = warp.rank(); pe < call.pes; pe += warp.size()) {
+        if (pe == call.me || leads) flags_of(call, pe).next_tile = 0;
+    }
+    if (warp.rank() == 0) {
+        mine.finished_blocks = 0;
+        mine.calls++;
+    }
+}
+
 // Runs work(member, block) within the protocol. Work that writes to peers must be published block by block.
 template <class Work>
 OSHMEM_FN void run_direct(const DirectCall& call, bool writes_to_peers, Work work) {
     Block block;
-    const State& state = *call.state;
-    u32 me = (u32)call.me, pes = (u32)call.pes;
-    auto flags = [&](u32 pe) { return (DirectFlags*)call.scratch[pe]; };
-    // Calls count on in memory, so that a launch can be replayed. Streams can only write a constant.
-    auto value = [&] { return (call.parts & DirectCall::LEADS ? 0 : (flags(me)->calls + 1) << 32) | (u32)call.signature | 1; };
-    // Acquire pairs with the release in tell. Flags of other arguments are reported, and the wait goes on.
-    auto hear = [&](const u64* words, u32 rank, u32 ranks) {
-        bool arrived = true;
-        for (u32 from = rank; arrived && from < pes; from += ranks) {
-            if (from == me) continue;
-            u64 expected = value();
-            arrived = await(state, [&] { return (int)call.world_pes[from]; }, [&] {
-                u64 heard = load_acquire(words + from);
-                if (heard != expected && heard >> 32 == expected >> 32) report(state, CALLS_DIFFER, call.world_pes[from]);
-                return heard == expected;
-            });
-        }
-        return arrived;
-    };
-    // Publishes that the source is written (ready), or that the peer's arrays are no longer in use (done).
-    auto tell = [&](bool is_done, u32 rank, u32 ranks) {
-        for (u32 to = rank; to < pes; to += ranks) {
-            if (to != me) store_release(state, (is_done ? flags(to)->done : flags(to)->ready) + me, value());
-        }
-    };
-
-    if (call.parts & DirectCall::TELL && block.index() == 0) tell(false, block.rank(), block.size());
-    if (call.parts & DirectCall::HEAR_FIRST) rejoin(block, hear(flags(me)->ready, block.rank(), block.size()));
-    u32 member = me, index = (u32)call.first_block + block.index();
+    if (call.parts & DirectCall::TELL && block.index() == 0) tell(block, call, false, false);
+    if (call.parts & DirectCall::HEAR_FIRST) rejoin(block, hear(block, call, flags_of(call, call.me).ready));
+    u32 member = (u32)call.me, index = (u32)call.first_block + block.index();
     if (call.parts & DirectCall::LEADS && call.end_block != 0) {
         member = index / (u32)call.end_block;
         index -= member * (u32)call.end_block;
     }
     if (index < call.end_block) work(member, index);
     if (call.parts & DirectCall::HEAR_LAST && block.index() == blocks_in_grid() - 1) {
-        hear(flags(me)->ready, block.rank(), block.size());
+        hear(block, call, flags_of(call, call.me).ready);
     }
-    if (!(call.parts & DirectCall::FINISH)) return;
-
-    block.sync();  // each thread's stores have taken what it loaded, so the block has read its tile
-    if (block.rank() >= WARP_LANES) return;
-    Warp warp;
-    bool is_last = false;
-    if (warp.rank() == 0) {
-        if (writes_to_peers) memory_fence(state.many_gpus);  // pairs with the last block's fence in tell
-        is_last = atomic_update<u64>(ADD, &flags(me)->finished_blocks, 1) == blocks_in_grid() - 1;
-    }
-    if (warp.all(!is_last)) return;
-    if (!(call.parts & DirectCall::LEADS)) {
-        tell(true, warp.rank(), warp.size());
-        rejoin(warp, hear(flags(me)->done, warp.rank(), warp.size()));
-    }
-    for (u32 pe = warp.rank(); pe < pes; pe += warp.size()) {
-        if (pe == me || call.parts & DirectCall::LEADS) flags(pe)->next_tile = 0;
-    }
-    if (warp.rank() == 0) {
-        flags(me)->finished_blocks = 0;
-        flags(me)->calls++;
-    }
+    if (call.parts & DirectCall::FINISH) finish_direct(call, writes_to_peers);
 }
 
 // A member pulls its blocks, its own first.
 OSHMEM_FN void direct_move(const DirectCall& call) {
     run_direct(call, false, [&](u32 me, u32 index) {
-        u32 step = index / (u32)call.tiles, from = me + step < call.pes ? me + step : me + step - (u32)call.pes;
+        u32 step = index / (u32)call.tiles, from = ahead(call, me, step);
         u64 first = (index - step * (u32)call.tiles) * call.tile_elements, count = call.count;
         u64 dest_offset = from * count * call.dest_stride, source_offset = 0;
         if (call.kind == StreamCall::ALLTOALL) {
@@ -121,7 +141,7 @@ template <class T>
 OSHMEM_FN void direct_fold(const DirectCall& call) {
     bool scatters = call.kind == StreamCall::REDUCE_SCATTER;
     run_direct(call, !scatters, [&](u32 me, u32 index) {
-        Packed packed{Fold<AnyOp, T>::WIDTH, Fold<AnyOp, T>::WIDTH, call.count * call.width};
+        Packed packed{Fold<AnyOp, T>::ELEMENT_BYTES, Fold<AnyOp, T>::ELEMENT_BYTES, call.count * call.width};
         u64 tile_cells = call.tile_elements * packed.width / CELL_BYTES;
         u64 first = (scatters ? index : index * call.pes + me) * tile_cells;
         u64 end = lesser(first + tile_cells, cells_for(packed.bytes)), offset = scatters ? me * packed.bytes : 0;
@@ -148,11 +168,12 @@ OSHMEM_FN void direct_fold(const DirectCall& call) {
 
 // Only the GPU knows the counts, so a member's blocks each work out the plan, and then claim tiles until none is left.
 struct VariablePlan {
-    u64 source_start[MAX_PES], bytes[MAX_PES], dest_start[MAX_PES], end_tile[MAX_PES];
+    u64 source_start[MAX_PES], bytes[MAX_PES], dest_start[MAX_PES];
+    u64 end_tile[MAX_PES];  // by steps ahead of the member, so that they do not all read from one at a time
     u64 claimed[2];
 };
 
-OSHMEM_FN void make_plan(const DirectCall& call, u32 me, VariablePlan& plan, u64 tile_bytes) {
+OSHMEM_FN void make_plan(const DirectCall& call, u32 me, VariablePlan& plan, u32 tile_bytes) {
     Block block;
     u32 pes = (u32)call.pes;
     u64 dest_length = call.dest_stride, source_length = call.source_stride;
@@ -176,7 +197,7 @@ OSHMEM_FN void make_plan(const DirectCall& call, u32 me, VariablePlan& plan, u64
         for (u32 from = 0; from < pes; from++) {
             plan.dest_start[from] = total;
             total += plan.bytes[from];
-            plan.end_tile[from] = tiles += (plan.bytes[from] + tile_bytes - 1) / tile_bytes;
+            plan.end_tile[from] = tiles += (plan.bytes[ahead(call, me, from)] + tile_bytes - 1) / tile_bytes;
         }
         valid = total <= dest_length * call.width;
         if (!valid) report(*call.state, DEST_TOO_SHORT, call.world_pes[me], total / call.width, dest_length);
@@ -194,13 +215,14 @@ OSHMEM_FN void direct_alltoallv(const DirectCall& call) {
         for (u32 from = block.rank(); index == 0 && from < call.pes; from += block.size()) {
             ((u64*)call.extra[MAX_PES + me])[from] = plan.bytes[from] / call.width;
         }
-        u64* next_tile = &((DirectFlags*)call.scratch[me])->next_tile;
+        u64* next_tile = &flags_of(call, me).next_tile;
         u64 tiles = plan.end_tile[call.pes - 1];
-        u32 from = 0;
+        u32 step = 0;
         for (u64 tile = index, turn = 0; tile < tiles; turn ^= 1) {
-            u64 claimed = block.rank() == 0 ? atomic_update<u64>(ADD, next_tile, 1) : 0;
-            while (tile >= plan.end_tile[from]) from++;
-            u64 at = (tile - (from == 0 ? 0 : plan.end_tile[from - 1])) * tile_bytes;
+            u64 claimed = block.rank() == 0 ? count_up(next_tile) : 0;
+            while (tile >= plan.end_tile[step]) step++;
+            u32 from = ahead(call, me, step);
+            u64 at = (tile - (step == 0 ? 0 : plan.end_tile[step - 1])) * tile_bytes;
             copy_tile<ACCESSES>(block.rank(), block.size(), call.dest[me] + plan.dest_start[from] + at,
                                 call.source[from] + plan.source_start[from] + at, lesser(plan.bytes[from] - at, tile_bytes));
             if (block.rank() == 0) plan.claimed[turn] = claimed;

@@ -22,6 +22,8 @@ final class DeviceCases {
             Case.sized("alltoalls", row -> alltoalls(row, Buffers.DEST_STRIDE, Buffers.SOURCE_STRIDE)),
             Case.sized("alltoallv", DeviceCases::alltoallv),
             Case.sized("exchange", DeviceCases::exchange),
+            new Case("exchange_graph", Case.EVERY_SIZE, CALLS_IN_GRAPH, row -> exchange(row).replayed()),
+            new Case("barrier", 0, 1, row -> new Enqueued(row, row.shmem.world().on(row.stream())::barrier, () -> true)),
             Case.sized("reduce", DeviceCases::reduce));
 
     private DeviceCases() {}

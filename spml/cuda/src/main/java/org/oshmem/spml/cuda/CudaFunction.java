@@ -103,8 +103,7 @@ final class CudaFunction implements GpuKernels.Kernel {
             check(
                     Driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, threads, sharedBytes),
                     "cuOccupancyMaxActiveBlocksPerMultiprocessor");
-            // Processes take turns, and each has the whole GPU in its turn.
-            lastResident = blocks[0] * gpu.context.multiprocessors / (gpu.job.isOneJvm() ? gpu.kernels().sharers : 1);
+            lastResident = gpu.kernels().shareOf(blocks[0]);
             lastShape = shape;
         }
         return lastResident;

@@ -39,6 +39,11 @@ final class CudaKernels implements GpuKernels {
         this.state = new DeviceState(gpu, placement);
     }
 
+    /** The blocks that this PE can count on at once. Processes take turns, and each has the whole GPU in its turn. */
+    int shareOf(int blocksInMultiprocessor) {
+        return blocksInMultiprocessor * gpu.context.multiprocessors / (gpu.job.isOneJvm() ? sharers : 1);
+    }
+
     @Override
     public byte[] compile(String name, String source, Map<String, String> headers) {
         // An editor's byte-order mark is no part of the program.

@@ -1,5 +1,6 @@
 package org.oshmem.spml.cuda;
 
+import org.oshmem.ShmemException;
 import java.util.ArrayList;
 import org.oshmem.spi.Gpu;
 import java.util.List;
@@ -21,7 +22,11 @@ final class ExchangeLaunch {
     private static final int FEW_WORDS = 56;
     private static final int MANY_WORDS = 496;
     private static final int WARP = 32;
-    private static final int MAX_WARPS_IN_BLOCK = 16;
+    /** With more loads in flight than this, memory was slower. */
+    private static final int MAX_WARPS_IN_BLOCK = 8;
+
+    /** What the kernels' launch bounds make sure of. */
+    private static final int BLOCKS_IN_MULTIPROCESSOR = 2;
 
     /** {@code mine} and {@code theirs} are the addresses of the two ends' pipes. */
     record Lane(long mine, long theirs, int kind, int worldPe, MessageList messages) {}
@@ -61,6 +66,11 @@ final class ExchangeLaunch {
         }
         if (active == 0) {
             return;
+        }
+        int mostLanes = MAX_WARPS_IN_BLOCK * gpu.kernels().shareOf(BLOCKS_IN_MULTIPROCESSOR);
+        if (active > mostLanes) {
+            throw new ShmemException("a group sends to and receives from " + active
+                    + " peers in all, but this PE's share of the GPU holds " + mostLanes + " warps at once");
         }
         table = words <= table.length ? table : new long[2 * words];
         int blocks = gpu.waitingBlocks();

@@ -10,12 +10,12 @@ struct WithTable {
     u64 words[WORDS];
 };
 
-extern "C" __global__ void __launch_bounds__(512, 2) exchange_few(const __grid_constant__ WithTable<56> group) {
+extern "C" __global__ void __launch_bounds__(256, 2) exchange_few(const __grid_constant__ WithTable<56> group) {
     follow_stream();
     exchange(group.call, group.words);
 }
 
-extern "C" __global__ void __launch_bounds__(512, 2) exchange_many(const __grid_constant__ WithTable<496> group) {
+extern "C" __global__ void __launch_bounds__(256, 2) exchange_many(const __grid_constant__ WithTable<496> group) {
     follow_stream();
     exchange(group.call, group.call.table ? group.call.table : group.words);
 }

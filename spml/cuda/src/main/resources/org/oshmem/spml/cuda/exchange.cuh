@@ -122,6 +122,7 @@ public:
             }
             if (is_last_to_count(&mine(turn).arrivals)) {
                 mine(turn).next_chunk = 0;
+                memory_fence(state_.many_gpus);  // the counts are 0 before the slot's next turn; pairs with await_taken
                 take(turn, true);
             }
             if (origin == Message::IN_CHUNKS) receive_chunks(*message);
@@ -162,7 +163,7 @@ private:
         return await(state_, [&] { return (int)lane_.world_pe; }, arrived);
     }
 
-    // Acquire pairs with the release in take: the receiver has read the slot, and any source that it named.
+    // Acquire pairs with the store in take: the receiver has read the slot, and any source that it named.
     OSHMEM_FN bool await_taken(u64 turn) const {
         return await_peer([&] { return load_acquire(&mine(turn).taken_turn) > turn; });
     }
@@ -218,9 +219,9 @@ private:
         turn_ += message.chunks();
     }
 
-    // Publishes that the slot has been read; pairs with the acquire in await_taken.
+    // Says that the slot has been read. That takes no fence: the loads are over, since their data have been used.
     OSHMEM_FN void take(u64 turn, bool is_message) const {
-        store_release(state_, &theirs(turn).taken_turn, turn + 1);
+        store_relaxed(&theirs(turn).taken_turn, turn + 1);
         if (is_message && call_.counts_messages) {
             atomic_update<u64>(ADD, &lane_.mine->waiting, ~0ull);
             atomic_update<u64>(ADD, &lane_.theirs->untaken, 1);
@@ -244,7 +245,7 @@ private:
 
     // Warps claim chunks as they get to them, since multiprocessors differ in speed. Returns the next.
     OSHMEM_FN u64 copy_and_claim(u8* dest, const u8* source, const Message& message, u64 chunk, u64* claimed) const {
-        u64 next = warp_.rank() == 0 ? atomic_update<u64>(ADD, claimed, 1) : 0;
+        u64 next = warp_.rank() == 0 ? count_up(claimed) : 0;
         copy_chunk(dest + chunk * CHUNK_BYTES, source + chunk * CHUNK_BYTES, message, chunk);
         return warps_ + from_first_lane(WARP_LANES, next);
     }
@@ -253,7 +254,7 @@ private:
     // since its stores needed them, and a fence in every warp would cost bandwidth.
     OSHMEM_FN bool is_last_to_count(u64* count) const {
         warp_.sync();
-        if (warp_.rank() != 0 || (warps_ > 1 && atomic_update<u64>(ADD, count, 1) != warps_ - 1)) return false;
+        if (warp_.rank() != 0 || (warps_ > 1 && count_up(count) != warps_ - 1)) return false;
         *count = 0;
         return true;
     }
@@ -266,11 +267,11 @@ private:
     u64 turn_;
 };
 
-// Blocks have whole warps.
+// Blocks have whole warps. A lane's are spread over the blocks, so that no lane has only slow multiprocessors.
 OSHMEM_FN void exchange(const Exchange& call, const u64* table) {
     const Lane* lanes = (const Lane*)table;
     const Message* messages = (const Message*)(lanes + call.lanes);
-    u32 warp = Warp().index(), at = 0;
+    u32 warp = thread_in_block() / WARP_LANES * blocks_in_grid() + block_in_grid(), at = 0;
     while (at < call.lanes && warp >= lanes[at].end_warp) at++;
     if (at == call.lanes) return;
     Lane lane = lanes[at];

@@ -148,6 +148,17 @@ OSHMEM_FN Word atomic_update(AtomicOp op, Word* word, Word operand, Word expecte
     }
 }
 
+// For a counter that only this GPU uses. Relaxed. Returns the old count.
+OSHMEM_FN u64 count_up(u64* count) { return atomicAdd(count, 1ull); }
+
+// For data that pass through once: the cache drops them first, and keeps the flags and counters.
+OSHMEM_FN u128 load_passing(const u128* from) {
+    ulonglong2 value = __ldcs((const ulonglong2*)from);
+    return {value.x, value.y};
+}
+
+OSHMEM_FN void store_passing(u128* to, u128 value) { __stcs((ulonglong2*)to, make_ulonglong2(value.low, value.high)); }
+
 OSHMEM_FN float from_half(u16 bits) {
     float value;
     asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));

@@ -211,13 +211,13 @@ private:
         group.sync();
     }
 
-    template <detail::AtomicOp OP, class T>
+    template <detail::AtomicOp UPDATE, class T>
     OSHMEM_FN T atomic(T* dest, T operand, T expected, int pe, bool fetches) const {
         using namespace detail;
         static_assert(sizeof(T) >= 2, "there are no atomics on bytes");
-        static_assert(!IS_FLOATING<T> || OP <= ADD, "bitwise atomics take integers");
-        if (fetches && OP != ADD) end_thread_if_aborted(*state_);
-        return bit_cast<T>(route().atomic(OP == ADD && IS_FLOATING<T> ? FLOAT_ADD : OP, target(dest, sizeof(T), pe),
+        static_assert(!IS_FLOATING<T> || UPDATE <= ADD, "bitwise atomics take integers");
+        if (fetches && UPDATE != ADD) end_thread_if_aborted(*state_);
+        return bit_cast<T>(route().atomic(UPDATE == ADD && IS_FLOATING<T> ? FLOAT_ADD : UPDATE, target(dest, sizeof(T), pe),
                                           bit_cast<Bits<T>>(operand), bit_cast<Bits<T>>(expected), fetches));
     }
 };

@@ -1,4 +1,4 @@
-// Copies that a number of threads share. Each passes its own rank among them. BATCH loads come before their stores,
+// Copies that a number of threads share. Each passes its own rank among them. IN_FLIGHT loads come before their stores,
 // so that enough are in flight to fill the memory system.
 #pragma once
 
@@ -7,36 +7,36 @@
 namespace oshmem::detail {
 
 // Strides are in bytes.
-template <int BATCH, class T>
+template <int IN_FLIGHT, class T>
 OSHMEM_FN void copy_as(u32 rank, u32 ranks, u8* dest, u64 dest_stride, const u8* source, u64 source_stride, u64 count) {
 #pragma unroll 1
-    for (u64 i = rank; i < count; i += BATCH * ranks) {
-        T held[BATCH] = {};
+    for (u64 i = rank; i < count; i += IN_FLIGHT * ranks) {
+        T held[IN_FLIGHT] = {};
 #pragma unroll
-        for (u32 k = 0; k < BATCH; k++) {
+        for (u32 k = 0; k < IN_FLIGHT; k++) {
             if (i + k * ranks < count) held[k] = *(const T*)(source + (i + k * ranks) * source_stride);
         }
 #pragma unroll
-        for (u32 k = 0; k < BATCH; k++) {
+        for (u32 k = 0; k < IN_FLIGHT; k++) {
             if (i + k * ranks < count) *(T*)(dest + (i + k * ranks) * dest_stride) = held[k];
         }
     }
 }
 
 // Elements of 1, 2, 4 or 8 bytes, naturally aligned.
-template <int BATCH = 4>
+template <int IN_FLIGHT = 4>
 OSHMEM_FN void copy_elements(u32 rank, u32 ranks, u8* dest, u64 dest_stride, const u8* source, u64 source_stride,
                              u64 width, u64 count) {
     switch (width) {
-        case 8: return copy_as<BATCH, u64>(rank, ranks, dest, dest_stride, source, source_stride, count);
-        case 4: return copy_as<BATCH, u32>(rank, ranks, dest, dest_stride, source, source_stride, count);
-        case 2: return copy_as<BATCH, u16>(rank, ranks, dest, dest_stride, source, source_stride, count);
-        default: return copy_as<BATCH, u8>(rank, ranks, dest, dest_stride, source, source_stride, count);
+        case 8: return copy_as<IN_FLIGHT, u64>(rank, ranks, dest, dest_stride, source, source_stride, count);
+        case 4: return copy_as<IN_FLIGHT, u32>(rank, ranks, dest, dest_stride, source, source_stride, count);
+        case 2: return copy_as<IN_FLIGHT, u16>(rank, ranks, dest, dest_stride, source, source_stride, count);
+        default: return copy_as<IN_FLIGHT, u8>(rank, ranks, dest, dest_stride, source, source_stride, count);
     }
 }
 
 // Any bytes, in the widest accesses that the two addresses allow.
-template <int BATCH = 4>
+template <int IN_FLIGHT = 4>
 OSHMEM_FN void copy_bytes(u32 rank, u32 ranks, u8* dest, const u8* source, u64 bytes) {
     u64 differing = ((u64)dest ^ (u64)source) | 16;
     u64 width = differing & (0 - differing);
@@ -48,10 +48,10 @@ OSHMEM_FN void copy_bytes(u32 rank, u32 ranks, u8* dest, const u8* source, u64 b
         dest[at] = source[at];
     }
     if (width == 16) {
-        copy_as<BATCH, u128>(rank, ranks, dest + head, 16, source + head, 16, body / 16);
+        copy_as<IN_FLIGHT, u128>(rank, ranks, dest + head, 16, source + head, 16, body / 16);
     } else {
         u32 shift = width == 8 ? 3 : (u32)width / 2;
-        copy_elements<BATCH>(rank, ranks, dest + head, width, source + head, width, width, body >> shift);
+        copy_elements<IN_FLIGHT>(rank, ranks, dest + head, width, source + head, width, width, body >> shift);
     }
 }
 
@@ -78,9 +78,9 @@ OSHMEM_FN void copy_tile(u32 rank, u32 ranks, u8* dest, const u8* source, u64 by
     }
     u128 held[ACCESSES];
 #pragma unroll
-    for (u32 k = 0; k < ACCESSES; k++) held[k] = ((const u128*)source + rank)[k * ranks];
+    for (u32 k = 0; k < ACCESSES; k++) held[k] = load_passing((const u128*)source + rank + k * ranks);
 #pragma unroll
-    for (u32 k = 0; k < ACCESSES; k++) ((u128*)dest + rank)[k * ranks] = held[k];
+    for (u32 k = 0; k < ACCESSES; k++) store_passing((u128*)dest + rank + k * ranks, held[k]);
 }
 
 }  // namespace oshmem::detail

@@ -60,10 +60,10 @@ template <class T> constexpr bool IS_FLOATING = T(0.5) != T(0);
 // An operation on each element by itself.
 template <class Op>
 struct Elementwise {
-    template <class T, int N>
-    OSHMEM_FN void combine(T (&sum)[N], const T (&operand)[N]) const {
+    template <class T, int ELEMENTS>
+    OSHMEM_FN void combine(T (&sum)[ELEMENTS], const T (&operand)[ELEMENTS]) const {
 #pragma unroll
-        for (int i = 0; i < N; i++) sum[i] = Op::apply(sum[i], operand[i]);
+        for (int i = 0; i < ELEMENTS; i++) sum[i] = Op::apply(sum[i], operand[i]);
     }
 
     template <class T> OSHMEM_FN T finish(T sum, u32) const { return sum; }
@@ -124,11 +124,11 @@ struct Xor : detail::Elementwise<Xor> {
 
 // On pairs of floating elements, with the real part first. The count is of elements, and even.
 struct ComplexProd {
-    template <class T, int N>
-    OSHMEM_FN void combine(T (&product)[N], const T (&operand)[N]) const {
+    template <class T, int ELEMENTS>
+    OSHMEM_FN void combine(T (&product)[ELEMENTS], const T (&operand)[ELEMENTS]) const {
         static_assert(detail::IS_FLOATING<T>, "ComplexProd takes floating elements");
 #pragma unroll
-        for (int i = 0; i < N; i += 2) {
+        for (int i = 0; i < ELEMENTS; i += 2) {
             T real = product[i] * operand[i] - product[i + 1] * operand[i + 1];
             product[i + 1] = product[i] * operand[i + 1] + product[i + 1] * operand[i];
             product[i] = real;
