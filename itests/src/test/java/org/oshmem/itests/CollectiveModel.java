@@ -1,6 +1,5 @@
 package org.oshmem.itests;
 
-import org.oshmem.MemorySpace;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayOutputStream;
@@ -13,6 +12,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.oshmem.Allocator;
 import org.oshmem.ElementType;
+import org.oshmem.MemorySpace;
 import org.oshmem.NonBlockingTeam;
 import org.oshmem.Op;
 import org.oshmem.Request;
@@ -82,7 +82,8 @@ final class CollectiveModel {
 
     void checkEveryKind(Team team, int count) {
         ReductionModel sum = new ReductionModel(ElementType.INT, Op.SUM);
-        EVERY_KIND.forEach(kind -> check(team, kind, sum, sum.type(), count, count + kind.ordinal(), new Random(team.myPe())));
+        EVERY_KIND.forEach(kind ->
+                check(team, kind, sum, sum.type(), count, count + EVERY_KIND.indexOf(kind), new Random(team.myPe())));
     }
 
     @SuppressWarnings("unchecked")
@@ -137,14 +138,16 @@ final class CollectiveModel {
 
         NonBlockingTeam later = own.nextInt(5) == 0 ? team.nonBlocking() : null;
         long[] sendCounts = IntStream.of(counts[me]).asLongStream().toArray(), recvCounts = new long[n];
-        Span<T> anySource = own.nextBoolean() || source.space() != MemorySpace.HOST ? source : Raw.span(type, inputs.get(me));
+        Span<T> anySource =
+                own.nextBoolean() || source.space() != MemorySpace.HOST ? source : Raw.span(type, inputs.get(me));
         if (onStream != null) {
             Symmetric<T> roomy = (Symmetric<T>) arrays.get(type).get(0).slice(start, (long) n * count);
             onStream.run(team, sendCounts, recvCounts, (ordered, sent, received) -> {
                 switch (kind) {
                     case BROADCAST -> ordered.broadcast(dest, source, count, root);
                     case FCOLLECT -> ordered.fcollect(dest, source, count);
-                    case COLLECT -> assertThat(ordered.collect(dest, source, counts[me][0])).isEqualTo(length);
+                    case COLLECT ->
+                        assertThat(ordered.collect(dest, source, counts[me][0])).isEqualTo(length);
                     case ALLTOALL -> ordered.alltoall(dest, source, count);
                     case ALLTOALLV -> ordered.alltoallv(roomy, received, source, sent);
                     case REDUCE -> ordered.reduce(op, dest, source, count);

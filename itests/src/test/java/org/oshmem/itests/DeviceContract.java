@@ -1,9 +1,5 @@
 package org.oshmem.itests;
 
-import org.oshmem.device.DeviceGraph;
-import org.oshmem.Op;
-import org.oshmem.SignalOp;
-import org.oshmem.SymmetricFloats;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -16,15 +12,19 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.oshmem.Cmp;
 import org.oshmem.JobFailedException;
+import org.oshmem.Op;
 import org.oshmem.OutOfSymmetricMemoryException;
 import org.oshmem.Shmem;
+import org.oshmem.SignalOp;
 import org.oshmem.Span;
 import org.oshmem.Symmetric;
 import org.oshmem.SymmetricBytes;
+import org.oshmem.SymmetricFloats;
 import org.oshmem.SymmetricInts;
 import org.oshmem.SymmetricLongs;
 import org.oshmem.Team;
 import org.oshmem.device.Device;
+import org.oshmem.device.DeviceGraph;
 import org.oshmem.device.DeviceStream;
 import org.oshmem.device.StreamTeam;
 
@@ -145,7 +145,8 @@ abstract class DeviceContract {
     static void passRoundARing(Shmem shmem) {
         Device gpu = shmem.device();
         int me = shmem.myPe(), n = shmem.nPes(), next = (me + 1) % n, lap = 0;
-        SymmetricBytes held = gpu.mallocBytes(70_001), box = gpu.mallocBytes(70_002).slice(1, 70_001);
+        SymmetricBytes held = gpu.mallocBytes(70_001),
+                box = gpu.mallocBytes(70_002).slice(1, 70_001);
         SymmetricLongs signals = gpu.mallocLongs(2);
         try (DeviceStream stream = gpu.createStream()) {
             for (int bytes : new int[] {0, 5, 70_001}) {
@@ -165,7 +166,10 @@ abstract class DeviceContract {
                 }
                 stream.get(box, held, bytes, next);
                 stream.synchronize();
-                Raw.assertSame(Raw.read(box.slice(0, bytes)), Raw.random(bytes, Math.floorMod(me - 2, n), bytes), bytes + " bytes");
+                Raw.assertSame(
+                        Raw.read(box.slice(0, bytes)),
+                        Raw.random(bytes, Math.floorMod(me - 2, n), bytes),
+                        bytes + " bytes");
                 shmem.barrierAll();
             }
         }
@@ -185,7 +189,8 @@ abstract class DeviceContract {
             DeviceStream stream = gpu.createStream();
             from.fill(1);
             assertThatThrownBy(() -> stream.capture(stream::synchronize)).hasMessageContaining("is being captured");
-            assertThatThrownBy(() -> stream.capture(() -> stream.capture(() -> {}))).hasMessageContaining("captured already");
+            assertThatThrownBy(() -> stream.capture(() -> stream.capture(() -> {})))
+                    .hasMessageContaining("captured already");
             DeviceGraph graph = stream.capture(() -> stream.copy(to, from, 2));
             stream.synchronize();
             assertThat(to.toArray()).containsOnly(0);
@@ -199,7 +204,8 @@ abstract class DeviceContract {
             empty.close();
             assertThatThrownBy(() -> empty.launch(stream)).hasMessageContaining("the graph is closed");
             shmem.free(from);
-            assertThatThrownBy(() -> graph.launch(stream)).hasMessageContaining("an array of the graph, device int[2]#1, has been freed");
+            assertThatThrownBy(() -> graph.launch(stream))
+                    .hasMessageContaining("an array of the graph, device int[2]#1, has been freed");
         });
     }
 
@@ -222,9 +228,11 @@ abstract class DeviceContract {
             Span.of(read).copyFrom(all);
             assertThat(read).containsExactly(me, 1, 2, 3, peer, 0, 3, 0, peer, 1, 2, 3);
             assertThatThrownBy(onHost::deviceAddress).hasMessageContaining("is in host memory");
-            assertThatThrownBy(() -> gpu.wrapFloats(backing.deviceAddress() + 2, 1)).hasMessageContaining("not a multiple of 4");
+            assertThatThrownBy(() -> gpu.wrapFloats(backing.deviceAddress() + 2, 1))
+                    .hasMessageContaining("not a multiple of 4");
             assertThatThrownBy(() -> gpu.wrapFloats(0, 1)).hasMessageContaining("not GPU memory");
-            assertThatThrownBy(() -> gpu.wrapFloats(backing.deviceAddress(), -1)).hasMessageContaining("negative");
+            assertThatThrownBy(() -> gpu.wrapFloats(backing.deviceAddress(), -1))
+                    .hasMessageContaining("negative");
         });
     }
 
@@ -241,15 +249,20 @@ abstract class DeviceContract {
             assertThatThrownBy(() -> ordered.alltoall(onHost.slice(0, 2), onHost.slice(2, 2), 1))
                     .hasMessageContaining("both must be on the device");
             assertThatThrownBy(() -> ordered.alltoall(onGpu, other, 3)).isInstanceOf(IndexOutOfBoundsException.class);
-            assertThatThrownBy(() -> ordered.reduce(Op.SUM, onHost, onHost, 1)).hasMessageContaining("both must be on the device");
+            assertThatThrownBy(() -> ordered.reduce(Op.SUM, onHost, onHost, 1))
+                    .hasMessageContaining("both must be on the device");
             assertThatThrownBy(() -> ordered.exchange().send(onHost, 0)).hasMessageContaining("is in host memory");
-            assertThatThrownBy(() -> shmem.world().exchange().send(onHost, 0).recv(onGpu, 0)).hasMessageContaining("must be all in one");
-            assertThatThrownBy(() -> ordered.alltoallv(onGpu, other, onGpu, other)).hasMessageContaining("overlap");
-            assertThatThrownBy(() -> ordered.alltoallv(onGpu, onHost, other, other)).hasMessageContaining("recvCounts is in host memory");
+            assertThatThrownBy(() -> shmem.world().exchange().send(onHost, 0).recv(onGpu, 0))
+                    .hasMessageContaining("must be all in one");
+            assertThatThrownBy(() -> ordered.alltoallv(onGpu, other, onGpu, other))
+                    .hasMessageContaining("overlap");
+            assertThatThrownBy(() -> ordered.alltoallv(onGpu, onHost, other, other))
+                    .hasMessageContaining("recvCounts is in host memory");
             assertThatThrownBy(() -> stream.put(onGpu, onHost, 1, 0)).hasMessageContaining("source is in host memory");
             assertThatThrownBy(() -> stream.get(onGpu, other, 1, 2)).hasMessageContaining("the PE is 2");
             assertThatThrownBy(() -> stream.copy(onGpu.slice(1, 3), onGpu, 2)).hasMessageContaining("overlap");
-            assertThatThrownBy(() -> stream.signalWaitUntil(onGpu, 4, Cmp.EQ, 0)).isInstanceOf(IndexOutOfBoundsException.class);
+            assertThatThrownBy(() -> stream.signalWaitUntil(onGpu, 4, Cmp.EQ, 0))
+                    .isInstanceOf(IndexOutOfBoundsException.class);
             assertThatThrownBy(() -> shmem.device(1)).hasMessageContaining("this PE uses GPU 0");
             assertThatThrownBy(() -> shmem.atomicInc(onGpu, 0, 0)).hasMessageContaining("takes host arrays");
             assertThatThrownBy(() -> shmem.waitUntil(onGpu, 0, Cmp.EQ, 1)).hasMessageContaining("takes host arrays");

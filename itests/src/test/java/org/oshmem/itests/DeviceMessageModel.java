@@ -1,18 +1,19 @@
 package org.oshmem.itests;
 
 import java.util.ArrayList;
-import java.util.function.Consumer;
-import org.oshmem.device.Device;
-import org.oshmem.device.DeviceGraph;
-import org.oshmem.device.DeviceStream;
-import java.util.stream.IntStream;
 import java.util.List;
-import org.oshmem.MessageGroup;
 import java.util.Random;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.oshmem.MessageGroup;
 import org.oshmem.Shmem;
 import org.oshmem.Span;
 import org.oshmem.SymmetricInts;
 import org.oshmem.Team;
+import org.oshmem.device.Device;
+import org.oshmem.device.DeviceGraph;
+import org.oshmem.device.DeviceStream;
+
 /** Random groups of messages in device memory, back to back on the same arrays, compared with what was sent. */
 final class DeviceMessageModel {
     private record Message(long seed, int at, int ints) {}
@@ -27,7 +28,7 @@ final class DeviceMessageModel {
                 .mapToObj(i -> new Message(
                         random.nextLong(),
                         i * share + random.nextInt(2),
-                        random.nextInt(6) == 0 ? 0 : random.nextInt(1 + ((share - 2) >> random.nextInt(3) * 5))))
+                        random.nextInt(6) == 0 ? 0 : random.nextInt(1 + ((share - 2) >> (random.nextInt(3) * 5)))))
                 .toList();
     }
 
@@ -44,7 +45,8 @@ final class DeviceMessageModel {
         shmem.free(out);
     }
 
-    private static void checkRound(Team team, Device gpu, DeviceStream stream, SymmetricInts out, SymmetricInts in, int round, int room) {
+    private static void checkRound(
+            Team team, Device gpu, DeviceStream stream, SymmetricInts out, SymmetricInts in, int round, int room) {
         int me = team.myPe();
         Random own = new Random(round * 31L + me);
         byte[] sent = new byte[4 * (int) out.length()], expected = Raw.random(round, me, sent.length);
@@ -53,12 +55,22 @@ final class DeviceMessageModel {
         for (int peer = 0; peer < team.nPes(); peer++) {
             int member = peer, base = peer * room;
             for (Message message : plan(round, me, peer, room)) {
-                System.arraycopy(Raw.random(message.seed, 0, 4 * message.ints), 0, sent, 4 * (base + message.at), 4 * message.ints);
+                System.arraycopy(
+                        Raw.random(message.seed, 0, 4 * message.ints),
+                        0,
+                        sent,
+                        4 * (base + message.at),
+                        4 * message.ints);
                 Span<Integer> span = perhapsWrapped(out.slice(base + message.at, message.ints), gpu, own);
                 steps.add(group -> group.send(span, member));
             }
             for (Message message : plan(round, peer, me, room)) {
-                System.arraycopy(Raw.random(message.seed, 0, 4 * message.ints), 0, expected, 4 * (base + message.at), 4 * message.ints);
+                System.arraycopy(
+                        Raw.random(message.seed, 0, 4 * message.ints),
+                        0,
+                        expected,
+                        4 * (base + message.at),
+                        4 * message.ints);
                 Span<Integer> span = perhapsWrapped(in.slice(base + message.at, message.ints), gpu, own);
                 steps.add(group -> group.recv(span, member));
             }
@@ -73,7 +85,8 @@ final class DeviceMessageModel {
             case 0 -> run.accept(team.exchange());
             case 1 -> run.accept(team.on(stream).exchange());
             default -> {
-                try (DeviceGraph graph = stream.capture(() -> run.accept(team.on(stream).exchange()))) {
+                try (DeviceGraph graph =
+                        stream.capture(() -> run.accept(team.on(stream).exchange()))) {
                     graph.launch(stream);
                 }
             }

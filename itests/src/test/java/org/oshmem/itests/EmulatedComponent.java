@@ -1,6 +1,5 @@
 package org.oshmem.itests;
 
-import org.oshmem.spi.Waiter;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import java.lang.foreign.Arena;
@@ -24,6 +23,7 @@ import org.oshmem.spi.Segments;
 import org.oshmem.spi.Spml;
 import org.oshmem.spi.SpmlComponent;
 import org.oshmem.spi.Transport;
+import org.oshmem.spi.Waiter;
 
 /**
  * A transport for PEs as threads that maps nothing, so that every call takes the routed path. Puts wait in a queue
@@ -109,8 +109,17 @@ public final class EmulatedComponent implements SpmlComponent {
         }
 
         @Override
-        public void copyStrided(Memory dest, long to, long destStride, Memory source, long from, long sourceStride, long blockBytes, long blocks) {
-            Segments.copyStrided(bytesOf(dest), to, destStride, bytesOf(source), from, sourceStride, blockBytes, blocks);
+        public void copyStrided(
+                Memory dest,
+                long to,
+                long destStride,
+                Memory source,
+                long from,
+                long sourceStride,
+                long blockBytes,
+                long blocks) {
+            Segments.copyStrided(
+                    bytesOf(dest), to, destStride, bytesOf(source), from, sourceStride, blockBytes, blocks);
         }
 
         @Override

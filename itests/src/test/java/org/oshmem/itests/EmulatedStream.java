@@ -1,16 +1,18 @@
 package org.oshmem.itests;
 
-import java.util.ArrayList;
-import org.oshmem.spi.AtomicOp;
-import org.oshmem.Cmp;
-import org.oshmem.spi.Gpu;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import java.util.List;
+
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import org.oshmem.Cmp;
+import org.oshmem.SignalOp;
+import org.oshmem.spi.AtomicOp;
+import org.oshmem.spi.Gpu;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Segments;
-import org.oshmem.SignalOp;
 import org.oshmem.spi.Waiter;
+
 /** A stream of the {@link EmulatedComponent}'s GPU. It works at once, unless it is recording. */
 final class EmulatedStream implements Gpu.Stream {
     private static final MemorySegment MEMORY = EmulatedComponent.EVERYTHING;
@@ -58,7 +60,16 @@ final class EmulatedStream implements Gpu.Stream {
     }
 
     @Override
-    public void putSignal(Region dest, long offset, long source, long bytes, Region signal, long signalOffset, long value, SignalOp op, int pe) {
+    public void putSignal(
+            Region dest,
+            long offset,
+            long source,
+            long bytes,
+            Region signal,
+            long signalOffset,
+            long value,
+            SignalOp op,
+            int pe) {
         put(dest, offset, source, bytes, pe);
         AtomicOp update = op == SignalOp.SET ? AtomicOp.SWAP : AtomicOp.ADD;
         enqueue(() -> Segments.atomic(update, MEMORY, signal.backingOf(pe).address() + signalOffset, 8, value, 0));

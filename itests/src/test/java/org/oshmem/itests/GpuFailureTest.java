@@ -1,28 +1,30 @@
 package org.oshmem.itests;
 
-import org.junit.jupiter.params.provider.Arguments;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
-import org.oshmem.Cmp;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.oshmem.device.Device;
-import org.oshmem.device.DeviceGraph;
-import org.oshmem.device.DeviceStream;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.oshmem.Cmp;
 import org.oshmem.JobFailedException;
 import org.oshmem.MessageGroup;
-import org.junit.jupiter.params.provider.MethodSource;
 import org.oshmem.Op;
-import org.junit.jupiter.params.ParameterizedTest;
 import org.oshmem.Shmem;
 import org.oshmem.Span;
-import java.util.stream.Stream;
-import org.oshmem.device.StreamTeam;
 import org.oshmem.SymmetricFloats;
 import org.oshmem.SymmetricInts;
 import org.oshmem.SymmetricLongs;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.oshmem.device.Device;
+import org.oshmem.device.DeviceGraph;
+import org.oshmem.device.DeviceStream;
+import org.oshmem.device.StreamTeam;
+
 /** Whatever goes wrong ends the job with its cause, releases every kernel and stream, and leaves the GPU usable. */
 class GpuFailureTest {
     @BeforeEach
@@ -60,21 +62,27 @@ class GpuFailureTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"3,named PE 3; it must be from 0 to 2", "4,8 bytes at 0x40 as a remote operand", "5,collective calls differ"})
+    @CsvSource({
+        "3,named PE 3; it must be from 0 to 2",
+        "4,8 bytes at 0x40 as a remote operand",
+        "5,collective calls differ"
+    })
     void aKernelsMistakeIsNamed(int mistake, String cause) {
         assertFails("", cause, shmem -> new KernelChecks(shmem).goWrong(mistake));
     }
 
     static Stream<Arguments> streamWaits() {
-        return Stream.of("kernel", "stream").flatMap(in -> Stream.of("reduce", "graph", "exchange", "signal")
-                .flatMap(call -> Stream.of("threw", "left").map(how -> Arguments.of(in, call, how))));
+        return Stream.of("kernel", "stream")
+                .flatMap(in -> Stream.of("reduce", "graph", "exchange", "signal")
+                        .flatMap(call -> Stream.of("threw", "left").map(how -> Arguments.of(in, call, how))));
     }
 
     @ParameterizedTest
     @MethodSource("streamWaits")
     void aPeThatGoesWrongReleasesStreams(String waitIn, String call, String how) {
         assertFails("spml_cuda_wait=" + waitIn, "PE 1 " + how, shmem -> {
-            SymmetricLongs a = shmem.device().mallocLongs(50_000), b = shmem.device().mallocLongs(50_000);
+            SymmetricLongs a = shmem.device().mallocLongs(50_000),
+                    b = shmem.device().mallocLongs(50_000);
             DeviceStream stream = shmem.device().createStream();
             StreamTeam world = shmem.world().on(stream);
             DeviceGraph graph = stream.capture(() -> world.alltoall(a, b, 1));
@@ -101,7 +109,8 @@ class GpuFailureTest {
             (shmem.myPe() == 0 ? group.send(ints, 1) : shmem.myPe() == 1 ? group.recv(floats, 0) : group).run();
         });
         assertFails(settings, "on PE 2, dest needs a length of 6, but has 5", shmem -> alltoallv(shmem, 0, 0, 2));
-        assertFails(settings, "are negative, or add up to more than the 5 elements", shmem -> alltoallv(shmem, 1, -1, 1));
+        assertFails(
+                settings, "are negative, or add up to more than the 5 elements", shmem -> alltoallv(shmem, 1, -1, 1));
         assertFails(settings, "calls differ", shmem -> {
             SymmetricInts a = shmem.device().mallocInts(9);
             try (DeviceStream stream = shmem.device().createStream()) {
@@ -114,7 +123,10 @@ class GpuFailureTest {
 
     private static void alltoallv(Shmem shmem, long... counts) {
         Device gpu = shmem.device();
-        SymmetricLongs sent = gpu.mallocLongs(3), received = gpu.mallocLongs(3), dest = gpu.mallocLongs(5), source = gpu.mallocLongs(5);
+        SymmetricLongs sent = gpu.mallocLongs(3),
+                received = gpu.mallocLongs(3),
+                dest = gpu.mallocLongs(5),
+                source = gpu.mallocLongs(5);
         sent.copyFrom(Span.of(counts));
         try (DeviceStream stream = gpu.createStream()) {
             shmem.world().on(stream).alltoallv(dest, received, source, sent);

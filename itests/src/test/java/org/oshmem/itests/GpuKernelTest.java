@@ -1,26 +1,28 @@
 package org.oshmem.itests;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.oshmem.Shmem;
+import org.oshmem.SymmetricFloats;
+import org.oshmem.SymmetricInts;
+import org.oshmem.Team;
 import org.oshmem.device.Device;
 import org.oshmem.device.DeviceGraph;
 import org.oshmem.device.DeviceKernel;
 import org.oshmem.device.DeviceModule;
 import org.oshmem.device.DeviceStream;
-import java.nio.file.Files;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.oshmem.Shmem;
-import org.oshmem.SymmetricFloats;
-import org.oshmem.SymmetricInts;
-import org.oshmem.Team;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 /** Users' kernels on a real GPU. */
 class GpuKernelTest {
     private static final String SCALE = """
@@ -41,7 +43,20 @@ class GpuKernelTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"1,auto", "2,auto", "3,auto", "4,auto", "5,auto", "6,auto", "7,auto", "8,auto", "2,push", "7,push", "2,signal", "5,signal"})
+    @CsvSource({
+        "1,auto",
+        "2,auto",
+        "3,auto",
+        "4,auto",
+        "5,auto",
+        "6,auto",
+        "7,auto",
+        "8,auto",
+        "2,push",
+        "7,push",
+        "2,signal",
+        "5,signal"
+    })
     @Timeout(value = 180, threadMode = Timeout.ThreadMode.SEPARATE_THREAD) // the first compiles
     void everyScopeMatchesTheModel(int n, String form) {
         TestJob.run(n, "scoll_device_kernel_form=" + form, shmem -> {
@@ -49,7 +64,9 @@ class GpuKernelTest {
             KernelChecks checks = new KernelChecks(shmem);
             checks.check(shmem.world(), 60);
             checks.check(older, 20);
-            shmem.world().splitStrided(n - 1, -1, Math.max(1, n - 1)).ifPresent(backwards -> checks.check(backwards, 20));
+            shmem.world()
+                    .splitStrided(n - 1, -1, Math.max(1, n - 1))
+                    .ifPresent(backwards -> checks.check(backwards, 20));
             checks.checkWords();
             checks.checkThatFlagsComeRound();
         });
@@ -61,10 +78,12 @@ class GpuKernelTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"'int8,int16,int32',24", "'int64,uint8,uint16',24", "'uint32,uint64',16", "'fp16,bf16,float,double',24"})
+    @CsvSource({"'int8,int16,int32',24", "'int64,uint8,uint16',24", "'uint32,uint64',16", "'fp16,bf16,float,double',24"
+    })
     @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void manyWarpsReduceEveryTypeAtOnce(String types, int pairs) throws Exception {
-        assertThat(Run.oshmem("bench --device --csv -n 3 --warps 6 --sizes 1000,4k --ops all --types " + types + " warp_reduce")
+        assertThat(Run.oshmem("bench --device --csv -n 3 --warps 6 --sizes 1000,4k --ops all --types " + types
+                                + " warp_reduce")
                         .assertQuietSuccess()
                         .lines())
                 .hasSize(1 + 2 * pairs);
@@ -86,7 +105,8 @@ class GpuKernelTest {
 
     @Test
     void sourceAsEditorsSaveItCompiles() {
-        TestJob.run(2, "", shmem -> assertScales(shmem, shmem.device().compile("\uFEFF" + SCALE.replace("\n", "\r\n"))));
+        TestJob.run(
+                2, "", shmem -> assertScales(shmem, shmem.device().compile("\uFEFF" + SCALE.replace("\n", "\r\n"))));
     }
 
     @ParameterizedTest
@@ -94,12 +114,24 @@ class GpuKernelTest {
     void aModuleFromNvccLoads(String kind, @TempDir Path folder) throws Exception {
         Run.oshmem("headers", folder).assertQuietSuccess();
         Path source = Files.writeString(folder.resolve("scale.cu"), SCALE), built = folder.resolve("built");
-        Run.of(Needs.cudaTool("nvcc"), "-std=c++17", "-arch=native", kind, "-I" + folder, source.toString(), "-o", built.toString()).await().assertQuietSuccess();
+        Run.of(
+                        Needs.cudaTool("nvcc"),
+                        "-std=c++17",
+                        "-arch=native",
+                        kind,
+                        "-I" + folder,
+                        source.toString(),
+                        "-o",
+                        built.toString())
+                .await()
+                .assertQuietSuccess();
         byte[] image = Files.readAllBytes(built);
         TestJob.run(2, "", shmem -> {
             assertScales(shmem, shmem.device().load(image));
             if (kind.equals("-ptx")) {
-                byte[] older = new String(image, UTF_8).replace("oshmem_state_1", "oshmem_state_0").getBytes(UTF_8);
+                byte[] older = new String(image, UTF_8)
+                        .replace("oshmem_state_1", "oshmem_state_0")
+                        .getBytes(UTF_8);
                 assertThatThrownBy(() -> shmem.device().load(older)).hasMessageContaining("lacks oshmem_state_1");
             }
         });
@@ -109,7 +141,8 @@ class GpuKernelTest {
     void misuseNamesItsCause() {
         TestJob.run(2, "", shmem -> {
             Device gpu = shmem.device();
-            assertThatThrownBy(() -> gpu.compile("mine.cu", shmem.myPe() == 0 ? SCALE : "#include \"oshmem.cuh\"\n\nint x = y;"))
+            assertThatThrownBy(() ->
+                            gpu.compile("mine.cu", shmem.myPe() == 0 ? SCALE : "#include \"oshmem.cuh\"\n\nint x = y;"))
                     .hasMessageContaining("mine.cu(3)");
             assertThatThrownBy(() -> gpu.load(new byte[3])).hasMessageContaining("not a cubin");
             DeviceModule module = gpu.compile(SCALE);
@@ -118,13 +151,19 @@ class GpuKernelTest {
             DeviceKernel scale = module.kernel("scale");
             DeviceStream stream = gpu.createStream();
             SymmetricFloats x = gpu.mallocFloats(1), onHost = shmem.mallocFloats(1);
-            assertThatThrownBy(() -> scale.launch(stream, 1, 32, x, x)).hasMessageContaining("takes 4 arguments after the PE, but is given 2");
-            assertThatThrownBy(() -> scale.launch(stream, 1, 32, x, x, 1.0, 0L)).hasMessageContaining("argument 3 is of type Double, of 8 bytes, but the parameter has 4");
-            assertThatThrownBy(() -> scale.launch(stream, 1, 32, x, onHost, 1f, 0L)).hasMessageContaining("argument 2 is in host memory");
-            assertThatThrownBy(() -> scale.launch(stream, 1, 1025, x, x, 1f, 0L)).hasMessageContaining("a block of 1025 threads");
-            assertThatThrownBy(() -> scale.withSharedMemory(1 << 20).launch(stream, 1, 32, x, x, 1f, 0L)).hasMessageContaining("1048576 bytes of shared memory");
+            assertThatThrownBy(() -> scale.launch(stream, 1, 32, x, x))
+                    .hasMessageContaining("takes 4 arguments after the PE, but is given 2");
+            assertThatThrownBy(() -> scale.launch(stream, 1, 32, x, x, 1.0, 0L))
+                    .hasMessageContaining("argument 3 is of type Double, of 8 bytes, but the parameter has 4");
+            assertThatThrownBy(() -> scale.launch(stream, 1, 32, x, onHost, 1f, 0L))
+                    .hasMessageContaining("argument 2 is in host memory");
+            assertThatThrownBy(() -> scale.launch(stream, 1, 1025, x, x, 1f, 0L))
+                    .hasMessageContaining("a block of 1025 threads");
+            assertThatThrownBy(() -> scale.withSharedMemory(1 << 20).launch(stream, 1, 32, x, x, 1f, 0L))
+                    .hasMessageContaining("1048576 bytes of shared memory");
             int most = scale.maxBlocks(256);
-            assertThatThrownBy(() -> scale.launch(stream, most + 1, 256, x, x, 1f, 0L)).hasMessageContaining("only " + most + " of 256 threads fit");
+            assertThatThrownBy(() -> scale.launch(stream, most + 1, 256, x, x, 1f, 0L))
+                    .hasMessageContaining("only " + most + " of 256 threads fit");
             scale.withoutWaits().launch(stream, 100 * most, 256, x, x, 1f, 0L);
             stream.synchronize();
         });

@@ -1,17 +1,19 @@
 package org.oshmem.itests;
 
-import org.oshmem.Cmp;
-import org.oshmem.device.Device;
-import org.oshmem.device.DeviceGraph;
-import org.oshmem.device.DeviceStream;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.stream.LongStream;
+import org.oshmem.Cmp;
 import org.oshmem.Op;
 import org.oshmem.Shmem;
 import org.oshmem.SignalOp;
-import org.oshmem.device.StreamTeam;
 import org.oshmem.SymmetricLongs;
 import org.oshmem.Team;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.oshmem.device.Device;
+import org.oshmem.device.DeviceGraph;
+import org.oshmem.device.DeviceStream;
+import org.oshmem.device.StreamTeam;
+
 /** Checks that need a real GPU and hold however the PEs are placed on it: tests run them as threads and as processes. */
 final class GpuPrograms {
     private GpuPrograms() {}
@@ -22,12 +24,15 @@ final class GpuPrograms {
         model.check(shmem.world(), 1, CollectiveModel.EVERY_KIND, calls);
         model.on(StreamCalls.of(shmem, false)).check(shmem.world(), 2, CollectiveModel.EVERY_KIND, calls);
         model.on(StreamCalls.of(shmem, true)).check(older, 3, CollectiveModel.EVERY_KIND, calls / 2);
-        shmem.world().splitStrided(shmem.nPes() - 1, -1, Math.max(1, shmem.nPes() - 1))
+        shmem.world()
+                .splitStrided(shmem.nPes() - 1, -1, Math.max(1, shmem.nPes() - 1))
                 .ifPresent(backwards -> model.check(backwards, 4, CollectiveModel.EVERY_KIND, calls / 2));
     }
 
     static void messages(Shmem shmem, int rounds) {
-        Team older = shmem.world().splitStrided(shmem.nPes() - 1, -1, Math.max(1, shmem.nPes() - 1)).orElse(null);
+        Team older = shmem.world()
+                .splitStrided(shmem.nPes() - 1, -1, Math.max(1, shmem.nPes() - 1))
+                .orElse(null);
         DeviceMessageModel.check(shmem, shmem.world(), 200_000, rounds);
         DeviceMessageModel.check(shmem, older, 30_000, rounds);
     }
@@ -36,7 +41,9 @@ final class GpuPrograms {
     static void replays(Shmem shmem, int count, int times) {
         Device gpu = shmem.device();
         int me = shmem.myPe(), n = shmem.nPes(), next = (me + 1) % n, previous = (me + n - 1) % n;
-        SymmetricLongs value = gpu.mallocLongs((long) n * count), a = gpu.mallocLongs(value.length()), b = gpu.mallocLongs(value.length());
+        SymmetricLongs value = gpu.mallocLongs((long) n * count),
+                a = gpu.mallocLongs(value.length()),
+                b = gpu.mallocLongs(value.length());
         SymmetricLongs sent = gpu.mallocLongs(n), received = gpu.mallocLongs(n), signal = gpu.mallocLongs(1);
         value.fill(me + 1);
         long expected = n * (n + 1L) / 2;
@@ -54,7 +61,7 @@ final class GpuPrograms {
                 world.alltoallv(b, received, value, sent);
             });
             for (int replay = 0; replay < times; replay++, expected *= n) {
-                sent.fill((me + replay) % 2 * count);
+                sent.fill((me + replay) % 2L * count);
                 DeviceStream chosen = replay % 3 == 0 ? other : stream;
                 graph.launch(chosen);
                 if (replay % 2 == 0) {
@@ -63,7 +70,10 @@ final class GpuPrograms {
                 chosen.synchronize();
                 int shift = replay;
                 assertThat(LongStream.of(value.toArray()).distinct()).containsExactly(expected);
-                assertThat(received.toArray()).isEqualTo(LongStream.range(0, n).map(pe -> (pe + shift) % 2 * count).toArray());
+                assertThat(received.toArray())
+                        .isEqualTo(LongStream.range(0, n)
+                                .map(pe -> (pe + shift) % 2 * count)
+                                .toArray());
             }
         }
     }

@@ -1,10 +1,12 @@
 package org.oshmem.itests;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Timeout;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 /** NVIDIA's checker, on the library's kernels and on the header. */
 class GpuSanitizerTest {
     @ParameterizedTest
@@ -14,7 +16,18 @@ class GpuSanitizerTest {
         Needs.gpu();
         ProcessBuilder job = Run.scenarioCommand("--threads -n " + n, "everyGpuKernel");
         // The library asks the driver questions that an error answers.
-        job.command().addAll(0, List.of(Needs.cudaTool("compute-sanitizer"), "--tool", tool, "--error-exitcode", "9", "--report-api-errors", "no"));
-        assertThat(new Run(job).await().assertQuietSuccess().out()).containsAnyOf("ERROR SUMMARY: 0 errors", "0 hazards");
+        job.command()
+                .addAll(
+                        0,
+                        List.of(
+                                Needs.cudaTool("compute-sanitizer"),
+                                "--tool",
+                                tool,
+                                "--error-exitcode",
+                                "9",
+                                "--report-api-errors",
+                                "no"));
+        assertThat(new Run(job).await().assertQuietSuccess().out())
+                .containsAnyOf("ERROR SUMMARY: 0 errors", "0 hazards");
     }
 }

@@ -1,27 +1,29 @@
 package org.oshmem.itests;
 
-import org.junit.jupiter.api.BeforeEach;
-import java.util.function.BiConsumer;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.oshmem.device.Device;
-import org.oshmem.device.DeviceKernel;
-import org.oshmem.device.DeviceStream;
-import org.oshmem.device.DeviceUnavailableException;
-import java.util.HashSet;
-import java.util.stream.IntStream;
-import java.util.List;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.sun.jna.NativeLibrary;
-import org.oshmem.Op;
-import org.junit.jupiter.params.ParameterizedTest;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.oshmem.Op;
 import org.oshmem.Span;
 import org.oshmem.SymmetricInts;
 import org.oshmem.SymmetricLongs;
 import org.oshmem.Team;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.oshmem.device.Device;
+import org.oshmem.device.DeviceKernel;
+import org.oshmem.device.DeviceStream;
+import org.oshmem.device.DeviceUnavailableException;
+
 /** Collectives, messages and graphs on a real GPU, in both ways of waiting. */
 class GpuStreamTest {
     private static final String IN_STREAMS = "spml_cuda_wait=stream";
@@ -32,8 +34,21 @@ class GpuStreamTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"1,''", "2,''", "3,''", "4,''", "5,''", "6,''", "7,''", "8,''", "3,scoll_device_mailbox_size=0",
-        "3,scoll_device_mailbox_size=64k", "1," + IN_STREAMS, "2," + IN_STREAMS, "5," + IN_STREAMS})
+    @CsvSource({
+        "1,''",
+        "2,''",
+        "3,''",
+        "4,''",
+        "5,''",
+        "6,''",
+        "7,''",
+        "8,''",
+        "3,scoll_device_mailbox_size=0",
+        "3,scoll_device_mailbox_size=64k",
+        "1," + IN_STREAMS,
+        "2," + IN_STREAMS,
+        "5," + IN_STREAMS
+    })
     void collectivesMatchTheModel(int n, String settings) {
         TestJob.run(n, settings, shmem -> GpuPrograms.collectives(shmem, 80));
     }
@@ -42,7 +57,8 @@ class GpuStreamTest {
     @CsvSource({"3,''", "8,''", "2," + IN_STREAMS})
     void everyReductionAndEveryLargeCollectiveMatchesTheModel(int n, String settings) {
         TestJob.run(n, settings, shmem -> {
-            CollectiveModel model = new CollectiveModel(shmem.device(), n, 2_400_000 / n / n).on(StreamCalls.of(shmem, false));
+            CollectiveModel model =
+                    new CollectiveModel(shmem.device(), n, 2_400_000 / n / n).on(StreamCalls.of(shmem, false));
             model.checkEveryReduction(shmem.world(), 38);
             model.checkEveryReduction(shmem.world(), 4500);
             model.checkEveryKind(shmem.world(), 2_400_000 / n / n);
@@ -50,7 +66,16 @@ class GpuStreamTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"1,''", "2,''", "3,''", "8,''", "2,spml_cuda_pipe_slots=2", "1," + IN_STREAMS, "2," + IN_STREAMS, "4," + IN_STREAMS})
+    @CsvSource({
+        "1,''",
+        "2,''",
+        "3,''",
+        "8,''",
+        "2,spml_cuda_pipe_slots=2",
+        "1," + IN_STREAMS,
+        "2," + IN_STREAMS,
+        "4," + IN_STREAMS
+    })
     void messagesMatchTheModel(int n, String settings) {
         TestJob.run(n, settings, shmem -> GpuPrograms.messages(shmem, 16));
     }
@@ -71,11 +96,13 @@ class GpuStreamTest {
     @ValueSource(strings = {"", IN_STREAMS})
     void aGroupTakesMessagesAsTheyCome(String settings) {
         TestJob.run(3, settings, shmem -> {
-            SymmetricInts a = shmem.device().mallocInts(100_000), b = shmem.device().mallocInts(100_000);
+            SymmetricInts a = shmem.device().mallocInts(100_000),
+                    b = shmem.device().mallocInts(100_000);
             Team world = shmem.world();
             a.fill(shmem.myPe() + 1);
             switch (shmem.myPe()) {
-                case 0 -> List.of(1, 2).forEach(pe -> world.exchange().send(a, pe).run());
+                case 0 ->
+                    List.of(1, 2).forEach(pe -> world.exchange().send(a, pe).run());
                 case 1 -> world.exchange().recv(b, 2).recv(a, 0).run();
                 default -> {
                     world.exchange().recv(b, 0).run();
@@ -96,7 +123,9 @@ class GpuStreamTest {
         TestJob.run(n, "", shmem -> {
             Device gpu = shmem.device();
             SymmetricLongs a = gpu.mallocLongs((long) n * count), b = gpu.mallocLongs(a.length());
-            DeviceKernel hog = gpu.compile("extern \"C\" __global__ void hog() {}").kernel("hog").withSharedMemory(48 << 10);
+            DeviceKernel hog = gpu.compile("extern \"C\" __global__ void hog() {}")
+                    .kernel("hog")
+                    .withSharedMemory(48 << 10);
             a.fill(shmem.myPe());
             try (DeviceStream stream = gpu.createStream()) {
                 for (int i = 0; i < 600; i++) {
@@ -107,7 +136,12 @@ class GpuStreamTest {
                     if (i < 400) {
                         shmem.world().on(stream).alltoall(b, a, count);
                     } else {
-                        shmem.world().on(stream).exchange().send(a, (shmem.myPe() + 1) % n).recv(b, (shmem.myPe() + n - 1) % n).run();
+                        shmem.world()
+                                .on(stream)
+                                .exchange()
+                                .send(a, (shmem.myPe() + 1) % n)
+                                .recv(b, (shmem.myPe() + n - 1) % n)
+                                .run();
                     }
                 }
             }
@@ -136,8 +170,10 @@ class GpuStreamTest {
     @Test
     void anotherLibrarySharesMemoryAndStreams() {
         NativeLibrary cuda = NativeLibrary.getInstance("libcuda.so.1");
-        BiConsumer<String, List<Object>> call = (name, arguments) ->
-                assertThat(cuda.getFunction(name).invokeInt(arguments.toArray())).as(name).isZero();
+        BiConsumer<String, List<Object>> call =
+                (name, arguments) -> assertThat(cuda.getFunction(name).invokeInt(arguments.toArray()))
+                        .as(name)
+                        .isZero();
         TestJob.run(1, "", shmem -> {
             Device gpu = shmem.device(0);
             SymmetricInts ours = gpu.mallocInts(1000), sum = gpu.mallocInts(1000);
@@ -168,14 +204,21 @@ class GpuStreamTest {
     @Test
     void aGpuThatIsNotThereLeavesTheJobAlive() {
         TestJob.run(2, "", shmem -> {
-            assertThatThrownBy(() -> shmem.device(shmem.myPe() * 99)).isInstanceOf(DeviceUnavailableException.class).hasMessageContaining("there is no GPU 99");
+            assertThatThrownBy(() -> shmem.device(shmem.myPe() * 99))
+                    .isInstanceOf(DeviceUnavailableException.class)
+                    .hasMessageContaining("there is no GPU 99");
             assertThat(shmem.device().ordinal()).isZero();
         });
     }
 
     @ParameterizedTest
-    @CsvSource({"-n 2,deviceCollectives", "-n 3,deviceCollectives", "-n 2,deviceMessages", "-n 3,deviceMessages",
-        "-n 2 --mca spml_cuda_wait kernel,deviceCollectives"})
+    @CsvSource({
+        "-n 2,deviceCollectives",
+        "-n 3,deviceCollectives",
+        "-n 2,deviceMessages",
+        "-n 3,deviceMessages",
+        "-n 2 --mca spml_cuda_wait kernel,deviceCollectives"
+    })
     void processesMatchTheModel(String options, String scenario) throws Exception {
         Run.scenario(options, scenario).await().assertQuietSuccess();
     }

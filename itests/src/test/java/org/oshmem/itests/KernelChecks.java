@@ -1,20 +1,22 @@
 package org.oshmem.itests;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.oshmem.Shmem;
+import org.oshmem.SymmetricLongs;
+import org.oshmem.Team;
 import org.oshmem.device.Device;
 import org.oshmem.device.DeviceModule;
 import org.oshmem.device.DeviceStream;
 import org.oshmem.device.Dim3;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
-import org.oshmem.Shmem;
-import java.util.stream.Stream;
-import org.oshmem.SymmetricLongs;
-import org.oshmem.Team;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.UncheckedIOException;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** Launches the kernels of {@code kernel_checks.cu}, and reads their reports. */
 public final class KernelChecks {
     public static final String SOURCE = read();
@@ -50,9 +52,16 @@ public final class KernelChecks {
 
     private void run(String kernel, Dim3 block, Object... arguments) {
         report.fill(0);
-        module.kernel(kernel).launch(stream, new Dim3(1, 1, 1), block, Stream.concat(Stream.of(arguments), Stream.of(report)).toArray());
+        module.kernel(kernel)
+                .launch(
+                        stream,
+                        new Dim3(1, 1, 1),
+                        block,
+                        Stream.concat(Stream.of(arguments), Stream.of(report)).toArray());
         stream.synchronize();
-        assertThat(report.get(0)).as("the line that failed in %s, with %s and %s", kernel, block, List.of(arguments)).isZero();
+        assertThat(report.get(0))
+                .as("the line that failed in %s, with %s and %s", kernel, block, List.of(arguments))
+                .isZero();
         assertThat(report.get(1)).as("checks made").isPositive();
     }
 

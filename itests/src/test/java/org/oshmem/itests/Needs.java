@@ -32,7 +32,8 @@ public final class Needs {
 
     /** For a test that needs a GPU too, so CI never asks. */
     static String cudaTool(String name) {
-        Optional<Path> found = Stream.concat(Stream.of(System.getenv("PATH").split(":")), Stream.of("/usr/local/cuda/bin"))
+        Optional<Path> found = Stream.concat(
+                        Stream.of(System.getenv("PATH").split(":")), Stream.of("/usr/local/cuda/bin"))
                 .map(folder -> Path.of(folder, name))
                 .filter(Files::isExecutable)
                 .findFirst();

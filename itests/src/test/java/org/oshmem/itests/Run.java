@@ -81,7 +81,7 @@ public final class Run {
                 "-cp",
                 testClasses() + ":" + locationOf(org.assertj.core.api.Assertions.class),
                 Scenarios.class.getName(),
-                name));
+                name);
     }
 
     List<String> awaitLines(int count) throws Exception {

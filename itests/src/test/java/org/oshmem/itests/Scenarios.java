@@ -1,9 +1,5 @@
 package org.oshmem.itests;
 
-import org.oshmem.device.Device;
-import org.oshmem.device.DeviceKernel;
-import org.oshmem.device.DeviceStream;
-import org.oshmem.device.Dim3;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -24,7 +20,11 @@ import org.oshmem.Span;
 import org.oshmem.SymmetricInts;
 import org.oshmem.SymmetricLongs;
 import org.oshmem.Team;
+import org.oshmem.device.Device;
+import org.oshmem.device.DeviceKernel;
+import org.oshmem.device.DeviceStream;
 import org.oshmem.device.DeviceUnavailableException;
+import org.oshmem.device.Dim3;
 
 /** Programs that the tests launch. The argument names a method. */
 final class Scenarios {
@@ -139,7 +139,8 @@ final class Scenarios {
 
     static void kernelCrashes(Shmem shmem) {
         Device gpu = shmem.device();
-        DeviceKernel crash = gpu.compile("extern \"C\" __global__ void crash(int* p) { *p = 1; }").kernel("crash");
+        DeviceKernel crash = gpu.compile("extern \"C\" __global__ void crash(int* p) { *p = 1; }")
+                .kernel("crash");
         try (DeviceStream stream = gpu.createStream()) {
             if (shmem.myPe() == 1) {
                 crash.launch(stream, 1, 1, 8L);

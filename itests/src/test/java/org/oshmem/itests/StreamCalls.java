@@ -1,13 +1,14 @@
 package org.oshmem.itests;
 
+import org.oshmem.Shmem;
+import org.oshmem.Span;
+import org.oshmem.SymmetricLongs;
+import org.oshmem.Team;
 import org.oshmem.device.Device;
 import org.oshmem.device.DeviceGraph;
 import org.oshmem.device.DeviceStream;
-import org.oshmem.Shmem;
-import org.oshmem.Span;
 import org.oshmem.device.StreamTeam;
-import org.oshmem.SymmetricLongs;
-import org.oshmem.Team;
+
 /** Makes a {@link CollectiveModel}'s calls on a stream: as they are, or through a graph. */
 record StreamCalls(DeviceStream stream, boolean captures, SymmetricLongs sent, SymmetricLongs received) {
     interface Call {
@@ -17,7 +18,8 @@ record StreamCalls(DeviceStream stream, boolean captures, SymmetricLongs sent, S
     /** Collective. */
     static StreamCalls of(Shmem shmem, boolean captures) {
         Device gpu = shmem.device();
-        return new StreamCalls(gpu.createStream(), captures, gpu.mallocLongs(shmem.nPes()), gpu.mallocLongs(shmem.nPes()));
+        return new StreamCalls(
+                gpu.createStream(), captures, gpu.mallocLongs(shmem.nPes()), gpu.mallocLongs(shmem.nPes()));
     }
 
     void run(Team team, long[] sendCounts, long[] recvCounts, Call call) {

@@ -1,7 +1,5 @@
 package org.oshmem.itests;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
@@ -10,6 +8,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** {@code oshmem info} and {@code oshmem bench}. */
 class ToolsTest {
@@ -59,7 +59,11 @@ class ToolsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"--types float --ops xor,there is no reduction float:xor", "--types flaot,float", "--warps 0,from 1 to 1024"})
+    @CsvSource({
+        "--types float --ops xor,there is no reduction float:xor",
+        "--types flaot,float",
+        "--warps 0,from 1 to 1024"
+    })
     void benchRefusesAReductionThatIsNotThere(String options, String message) throws Exception {
         Run.Result result = Run.oshmem("bench --device " + options + " warp_reduce");
         assertThat(result.status()).isEqualTo(2);

@@ -6,6 +6,7 @@ import org.oshmem.Shmem;
 import org.oshmem.ShmemException;
 import org.oshmem.Span;
 import org.oshmem.Team;
+
 /** A PE's GPU, from {@link Shmem#device}. Its arrays go to the same calls as host arrays, {@link Shmem#free} too. */
 public interface Device extends Allocator {
     /** The product's name. */

@@ -2,6 +2,7 @@ package org.oshmem.device;
 
 import org.oshmem.Span;
 import org.oshmem.Team;
+
 /** A kernel, and how to launch it. Immutable. */
 public interface DeviceKernel {
     /**

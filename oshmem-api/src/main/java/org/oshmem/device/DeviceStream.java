@@ -6,6 +6,7 @@ import org.oshmem.SignalOp;
 import org.oshmem.Span;
 import org.oshmem.Symmetric;
 import org.oshmem.SymmetricLongs;
+
 /**
  * A queue of work that the GPU does in order, while the host goes on. Calls outside the stream do not wait for it:
  * {@link #synchronize} before they use its results. All spans are in device memory, and PEs are numbered as in the
@@ -31,7 +32,14 @@ public interface DeviceStream extends AutoCloseable {
 
     /** Enqueues a put, and then an update of a word on the same PE. */
     <T> void putSignal(
-            Symmetric<T> dest, Span<T> source, long count, SymmetricLongs signals, long index, long value, SignalOp op, int pe);
+            Symmetric<T> dest,
+            Span<T> source,
+            long count,
+            SymmetricLongs signals,
+            long index,
+            long value,
+            SignalOp op,
+            int pe);
 
     /** Enqueues the update of {@link #putSignal} alone. */
     void signal(SymmetricLongs signals, long index, long value, SignalOp op, int pe);

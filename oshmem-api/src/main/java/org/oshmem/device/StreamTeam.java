@@ -5,6 +5,7 @@ import org.oshmem.Op;
 import org.oshmem.Symmetric;
 import org.oshmem.SymmetricLongs;
 import org.oshmem.Team;
+
 /**
  * A team's collectives on device arrays, from {@link Team#on}. A call enqueues the work and returns; the arrays are
  * in use until the stream has done it. A team's collectives run in the order of the calls, whatever their streams,

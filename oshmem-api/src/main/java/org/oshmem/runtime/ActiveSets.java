@@ -78,7 +78,13 @@ final class ActiveSets {
 
     private synchronized RuntimeTeam makeTeam(Members members) {
         return requireNonNull(RuntimeTeam.create(
-                pe, foundation, new Meeting(members), TeamCore.ACTIVE_SET, Members.strided(0, 1, members.size()), members, true));
+                pe,
+                foundation,
+                new Meeting(members),
+                TeamCore.ACTIVE_SET,
+                Members.strided(0, 1, members.size()),
+                members,
+                true));
     }
 
     private final class Subset implements ActiveSet {

@@ -1,14 +1,14 @@
 package org.oshmem.runtime;
 
-import java.util.function.Consumer;
-import java.util.HashMap;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
 import org.oshmem.ShmemException;
@@ -35,7 +35,13 @@ final class AlgorithmTable {
             @Nullable Entry larger) {}
 
     /** What algorithms share. */
-    record Tools(Group group, Spml spml, Waiter waiter, Fabrics fabrics, TeamControl control, Consumer<SymmetricRegion> owner) {}
+    record Tools(
+            Group group,
+            Spml spml,
+            Waiter waiter,
+            Fabrics fabrics,
+            TeamControl control,
+            Consumer<SymmetricRegion> owner) {}
 
     private final Tools tools;
     private final MemorySpace space;
@@ -80,7 +86,8 @@ final class AlgorithmTable {
         for (Selection.Choice choice : selection.choices()) {
             Candidate candidate = choice.candidate();
             if (candidate.isStreamOrdered() == streamOrdered) {
-                Object block = candidate.sharesScratch() ? List.of(choice.component(), candidate.scratchBytes()) : choice;
+                Object block =
+                        candidate.sharesScratch() ? List.of(choice.component(), candidate.scratchBytes()) : choice;
                 if (blocks.putIfAbsent(block, bytes) == null) {
                     bytes += Bytes.roundUp(candidate.scratchBytes(), Segments.FLAG_SPACING);
                 }

@@ -1,6 +1,5 @@
 package org.oshmem.runtime;
 
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import org.jspecify.annotations.Nullable;
@@ -36,7 +35,8 @@ final class CollectiveCall implements Call {
     private @Nullable ArrayCounts counts;
     private Gpu.@Nullable Stream stream;
 
-    private record ArrayCounts(SymmetricArray<Long> received, SymmetricArray<Long> sent, long sourceLength) implements Counts {
+    private record ArrayCounts(SymmetricArray<Long> received, SymmetricArray<Long> sent, long sourceLength)
+            implements Counts {
         @Override
         public Region send() {
             return sent.region;
@@ -142,7 +142,10 @@ final class CollectiveCall implements Call {
 
     void countsIn(SymmetricArray<Long> received, SymmetricArray<Long> sent) {
         long length = requireNonNull(source).length;
-        if (counts == null || counts.received() != received || counts.sent() != sent || counts.sourceLength() != length) {
+        if (counts == null
+                || counts.received() != received
+                || counts.sent() != sent
+                || counts.sourceLength() != length) {
             counts = new ArrayCounts(received, sent, length);
         }
     }

@@ -37,7 +37,8 @@ final class DepartureWatch implements Waiter, Backoff.Watch {
 
     @Override
     public void inspect(int member, Backoff.LongWait wait) {
-        StatusBoard.Status status = member == ANY_PE ? null : pe.world().control().board().read(worldPe(member));
+        StatusBoard.Status status =
+                member == ANY_PE ? null : pe.world().control().board().read(worldPe(member));
         if (status != null && status.closing() && wait.confirms(member)) {
             throw TeamWaiter.left(pe.health(), worldPe(member), "job", pe.myPe(), description);
         }

@@ -1,18 +1,19 @@
 package org.oshmem.runtime;
 
 import java.util.ArrayList;
-import org.oshmem.spi.DeviceCode;
-import org.oshmem.runtime.mca.Framework;
 import java.util.List;
-import org.oshmem.mca.McaException;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import org.oshmem.runtime.mca.Registry;
-import org.oshmem.spi.ScollComponent;
 import java.util.SortedMap;
-import org.oshmem.spi.SpmlComponent;
-import java.util.stream.Stream;
 import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.mca.McaException;
+import org.oshmem.runtime.mca.Framework;
+import org.oshmem.runtime.mca.Registry;
+import org.oshmem.spi.DeviceCode;
+import org.oshmem.spi.ScollComponent;
+import org.oshmem.spi.SpmlComponent;
+
 /** The header that kernels include, composed from the selected transport's part and the selected scoll component's. */
 public final class DeviceHeaders {
     private final List<DeviceCode> parts = new ArrayList<>();
@@ -28,7 +29,9 @@ public final class DeviceHeaders {
     }
 
     private static @Nullable DeviceCode best(List<Registry.Answer<DeviceCode>> answers) {
-        return answers.isEmpty() || answers.getFirst().offer().isDeclined() ? null : answers.getFirst().offer().take();
+        return answers.isEmpty() || answers.getFirst().offer().isDeclined()
+                ? null
+                : answers.getFirst().offer().take();
     }
 
     /** Each file's text, by its name. */

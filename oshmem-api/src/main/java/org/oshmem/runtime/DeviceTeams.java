@@ -1,19 +1,20 @@
 package org.oshmem.runtime;
 
-import java.util.ArrayDeque;
-import java.util.function.BooleanSupplier;
 import java.nio.ByteBuffer;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.Deque;
-import org.oshmem.spi.GpuKernels;
-import java.util.stream.IntStream;
-import java.util.List;
 import java.nio.LongBuffer;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
 import java.util.LongSummaryStatistics;
-import org.jspecify.annotations.Nullable;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.spi.GpuKernels;
+
 /**
  * Gives teams their GPU memory, and takes it back. Kernels and messages use a team without a collective call, so every
  * team has its memory from the moment that both it and the device exist.
@@ -87,7 +88,9 @@ final class DeviceTeams {
             RuntimeTeam first = pending.peek();
             List<String> named = world.allGather(Long.toString(first == null ? Long.MAX_VALUE : first.id));
             int[] holders = first == null ? new int[0] : first.members.worldPes();
-            LongSummaryStatistics ids = IntStream.of(holders).mapToLong(member -> Long.parseLong(named.get(member))).summaryStatistics();
+            LongSummaryStatistics ids = IntStream.of(holders)
+                    .mapToLong(member -> Long.parseLong(named.get(member)))
+                    .summaryStatistics();
             boolean agreed = first != null && ids.getMin() == ids.getMax();
             if (agreed || (first != null && ids.getMax() > first.id)) { // a member that has gone past it has closed it
                 pending.remove();
@@ -112,10 +115,12 @@ final class DeviceTeams {
         mine.forEach(team -> ids.putLong(team.id()));
         List<byte[]> all = world.allGather(ids.array());
         List<Closed> unused = mine.stream()
-                .filter(team -> IntStream.of(team.members().worldPes()).allMatch(member -> lists(all.get(member), team.id())))
+                .filter(team ->
+                        IntStream.of(team.members().worldPes()).allMatch(member -> lists(all.get(member), team.id())))
                 .toList();
         closed.removeAll(unused);
-        fabric.destroyRegions(unused.stream().flatMap(team -> team.regions().stream()).toList(), world);
+        fabric.destroyRegions(
+                unused.stream().flatMap(team -> team.regions().stream()).toList(), world);
     }
 
     private static boolean lists(byte[] ids, long id) {

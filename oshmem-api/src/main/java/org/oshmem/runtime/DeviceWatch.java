@@ -1,12 +1,14 @@
 package org.oshmem.runtime;
 
-import org.oshmem.spi.GpuKernels;
-import java.util.HashMap;
-import java.util.concurrent.locks.LockSupport;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.oshmem.spi.Waiter;
 import static java.util.Objects.requireNonNull;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.spi.GpuKernels;
+import org.oshmem.spi.Waiter;
+
 /**
  * Fails the job for what kernels report: a fault, or a wait for a PE that has left. It has a thread of its own, because
  * the program may be waiting anywhere, even inside another library.

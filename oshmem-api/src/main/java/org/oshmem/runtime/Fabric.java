@@ -266,9 +266,9 @@ final class Fabric {
     /** Destroys regions on every member, none of which uses them any more. */
     void destroyRegions(List<SymmetricRegion> unused, TeamControl control) {
         unused.forEach(this::detachRegion);
-            control.barrier(); // CUDA forbids freeing what a peer still maps
-            unused.forEach(this::destroyRegion);
-            control.barrier(); // freeing GPU memory waits for running kernels, so none that waits for us may start yet
+        control.barrier(); // CUDA forbids freeing what a peer still maps
+        unused.forEach(this::destroyRegion);
+        control.barrier(); // freeing GPU memory waits for running kernels, so none that waits for us may start yet
     }
 
     void abort() {

@@ -1,7 +1,5 @@
 package org.oshmem.runtime;
 
-import org.oshmem.spi.GpuKernels;
-import org.oshmem.ShmemException;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
@@ -13,10 +11,11 @@ import org.jspecify.annotations.Nullable;
 import org.oshmem.ElementType;
 import org.oshmem.MemorySpace;
 import org.oshmem.OutOfSymmetricMemoryException;
+import org.oshmem.ShmemException;
 import org.oshmem.runtime.mca.BaseParams;
 import org.oshmem.runtime.mca.Parameter;
 import org.oshmem.runtime.mca.Registry;
-import org.oshmem.spi.Gpu;
+import org.oshmem.spi.GpuKernels;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Spml;
 
@@ -177,7 +176,9 @@ final class Heap {
     /** Adds a region: as large as the heap so far, within limits, or just large enough if memory is short. */
     private Chunk grow(String call, long size, long alignment) {
         // Freeing GPU memory waits for every kernel, and one may be waiting for a call that comes after this one.
-        if (!pe.world().control().anyOf(fabric.space() != MemorySpace.HOST && pe.device().isBusy())) {
+        if (!pe.world()
+                .control()
+                .anyOf(fabric.space() != MemorySpace.HOST && pe.device().isBusy())) {
             releaseEmptyChunks();
         }
         long held = 0;
@@ -283,7 +284,9 @@ final class Heap {
         }
         published = chunks.values().toArray(new Chunk[0]);
         if (!empty.isEmpty()) {
-            fabric.destroyRegions(empty.stream().map(chunk -> chunk.region).toList(), pe.world().control());
+            fabric.destroyRegions(
+                    empty.stream().map(chunk -> chunk.region).toList(),
+                    pe.world().control());
         }
     }
 

@@ -1,12 +1,12 @@
 package org.oshmem.runtime;
 
-import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ElementType;
 import org.oshmem.JobFailedException;
@@ -288,7 +288,13 @@ final class Messages {
                     Transfer transfer = transfers[i];
                     View<?> view = requireNonNull(transfer.view);
                     messages.pipes()
-                            .add(transfer.lane % 2 == 0, transfer.lane / 2, view.memory, view.at(transfer.index), view.type, transfer.count);
+                            .add(
+                                    transfer.lane % 2 == 0,
+                                    transfer.lane / 2,
+                                    view.memory,
+                                    view.at(transfer.index),
+                                    view.type,
+                                    transfer.count);
                 }
                 messages.pipes().launch(target.queue);
             }

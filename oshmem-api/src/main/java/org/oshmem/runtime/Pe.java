@@ -1,6 +1,5 @@
 package org.oshmem.runtime;
 
-import org.oshmem.device.Device;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.MemorySegment;
@@ -19,6 +18,7 @@ import org.oshmem.Span;
 import org.oshmem.Symmetric;
 import org.oshmem.SymmetricLongs;
 import org.oshmem.Team;
+import org.oshmem.device.Device;
 import org.oshmem.device.DeviceUnavailableException;
 import org.oshmem.mca.McaException;
 import org.oshmem.runtime.mca.Registry;
@@ -268,13 +268,14 @@ public final class Pe extends WaitForms implements Shmem {
             world.collectively("device", () -> openDevice(ordinal));
         }
         if (device().ordinal() != ordinal) {
-            throw new IllegalStateException(
-                    Errors.at("device", health) + "GPU " + ordinal + " is asked for, but this PE uses GPU " + device().ordinal());
+            throw new IllegalStateException(Errors.at("device", health) + "GPU " + ordinal
+                    + " is asked for, but this PE uses GPU " + device().ordinal());
         }
         return device();
     }
 
-    @Nullable RuntimeDevice deviceIfOpen() {
+    @Nullable
+    RuntimeDevice deviceIfOpen() {
         return device;
     }
 
@@ -296,7 +297,8 @@ public final class Pe extends WaitForms implements Shmem {
             // The first region shows whether the PEs can map each other, which the algorithms ask.
             Fabric fabric = fabrics.get(MemorySpace.DEVICE);
             fabric.createRegion(world.control(), Heap.PAGE);
-            RuntimeDevice opened = new RuntimeDevice(this, fabric, registry, fabric.gpu().kernels());
+            RuntimeDevice opened =
+                    new RuntimeDevice(this, fabric, registry, fabric.gpu().kernels());
             world.onDevice.table();
             opened.teams.openExisting();
             world.control().board().setBusy(true);

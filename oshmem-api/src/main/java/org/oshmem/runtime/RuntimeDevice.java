@@ -1,22 +1,24 @@
 package org.oshmem.runtime;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.ElementType;
+import org.oshmem.ShmemException;
+import org.oshmem.Span;
+import org.oshmem.Symmetric;
+import org.oshmem.Team;
 import org.oshmem.device.Device;
 import org.oshmem.device.DeviceModule;
 import org.oshmem.device.DeviceStream;
-import org.oshmem.ElementType;
-import java.util.function.Function;
+import org.oshmem.runtime.mca.Registry;
 import org.oshmem.spi.Gpu;
 import org.oshmem.spi.GpuKernels;
-import org.jspecify.annotations.Nullable;
-import org.oshmem.runtime.mca.Registry;
-import java.util.Set;
-import org.oshmem.ShmemException;
-import org.oshmem.Span;
-import java.util.function.Supplier;
-import org.oshmem.Symmetric;
-import org.oshmem.Team;
-import static java.util.Objects.requireNonNull;
+
 /** A PE's GPU: its heap, its streams, and what hangs off it. */
 final class RuntimeDevice implements Device {
     final Pe pe;
@@ -104,13 +106,14 @@ final class RuntimeDevice implements Device {
     @Override
     public <T> Span<T> wrap(ElementType<T> type, long address, long count) {
         health.check("wrap");
-        long bytes = Operands.total("wrap", health, count, requireNonNull(type, "wrap: type").bytes());
+        long bytes = Operands.total(
+                "wrap", health, count, requireNonNull(type, "wrap: type").bytes());
         String problem = address % type.bytes() != 0
                 ? "the address is not a multiple of " + type.bytes()
                 : count == 0 ? null : gpu.whyNotMemory(address, bytes);
         if (problem != null) {
-            throw new IllegalArgumentException(
-                    Errors.at("wrap", health) + count + " " + type + "s at 0x" + Long.toHexString(address) + ": " + problem);
+            throw new IllegalArgumentException(Errors.at("wrap", health) + count + " " + type + "s at 0x"
+                    + Long.toHexString(address) + ": " + problem);
         }
         return new WrappedSpan<>(type, new WrappedMemory(gpu, health, address, bytes), 0, count);
     }
@@ -171,7 +174,8 @@ final class RuntimeDevice implements Device {
     RuntimeTeam own(String call, Team team) {
         RuntimeTeam mine = (RuntimeTeam) requireNonNull(team, "team");
         if (mine.pe != pe) {
-            throw new IllegalArgumentException(Errors.at(call, health) + "the team belongs to another PE or job: " + mine.pe);
+            throw new IllegalArgumentException(
+                    Errors.at(call, health) + "the team belongs to another PE or job: " + mine.pe);
         }
         mine.checkOpen(call);
         return mine;

@@ -1,12 +1,13 @@
 package org.oshmem.runtime;
 
 import java.util.Collections;
-import org.oshmem.device.DeviceGraph;
-import org.oshmem.device.DeviceStream;
-import org.oshmem.spi.Gpu;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.Set;
+import org.oshmem.device.DeviceGraph;
+import org.oshmem.device.DeviceStream;
+import org.oshmem.spi.Gpu;
+
 /** A graph, with what its work uses: a launch checks that all of it is still there. */
 final class RuntimeGraph implements DeviceGraph {
     /** What a stream has been given while it records. */
@@ -36,7 +37,8 @@ final class RuntimeGraph implements DeviceGraph {
         RuntimeStream stream = RuntimeStream.of(target, "launch", device.pe);
         Health health = device.pe.health();
         if (stream.queue.isCapturing()) {
-            throw new IllegalStateException(Errors.at("launch", health) + "a graph cannot be launched inside a capture");
+            throw new IllegalStateException(
+                    Errors.at("launch", health) + "a graph cannot be launched inside a capture");
         }
         for (SymmetricArray<?> array : arrays) {
             array.checkUsable("launch", "an array of the graph", health);

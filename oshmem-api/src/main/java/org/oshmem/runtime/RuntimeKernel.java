@@ -1,16 +1,18 @@
 package org.oshmem.runtime;
 
-import org.oshmem.device.DeviceKernel;
-import org.oshmem.device.DeviceStream;
-import org.oshmem.device.Dim3;
-import org.oshmem.spi.GpuKernels;
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.Shmem;
 import org.oshmem.Span;
-import org.oshmem.runtime.mca.Spelling;
 import org.oshmem.Team;
-import static java.util.Objects.requireNonNull;
+import org.oshmem.device.DeviceKernel;
+import org.oshmem.device.DeviceStream;
+import org.oshmem.device.Dim3;
+import org.oshmem.runtime.mca.Spelling;
+import org.oshmem.spi.GpuKernels;
+
 /** A user's kernel: it checks a launch, and turns its arguments into bits. */
 record RuntimeKernel(RuntimeDevice device, String name, GpuKernels.Kernel code, int sharedBytes, boolean mayWait)
         implements DeviceKernel {
@@ -53,7 +55,9 @@ record RuntimeKernel(RuntimeDevice device, String name, GpuKernels.Kernel code, 
     private void checkThreads(double threads) {
         if (threads < 1 || threads > code.maxThreads()) {
             throw refuse("a block of " + (long) threads + " threads; it must have from 1 to " + code.maxThreads()
-                    + (threads > code.maxThreads() && threads <= 1024 ? ", unless the kernel is declared with larger __launch_bounds__" : ""));
+                    + (threads > code.maxThreads() && threads <= 1024
+                            ? ", unless the kernel is declared with larger __launch_bounds__"
+                            : ""));
         }
     }
 
@@ -81,7 +85,8 @@ record RuntimeKernel(RuntimeDevice device, String name, GpuKernels.Kernel code, 
         if (communicates && mayWait) {
             int resident = code.residentBlocks((int) volume(block), sharedBytes);
             if (volume(grid) > resident) {
-                throw refuse("a grid of " + (long) volume(grid) + " blocks, but only " + resident + " of " + (long) volume(block)
+                throw refuse("a grid of " + (long) volume(grid) + " blocks, but only " + resident + " of "
+                        + (long) volume(block)
                         + " threads fit for each PE on this GPU. One that waits would keep the rest out for ever;"
                         + " if the kernel never waits, use withoutWaits()");
             }
@@ -96,11 +101,13 @@ record RuntimeKernel(RuntimeDevice device, String name, GpuKernels.Kernel code, 
             case Character _, Short _ -> Short.BYTES;
             case Integer _, Float _ -> Integer.BYTES;
             case Long _, Double _, Span<?> _, Team _ -> Long.BYTES;
-            case null, default -> throw refuse("argument " + place + " is " + describe(argument)
-                    + "; pass device spans, teams and primitives, and declare oshmem::Shmem first");
+            case null, default ->
+                throw refuse("argument " + place + " is " + describe(argument)
+                        + "; pass device spans, teams and primitives, and declare oshmem::Shmem first");
         };
         if (given != size) {
-            throw refuse("argument " + place + " is " + describe(argument) + ", of " + given + " bytes, but the parameter has " + size);
+            throw refuse("argument " + place + " is " + describe(argument) + ", of " + given
+                    + " bytes, but the parameter has " + size);
         }
         return switch (requireNonNull(argument)) {
             case Boolean value -> value ? 1 : 0;
@@ -112,7 +119,8 @@ record RuntimeKernel(RuntimeDevice device, String name, GpuKernels.Kernel code, 
                 stream.use(device.own("launch", team));
                 yield device.handleOf(team);
             }
-            default -> stream.use("launch", "argument " + place, (Span<?>) argument).deviceAddress();
+            default ->
+                stream.use("launch", "argument " + place, (Span<?>) argument).deviceAddress();
         };
     }
 

@@ -1,20 +1,22 @@
 package org.oshmem.runtime;
 
-import org.oshmem.Cmp;
-import java.util.concurrent.ConcurrentHashMap;
-import org.oshmem.device.DeviceGraph;
-import org.oshmem.device.DeviceStream;
-import org.oshmem.spi.Gpu;
+import static java.util.Objects.requireNonNull;
+
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.Cmp;
 import org.oshmem.ShmemException;
 import org.oshmem.SignalOp;
 import org.oshmem.Span;
-import org.oshmem.device.StreamTeam;
 import org.oshmem.Symmetric;
 import org.oshmem.SymmetricLongs;
+import org.oshmem.device.DeviceGraph;
+import org.oshmem.device.DeviceStream;
+import org.oshmem.device.StreamTeam;
+import org.oshmem.spi.Gpu;
 import org.oshmem.spi.Waiter;
-import static java.util.Objects.requireNonNull;
+
 /** A stream. Its waits watch for the job's failure, and for a member that will never join its collectives. */
 final class RuntimeStream implements DeviceStream, Waiter, Backoff.Watch {
     final Gpu.Stream queue;
@@ -170,13 +172,29 @@ final class RuntimeStream implements DeviceStream, Waiter, Backoff.Watch {
 
     @Override
     public <T> void putSignal(
-            Symmetric<T> dest, Span<T> source, long count, SymmetricLongs signals, long index, long value, SignalOp op, int peer) {
+            Symmetric<T> dest,
+            Span<T> source,
+            long count,
+            SymmetricLongs signals,
+            long index,
+            long value,
+            SignalOp op,
+            int peer) {
         LongArray words = word("putSignal", signals, index);
         long bytes = prepare("putSignal", dest, source, count, peer);
         SymmetricArray<T> to = (SymmetricArray<T>) dest;
         long signal = words.at(index);
         Operands.checkSignalApart(health, to, count, words, signal);
-        queue.putSignal(to.region, to.offset, source.deviceAddress(), bytes, words.region, signal, value, requireNonNull(op, "op"), peer);
+        queue.putSignal(
+                to.region,
+                to.offset,
+                source.deviceAddress(),
+                bytes,
+                words.region,
+                signal,
+                value,
+                requireNonNull(op, "op"),
+                peer);
     }
 
     @Override

@@ -110,7 +110,8 @@ final class RuntimeTeam extends TeamCollectives {
     private void equip() {
         buildHostTable();
         RuntimeDevice device = pe.deviceIfOpen();
-        if (device != null && id != ACTIVE_SET) {
+        // On some member, another thread may be opening the device just now.
+        if (id != ACTIVE_SET && !control().anyOf(device == null) && device != null) {
             device.teams.open(control(), Members.strided(0, 1, nPes()), this);
         }
     }
@@ -258,7 +259,11 @@ final class RuntimeTeam extends TeamCollectives {
     private synchronized Messages openMessages() {
         Messages known = messages;
         if (known == null) {
-            known = new Messages(this, layout.messages(), new DepartureWatch(pe, members, "exchange()"), () -> onDevice.port("exchange").messages());
+            known = new Messages(
+                    this,
+                    layout.messages(),
+                    new DepartureWatch(pe, members, "exchange()"),
+                    () -> onDevice.port("exchange").messages());
             messages = known;
         }
         return known;

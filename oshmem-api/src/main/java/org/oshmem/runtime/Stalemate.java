@@ -83,8 +83,10 @@ final class Stalemate {
             boolean isTheJvms = group == null
                     || group.getParent() == null
                     || group.getName().equals("InnocuousThreadGroup");
-            boolean isOutsider =
-                    isTheJvms || thread instanceof PeThreads.PeThread || thread instanceof DeviceWatch.WatchThread || bystanders.contains(thread.threadId());
+            boolean isOutsider = isTheJvms
+                    || thread instanceof PeThreads.PeThread
+                    || thread instanceof DeviceWatch.WatchThread
+                    || bystanders.contains(thread.threadId());
             if (!thread.equals(Thread.currentThread()) && (!isOutsider || thread.equals(mainThread))) {
                 return true;
             }

@@ -1,8 +1,8 @@
 package org.oshmem.runtime;
 
-import org.oshmem.spi.Gpu;
 import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
+import org.oshmem.spi.Gpu;
+
 /** Work that shares memory on the GPU, and so must run in the order of its calls whatever their streams. */
 final class StreamOrder {
     private Gpu.@Nullable Stream last;

@@ -8,7 +8,6 @@ import org.oshmem.ElementType;
 import org.oshmem.Op;
 import org.oshmem.Symmetric;
 import org.oshmem.spi.Collective;
-import org.oshmem.spi.Gpu;
 
 /** A team's standard collectives. Each has its checks apart, so that a non-blocking call can make them at once. */
 abstract class TeamCollectives extends TeamCore {
@@ -18,7 +17,8 @@ abstract class TeamCollectives extends TeamCore {
     private final View<Long> counts;
     private final long[] blockStarts;
 
-    TeamCollectives(Pe pe, Pe.Foundation foundation, long id, Members members, SymmetricRegion region, long countsOffset) {
+    TeamCollectives(
+            Pe pe, Pe.Foundation foundation, long id, Members members, SymmetricRegion region, long countsOffset) {
         super(pe, foundation, id, members, region);
         this.myCount = new LocalSpan<>(ElementType.LONG, region, countsOffset, 1);
         this.counts = new LocalSpan<>(ElementType.LONG, region, countsOffset + Long.BYTES, members.size());
@@ -143,7 +143,11 @@ abstract class TeamCollectives extends TeamCore {
     }
 
     final void alltoallv(
-            SymmetricArray<?> to, SymmetricArray<Long> received, SymmetricArray<?> from, SymmetricArray<Long> sent, RuntimeStream stream) {
+            SymmetricArray<?> to,
+            SymmetricArray<Long> received,
+            SymmetricArray<?> from,
+            SymmetricArray<Long> sent,
+            RuntimeStream stream) {
         String name = "alltoallv";
         checkSpace(name, to, from, stream);
         stream.use(name, "recvCounts", received).checkRange(name, "recvCounts", health, 0, nPes());
@@ -155,7 +159,8 @@ abstract class TeamCollectives extends TeamCore {
         Operands.checkApartOnDevice(name, health, received, nPes(), sent, nPes());
         enter(name);
         try {
-            call.begin(name, to, from, 1, 1, to.length, Hash.of(Hash.of(received.identity, sent.identity), from.length));
+            call.begin(
+                    name, to, from, 1, 1, to.length, Hash.of(Hash.of(received.identity, sent.identity), from.length));
             call.countsIn(received, sent);
             finish(Collective.ALLTOALLV, to, stream);
         } finally {
@@ -173,7 +178,13 @@ abstract class TeamCollectives extends TeamCore {
         broadcast(array(dest), array(source), count, root, true, null);
     }
 
-    final void broadcast(SymmetricArray<?> to, SymmetricArray<?> from, long count, int root, boolean toRootToo, @Nullable RuntimeStream stream) {
+    final void broadcast(
+            SymmetricArray<?> to,
+            SymmetricArray<?> from,
+            long count,
+            int root,
+            boolean toRootToo,
+            @Nullable RuntimeStream stream) {
         checkSpace("broadcast", to, from, stream);
         checkBroadcast(to, from, count, root);
         enter("broadcast");
@@ -255,7 +266,13 @@ abstract class TeamCollectives extends TeamCore {
     }
 
     final void reduction(
-            String name, Collective kind, Op op, SymmetricArray<?> to, SymmetricArray<?> from, long count, @Nullable RuntimeStream stream) {
+            String name,
+            Collective kind,
+            Op op,
+            SymmetricArray<?> to,
+            SymmetricArray<?> from,
+            long count,
+            @Nullable RuntimeStream stream) {
         checkSpace(name, to, from, stream);
         checkReduction(name, kind, op, to, from, count);
         enter(name);

@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
 import org.oshmem.Team;
 import org.oshmem.spi.Collective;
-import org.oshmem.spi.Gpu;
 import org.oshmem.spi.Group;
 import org.oshmem.spi.Waiter;
 

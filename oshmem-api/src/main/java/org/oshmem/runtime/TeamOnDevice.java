@@ -1,10 +1,11 @@
 package org.oshmem.runtime;
 
-import org.oshmem.spi.Collective;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.List;
-import org.oshmem.MemorySpace;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.MemorySpace;
+import org.oshmem.spi.Collective;
+
 /** One team's use of the GPU. */
 final class TeamOnDevice {
     private final TeamCore team;
@@ -30,7 +31,8 @@ final class TeamOnDevice {
         DeviceTeams.Port known = port;
         if (known == null) {
             team.pe.device().kernels(call);
-            throw new IllegalStateException(Errors.at(call, team.health) + "a member has closed the team");
+            throw new IllegalStateException(Errors.at(call, team.health)
+                    + "the team has no GPU memory: it was being made or closed while the device was opened");
         }
         return known;
     }

@@ -1,11 +1,12 @@
 package org.oshmem.runtime;
 
-import org.oshmem.spi.Collective;
 import org.oshmem.MessageGroup;
 import org.oshmem.Op;
-import org.oshmem.device.StreamTeam;
 import org.oshmem.Symmetric;
 import org.oshmem.SymmetricLongs;
+import org.oshmem.device.StreamTeam;
+import org.oshmem.spi.Collective;
+
 /** Hands a team's calls to it with a stream. */
 record TeamOnStream(RuntimeTeam team, RuntimeStream stream) implements StreamTeam {
     private RuntimeStream open(String call) {
@@ -39,7 +40,8 @@ record TeamOnStream(RuntimeTeam team, RuntimeStream stream) implements StreamTea
         return team.collect(array(dest), array(source), count, open("collect"));
     }
 
-    private <T> void reduction(String name, Collective kind, Op op, Symmetric<T> dest, Symmetric<T> source, long count) {
+    private <T> void reduction(
+            String name, Collective kind, Op op, Symmetric<T> dest, Symmetric<T> source, long count) {
         team.reduction(name, kind, op, array(dest), array(source), count, open(name));
     }
 
@@ -74,7 +76,8 @@ record TeamOnStream(RuntimeTeam team, RuntimeStream stream) implements StreamTea
     }
 
     @Override
-    public <T> void alltoallv(Symmetric<T> dest, SymmetricLongs recvCounts, Symmetric<T> source, SymmetricLongs sendCounts) {
+    public <T> void alltoallv(
+            Symmetric<T> dest, SymmetricLongs recvCounts, Symmetric<T> source, SymmetricLongs sendCounts) {
         team.alltoallv(array(dest), array(recvCounts), array(source), array(sendCounts), open("alltoallv"));
     }
 

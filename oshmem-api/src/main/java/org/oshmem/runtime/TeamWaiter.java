@@ -82,6 +82,7 @@ final class TeamWaiter implements Waiter, Backoff.Watch {
     }
 
     static String leftText(int leaver, String what, int stayer, String call) {
-        return "PE " + leaver + " left the " + what + " (ended early or threw) while PE " + stayer + " waits for it in " + call;
+        return "PE " + leaver + " left the " + what + " (ended early or threw) while PE " + stayer + " waits for it in "
+                + call;
     }
 }

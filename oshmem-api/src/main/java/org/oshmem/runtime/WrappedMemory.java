@@ -1,9 +1,10 @@
 package org.oshmem.runtime;
 
-import org.oshmem.spi.Gpu;
-import org.oshmem.spi.Memory;
 import java.lang.foreign.MemorySegment;
 import org.oshmem.MemorySpace;
+import org.oshmem.spi.Gpu;
+import org.oshmem.spi.Memory;
+
 /** Another library's memory on a PE's GPU. */
 record WrappedMemory(Gpu gpu, Health health, long address, long size) implements Memory {
     @Override

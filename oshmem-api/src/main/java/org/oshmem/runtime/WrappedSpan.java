@@ -2,6 +2,7 @@ package org.oshmem.runtime;
 
 import org.oshmem.ElementType;
 import org.oshmem.Span;
+
 /** A span of {@link WrappedMemory}. */
 final class WrappedSpan<T> extends View<T> {
     private final WrappedMemory wrapped;

@@ -1,9 +1,9 @@
 package org.oshmem.spi;
 
-import org.oshmem.MemorySpace;
-import org.oshmem.device.StreamTeam;
 import java.util.List;
+import org.oshmem.MemorySpace;
 import org.oshmem.Team;
+import org.oshmem.device.StreamTeam;
 
 /** A kind of collective. More kinds will be added; compare with {@code ==}. */
 public final class Collective {
@@ -40,8 +40,18 @@ public final class Collective {
     /** {@link StreamTeam#alltoallv}, for device arrays only: see {@link Call#counts}. Its count is dest's length. */
     public static final Collective ALLTOALLV = new Collective("alltoallv");
 
-    private static final List<Collective> ALL =
-            List.of(BARRIER, ALLTOALL, ALLTOALLS, BROADCAST, FCOLLECT, COLLECT, REDUCE, REDUCE_SCATTER, INSCAN, EXSCAN, ALLTOALLV);
+    private static final List<Collective> ALL = List.of(
+            BARRIER,
+            ALLTOALL,
+            ALLTOALLS,
+            BROADCAST,
+            FCOLLECT,
+            COLLECT,
+            REDUCE,
+            REDUCE_SCATTER,
+            INSCAN,
+            EXSCAN,
+            ALLTOALLV);
     private static int made;
 
     private final String name;
@@ -58,7 +68,9 @@ public final class Collective {
 
     /** The kinds that arrays of a space are given to. */
     public static List<Collective> in(MemorySpace space) {
-        return ALL.stream().filter(kind -> kind != ALLTOALLV || space != MemorySpace.HOST).toList();
+        return ALL.stream()
+                .filter(kind -> kind != ALLTOALLV || space != MemorySpace.HOST)
+                .toList();
     }
 
     /** The place in {@link #all}. */

@@ -1,6 +1,7 @@
 package org.oshmem.spi;
 
 import java.util.Map;
+
 /** A component's part of the header that kernels include. */
 public interface DeviceCode {
     /** Each file's text, by its name. An scoll component's {@code oshmem_scoll.cuh} replaces the transport's. */

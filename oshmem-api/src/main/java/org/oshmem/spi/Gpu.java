@@ -1,9 +1,9 @@
 package org.oshmem.spi;
 
-import org.oshmem.Cmp;
 import org.jspecify.annotations.Nullable;
-import org.oshmem.SignalOp;
+import org.oshmem.Cmp;
 import org.oshmem.ShmemException;
+import org.oshmem.SignalOp;
 
 /** A PE's GPU, as a transport provides it. Safe for many threads. Failures throw {@link ShmemException}. */
 public interface Gpu {
@@ -39,7 +39,15 @@ public interface Gpu {
 
         /** Enqueues a {@link #put}, which may be empty, and then an update of a 64-bit word. */
         default void putSignal(
-                Region dest, long offset, long source, long bytes, Region signal, long signalOffset, long value, SignalOp op, int pe) {
+                Region dest,
+                long offset,
+                long source,
+                long bytes,
+                Region signal,
+                long signalOffset,
+                long value,
+                SignalOp op,
+                int pe) {
             throw lacks("stream-ordered signals");
         }
 
@@ -103,7 +111,14 @@ public interface Gpu {
 
     /** Copies blocks within this PE, and waits. At least one side is on the GPU. Strides are from start to start. */
     default void copyStrided(
-            Memory dest, long destOffset, long destStride, Memory source, long sourceOffset, long sourceStride, long blockBytes, long blocks) {
+            Memory dest,
+            long destOffset,
+            long destStride,
+            Memory source,
+            long sourceOffset,
+            long sourceStride,
+            long blockBytes,
+            long blocks) {
         throw lacks("memory of other libraries");
     }
 

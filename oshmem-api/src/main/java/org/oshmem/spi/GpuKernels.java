@@ -1,11 +1,12 @@
 package org.oshmem.spi;
 
-import org.oshmem.device.Dim3;
-import org.oshmem.ElementType;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.ElementType;
 import org.oshmem.ShmemException;
+import org.oshmem.device.Dim3;
+
 /**
  * What a {@link Gpu} gives kernels that communicate. Memory for a team comes from the runtime, in a region that all
  * members hold. Failures throw {@link ShmemException}.
@@ -75,8 +76,10 @@ public interface GpuKernels {
     Pipes openPipes(Group group, Region region, long offset, boolean roomy);
 
     /** What a kernel has found wrong, if anything. It is quick, and never blocks. */
-    @Nullable String fault();
+    @Nullable
+    String fault();
 
     /** A wait that has gone on since the last call, if any. For one thread, a few times a second. */
-    @Nullable Stuck stuck();
+    @Nullable
+    Stuck stuck();
 }

@@ -1,12 +1,12 @@
 package org.oshmem.tools;
 
-import org.oshmem.tools.bench.WarpPlan;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.oshmem.tools.bench.BenchPlan;
 import org.oshmem.tools.bench.BenchProgram;
+import org.oshmem.tools.bench.WarpPlan;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -26,13 +26,24 @@ final class BenchCommand implements Callable<Integer> {
     @Option(names = "--processes", description = "With --device, makes the PEs processes.")
     private boolean processes;
 
-    @Option(names = "--types", paramLabel = "LIST", description = "For warp_reduce: all, or some of int8 to int64, uint8 to uint64, fp16, bf16, float and double (the default).")
+    @Option(
+            names = "--types",
+            paramLabel = "LIST",
+            description =
+                    "For warp_reduce: all, or some of int8 to int64, uint8 to uint64, fp16, bf16, float and double (the default).")
     private String types = "double";
 
-    @Option(names = "--ops", paramLabel = "LIST", description = "For warp_reduce: all, or some of sum (the default), prod, min, max, avg, and, or, xor and complex_prod.")
+    @Option(
+            names = "--ops",
+            paramLabel = "LIST",
+            description =
+                    "For warp_reduce: all, or some of sum (the default), prod, min, max, avg, and, or, xor and complex_prod.")
     private String ops = "sum";
 
-    @Option(names = "--warps", paramLabel = "N", description = "For warp_reduce: how many warps reduce at once, each on a team of its own; 1 by default.")
+    @Option(
+            names = "--warps",
+            paramLabel = "N",
+            description = "For warp_reduce: how many warps reduce at once, each on a team of its own; 1 by default.")
     private int warps = 1;
 
     @Option(names = "--csv", description = "Prints case,bytes,pes,ns_per_op.")

@@ -1,15 +1,16 @@
 package org.oshmem.tools;
 
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import org.oshmem.runtime.DeviceHeaders;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
+import java.util.concurrent.Callable;
+import org.oshmem.ShmemException;
+import org.oshmem.runtime.DeviceHeaders;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
-import org.oshmem.ShmemException;
+
 @Command(
         name = "headers",
         description = "Writes oshmem.cuh and the headers that it includes, for nvcc -std=c++17 -I FOLDER.",
@@ -18,7 +19,9 @@ final class HeadersCommand implements Callable<Integer> {
     @Mixin
     private CommonOptions common = new CommonOptions();
 
-    @Parameters(paramLabel = "FOLDER", description = "It is made if need be. Files named oshmem*.cuh in it are replaced.")
+    @Parameters(
+            paramLabel = "FOLDER",
+            description = "It is made if need be. Files named oshmem*.cuh in it are replaced.")
     private Path folder = Path.of("");
 
     @Override

@@ -17,8 +17,15 @@ import picocli.CommandLine.Command;
         scope = CommandLine.ScopeType.INHERIT,
         versionProvider = Main.Version.class)
 public final class Main {
-    private static final Map<String, Supplier<Object>> SUBCOMMANDS =
-            new TreeMap<>(Map.of("run", RunCommand::new, "info", InfoCommand::new, "bench", BenchCommand::new, "headers", HeadersCommand::new));
+    private static final Map<String, Supplier<Object>> SUBCOMMANDS = new TreeMap<>(Map.of(
+            "run",
+            RunCommand::new,
+            "info",
+            InfoCommand::new,
+            "bench",
+            BenchCommand::new,
+            "headers",
+            HeadersCommand::new));
 
     private Main() {}
 

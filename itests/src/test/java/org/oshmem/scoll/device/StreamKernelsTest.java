@@ -1,18 +1,20 @@
 package org.oshmem.scoll.device;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
 import java.util.ArrayList;
-import org.oshmem.spml.cuda.CudaBindingTest;
-import org.oshmem.spml.cuda.HostThreads;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.oshmem.spml.cuda.CudaBindingTest;
+import org.oshmem.spml.cuda.HostThreads;
+
 /** Compiles the stream-ordered collectives for the GPU, and runs them on host threads. No GPU is needed. */
 class StreamKernelsTest {
     @ParameterizedTest
@@ -32,19 +34,26 @@ class StreamKernelsTest {
                 "MAILBOXES_START", Mailboxes.START,
                 "sizeof(Cell)", Mailboxes.CELL_BYTES,
                 "CELL_BYTES", Mailboxes.CELL_DATA_BYTES));
-        String fields = "STATE ME PES MAILBOX_CELLS KIND SIGNATURE WIDTH COUNT ROOT_OR_OP DEST_STRIDE SOURCE_STRIDE OWN_DEST OWN_SOURCE"
-                + " WORLD_PES SCRATCH PARTS FIRST_BLOCK END_BLOCK TILES TILE_ELEMENTS DEST SOURCE EXTRA";
+        String fields =
+                "STATE ME PES MAILBOX_CELLS KIND SIGNATURE WIDTH COUNT ROOT_OR_OP DEST_STRIDE SOURCE_STRIDE OWN_DEST OWN_SOURCE"
+                        + " WORLD_PES SCRATCH PARTS FIRST_BLOCK END_BLOCK TILES TILE_ELEMENTS DEST SOURCE EXTRA";
         for (String field : fields.split(" ", -1)) {
-            layout.addAll(List.of("offsetof(DirectCall, " + field.toLowerCase(Locale.ROOT) + ") / 8", StreamKernels.class.getDeclaredField(field).getInt(null)));
+            layout.addAll(List.of(
+                    "offsetof(DirectCall, " + field.toLowerCase(Locale.ROOT) + ") / 8",
+                    StreamKernels.class.getDeclaredField(field).getInt(null)));
         }
         for (String part : List.of("TELL", "HEAR_FIRST", "HEAR_LAST", "FINISH", "LEADS")) {
-            layout.addAll(List.of("DirectCall::" + part, DirectCollective.class.getDeclaredField(part).getInt(null)));
+            layout.addAll(List.of(
+                    "DirectCall::" + part,
+                    DirectCollective.class.getDeclaredField(part).getInt(null)));
         }
-        StreamKernels.KINDS.forEach((kind, code) ->
-                layout.addAll(List.of("StreamCall::" + kind.toString().toUpperCase(Locale.ROOT).replace("ALLTOALLS", "ALLTOALL"), code)));
+        StreamKernels.KINDS.forEach((kind, code) -> layout.addAll(List.of(
+                "StreamCall::" + kind.toString().toUpperCase(Locale.ROOT).replace("ALLTOALLS", "ALLTOALL"), code)));
         StreamKernels.OPS.forEach(op -> layout.addAll(List.of("AnyOp::" + op, StreamKernels.OPS.indexOf(op))));
         Map<String, String> files = new TreeMap<>(StreamKernels.CODE.headers());
-        files.put("stream_layout.h", "#pragma GCC diagnostic ignored \"-Winvalid-offsetof\"\n" + HostThreads.assertions(layout.toArray()));
+        files.put(
+                "stream_layout.h",
+                "#pragma GCC diagnostic ignored \"-Winvalid-offsetof\"\n" + HostThreads.assertions(layout.toArray()));
         HostThreads.assertMatchesTheModel("streams_on_host.cpp", files, folder);
     }
 }

@@ -1,10 +1,7 @@
 package org.oshmem.spml.cuda;
 
-import java.util.Arrays;
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -14,13 +11,13 @@ import java.lang.reflect.Modifier;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.oshmem.itests.Needs;
 import org.oshmem.itests.Run;
 
@@ -45,7 +42,8 @@ public class CudaBindingTest {
             byte[] cut = Arrays.copyOf(Arrays.copyOf(cubin, length), length + 1);
             assertThatThrownBy(() -> ModuleImage.check(cut)).hasMessageContaining("cut short: it has " + length);
         }
-        assertThatThrownBy(() -> ModuleImage.check("__global__ void k() {}\0".getBytes(UTF_8))).hasMessageContaining("use compile");
+        assertThatThrownBy(() -> ModuleImage.check("__global__ void k() {}\0".getBytes(UTF_8)))
+                .hasMessageContaining("use compile");
     }
 
     @Test
@@ -77,7 +75,9 @@ public class CudaBindingTest {
         for (Field field : Driver.class.getDeclaredFields()) {
             source.append("static_assert(%s == %d);\n".formatted(field.getName(), field.getInt(null)));
         }
-        for (Method method : Stream.of(Driver.class, Introspection.class).flatMap(type -> Stream.of(type.getDeclaredMethods())).toList()) {
+        for (Method method : Stream.of(Driver.class, Introspection.class)
+                .flatMap(type -> Stream.of(type.getDeclaredMethods()))
+                .toList()) {
             if (Modifier.isNative(method.getModifiers())) {
                 String shape = Stream.of(method.getParameterTypes())
                         .map(type -> type == int.class ? "4" : type == Driver.IpcHandle.class ? "6" : "8")
@@ -115,9 +115,12 @@ public class CudaBindingTest {
                         .formatted(LaunchConfig.BYTES, LaunchConfig.ATTRIBUTE_BYTES, LaunchConfig.ATTRIBUTE_VALUE));
         for (String kind : List.of("waitValue", "writeValue")) {
             source.append(HostThreads.assertions(
-                    "sizeof(CUstreamBatchMemOpParams)", StreamWords.OPERATION_BYTES,
-                    "offsetof(CUstreamBatchMemOpParams, " + kind + ".address)", StreamWords.WORD,
-                    "offsetof(CUstreamBatchMemOpParams, " + kind + ".value64)", StreamWords.VALUE));
+                    "sizeof(CUstreamBatchMemOpParams)",
+                    StreamWords.OPERATION_BYTES,
+                    "offsetof(CUstreamBatchMemOpParams, " + kind + ".address)",
+                    StreamWords.WORD,
+                    "offsetof(CUstreamBatchMemOpParams, " + kind + ".value64)",
+                    StreamWords.VALUE));
         }
         Path file = Files.writeString(folder.resolve("binding.cpp"), source);
         Run.of(Needs.compiler(), "-std=c++17", "-fsyntax-only", "-I" + include, file.toString())

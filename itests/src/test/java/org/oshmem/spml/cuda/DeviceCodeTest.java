@@ -1,18 +1,20 @@
 package org.oshmem.spml.cuda;
 
-import org.oshmem.runtime.DeviceHeaders;
-import org.oshmem.itests.KernelChecks;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.oshmem.runtime.mca.Registry;
-import java.util.SortedMap;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.TreeMap;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.oshmem.itests.KernelChecks;
+import org.oshmem.runtime.DeviceHeaders;
+import org.oshmem.runtime.mca.Registry;
+
 /** Compiles the header and the transport's kernels for the GPU, and runs them on host threads. No GPU is needed. */
 class DeviceCodeTest {
     private static SortedMap<String, String> composed() {
@@ -22,8 +24,10 @@ class DeviceCodeTest {
     @ParameterizedTest
     @ValueSource(ints = {75, 90})
     void theTransportsKernelsCompile(int architecture) {
-        assertThat(CudaBindingTest.compile(BuiltIns.MEMORY, architecture)).contains("fill", "copy_blocks", "put_signal", "await_signal");
-        assertThat(CudaBindingTest.compile(BuiltIns.EXCHANGE, architecture)).contains("exchange_few", "exchange_many", "upload");
+        assertThat(CudaBindingTest.compile(BuiltIns.MEMORY, architecture))
+                .contains("fill", "copy_blocks", "put_signal", "await_signal");
+        assertThat(CudaBindingTest.compile(BuiltIns.EXCHANGE, architecture))
+                .contains("exchange_few", "exchange_many", "upload");
     }
 
     @Test
@@ -43,16 +47,19 @@ class DeviceCodeTest {
                     team.reduce(oshmem::ComplexProd(), b, b, 8);
                 }
                 """;
-        assertThat(CudaBindingTest.compile(new KernelSource("halves.cu", source, composed()), 75)).contains("halves");
+        assertThat(CudaBindingTest.compile(new KernelSource("halves.cu", source, composed()), 75))
+                .contains("halves");
     }
 
     @Test
     void anErrorInACallPointsAtTheUsersLine() {
         String source = "#include \"oshmem.cuh\"\n__global__ void k(oshmem::Shmem shmem, float* x) {\n%s;\n}";
-        assertThatThrownBy(() -> CudaBindingTest.compile(new KernelSource("mine.cu", source.formatted("shmem.atomic_xor(x, 1, 0)"), composed()), 90))
+        assertThatThrownBy(() -> CudaBindingTest.compile(
+                        new KernelSource("mine.cu", source.formatted("shmem.atomic_xor(x, 1, 0)"), composed()), 90))
                 .hasMessageContaining("bitwise atomics take integers")
                 .hasMessageContaining("line 3 of mine.cu");
-        assertThatThrownBy(() -> CudaBindingTest.compile(new KernelSource("mine.cu", source.formatted("shmem.barrier_all()"), KernelSource.HEADERS), 90))
+        assertThatThrownBy(() -> CudaBindingTest.compile(
+                        new KernelSource("mine.cu", source.formatted("shmem.barrier_all()"), KernelSource.HEADERS), 90))
                 .hasMessageContaining("none of the selected scoll components")
                 .hasMessageContaining("line 3 of mine.cu");
     }
@@ -61,48 +68,89 @@ class DeviceCodeTest {
     void theHeaderMatchesTheModelOnHostThreads(@TempDir Path folder) throws Exception {
         Map<String, String> files = composed();
         files.put("kernel_checks.cu", KernelChecks.SOURCE);
-        files.put("pe_layout.h", "constexpr int PE_BYTES = %d, PE_TEAM = %d, PE_COUNT = %d, PE_IS_WORLD = %d;\n"
-                .formatted(CudaFunction.PE_BYTES, CudaFunction.PE_TEAM, CudaFunction.PE_COUNT, CudaFunction.PE_IS_WORLD));
+        files.put(
+                "pe_layout.h",
+                "constexpr int PE_BYTES = %d, PE_TEAM = %d, PE_COUNT = %d, PE_IS_WORLD = %d;\n"
+                        .formatted(
+                                CudaFunction.PE_BYTES,
+                                CudaFunction.PE_TEAM,
+                                CudaFunction.PE_COUNT,
+                                CudaFunction.PE_IS_WORLD));
         HostThreads.assertMatchesTheModel("kernels_on_host.cpp", files, folder);
     }
 
     @Test
     void messagesMatchTheModelOnHostThreads(@TempDir Path folder) throws Exception {
         Map<String, String> files = new TreeMap<>(BuiltIns.EXCHANGE.headers());
-        files.put("state_layout.h", HostThreads.assertions(
-                "sizeof(State)", DeviceState.BYTES,
-                "offsetof(State, watch)", 40,
-                "offsetof(State, region_count)", DeviceState.REGION_COUNT,
-                "offsetof(State, regions)", DeviceState.REGIONS,
-                "sizeof(HeapRegion)", DeviceState.REGION_BYTES,
-                "MAX_REGIONS", DeviceState.MAX_REGIONS,
-                "sizeof(TeamState) / 8", DeviceState.TEAM_WORDS,
-                "offsetof(TeamState, tuning) / 8", DeviceState.TEAM_WORDS - DeviceState.TUNING_WORDS,
-                "offsetof(Watch, abort)", KernelWatch.ABORT,
-                "offsetof(Watch, stuck)", KernelWatch.STUCK,
-                "offsetof(Watch, fault)", KernelWatch.FAULT,
-                "offsetof(Watch, details)", KernelWatch.DETAILS,
-                "sizeof(Watch) <= " + KernelWatch.STREAM_WAIT, 1,
-                "BAD_PE", KernelFault.BAD_PE,
-                "NOT_SYMMETRIC", KernelFault.NOT_SYMMETRIC,
-                "NO_ROUTE", KernelFault.NO_ROUTE,
-                "CALLS_DIFFER", KernelFault.CALLS_DIFFER,
-                "MESSAGES_DIFFER", KernelFault.MESSAGES_DIFFER,
-                "BAD_COUNTS", KernelFault.BAD_COUNTS,
-                "DEST_TOO_SHORT", KernelFault.DEST_TOO_SHORT,
-                "sizeof(Pipe)", CudaPipes.PIPE_HEADER_BYTES,
-                "offsetof(Pipe, waiting)", CudaPipes.WAITING,
-                "offsetof(Pipe, untaken)", CudaPipes.UNTAKEN,
-                "sizeof(Slot) - CHUNK_BYTES", CudaPipes.SLOT_BYTES - MessageList.CHUNK_BYTES,
-                "CHUNK_BYTES / WARP_LANES * 32", MessageList.CHUNK_BYTES,
-                "EAGER_BYTES", MessageList.EAGER_BYTES,
-                "Message::ADDRESS", MessageList.ADDRESS,
-                "Message::SLOT_SHIFT", MessageList.SLOT_SHIFT,
-                "sizeof(Message) / 8", MessageList.WORDS,
-                "sizeof(Lane) / 8", ExchangeLaunch.LANE_WORDS,
-                "sizeof(Exchange) / 8", ExchangeLaunch.HEADER_FIELDS,
-                "Lane::RECEIVE", ExchangeLaunch.RECEIVE,
-                "Lane::COPY", ExchangeLaunch.COPY));
+        files.put(
+                "state_layout.h",
+                HostThreads.assertions(
+                        "sizeof(State)",
+                        DeviceState.BYTES,
+                        "offsetof(State, watch)",
+                        40,
+                        "offsetof(State, region_count)",
+                        DeviceState.REGION_COUNT,
+                        "offsetof(State, regions)",
+                        DeviceState.REGIONS,
+                        "sizeof(HeapRegion)",
+                        DeviceState.REGION_BYTES,
+                        "MAX_REGIONS",
+                        DeviceState.MAX_REGIONS,
+                        "sizeof(TeamState) / 8",
+                        DeviceState.TEAM_WORDS,
+                        "offsetof(TeamState, tuning) / 8",
+                        DeviceState.TEAM_WORDS - DeviceState.TUNING_WORDS,
+                        "offsetof(Watch, abort)",
+                        KernelWatch.ABORT,
+                        "offsetof(Watch, stuck)",
+                        KernelWatch.STUCK,
+                        "offsetof(Watch, fault)",
+                        KernelWatch.FAULT,
+                        "offsetof(Watch, details)",
+                        KernelWatch.DETAILS,
+                        "sizeof(Watch) <= " + KernelWatch.STREAM_WAIT,
+                        1,
+                        "BAD_PE",
+                        KernelFault.BAD_PE,
+                        "NOT_SYMMETRIC",
+                        KernelFault.NOT_SYMMETRIC,
+                        "NO_ROUTE",
+                        KernelFault.NO_ROUTE,
+                        "CALLS_DIFFER",
+                        KernelFault.CALLS_DIFFER,
+                        "MESSAGES_DIFFER",
+                        KernelFault.MESSAGES_DIFFER,
+                        "BAD_COUNTS",
+                        KernelFault.BAD_COUNTS,
+                        "DEST_TOO_SHORT",
+                        KernelFault.DEST_TOO_SHORT,
+                        "sizeof(Pipe)",
+                        CudaPipes.PIPE_HEADER_BYTES,
+                        "offsetof(Pipe, waiting)",
+                        CudaPipes.WAITING,
+                        "offsetof(Pipe, untaken)",
+                        CudaPipes.UNTAKEN,
+                        "sizeof(Slot) - CHUNK_BYTES",
+                        CudaPipes.SLOT_BYTES - MessageList.CHUNK_BYTES,
+                        "CHUNK_BYTES / WARP_LANES * 32",
+                        MessageList.CHUNK_BYTES,
+                        "EAGER_BYTES",
+                        MessageList.EAGER_BYTES,
+                        "Message::ADDRESS",
+                        MessageList.ADDRESS,
+                        "Message::SLOT_SHIFT",
+                        MessageList.SLOT_SHIFT,
+                        "sizeof(Message) / 8",
+                        MessageList.WORDS,
+                        "sizeof(Lane) / 8",
+                        ExchangeLaunch.LANE_WORDS,
+                        "sizeof(Exchange) / 8",
+                        ExchangeLaunch.HEADER_FIELDS,
+                        "Lane::RECEIVE",
+                        ExchangeLaunch.RECEIVE,
+                        "Lane::COPY",
+                        ExchangeLaunch.COPY));
         HostThreads.assertMatchesTheModel("exchange_on_host.cpp", files, folder);
     }
 }

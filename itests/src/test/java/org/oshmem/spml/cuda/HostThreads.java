@@ -1,13 +1,15 @@
 package org.oshmem.spml.cuda;
 
-import java.nio.file.Files;
-import java.util.stream.IntStream;
-import java.util.Map;
-import org.oshmem.itests.Needs;
-import java.nio.file.Path;
-import org.oshmem.itests.Run;
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.oshmem.itests.Needs;
+import org.oshmem.itests.Run;
+
 /** Compiles a program of {@code src/test/cpp} with the device headers, and runs it. */
 public final class HostThreads {
     private HostThreads() {}
@@ -21,8 +23,19 @@ public final class HostThreads {
             }
         }
         String binary = folder.resolve("program").toString();
-        Run.of(Needs.compiler(), "-std=c++20", "-Og", "-pthread", "-fno-strict-aliasing", "-fsanitize=alignment", "-fno-sanitize-recover",
-                        "-I" + folder, "-I" + sources, sources.resolve(program).toString(), "-o", binary)
+        Run.of(
+                        Needs.compiler(),
+                        "-std=c++20",
+                        "-Og",
+                        "-pthread",
+                        "-fno-strict-aliasing",
+                        "-fsanitize=alignment",
+                        "-fno-sanitize-recover",
+                        "-I" + folder,
+                        "-I" + sources,
+                        sources.resolve(program).toString(),
+                        "-o",
+                        binary)
                 .await()
                 .assertQuietSuccess();
         assertThat(Run.of(binary).await().assertQuietSuccess().out()).isEqualTo("all matched\n");
@@ -31,7 +44,8 @@ public final class HostThreads {
     /** A header that fails to compile unless each expression has the value that follows it. */
     public static String assertions(Object... pairs) {
         return IntStream.range(0, pairs.length / 2)
-                .mapToObj(i -> "static_assert((%s) == (unsigned long long)%sULL);\n".formatted(pairs[2 * i], Long.toUnsignedString(((Number) pairs[2 * i + 1]).longValue())))
+                .mapToObj(i -> "static_assert((%s) == (unsigned long long)%sULL);\n"
+                        .formatted(pairs[2 * i], Long.toUnsignedString(((Number) pairs[2 * i + 1]).longValue())))
                 .collect(joining("", "#include <cstddef>\n", ""));
     }
 }

@@ -1,19 +1,20 @@
 package org.oshmem.scoll.device;
 
 import java.util.ArrayList;
-import org.oshmem.spi.Candidate;
-import org.oshmem.spi.Collective;
 import java.util.Comparator;
-import org.oshmem.spi.DeviceCode;
-import org.oshmem.spi.Group;
-import org.oshmem.mca.Level;
 import java.util.List;
+import java.util.ServiceLoader;
 import org.oshmem.MemorySpace;
+import org.oshmem.mca.Level;
 import org.oshmem.mca.Offer;
 import org.oshmem.mca.Param;
-import org.oshmem.spi.ScollComponent;
-import java.util.ServiceLoader;
 import org.oshmem.mca.Settings;
+import org.oshmem.spi.Candidate;
+import org.oshmem.spi.Collective;
+import org.oshmem.spi.DeviceCode;
+import org.oshmem.spi.Group;
+import org.oshmem.spi.ScollComponent;
+
 /** Offers the kernels, and the header's collectives. */
 public final class DeviceComponent implements ScollComponent {
     private static final Param<Integer> PRIORITY = Param.priority(90);
@@ -30,7 +31,8 @@ public final class DeviceComponent implements ScollComponent {
     private static final Param<String> KERNEL_FORM = Param.choice("kernel_form", "auto", KernelCollectives.FORMS)
             .level(Level.TUNER_DETAIL)
             .sameOnAllPes()
-            .help("For collectives inside kernels: push never uses mailboxes for data, and signal acts as if some member were not mapped.");
+            .help(
+                    "For collectives inside kernels: push never uses mailboxes for data, and signal acts as if some member were not mapped.");
 
     /** For {@link ServiceLoader}. */
     public DeviceComponent() {}
@@ -48,7 +50,8 @@ public final class DeviceComponent implements ScollComponent {
     @Override
     public Offer<DeviceCode> deviceCode(Settings settings) {
         return Offer.of(
-                settings.get(PRIORITY), () -> new KernelCollectives(settings.get(KERNEL_FORM), settings.get(KERNEL_MAILBOX_SIZE)));
+                settings.get(PRIORITY),
+                () -> new KernelCollectives(settings.get(KERNEL_FORM), settings.get(KERNEL_MAILBOX_SIZE)));
     }
 
     @Override
@@ -62,12 +65,20 @@ public final class DeviceComponent implements ScollComponent {
         long small = settings.get(MAILBOX_SIZE);
         long scratch = StreamKernels.scratchBytes(group.nPes(), small);
         List<Candidate> candidates = new ArrayList<>();
-        for (Collective collective : StreamKernels.KINDS.keySet().stream().sorted(Comparator.comparingInt(Collective::index)).toList()) {
+        for (Collective collective : StreamKernels.KINDS.keySet().stream()
+                .sorted(Comparator.comparingInt(Collective::index))
+                .toList()) {
             if (collective != Collective.COLLECT && collective != Collective.ALLTOALLV) {
-                candidates.add(Candidate.of("mailbox", collective, context -> new MailboxCollective(new StreamKernels(context, collective, small)))
+                candidates.add(Candidate.of(
+                                "mailbox",
+                                collective,
+                                context -> new MailboxCollective(new StreamKernels(context, collective, small)))
                         .forBytes(0, small));
             }
-            candidates.add(Candidate.of("direct", collective, context -> new DirectCollective(new StreamKernels(context, collective, small))));
+            candidates.add(Candidate.of(
+                    "direct",
+                    collective,
+                    context -> new DirectCollective(new StreamKernels(context, collective, small))));
         }
         candidates.replaceAll(candidate -> candidate.streamOrdered().withSharedScratch(scratch));
         return Offer.of(settings.get(PRIORITY), () -> candidates);

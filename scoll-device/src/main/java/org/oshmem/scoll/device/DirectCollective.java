@@ -1,10 +1,11 @@
 package org.oshmem.scoll.device;
 
+import org.jspecify.annotations.Nullable;
 import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.Call;
 import org.oshmem.spi.Collective;
-import org.jspecify.annotations.Nullable;
 import org.oshmem.spml.cuda.StreamWords;
+
 /** The host's half of {@code stream_direct.cuh}: it cuts the tiles, and makes the launches in which the PEs meet. */
 final class DirectCollective implements Algorithm {
     // The values of DirectCall::Part.
@@ -107,7 +108,10 @@ final class DirectCollective implements Algorithm {
         kernels.set(StreamKernels.PARTS, parts);
         kernels.set(StreamKernels.FIRST_BLOCK, firstBlock);
         kernels.set(StreamKernels.END_BLOCK, endBlock);
-        kernels.launchDirect(call, Math.max(1, grid), grid == 0 ? WARP : collective == Collective.ALLTOALLV ? VARIABLE_THREADS : THREADS);
+        kernels.launchDirect(
+                call,
+                Math.max(1, grid),
+                grid == 0 ? WARP : collective == Collective.ALLTOALLV ? VARIABLE_THREADS : THREADS);
     }
 
     /**
@@ -130,7 +134,8 @@ final class DirectCollective implements Algorithm {
 
     private void follow(Call call, StreamWords stream) {
         stream.write(flag(0, READY, me), StreamKernels.shortSignature(call));
-        stream.awaitAtLeast(flag(me, DONE, 0), 1, kernels.group.worldPe(0), call.stream().isCapturing());
+        stream.awaitAtLeast(
+                flag(me, DONE, 0), 1, kernels.group.worldPe(0), call.stream().isCapturing());
         stream.write(flag(me, DONE, 0), 0);
         stream.enqueue(call.stream());
     }

@@ -1,9 +1,10 @@
 package org.oshmem.scoll.device;
 
-import org.oshmem.spi.DeviceCode;
-import org.oshmem.spml.cuda.KernelSource;
 import java.util.List;
 import java.util.Map;
+import org.oshmem.spi.DeviceCode;
+import org.oshmem.spml.cuda.KernelSource;
+
 /** The host's half of {@code oshmem_scoll.cuh}. */
 record KernelCollectives(String form, long mailboxBytes) implements DeviceCode {
     /** In the order of {@code TeamPeers::Form}. */
@@ -15,7 +16,11 @@ record KernelCollectives(String form, long mailboxBytes) implements DeviceCode {
     @Override
     public Map<String, String> headers() {
         return KernelSource.texts(
-                StreamKernels::resource, "oshmem_scoll.cuh", "oshmem_fold.cuh", "oshmem_mailbox.cuh", "oshmem_signalled.cuh");
+                StreamKernels::resource,
+                "oshmem_scoll.cuh",
+                "oshmem_fold.cuh",
+                "oshmem_mailbox.cuh",
+                "oshmem_signalled.cuh");
     }
 
     @Override

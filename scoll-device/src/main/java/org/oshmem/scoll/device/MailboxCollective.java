@@ -1,9 +1,10 @@
 package org.oshmem.scoll.device;
 
+import org.jspecify.annotations.Nullable;
 import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.Call;
 import org.oshmem.spi.Collective;
-import org.jspecify.annotations.Nullable;
+
 /** The host's half of {@code stream_mailbox.cuh}: one block, with a thread for each cell that it sends. */
 final class MailboxCollective implements Algorithm {
     private static final int WARP = 32;
@@ -15,7 +16,8 @@ final class MailboxCollective implements Algorithm {
 
     MailboxCollective(StreamKernels kernels) {
         this.kernels = kernels;
-        this.inStream = kernels.gpu.waitsInStreams() || kernels.group.nPes() == 1 ? new DirectCollective(kernels) : null;
+        this.inStream =
+                kernels.gpu.waitsInStreams() || kernels.group.nPes() == 1 ? new DirectCollective(kernels) : null;
     }
 
     @Override

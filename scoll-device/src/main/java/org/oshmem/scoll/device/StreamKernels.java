@@ -1,22 +1,24 @@
 package org.oshmem.scoll.device;
 
+import static java.util.Objects.requireNonNull;
+
+import java.io.InputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.ElementType;
+import org.oshmem.Op;
+import org.oshmem.ShmemException;
 import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Call;
 import org.oshmem.spi.Collective;
-import org.oshmem.spml.cuda.CudaGpu;
-import org.oshmem.ElementType;
 import org.oshmem.spi.Group;
-import java.io.InputStream;
+import org.oshmem.spi.Spml;
+import org.oshmem.spml.cuda.CudaGpu;
 import org.oshmem.spml.cuda.KernelSource;
 import org.oshmem.spml.cuda.Launcher;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.oshmem.Op;
-import org.oshmem.ShmemException;
-import org.oshmem.spi.Spml;
-import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
+
 /** Launches the kernels of {@code collectives.cu} for one collective: it fills their {@code StreamCall} from a call. */
 final class StreamKernels {
     static final int MAX_PES = 32;
@@ -68,7 +70,17 @@ final class StreamKernels {
 
     /** In the order of {@code AnyOp::Code}. */
     static final List<Op> OPS = List.of(
-            Op.SUM, Op.PROD, Op.MIN, Op.MAX, Op.AVG, Op.MIN_UNSIGNED, Op.MAX_UNSIGNED, Op.AND, Op.OR, Op.XOR, Op.COMPLEX_PROD);
+            Op.SUM,
+            Op.PROD,
+            Op.MIN,
+            Op.MAX,
+            Op.AVG,
+            Op.MIN_UNSIGNED,
+            Op.MAX_UNSIGNED,
+            Op.AND,
+            Op.OR,
+            Op.XOR,
+            Op.COMPLEX_PROD);
 
     static final KernelSource CODE = KernelSource.read(
             StreamKernels::resource,
@@ -80,7 +92,12 @@ final class StreamKernels {
             "stream_mailbox.cuh");
 
     private static final List<ElementType<?>> TYPES = List.of(
-            ElementType.FLOAT, ElementType.DOUBLE, ElementType.INT, ElementType.LONG, ElementType.SHORT, ElementType.BYTE);
+            ElementType.FLOAT,
+            ElementType.DOUBLE,
+            ElementType.INT,
+            ElementType.LONG,
+            ElementType.SHORT,
+            ElementType.BYTE);
 
     final CudaGpu gpu;
     final Group group;
@@ -104,10 +121,12 @@ final class StreamKernels {
         int kind = requireNonNull(KINDS.get(collective));
         this.folds = kind >= requireNonNull(KINDS.get(Collective.REDUCE));
         List<String> variants = folds
-                ? Stream.concat(TYPES.stream().map(ElementType::toString), Stream.of("fp16", "bf16")).toList()
+                ? Stream.concat(TYPES.stream().map(ElementType::toString), Stream.of("fp16", "bf16"))
+                        .toList()
                 : List.of("moves");
         this.mailboxFunctions = functions("mailbox_", variants);
-        this.directFunctions = functions("direct_", collective == Collective.ALLTOALLV ? List.of("variable") : variants);
+        this.directFunctions =
+                functions("direct_", collective == Collective.ALLTOALLV ? List.of("variable") : variants);
         this.scratch = new long[group.nPes()];
         this.launcher = gpu.launcher(FIELDS);
         set(STATE, gpu.state());
@@ -131,7 +150,9 @@ final class StreamKernels {
     }
 
     private long[] functions(String prefix, List<String> variants) {
-        return variants.stream().mapToLong(variant -> gpu.function(CODE, prefix + variant)).toArray();
+        return variants.stream()
+                .mapToLong(variant -> gpu.function(CODE, prefix + variant))
+                .toArray();
     }
 
     void set(int field, long value) {
@@ -140,7 +161,7 @@ final class StreamKernels {
 
     /** The bits of a call's signature that flags have room for. */
     static long shortSignature(Call call) {
-        return call.signature() * 0x9E3779B97F4A7C15L >>> 32 | 1;
+        return ((call.signature() * 0x9E3779B97F4A7C15L) >>> 32) | 1;
     }
 
     /** Sets the fields that both families of kernels read. */

@@ -128,7 +128,7 @@ OSHMEM_FN void direct_move(const DirectCall& call) {
         count = lesser(count - first, call.tile_elements);
         Block block;
         if (call.dest_stride == call.width && call.source_stride == call.width) {
-            copy_tile<2>(block.rank(), block.size(), dest, source, count * call.width);
+            copy_tile<2>(block.rank(), block.size(), dest, source, count * call.width, true);
         } else {
             copy_elements<2>(block.rank(), block.size(), dest, call.dest_stride, source, call.source_stride, call.width, count);
         }
@@ -217,14 +217,19 @@ OSHMEM_FN void direct_alltoallv(const DirectCall& call) {
         }
         u64* next_tile = &flags_of(call, me).next_tile;
         u64 tiles = plan.end_tile[call.pes - 1];
+        // Keeping the flags in the cache saves a fixed time, but slows blocks that stay by a percent or two.
+        bool passing = tiles * tile_bytes * call.pes <= 256 << 20;
         u32 step = 0;
         for (u64 tile = index, turn = 0; tile < tiles; turn ^= 1) {
             u64 claimed = block.rank() == 0 ? count_up(next_tile) : 0;
             while (tile >= plan.end_tile[step]) step++;
             u32 from = ahead(call, me, step);
             u64 at = (tile - (step == 0 ? 0 : plan.end_tile[step - 1])) * tile_bytes;
-            copy_tile<ACCESSES>(block.rank(), block.size(), call.dest[me] + plan.dest_start[from] + at,
-                                call.source[from] + plan.source_start[from] + at, lesser(plan.bytes[from] - at, tile_bytes));
+            u8* dest = call.dest[me] + plan.dest_start[from] + at;
+            const u8* source = call.source[from] + plan.source_start[from] + at;
+            u64 bytes = lesser(plan.bytes[from] - at, tile_bytes);
+            passing ? copy_tile<ACCESSES>(block.rank(), block.size(), dest, source, bytes, true)
+                    : copy_tile<ACCESSES>(block.rank(), block.size(), dest, source, bytes, false);
             if (block.rank() == 0) plan.claimed[turn] = claimed;
             block.sync();
             tile = call.end_block + plan.claimed[turn];

@@ -14,7 +14,8 @@ public record BenchPlan(boolean device, boolean csv, List<Long> sizes, List<Stri
     private static final Param<Long> SIZE = Param.size("size", 8).range(0, 1 << 30);
 
     /** Checks the command line, and throws {@link IllegalArgumentException} with a message for the user. */
-    public static BenchPlan of(boolean device, boolean csv, String sizes, List<String> cases, WarpPlan warps, int nPes) {
+    public static BenchPlan of(
+            boolean device, boolean csv, String sizes, List<String> cases, WarpPlan warps, int nPes) {
         if (nPes < 2 && !device) {
             throw new IllegalArgumentException("bench needs at least 2 PEs.");
         }

@@ -76,7 +76,9 @@ public final class BenchProgram {
             double nanos = 0;
             // A new size may take a new algorithm, so the warm-up goes on while any PE's JIT is still finishing code.
             long compiled = -1;
-            for (int round = 0; round < (kind.runsJava() ? MAX_WARM_UPS : 1) && slowest(compiled == compileMillis() ? 0 : 1) != 0; round++) {
+            for (int round = 0;
+                    round < (kind.runsJava() ? MAX_WARM_UPS : 1) && slowest(compiled == compileMillis() ? 0 : 1) != 0;
+                    round++) {
                 compiled = compileMillis();
                 for (double spent = 0;
                         spent < (round == 0 ? warmUp : WARM_UP_NANOS) || nanos < BATCH_NANOS;

@@ -1,7 +1,5 @@
 package org.oshmem.tools.bench;
 
-import org.oshmem.device.DeviceGraph;
-import org.oshmem.Team;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -13,6 +11,8 @@ import org.oshmem.Span;
 import org.oshmem.Symmetric;
 import org.oshmem.SymmetricDoubles;
 import org.oshmem.SymmetricLongs;
+import org.oshmem.Team;
+import org.oshmem.device.DeviceGraph;
 import org.oshmem.device.DeviceStream;
 
 /** The arrays of one row, and the pattern in its sources. */

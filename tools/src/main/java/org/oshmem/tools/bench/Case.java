@@ -1,8 +1,9 @@
 package org.oshmem.tools.bench;
 
-import java.util.function.Function;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
+
 /**
  * One kind of operation to time.
  *
@@ -40,7 +41,9 @@ record Case(String name, long onlyBytes, int operationsPerIteration, boolean run
 
     static List<Case> all(boolean device) {
         return (device
-                        ? Stream.concat(DeviceCases.ALL.stream(), Stream.of(KernelCases.BLOCK_ALLTOALL, KernelCases.warpReduce(Reduction.USUAL, 1)))
+                        ? Stream.concat(
+                                DeviceCases.ALL.stream(),
+                                Stream.of(KernelCases.BLOCK_ALLTOALL, KernelCases.warpReduce(Reduction.USUAL, 1)))
                         : Stream.concat(PointCases.ALL.stream(), CollectiveCases.ALL.stream()))
                 .toList();
     }

@@ -1,15 +1,16 @@
 package org.oshmem.tools.bench;
 
 import java.util.Arrays;
-import java.util.function.BooleanSupplier;
-import org.oshmem.device.DeviceGraph;
-import java.util.stream.IntStream;
 import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 import org.oshmem.MessageGroup;
 import org.oshmem.Op;
-import org.oshmem.device.StreamTeam;
 import org.oshmem.SymmetricDoubles;
 import org.oshmem.SymmetricLongs;
+import org.oshmem.device.DeviceGraph;
+import org.oshmem.device.StreamTeam;
+
 /** The cases on device arrays. A batch enqueues its iterations on the PE's stream, then waits for the stream. */
 final class DeviceCases {
     private static final int CALLS_IN_GRAPH = 20;
@@ -17,13 +18,22 @@ final class DeviceCases {
     static final List<Case> ALL = List.of(
             Case.sized("memcpy", DeviceCases::memcpy),
             Case.sized("alltoall", row -> alltoalls(row, 1, 1)),
-            new Case("alltoall_graph", Case.EVERY_SIZE, CALLS_IN_GRAPH, row -> alltoalls(row, 1, 1).replayed()),
+            new Case(
+                    "alltoall_graph",
+                    Case.EVERY_SIZE,
+                    CALLS_IN_GRAPH,
+                    row -> alltoalls(row, 1, 1).replayed()),
             Case.sized("alltoall_blocking", CollectiveCases.Alltoall::new),
             Case.sized("alltoalls", row -> alltoalls(row, Buffers.DEST_STRIDE, Buffers.SOURCE_STRIDE)),
             Case.sized("alltoallv", DeviceCases::alltoallv),
             Case.sized("exchange", DeviceCases::exchange),
-            new Case("exchange_graph", Case.EVERY_SIZE, CALLS_IN_GRAPH, row -> exchange(row).replayed()),
-            new Case("barrier", 0, 1, row -> new Enqueued(row, row.shmem.world().on(row.stream())::barrier, () -> true)),
+            new Case(
+                    "exchange_graph",
+                    Case.EVERY_SIZE,
+                    CALLS_IN_GRAPH,
+                    row -> exchange(row).replayed()),
+            new Case(
+                    "barrier", 0, 1, row -> new Enqueued(row, row.shmem.world().on(row.stream())::barrier, () -> true)),
             Case.sized("reduce", DeviceCases::reduce));
 
     private DeviceCases() {}
@@ -43,7 +53,8 @@ final class DeviceCases {
         }
 
         Enqueued replayed() {
-            DeviceGraph graph = row.graph(() -> IntStream.range(0, CALLS_IN_GRAPH).forEach(_ -> call.run()));
+            DeviceGraph graph =
+                    row.graph(() -> IntStream.range(0, CALLS_IN_GRAPH).forEach(_ -> call.run()));
             return new Enqueued(row, () -> graph.launch(row.stream()), check);
         }
     }
@@ -53,7 +64,10 @@ final class DeviceCases {
         SymmetricDoubles dest = row.dest(row.words * row.nPes * row.nPes);
         SymmetricDoubles source = row.source(dest.length());
         return row.me == 0
-                ? new Enqueued(row, () -> row.stream().copy(dest, source, source.length()), () -> Buffers.holdsSourceOf(0, dest))
+                ? new Enqueued(
+                        row,
+                        () -> row.stream().copy(dest, source, source.length()),
+                        () -> Buffers.holdsSourceOf(0, dest))
                 : new Enqueued(row, () -> {}, () -> true);
     }
 
@@ -98,14 +112,18 @@ final class DeviceCases {
     }
 
     private static List<SymmetricDoubles> blocksOf(SymmetricDoubles array, Buffers row) {
-        return IntStream.range(0, row.nPes).mapToObj(pe -> array.slice(pe * row.words, row.words)).toList();
+        return IntStream.range(0, row.nPes)
+                .mapToObj(pe -> array.slice(pe * row.words, row.words))
+                .toList();
     }
 
     private static Enqueued reduce(Buffers row) {
         SymmetricDoubles dest = row.dest(row.words);
         SymmetricDoubles source = row.source(row.words);
         StreamTeam world = row.shmem.world().on(row.stream());
-        double sumOfFirsts = IntStream.range(0, row.nPes).mapToDouble(pe -> Buffers.pattern(pe, 0)).sum();
+        double sumOfFirsts = IntStream.range(0, row.nPes)
+                .mapToDouble(pe -> Buffers.pattern(pe, 0))
+                .sum();
         return new Enqueued(
                 row,
                 () -> world.reduce(Op.SUM, dest, source, row.words),

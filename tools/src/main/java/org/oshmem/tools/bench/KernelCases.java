@@ -1,15 +1,17 @@
 package org.oshmem.tools.bench;
 
-import org.oshmem.device.DeviceKernel;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.stream.LongStream;
 import org.oshmem.Span;
 import org.oshmem.SymmetricDoubles;
 import org.oshmem.SymmetricLongs;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.UncheckedIOException;
-import static java.util.Objects.requireNonNull;
+import org.oshmem.device.DeviceKernel;
+
 /** The cases inside kernels. One launch makes all of a batch's iterations, and the GPU's clock times them. */
 final class KernelCases {
     static final String WARP_REDUCE = "warp_reduce";
@@ -40,7 +42,10 @@ final class KernelCases {
 
         Timed(Buffers row, String name, String definitions) {
             this.row = row;
-            this.kernel = row.shmem.device().compile("in_kernel.cu", source(definitions)).kernel(name);
+            this.kernel = row.shmem
+                    .device()
+                    .compile("in_kernel.cu", source(definitions))
+                    .kernel(name);
             this.nanos = row.word();
         }
 
@@ -104,7 +109,7 @@ final class KernelCases {
             int bits = Byte.SIZE * reduction.bytes();
             long[] words = new long[Math.toIntExact(source.length())];
             for (long i = 0; i < warps * count; i++) {
-                words[(int) (i * bits / Long.SIZE)] |= (reduction.input(row.me, i) & -1L >>> -bits) << i * bits;
+                words[(int) (i * bits / Long.SIZE)] |= (reduction.input(row.me, i) & (-1L >>> -bits)) << (i * bits);
             }
             source.copyFrom(Span.of(words));
         }
@@ -112,7 +117,17 @@ final class KernelCases {
         @Override
         void launch(long iterations) {
             int inBlock = Math.min(warps, WARPS_IN_BLOCK);
-            kernel.launch(row.stream(), Math.ceilDiv(warps, inBlock), WARP * inBlock, teams, (long) warps, dest, source, count, iterations, nanos);
+            kernel.launch(
+                    row.stream(),
+                    Math.ceilDiv(warps, inBlock),
+                    WARP * inBlock,
+                    teams,
+                    (long) warps,
+                    dest,
+                    source,
+                    count,
+                    iterations,
+                    nanos);
         }
 
         @Override
@@ -120,7 +135,7 @@ final class KernelCases {
             int bits = Byte.SIZE * reduction.bytes();
             long[] words = dest.toArray();
             return LongStream.range(0, warps * count)
-                    .allMatch(i -> reduction.isResult(words[(int) (i * bits / Long.SIZE)] >>> i * bits, i, row.nPes));
+                    .allMatch(i -> reduction.isResult(words[(int) (i * bits / Long.SIZE)] >>> (i * bits), i, row.nPes));
         }
     }
 }

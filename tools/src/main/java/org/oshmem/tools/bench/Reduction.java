@@ -3,10 +3,12 @@ package org.oshmem.tools.bench;
 import java.util.List;
 import java.util.Locale;
 import java.util.SplittableRandom;
+
 /** A type and an operation of {@code oshmem.cuh}, with inputs for them and a plain model of the result. */
 record Reduction(String type, String op) {
-    static final List<String> TYPES =
-            List.of("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "fp16", "bf16", "float", "double");
+    static final List<String> TYPES = List.of(
+            "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "fp16", "bf16", "float",
+            "double");
     static final List<String> OPS = List.of("sum", "prod", "min", "max", "avg", "and", "or", "xor", "complex_prod");
     static final Reduction USUAL = new Reduction("double", "sum");
 
@@ -28,10 +30,13 @@ record Reduction(String type, String op) {
             case "fp16" -> "oshmem::half";
             case "bf16" -> "oshmem::bfloat16";
             case "float", "double" -> type;
-            default -> (type.startsWith("u") ? "unsigned " : "signed ")
-                    + List.of("char", "short", "int", "long long").get(Integer.numberOfTrailingZeros(bytes()));
+            default ->
+                (type.startsWith("u") ? "unsigned " : "signed ")
+                        + List.of("char", "short", "int", "long long").get(Integer.numberOfTrailingZeros(bytes()));
         };
-        String cOp = op.equals("complex_prod") ? "ComplexProd" : op.substring(0, 1).toUpperCase(Locale.ROOT) + op.substring(1);
+        String cOp = op.equals("complex_prod")
+                ? "ComplexProd"
+                : op.substring(0, 1).toUpperCase(Locale.ROOT) + op.substring(1);
         return "#define TYPE " + cType + "\n#define OP oshmem::" + cOp + "\n";
     }
 

@@ -2,8 +2,9 @@ package org.oshmem.tools.bench;
 
 import java.util.List;
 import java.util.Locale;
-import org.oshmem.runtime.mca.Spelling;
 import java.util.stream.Stream;
+import org.oshmem.runtime.mca.Spelling;
+
 /** What {@code warp_reduce} runs. Types and operations are lists with commas, or "all". */
 public record WarpPlan(String types, String ops, int warps) {
     private static final int MAX_WARPS = 1024;
@@ -33,11 +34,15 @@ public record WarpPlan(String types, String ops, int warps) {
     }
 
     private static List<String> chosen(String option, String list, List<String> known) {
-        List<String> names = isAll(list) ? known : Stream.of(list.split(",", -1)).map(name -> name.strip().toLowerCase(Locale.ROOT)).toList();
+        List<String> names = isAll(list)
+                ? known
+                : Stream.of(list.split(",", -1))
+                        .map(name -> name.strip().toLowerCase(Locale.ROOT))
+                        .toList();
         for (String name : names) {
             if (!known.contains(name)) {
-                throw new IllegalArgumentException(
-                        option + ": \"" + name + "\" is not one of " + String.join(", ", known) + Spelling.suggestion(name, known));
+                throw new IllegalArgumentException(option + ": \"" + name + "\" is not one of "
+                        + String.join(", ", known) + Spelling.suggestion(name, known));
             }
         }
         return names;

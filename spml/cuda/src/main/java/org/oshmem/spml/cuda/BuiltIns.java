@@ -1,7 +1,14 @@
 package org.oshmem.spml.cuda;
 
 /** The kernels of {@code memory.cu} and {@code exchange.cu}, as functions of a context. */
-record BuiltIns(long fill, long copyBlocks, long putSignal, long awaitSignal, long exchangeFew, long exchangeMany, long upload) {
+record BuiltIns(
+        long fill,
+        long copyBlocks,
+        long putSignal,
+        long awaitSignal,
+        long exchangeFew,
+        long exchangeMany,
+        long upload) {
     static final KernelSource MEMORY = KernelSource.read(KernelSource::ownResource, "memory.cu");
     static final KernelSource EXCHANGE = KernelSource.read(KernelSource::ownResource, "exchange.cu", "exchange.cuh");
 

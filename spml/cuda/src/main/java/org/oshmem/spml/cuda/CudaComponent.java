@@ -1,8 +1,7 @@
 package org.oshmem.spml.cuda;
 
-import org.oshmem.spi.DeviceCode;
-import java.util.Map;
 import java.util.List;
+import java.util.Map;
 import java.util.ServiceLoader;
 import org.oshmem.MemorySpace;
 import org.oshmem.ShmemException;
@@ -10,6 +9,7 @@ import org.oshmem.mca.Level;
 import org.oshmem.mca.Offer;
 import org.oshmem.mca.Param;
 import org.oshmem.mca.Settings;
+import org.oshmem.spi.DeviceCode;
 import org.oshmem.spi.Job;
 import org.oshmem.spi.SpmlComponent;
 import org.oshmem.spi.Transport;
@@ -28,16 +28,19 @@ public final class CudaComponent implements SpmlComponent {
     private static final Param<String> WAIT = Param.choice("wait", "auto", List.of("auto", "kernel", "stream"))
             .level(Level.TUNER_BASIC)
             .sameOnAllPes()
-            .help("Where calls from the host wait for peers: in a kernel, or in the stream. auto takes the stream if processes share a GPU.");
+            .help(
+                    "Where calls from the host wait for peers: in a kernel, or in the stream. auto takes the stream if processes share a GPU.");
     private static final Param<Integer> PATIENCE = Param.integer("patience", 10)
             .range(0, 1_000_000)
             .level(Level.USER_DETAIL)
-            .help("Seconds after which waits on words fail the job, once some PE has left and all others are in such waits. 0 is never.");
+            .help(
+                    "Seconds after which waits on words fail the job, once some PE has left and all others are in such waits. 0 is never.");
     private static final Param<Integer> PIPE_SLOTS = Param.integer("pipe_slots", 64)
             .range(2, 4096)
             .level(Level.TUNER_DETAIL)
             .sameOnAllPes()
-            .help("Small messages, or 8 KiB chunks of wrapped memory, in flight to each peer on the world team. Rounded down to a power of two.");
+            .help(
+                    "Small messages, or 8 KiB chunks of wrapped memory, in flight to each peer on the world team. Rounded down to a power of two.");
 
     private record Header(Map<String, String> headers, String marker) implements DeviceCode {}
 
@@ -56,7 +59,8 @@ public final class CudaComponent implements SpmlComponent {
 
     @Override
     public Offer<DeviceCode> deviceCode(Settings settings) {
-        return Offer.of(settings.get(PRIORITY), () -> new Header(KernelSource.HEADERS, "oshmem_state_" + DeviceState.VERSION));
+        return Offer.of(
+                settings.get(PRIORITY), () -> new Header(KernelSource.HEADERS, "oshmem_state_" + DeviceState.VERSION));
     }
 
     @Override
@@ -66,7 +70,8 @@ public final class CudaComponent implements SpmlComponent {
         }
         try {
             CudaContext context = Gpus.get().choose(job);
-            CudaGpu.Options options = new CudaGpu.Options(settings.get(WAIT), settings.get(PATIENCE), settings.get(PIPE_SLOTS));
+            CudaGpu.Options options =
+                    new CudaGpu.Options(settings.get(WAIT), settings.get(PATIENCE), settings.get(PIPE_SLOTS));
             KernelCache kernels = KernelCache.in(
                     settings.get(CACHE),
                     (source, architecture) -> Nvrtc.load(settings.get(NVRTC)).compile(source, architecture));

@@ -1,16 +1,16 @@
 package org.oshmem.spml.cuda;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedDeque;
+import static org.oshmem.spml.cuda.Driver.check;
+
+import com.sun.jna.Native;
 import java.util.Deque;
 import java.util.IdentityHashMap;
-import java.util.Map;
-import com.sun.jna.Native;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import org.oshmem.ShmemException;
 import java.util.UUID;
-import static org.oshmem.spml.cuda.Driver.check;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.ShmemException;
 
 /**
  * The process's hold on one GPU: its primary context, the library's own modules, and its streams. The driver keeps
@@ -33,7 +33,7 @@ final class CudaContext {
     private final int connections;
     private final Deque<Queue> freeQueues = new ConcurrentLinkedDeque<>();
     private final Set<Long> foreignStreams = ConcurrentHashMap.newKeySet();
-    private final Map<KernelSource, Long> modules = new IdentityHashMap<>();
+    private final IdentityHashMap<KernelSource, Long> modules = new IdentityHashMap<>();
 
     CudaContext(int ordinal, int device, UUID uuid, int connections) {
         this.ordinal = ordinal;
@@ -47,7 +47,8 @@ final class CudaContext {
         architecture = 10 * attribute(Driver.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
                 + attribute(Driver.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
         if (architecture < 70) {
-            throw new ShmemException(name + " has compute capability " + architecture / 10.0 + "; 7.0 or later is needed");
+            throw new ShmemException(
+                    name + " has compute capability " + architecture / 10.0 + "; 7.0 or later is needed");
         }
         long[] made = new long[1];
         check(Driver.cuDevicePrimaryCtxRetain(made, device), "cuDevicePrimaryCtxRetain");
@@ -102,7 +103,8 @@ final class CudaContext {
             throw new ShmemException("wrapStream: the stream is not in the primary context of GPU " + ordinal);
         }
         if (!foreignStreams.add(stream)) {
-            throw new ShmemException("wrapStream: the stream is wrapped already; PEs that shared one would wait for each other for ever");
+            throw new ShmemException(
+                    "wrapStream: the stream is wrapped already; PEs that shared one would wait for each other for ever");
         }
         return new Queue(stream, newEvent(), newEvent(), newEvent(), true);
     }
@@ -120,7 +122,8 @@ final class CudaContext {
     }
 
     /** Why those bytes are not all in one allocation on this GPU; null if they are. */
-    @Nullable String whyNotMemory(long address, long bytes) {
+    @Nullable
+    String whyNotMemory(long address, long bytes) {
         makeCurrent();
         if (pointerAttribute(Driver.CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address) != Driver.CU_MEMORYTYPE_DEVICE) {
             return "that is not GPU memory";
@@ -150,7 +153,9 @@ final class CudaContext {
         long[] made = new long[1];
         Long module = modules.get(source);
         if (module == null) {
-            check(Driver.cuModuleLoadData(made, cache.get(source, architecture)), "cuModuleLoadData of " + source.name());
+            check(
+                    Driver.cuModuleLoadData(made, cache.get(source, architecture)),
+                    "cuModuleLoadData of " + source.name());
             module = made[0];
             modules.put(source, module);
         }

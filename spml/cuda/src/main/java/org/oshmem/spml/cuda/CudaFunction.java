@@ -1,17 +1,18 @@
 package org.oshmem.spml.cuda;
 
-import java.lang.foreign.Arena;
-import java.util.Arrays;
-import org.oshmem.device.Dim3;
-import org.oshmem.spi.Gpu;
-import org.oshmem.spi.GpuKernels;
-import java.util.stream.IntStream;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static org.oshmem.spml.cuda.Driver.check;
+
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
-import static org.oshmem.spml.cuda.Driver.check;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import org.oshmem.device.Dim3;
+import org.oshmem.spi.Gpu;
+import org.oshmem.spi.GpuKernels;
 
 /** A user's kernel. */
 final class CudaFunction implements GpuKernels.Kernel {
@@ -52,7 +53,10 @@ final class CudaFunction implements GpuKernels.Kernel {
         this.peAt = (long) all.length * Long.BYTES;
         this.parameters = Arena.ofAuto().allocate(argumentAt(parameterBytes.length), Long.BYTES);
         for (int i = 0; i < all.length; i++) {
-            parameters.setAtIndex(JAVA_LONG, i, parameters.address() + (!takesPe ? argumentAt(i) : i == 0 ? peAt : argumentAt(i - 1)));
+            parameters.setAtIndex(
+                    JAVA_LONG,
+                    i,
+                    parameters.address() + (!takesPe ? argumentAt(i) : i == 0 ? peAt : argumentAt(i - 1)));
         }
         parameters.set(JAVA_LONG, peAt, gpu.state());
         parameters.set(JAVA_INT, peAt + PE_COUNT, gpu.job.nPes());
@@ -88,7 +92,8 @@ final class CudaFunction implements GpuKernels.Kernel {
         gpu.context.makeCurrent();
         if (sharedBytes > allowedSharedBytes) {
             check(
-                    Driver.cuFuncSetAttribute(function, Driver.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, sharedBytes),
+                    Driver.cuFuncSetAttribute(
+                            function, Driver.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, sharedBytes),
                     "for " + sharedBytes + " bytes of shared memory in a block, cuFuncSetAttribute");
             allowedSharedBytes = sharedBytes;
         }
@@ -110,12 +115,14 @@ final class CudaFunction implements GpuKernels.Kernel {
     }
 
     @Override
-    public synchronized void launch(Gpu.Stream stream, Dim3 grid, Dim3 block, int sharedBytes, long world, long[] arguments) {
+    public synchronized void launch(
+            Gpu.Stream stream, Dim3 grid, Dim3 block, int sharedBytes, long world, long[] arguments) {
         allow(sharedBytes);
         parameters.set(JAVA_LONG, peAt + PE_TEAM, world);
         MemorySegment.copy(arguments, 0, parameters, JAVA_LONG, argumentAt(0), arguments.length);
         try {
-            int status = Driver.cuLaunchKernelEx(config.fill(stream.handle(), grid, block, sharedBytes), function, parameters.address(), 0);
+            int status = Driver.cuLaunchKernelEx(
+                    config.fill(stream.handle(), grid, block, sharedBytes), function, parameters.address(), 0);
             if (status != Driver.CUDA_SUCCESS) {
                 check(status, "with a grid of " + grid + " and blocks of " + block + ", cuLaunchKernelEx");
             }

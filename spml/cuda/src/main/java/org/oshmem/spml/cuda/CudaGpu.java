@@ -2,13 +2,14 @@ package org.oshmem.spml.cuda;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.MemorySpace;
+import org.oshmem.ShmemException;
 import org.oshmem.spi.Gpu;
 import org.oshmem.spi.Job;
 import org.oshmem.spi.Memory;
-import org.oshmem.MemorySpace;
-import org.jspecify.annotations.Nullable;
 import org.oshmem.spi.Region;
-import org.oshmem.ShmemException;
+
 /** One PE's use of a GPU: it owns the memory, the streams and the kernels. */
 public final class CudaGpu implements Gpu {
     /** The values of the component's parameters. */
@@ -119,11 +120,34 @@ public final class CudaGpu implements Gpu {
 
     @Override
     public void copyStrided(
-            Memory dest, long destOffset, long destStride, Memory source, long sourceOffset, long sourceStride, long blockBytes, long blocks) {
+            Memory dest,
+            long destOffset,
+            long destStride,
+            Memory source,
+            long sourceOffset,
+            long sourceStride,
+            long blockBytes,
+            long blocks) {
         if (dest.space() == MemorySpace.DEVICE) {
-            transfers.transfer(true, dest.address() + destOffset, destStride, source, sourceOffset, sourceStride, blockBytes, blocks);
+            transfers.transfer(
+                    true,
+                    dest.address() + destOffset,
+                    destStride,
+                    source,
+                    sourceOffset,
+                    sourceStride,
+                    blockBytes,
+                    blocks);
         } else {
-            transfers.transfer(false, source.address() + sourceOffset, sourceStride, dest, destOffset, destStride, blockBytes, blocks);
+            transfers.transfer(
+                    false,
+                    source.address() + sourceOffset,
+                    sourceStride,
+                    dest,
+                    destOffset,
+                    destStride,
+                    blockBytes,
+                    blocks);
         }
     }
 

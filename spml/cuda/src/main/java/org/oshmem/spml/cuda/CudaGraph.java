@@ -1,6 +1,7 @@
 package org.oshmem.spml.cuda;
 
 import org.oshmem.spi.Gpu;
+
 /** An executable graph, of so many launches. */
 record CudaGraph(CudaContext context, long executable, int launches) implements Gpu.Graph {
     @Override

@@ -1,17 +1,18 @@
 package org.oshmem.spml.cuda;
 
-import java.util.Arrays;
 import java.nio.ByteBuffer;
-import java.util.concurrent.ConcurrentHashMap;
-import org.oshmem.spi.GpuKernels;
-import org.oshmem.spi.Group;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.oshmem.spi.Region;
-import org.oshmem.ShmemException;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.ShmemException;
+import org.oshmem.spi.GpuKernels;
+import org.oshmem.spi.Group;
+import org.oshmem.spi.Region;
+
 /** What kernels that communicate need, once the PEs know each other's GPUs. */
 final class CudaKernels implements GpuKernels {
     /** A team that is not the world may be one of hundreds. */
@@ -49,7 +50,8 @@ final class CudaKernels implements GpuKernels {
         // An editor's byte-order mark is no part of the program.
         String text = source.startsWith("\uFEFF") ? source.substring(1) : source;
         if (text.indexOf(0) >= 0 || name.indexOf(0) >= 0) {
-            throw new ShmemException("the source or its name holds a NUL character; if it was read from a file, is that UTF-16?");
+            throw new ShmemException(
+                    "the source or its name holds a NUL character; if it was read from a file, is that UTF-16?");
         }
         return gpu.cache.get(new KernelSource(name, text, new TreeMap<>(headers)), gpu.context.architecture);
     }

@@ -1,12 +1,13 @@
 package org.oshmem.spml.cuda;
 
-import org.oshmem.spi.GpuKernels;
+import static org.oshmem.spml.cuda.Driver.check;
+
+import com.sun.jna.Pointer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import com.sun.jna.Pointer;
 import org.oshmem.ShmemException;
-import static org.oshmem.spml.cuda.Driver.check;
+import org.oshmem.spi.GpuKernels;
 
 /** A user's code. Each PE loads its own, so that PEs which are threads do not share its {@code __device__} variables. */
 final class CudaModule implements GpuKernels.Module {
@@ -23,7 +24,9 @@ final class CudaModule implements GpuKernels.Module {
         Introspection.bind();
         context.makeCurrent();
         long[] made = new long[1];
-        check(Driver.cuModuleLoadData(made, image), "for " + context.name + " (sm_" + context.architecture + "), cuModuleLoadData");
+        check(
+                Driver.cuModuleLoadData(made, image),
+                "for " + context.name + " (sm_" + context.architecture + "), cuModuleLoadData");
         this.handle = made[0];
         try {
             if (has(USES_HEADER)) {
@@ -42,8 +45,9 @@ final class CudaModule implements GpuKernels.Module {
 
     private void require(String marker) {
         if (!has(marker)) {
-            throw new ShmemException("the module was built with another release's or another component's headers (it lacks "
-                    + marker + "); export them again with oshmem headers, and rebuild it");
+            throw new ShmemException(
+                    "the module was built with another release's or another component's headers (it lacks " + marker
+                            + "); export them again with oshmem headers, and rebuild it");
         }
     }
 
@@ -53,7 +57,9 @@ final class CudaModule implements GpuKernels.Module {
         check(Introspection.cuModuleGetFunctionCount(count, handle), "cuModuleGetFunctionCount");
         long[] functions = new long[count[0]];
         if (functions.length > 0) {
-            check(Introspection.cuModuleEnumerateFunctions(functions, functions.length, handle), "cuModuleEnumerateFunctions");
+            check(
+                    Introspection.cuModuleEnumerateFunctions(functions, functions.length, handle),
+                    "cuModuleEnumerateFunctions");
         }
         for (long function : functions) {
             long[] value = new long[1];

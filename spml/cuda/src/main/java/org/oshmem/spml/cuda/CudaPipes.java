@@ -1,13 +1,14 @@
 package org.oshmem.spml.cuda;
 
+import org.jspecify.annotations.Nullable;
 import org.oshmem.ElementType;
+import org.oshmem.ShmemException;
 import org.oshmem.spi.Gpu;
 import org.oshmem.spi.GpuKernels;
 import org.oshmem.spi.Group;
 import org.oshmem.spi.Memory;
-import org.jspecify.annotations.Nullable;
 import org.oshmem.spi.Region;
-import org.oshmem.ShmemException;
+
 /** The host's half of {@code exchange.cuh}: it sorts a group into lanes, and chooses how the stream waits for it. */
 final class CudaPipes implements GpuKernels.Pipes {
     static final long PIPE_HEADER_BYTES = 128;
@@ -131,7 +132,8 @@ final class CudaPipes implements GpuKernels.Pipes {
         kernel.run(stream, 0, n, ExchangeLaunch.COUNTS_AND_LENDS);
         for (int i = n; i < 2 * n; i++) {
             if (lanes[i].messages().size() != 0) {
-                words.awaitAtLeast(lanes[i].mine() + WAITING, lanes[i].messages().size(), lanes[i].worldPe(), true);
+                words.awaitAtLeast(
+                        lanes[i].mine() + WAITING, lanes[i].messages().size(), lanes[i].worldPe(), true);
             }
         }
         words.enqueue(stream);

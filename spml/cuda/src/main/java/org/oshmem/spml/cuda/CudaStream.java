@@ -1,15 +1,16 @@
 package org.oshmem.spml.cuda;
 
-import java.lang.foreign.Arena;
-import org.oshmem.Cmp;
-import org.oshmem.spi.Gpu;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static org.oshmem.spml.cuda.Driver.check;
+
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
-import org.oshmem.spi.Region;
+import org.oshmem.Cmp;
 import org.oshmem.SignalOp;
+import org.oshmem.spi.Gpu;
+import org.oshmem.spi.Region;
 import org.oshmem.spi.Waiter;
-import static org.oshmem.spml.cuda.Driver.check;
 
 /** A driver stream, borrowed or wrapped. */
 final class CudaStream implements Gpu.Stream {
@@ -95,7 +96,16 @@ final class CudaStream implements Gpu.Stream {
             copy(dest, source, blockBytes);
         } else {
             int grid = gridFor(blocks * Math.min(blockBytes, 32) / 8);
-            launch(gpu.builtIns.copyBlocks(), grid, THREADS, dest, destStride, source, sourceStride, blockBytes, blocks);
+            launch(
+                    gpu.builtIns.copyBlocks(),
+                    grid,
+                    THREADS,
+                    dest,
+                    destStride,
+                    source,
+                    sourceStride,
+                    blockBytes,
+                    blocks);
         }
     }
 
@@ -122,7 +132,15 @@ final class CudaStream implements Gpu.Stream {
 
     @Override
     public void putSignal(
-            Region dest, long offset, long source, long bytes, Region signal, long signalOffset, long value, SignalOp op, int pe) {
+            Region dest,
+            long offset,
+            long source,
+            long bytes,
+            Region signal,
+            long signalOffset,
+            long value,
+            SignalOp op,
+            int pe) {
         long inKernel = bytes <= SMALL_PUT_BYTES ? bytes : 0;
         put(dest, offset, source, bytes - inKernel, pe);
         launch(
@@ -141,7 +159,10 @@ final class CudaStream implements Gpu.Stream {
     @Override
     public synchronized void awaitSignal(long address, Cmp cmp, long value) {
         // A stream can only wait for "at least". Where the condition implies that, the kernel then finds it met.
-        if (gpu.waitsInStreams() && (cmp == Cmp.EQ || cmp == Cmp.GE || cmp == Cmp.GT) && value >= 0 && value < StreamWords.LIMIT) {
+        if (gpu.waitsInStreams()
+                && (cmp == Cmp.EQ || cmp == Cmp.GE || cmp == Cmp.GT)
+                && value >= 0
+                && value < StreamWords.LIMIT) {
             words = words != null ? words : gpu.streamWords();
             words.awaitAtLeast(address, cmp == Cmp.GT ? value + 1 : value, Waiter.ANY_PE, true);
             words.enqueue(this);

@@ -6,6 +6,7 @@ import org.oshmem.spi.Job;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Spml;
 import org.oshmem.spi.Transport;
+
 /** Device regions of the PEs on one host. */
 final class CudaTransport implements Transport {
     private final Job job;

@@ -1,15 +1,16 @@
 package org.oshmem.spml.cuda;
 
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.oshmem.spi.Backing;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.lang.foreign.MemorySegment;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.oshmem.MemorySpace;
+import org.oshmem.spi.Backing;
+
 /**
  * A PE's memory on the GPU. The driver packs small allocations together, so that sharing one with another process would
  * share them all; here they are cut from slabs of our own instead, which stay until the pool closes.
@@ -35,7 +36,9 @@ final class DevicePool {
                 long[] free = new long[1];
                 long[] total = new long[1];
                 Driver.check(Driver.cuMemGetInfo_v2(free, total), "cuMemGetInfo");
-                Driver.check(status, "with " + (free[0] >> 20) + " of the GPU's " + (total[0] >> 20) + " MiB free, cuMemAlloc");
+                Driver.check(
+                        status,
+                        "with " + (free[0] >> 20) + " of the GPU's " + (total[0] >> 20) + " MiB free, cuMemAlloc");
             }
             this.address = made[0];
         }

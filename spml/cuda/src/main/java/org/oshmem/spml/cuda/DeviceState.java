@@ -1,16 +1,17 @@
 package org.oshmem.spml.cuda;
 
+import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.concurrent.ConcurrentHashMap;
-import org.oshmem.spi.Group;
-import java.util.stream.IntStream;
 import java.util.List;
-import java.nio.LongBuffer;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import org.oshmem.ShmemException;
+import org.oshmem.spi.Group;
 import org.oshmem.spi.Memory;
 import org.oshmem.spi.Region;
-import org.oshmem.ShmemException;
+
 /** The {@code State} and each {@code TeamState} of {@code oshmem_state.cuh}, as 64-bit words that the host keeps up. */
 final class DeviceState {
     static final int VERSION = 1;
@@ -38,7 +39,13 @@ final class DeviceState {
         this.gpu = gpu;
         this.memory = gpu.allocateZeroed(BYTES);
         gpu.transfers.write(
-                address(), VERSION, gpu.job.myPe(), gpu.job.nPes(), placement.hasManyGpus() ? 1 : 0, 1, gpu.watch.address());
+                address(),
+                VERSION,
+                gpu.job.myPe(),
+                gpu.job.nPes(),
+                placement.hasManyGpus() ? 1 : 0,
+                1,
+                gpu.watch.address());
     }
 
     long address() {
@@ -54,13 +61,18 @@ final class DeviceState {
         stale.clear();
         int slot = used.nextClearBit(0);
         if (slot == MAX_REGIONS) {
-            throw new ShmemException("the GPU heap has grown by " + MAX_REGIONS + " regions, which is the most that kernels can address");
+            throw new ShmemException("the GPU heap has grown by " + MAX_REGIONS
+                    + " regions, which is the most that kernels can address");
         }
         if (slot == rows.size()) {
             rows.add(gpu.pool.allocate((long) Long.BYTES * gpu.job.nPes()));
         }
         long row = rows.get(slot).address();
-        gpu.transfers.write(row, IntStream.range(0, gpu.job.nPes()).mapToLong(pe -> gpu.peers.address(region, pe)).toArray());
+        gpu.transfers.write(
+                row,
+                IntStream.range(0, gpu.job.nPes())
+                        .mapToLong(pe -> gpu.peers.address(region, pe))
+                        .toArray());
         gpu.transfers.write(slotAddress(slot), region.address(), region.size(), row, region.id());
         gpu.transfers.write(address() + REGION_COUNT, rows.size());
         used.set(slot);
@@ -86,15 +98,19 @@ final class DeviceState {
 
     void writeTeam(Group group, Region region, long[] tuning) {
         if (tuning.length > TUNING_WORDS) {
-            throw new ShmemException("an scoll component has " + tuning.length + " words of tuning; the limit is " + TUNING_WORDS);
+            throw new ShmemException(
+                    "an scoll component has " + tuning.length + " words of tuning; the limit is " + TUNING_WORDS);
         }
         long scratch = teamBytes(group.nPes());
         LongBuffer words = LongBuffer.allocate(TEAM_WORDS + 2 * group.nPes())
-                .put(new long[] {address(), group.myPe(), group.nPes(), 1, region.address() + scratch, region.id(), scratch})
+                .put(new long[] {
+                    address(), group.myPe(), group.nPes(), 1, region.address() + scratch, region.id(), scratch
+                })
                 .put(tuning)
                 .position(TEAM_WORDS);
         for (int member = 0; member < group.nPes(); member++) {
-            words.put(gpu.peers.address(region, group.worldPe(member)) + scratch).put(group.worldPe(member));
+            words.put(gpu.peers.address(region, group.worldPe(member)) + scratch)
+                    .put(group.worldPe(member));
         }
         gpu.transfers.write(region.address(), words.array());
     }

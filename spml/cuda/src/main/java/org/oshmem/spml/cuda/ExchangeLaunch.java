@@ -1,10 +1,11 @@
 package org.oshmem.spml.cuda;
 
-import org.oshmem.ShmemException;
 import java.util.ArrayList;
-import org.oshmem.spi.Gpu;
 import java.util.List;
+import org.oshmem.ShmemException;
+import org.oshmem.spi.Gpu;
 import org.oshmem.spi.Waiter;
+
 /** Divides warps among a group's lanes by their bytes, and launches a kernel of {@code exchange.cu} with the table. */
 final class ExchangeLaunch {
     // The values of Lane::Kind.
@@ -60,7 +61,9 @@ final class ExchangeLaunch {
             if (messages.size() != 0) {
                 active++;
                 words += LANE_WORDS + MessageList.WORDS * messages.size();
-                weights[i] = lanes[i].kind() == SEND ? Math.min(slots, messages.largeChunks(true)) : messages.largeChunks(false);
+                weights[i] = lanes[i].kind() == SEND
+                        ? Math.min(slots, messages.largeChunks(true))
+                        : messages.largeChunks(false);
                 totalWeight += weights[i];
             }
         }

@@ -1,15 +1,16 @@
 package org.oshmem.spml.cuda;
 
-import java.util.ArrayList;
-import java.util.function.BiPredicate;
-import java.nio.ByteBuffer;
-import java.util.stream.IntStream;
-import org.oshmem.spi.Job;
-import java.util.List;
 import com.sun.jna.NativeLibrary;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.BiPredicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ShmemException;
-import java.util.UUID;
+import org.oshmem.spi.Job;
+
 /** The GPUs that this process sees. The driver is started once, and each context lasts as long as the JVM. */
 final class Gpus {
     static final String CONNECTIONS = "CUDA_DEVICE_MAX_CONNECTIONS";
@@ -43,7 +44,9 @@ final class Gpus {
     private static int askForConnections() {
         String set = System.getenv(CONNECTIONS);
         if (set != null) {
-            return set.matches("[0-9]{1,9}") ? Math.clamp(Integer.parseInt(set), 1, MAX_CONNECTIONS) : DEFAULT_CONNECTIONS;
+            return set.matches("[0-9]{1,9}")
+                    ? Math.clamp(Integer.parseInt(set), 1, MAX_CONNECTIONS)
+                    : DEFAULT_CONNECTIONS;
         }
         if (Driver.cuCtxGetCurrent(new long[1]) != Driver.CUDA_ERROR_NOT_INITIALIZED) {
             return DEFAULT_CONNECTIONS;
@@ -78,11 +81,17 @@ final class Gpus {
         if (job.deviceOrdinal() >= 0) {
             return job.deviceOrdinal();
         }
-        int used = (int) IntStream.range(0, job.nPes()).filter(job::sharesHost).limit(gpus).count();
+        int used = (int) IntStream.range(0, job.nPes())
+                .filter(job::sharesHost)
+                .limit(gpus)
+                .count();
         boolean spreads = !job.isOneJvm()
                 && used > 1
-                && IntStream.range(0, used * used).allMatch(i -> i / used == i % used || areLinked.test(i / used, i % used));
-        return spreads ? (int) IntStream.range(0, job.myPe()).filter(job::sharesHost).count() % used : 0;
+                && IntStream.range(0, used * used)
+                        .allMatch(i -> i / used == i % used || areLinked.test(i / used, i % used));
+        return spreads
+                ? (int) IntStream.range(0, job.myPe()).filter(job::sharesHost).count() % used
+                : 0;
     }
 
     /** Whether one GPU's loads, stores and atomics reach the other's memory. */

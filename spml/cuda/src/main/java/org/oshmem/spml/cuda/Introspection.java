@@ -3,6 +3,7 @@ package org.oshmem.spml.cuda;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import org.oshmem.ShmemException;
+
 /** The driver's functions that look into a module. They came with CUDA 12.4, and only users' kernels need them. */
 final class Introspection {
     private static boolean bound;

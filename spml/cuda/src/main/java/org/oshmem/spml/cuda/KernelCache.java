@@ -1,8 +1,5 @@
 package org.oshmem.spml.cuda;
 
-import java.util.List;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -15,6 +12,9 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,7 +54,8 @@ final class KernelCache {
         if (folder == null) {
             return compiler.compile(source, architecture);
         }
-        byte[] key = digest(List.of(architecture, Nvrtc.LANGUAGE, source).toString().getBytes(UTF_8));
+        byte[] key =
+                digest(List.of(architecture, Nvrtc.LANGUAGE, source).toString().getBytes(UTF_8));
         Path file = folder.resolve(HexFormat.of().formatHex(key) + ".cubin");
         synchronized (LOCKS.computeIfAbsent(file, _ -> new Object())) {
             byte[] code = read(file);

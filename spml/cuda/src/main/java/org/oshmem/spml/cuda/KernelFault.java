@@ -24,11 +24,14 @@ final class KernelFault {
                         + " as a remote operand, but they are not in the symmetric heap";
             case NO_ROUTE -> kernel + " addressed PE " + first + ", whose memory it does not map";
             case CALLS_DIFFER ->
-                "collective calls differ: kernels or graphs of PE " + me + " and PE " + first + " made different calls on a team";
+                "collective calls differ: kernels or graphs of PE " + me + " and PE " + first
+                        + " made different calls on a team";
             case MESSAGES_DIFFER -> messagesDiffer(first, second, me, third);
             case BAD_COUNTS ->
-                "alltoallv: the sendCounts of PE " + first + " are negative, or add up to more than the " + second + " elements of source";
-            case DEST_TOO_SHORT -> "alltoallv: on PE " + first + ", dest needs a length of " + second + ", but has " + third;
+                "alltoallv: the sendCounts of PE " + first + " are negative, or add up to more than the " + second
+                        + " elements of source";
+            case DEST_TOO_SHORT ->
+                "alltoallv: on PE " + first + ", dest needs a length of " + second + ", but has " + third;
             default -> kernel + " overwrote the library's memory";
         };
     }

@@ -1,14 +1,16 @@
 package org.oshmem.spml.cuda;
 
-import java.util.Collections;
-import java.util.function.Function;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.InputStream;
-import org.jspecify.annotations.Nullable;
-import org.oshmem.ShmemException;
+import java.util.Collections;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.ShmemException;
+
 /**
  * CUDA source with the headers that it may include.
  *
@@ -39,7 +41,8 @@ public record KernelSource(String name, String text, SortedMap<String, String> h
     }
 
     /** Reads a source and its own headers from resources, and adds the headers of this module. */
-    public static KernelSource read(Function<String, @Nullable InputStream> resources, String name, String... ownHeaders) {
+    public static KernelSource read(
+            Function<String, @Nullable InputStream> resources, String name, String... ownHeaders) {
         SortedMap<String, String> headers = new TreeMap<>(HEADERS);
         headers.putAll(texts(resources, ownHeaders));
         return new KernelSource(name, text(name, resources.apply(name)), Collections.unmodifiableSortedMap(headers));

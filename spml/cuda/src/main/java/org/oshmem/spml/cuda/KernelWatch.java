@@ -1,11 +1,13 @@
 package org.oshmem.spml.cuda;
 
-import org.oshmem.spi.AtomicOp;
-import org.oshmem.spi.GpuKernels;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.spi.AtomicOp;
+import org.oshmem.spi.GpuKernels;
 import org.oshmem.spi.Segments;
+
 /** The host's side of the {@code Watch} in {@code oshmem_state.cuh}: the abort flag, and what kernels report. */
 final class KernelWatch {
     static final long ABORT = 0;
@@ -46,12 +48,14 @@ final class KernelWatch {
         }
     }
 
-    @Nullable String fault() {
+    @Nullable
+    String fault() {
         long fault = Segments.getAcquire(words, FAULT); // pairs with the fence in the kernel's report
         if (fault == 0 || (fault == KernelFault.CALLS_DIFFER && isBeingDiagnosed())) {
             return null;
         }
-        return KernelFault.describe(myPe, fault, words.asSlice(DETAILS, 3L * Long.BYTES).toArray(JAVA_LONG));
+        return KernelFault.describe(
+                myPe, fault, words.asSlice(DETAILS, 3L * Long.BYTES).toArray(JAVA_LONG));
     }
 
     private synchronized boolean isBeingDiagnosed() {
@@ -62,7 +66,8 @@ final class KernelWatch {
     /** Clears the reports, so that the next is news. One that is lost meanwhile comes again. */
     GpuKernels.@Nullable Stuck stuck() {
         long kernel = take(STUCK);
-        long stream = Segments.getAcquire(words, STREAM_WAIT); // pairs with the stream's write, which follows STREAM_MOVED
+        long stream =
+                Segments.getAcquire(words, STREAM_WAIT); // pairs with the stream's write, which follows STREAM_MOVED
         long now = System.nanoTime();
         if (take(STREAM_MOVED) != 0 || stream == 0) {
             streamMovedAt = now;
@@ -70,7 +75,9 @@ final class KernelWatch {
         if (kernel != 0) {
             return new Wait((int) kernel - 2, kernel >>> 32 >= patienceMillis);
         }
-        return streamMovedAt == now ? null : new Wait((int) stream - 2, (now - streamMovedAt) / 1_000_000 >= patienceMillis);
+        return streamMovedAt == now
+                ? null
+                : new Wait((int) stream - 2, (now - streamMovedAt) / 1_000_000 >= patienceMillis);
     }
 
     private long take(long offset) {

@@ -1,11 +1,11 @@
 package org.oshmem.spml.cuda;
 
-import org.oshmem.device.Dim3;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import org.oshmem.device.Dim3;
 
 /** A {@code CUlaunchConfig} , with its one {@code CUlaunchAttribute}. */
 final class LaunchConfig {

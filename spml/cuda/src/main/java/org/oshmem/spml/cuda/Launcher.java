@@ -1,10 +1,12 @@
 package org.oshmem.spml.cuda;
 
-import java.lang.foreign.Arena;
-import org.oshmem.spi.Gpu;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
+import org.oshmem.spi.Gpu;
+
 /**
  * Launches the library's own kernels. Each has one parameter, a struct of 64-bit fields, and starts with
  * {@code follow_stream()}. For one thread at a time.
@@ -32,7 +34,8 @@ public final class Launcher {
         context.makeCurrent();
         try {
             Driver.check(
-                    Driver.cuLaunchKernelEx(config.fill(stream.handle(), blocks, threads), function, parameters.address(), 0),
+                    Driver.cuLaunchKernelEx(
+                            config.fill(stream.handle(), blocks, threads), function, parameters.address(), 0),
                     "cuLaunchKernelEx");
         } finally {
             Reference.reachabilityFence(this);

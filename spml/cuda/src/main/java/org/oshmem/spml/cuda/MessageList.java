@@ -2,8 +2,9 @@ package org.oshmem.spml.cuda;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import java.util.Arrays;
-import org.oshmem.ElementType;
 import java.util.List;
+import org.oshmem.ElementType;
+
 /** The messages of one lane, each as the three words of a {@code Message} in {@code exchange.cuh}. */
 final class MessageList {
     static final int WORDS = 3;
@@ -14,13 +15,18 @@ final class MessageList {
     static final int SLOT_SHIFT = 48;
 
     private static final List<ElementType<?>> TYPES = List.of(
-            ElementType.FLOAT, ElementType.DOUBLE, ElementType.INT, ElementType.LONG, ElementType.SHORT, ElementType.BYTE);
+            ElementType.FLOAT,
+            ElementType.DOUBLE,
+            ElementType.INT,
+            ElementType.LONG,
+            ElementType.SHORT,
+            ElementType.BYTE);
 
     private long[] words = {};
     private int size;
 
     static long shapeOf(ElementType<?> type, long count) {
-        return count * type.bytes() << 8 | (long) TYPES.indexOf(type) << 4 | type.bytes();
+        return (count * type.bytes()) << 8 | (long) TYPES.indexOf(type) << 4 | type.bytes();
     }
 
     /** Such as "3 floats". */
@@ -64,7 +70,9 @@ final class MessageList {
         long chunks = 0;
         for (int i = 0; i < size; i++) {
             long bytes = shape(i) >>> 8;
-            chunks += bytes <= EAGER_BYTES || (onlyStaged && origin(i) != IN_CHUNKS) ? 0 : Math.ceilDiv(bytes, CHUNK_BYTES);
+            chunks += bytes <= EAGER_BYTES || (onlyStaged && origin(i) != IN_CHUNKS)
+                    ? 0
+                    : Math.ceilDiv(bytes, CHUNK_BYTES);
         }
         return chunks;
     }

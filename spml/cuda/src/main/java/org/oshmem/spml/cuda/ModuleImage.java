@@ -1,10 +1,11 @@
 package org.oshmem.spml.cuda;
 
-import java.util.Arrays;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import org.oshmem.ShmemException;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import org.oshmem.ShmemException;
+
 /** The driver is not told an image's length, so one that is cut short would make it read past the end. */
 final class ModuleImage {
     private static final int ELF = 0x464C457F;
@@ -25,7 +26,8 @@ final class ModuleImage {
         } else if (new String(image, StandardCharsets.ISO_8859_1).contains(".version")) {
             return;
         } else {
-            throw new ShmemException("the " + length + " bytes are not a cubin, a fatbin or PTX; for source, use compile");
+            throw new ShmemException(
+                    "the " + length + " bytes are not a cubin, a fatbin or PTX; for source, use compile");
         }
         if (needed > length) {
             throw new ShmemException("the module is cut short: it has " + length + " of its " + needed + " bytes");

@@ -1,8 +1,10 @@
 package org.oshmem.spml.cuda;
 
-import java.io.File;
+import static java.util.Objects.requireNonNull;
+
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -68,7 +70,8 @@ final class Nvrtc {
                 source.headers().values().toArray(String[]::new),
                 source.headers().keySet().toArray(String[]::new));
         try {
-            String[] options = Stream.of(Stream.of("--gpu-architecture=sm_" + architecture), LANGUAGE.stream(), includeOptions())
+            String[] options = Stream.of(
+                            Stream.of("--gpu-architecture=sm_" + architecture), LANGUAGE.stream(), includeOptions())
                     .flatMap(group -> group)
                     .toArray(String[]::new);
             if (call("nvrtcCompileProgram", program[0], options.length, options) != 0) {
@@ -84,8 +87,11 @@ final class Nvrtc {
     /** For the toolkit's own headers, such as {@code cuda_fp16.h}, if they lie beside the library. */
     private Stream<String> includeOptions() {
         File file = library.getFile();
-        return Stream.ofNullable(file == null ? null : file.toPath().toAbsolutePath().getParent())
-                .flatMap(lib -> Stream.of("../include", "../targets/x86_64-linux/include", "../targets/sbsa-linux/include").map(lib::resolve))
+        return Stream.ofNullable(file)
+                .map(found -> requireNonNull(found.toPath().toAbsolutePath().getParent()))
+                .flatMap(lib -> Stream.of(
+                                "../include", "../targets/x86_64-linux/include", "../targets/sbsa-linux/include")
+                        .map(lib::resolve))
                 .filter(folder -> Files.exists(folder.resolve("cuda_fp16.h")))
                 .flatMap(folder -> Stream.of("-I" + folder, "-I" + folder.resolve("cccl")));
     }

@@ -1,17 +1,18 @@
 package org.oshmem.spml.cuda;
 
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.nio.ByteBuffer;
 import java.util.HashMap;
-import org.oshmem.spi.Job;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import org.oshmem.spi.Region;
-import org.oshmem.ShmemException;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.ShmemException;
+import org.oshmem.spi.Job;
+import org.oshmem.spi.Region;
+
 /** Where this PE reaches each PE's part of a region. Threads use each other's addresses; processes map by CUDA IPC. */
 final class PeerMemory {
     /** A peer's slab. */
@@ -71,7 +72,9 @@ final class PeerMemory {
         if (!job.isOneJvm() && pe != job.myPe()) {
             Mapping mapping = mappings.computeIfAbsent(new Key(pe, slab), key -> new Mapping(key, open(handle)));
             mapping.regions++;
-            mappingsByRegion.computeIfAbsent(region.id(), _ -> new ArrayList<>()).add(mapping);
+            mappingsByRegion
+                    .computeIfAbsent(region.id(), _ -> new ArrayList<>())
+                    .add(mapping);
             slab = mapping.address;
         }
         addresses[region.id()][pe] = slab + offset;
@@ -96,7 +99,9 @@ final class PeerMemory {
         handle.get(ipc.reserved);
         long[] address = new long[1];
         context.makeCurrent();
-        Driver.check(Driver.cuIpcOpenMemHandle_v2(address, ipc, Driver.CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS), "cuIpcOpenMemHandle");
+        Driver.check(
+                Driver.cuIpcOpenMemHandle_v2(address, ipc, Driver.CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS),
+                "cuIpcOpenMemHandle");
         return address[0];
     }
 

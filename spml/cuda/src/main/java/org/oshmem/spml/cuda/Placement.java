@@ -4,6 +4,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+
 /** Which GPU each PE has. */
 record Placement(List<UUID> gpus, UUID mine, boolean isOneJvm) {
     /** The PEs on this PE's GPU. */

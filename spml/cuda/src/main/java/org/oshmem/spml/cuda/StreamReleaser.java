@@ -1,12 +1,13 @@
 package org.oshmem.spml.cuda;
 
+import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
-import java.util.Queue;
-import org.oshmem.spi.Region;
-import java.util.Set;
 import org.oshmem.ShmemException;
+import org.oshmem.spi.Region;
+
 /**
  * Empties a failed job's streams, before anything that they use is freed. A kernel sees the abort flag by itself, but
  * a stream that waits on a word goes on only when that is written: a thread here keeps writing all such words.

@@ -1,12 +1,14 @@
 package org.oshmem.spml.cuda;
 
-import java.lang.foreign.Arena;
-import org.oshmem.spi.Gpu;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
+import org.oshmem.spi.Gpu;
 import org.oshmem.spi.Waiter;
+
 /**
  * Writes of 64-bit words and waits on them, which a stream does without a kernel. While it waits, the GPU runs other
  * processes. For one thread at a time.
@@ -15,7 +17,8 @@ public final class StreamWords {
     /** Awaited values stay below this, which a failed job writes to end the waits. */
     static final long LIMIT = 1L << 62;
 
-    // A CUstreamBatchMemOpParams. Its flags stay 0: a write follows the stream's earlier ones, and a wait is for "at least".
+    // A CUstreamBatchMemOpParams. Its flags stay 0: a write follows the stream's earlier ones, and a wait is for "at
+    // least".
     static final long OPERATION_BYTES = 48;
     static final long WORD = 8;
     static final long VALUE = 16;
@@ -58,7 +61,9 @@ public final class StreamWords {
     private void add(int operation, long address, long value) {
         long at = count++ * OPERATION_BYTES;
         if (at == operations.byteSize()) {
-            operations = Arena.ofAuto().allocate(2 * at + 8 * OPERATION_BYTES, Long.BYTES).copyFrom(operations);
+            operations = Arena.ofAuto()
+                    .allocate(2 * at + 8 * OPERATION_BYTES, Long.BYTES)
+                    .copyFrom(operations);
         }
         operations.set(JAVA_INT, at, operation);
         operations.set(JAVA_LONG, at + WORD, address);
@@ -78,7 +83,8 @@ public final class StreamWords {
             for (int done = 0; done < count; done += MAX_IN_A_CALL) {
                 long first = operations.address() + done * OPERATION_BYTES;
                 Driver.check(
-                        Driver.cuStreamBatchMemOp_v2(stream, Math.min(MAX_IN_A_CALL, count - done), first, 0), "cuStreamBatchMemOp");
+                        Driver.cuStreamBatchMemOp_v2(stream, Math.min(MAX_IN_A_CALL, count - done), first, 0),
+                        "cuStreamBatchMemOp");
             }
         } finally {
             count = 0;

@@ -239,7 +239,7 @@ private:
         u32 bytes = (u32)lesser(message.bytes() - chunk * CHUNK_BYTES, CHUNK_BYTES);
 #pragma unroll 1
         for (u32 at = 0; at < bytes; at += TILE) {
-            copy_tile<TILE_ACCESSES>(warp_.rank(), WARP_LANES, dest + at, source + at, lesser(bytes - at, TILE));
+            copy_tile<TILE_ACCESSES>(warp_.rank(), WARP_LANES, dest + at, source + at, lesser(bytes - at, TILE), false);
         }
     }
 

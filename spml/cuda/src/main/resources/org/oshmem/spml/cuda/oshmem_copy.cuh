@@ -72,15 +72,16 @@ OSHMEM_COLD void copy_strided(u32 rank, u32 ranks, u8* dest, u64 dest_stride, co
 
 // A piece of a large copy. Nearly all are aligned and have ACCESSES * 16 bytes for each thread, and need no checks.
 template <int ACCESSES>
-OSHMEM_FN void copy_tile(u32 rank, u32 ranks, u8* dest, const u8* source, u64 bytes) {
+OSHMEM_FN void copy_tile(u32 rank, u32 ranks, u8* dest, const u8* source, u64 bytes, bool passing) {
     if (((u64)dest | (u64)source) % 16 != 0 || bytes != ACCESSES * 16 * ranks) {
         return copy_bytes<(ACCESSES < 4 ? ACCESSES : 4)>(rank, ranks, dest, source, bytes);
     }
-    u128 held[ACCESSES];
+    const u128* from = (const u128*)source + rank;
+    u128 *to = (u128*)dest + rank, held[ACCESSES];
 #pragma unroll
-    for (u32 k = 0; k < ACCESSES; k++) held[k] = load_passing((const u128*)source + rank + k * ranks);
+    for (u32 k = 0; k < ACCESSES; k++) held[k] = passing ? load_passing(from + k * ranks) : from[k * ranks];
 #pragma unroll
-    for (u32 k = 0; k < ACCESSES; k++) store_passing((u128*)dest + rank + k * ranks, held[k]);
+    for (u32 k = 0; k < ACCESSES; k++) passing ? store_passing(to + k * ranks, held[k]) : (void)(to[k * ranks] = held[k]);
 }
 
 }  // namespace oshmem::detail

@@ -1,13 +1,15 @@
 package org.oshmem.spml.cuda;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.UUID;
 import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
-import org.oshmem.spi.Job;
-import java.util.List;
 import org.junit.jupiter.api.Test;
-import java.util.UUID;
+import org.oshmem.spi.Job;
 import org.oshmem.spi.Waiter;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** The choices that depend on there being several GPUs, which no test machine has had. */
 class PlacementTest {
     private static final UUID A = new UUID(0, 1), B = new UUID(0, 2);
@@ -25,8 +27,11 @@ class PlacementTest {
         }
     }
 
-    private static List<Integer> ordinals(boolean threads, int asked, int gpus, BiPredicate<Integer, Integer> areLinked) {
-        return IntStream.range(0, 6).mapToObj(pe -> Gpus.ordinalFor(new TwoHosts(pe, 6, threads, asked), gpus, areLinked)).toList();
+    private static List<Integer> ordinals(
+            boolean threads, int asked, int gpus, BiPredicate<Integer, Integer> areLinked) {
+        return IntStream.range(0, 6)
+                .mapToObj(pe -> Gpus.ordinalFor(new TwoHosts(pe, 6, threads, asked), gpus, areLinked))
+                .toList();
     }
 
     @Test
@@ -40,11 +45,17 @@ class PlacementTest {
 
     @Test
     void streamsWaitWhereAnyProcessesShareAGpu() {
-        assertThat(new Placement(List.of(A, B), A, false).waitsInStreams("auto")).isFalse();
+        assertThat(new Placement(List.of(A, B), A, false).waitsInStreams("auto"))
+                .isFalse();
         assertThat(new Placement(List.of(A, A), A, true).waitsInStreams("auto")).isFalse();
-        assertThat(new Placement(List.of(A, B, B), A, false).waitsInStreams("auto")).isTrue();
-        assertThat(new Placement(List.of(A, A), A, false).waitsInStreams("kernel")).isFalse();
-        assertThat(new Placement(List.of(A, B), A, false).waitsInStreams("stream")).isTrue();
-        assertThat(new Placement(List.of(A, B, B), B, false)).returns(2, Placement::sharers).returns(true, Placement::hasManyGpus);
+        assertThat(new Placement(List.of(A, B, B), A, false).waitsInStreams("auto"))
+                .isTrue();
+        assertThat(new Placement(List.of(A, A), A, false).waitsInStreams("kernel"))
+                .isFalse();
+        assertThat(new Placement(List.of(A, B), A, false).waitsInStreams("stream"))
+                .isTrue();
+        assertThat(new Placement(List.of(A, B, B), B, false))
+                .returns(2, Placement::sharers)
+                .returns(true, Placement::hasManyGpus);
     }
 }
