@@ -218,7 +218,7 @@ OSHMEM_FN void direct_alltoallv(const DirectCall& call) {
         u64* next_tile = &flags_of(call, me).next_tile;
         u64 tiles = plan.end_tile[call.pes - 1];
         // Keeping the flags in the cache saves a fixed time, but slows blocks that stay by a percent or two.
-        bool passing = tiles * tile_bytes * call.pes <= 256 << 20;
+        bool passing = tiles * tile_bytes * call.pes <= 128 << 20;
         u32 step = 0;
         for (u64 tile = index, turn = 0; tile < tiles; turn ^= 1) {
             u64 claimed = block.rank() == 0 ? count_up(next_tile) : 0;

@@ -17,12 +17,15 @@ final class ExchangeLaunch {
     static final int COUNTS = 1;
     static final int COUNTS_AND_LENDS = 2;
 
-    static final int HEADER_FIELDS = 5;
+    static final int HEADER_FIELDS = 6;
     static final int LANE_WORDS = 4;
 
     private static final int FEW_WORDS = 56;
     private static final int MANY_WORDS = 496;
     private static final int WARP = 32;
+
+    /** Keeping the flags in the cache saves a fixed time, but slows the copies of a larger group by more. */
+    private static final long MAX_PASSING_BYTES = 128 << 20;
     /** With more loads in flight than this, memory was slower. */
     private static final int MAX_WARPS_IN_BLOCK = 8;
 
@@ -80,11 +83,12 @@ final class ExchangeLaunch {
         int warps = fillTable(first, end, active, Math.max(0, blocks * MAX_WARPS_IN_BLOCK - active), totalWeight);
         int warpsInBlock = Math.min(Math.ceilDiv(warps, blocks), MAX_WARPS_IN_BLOCK);
 
-        launcher.set(4, words > MANY_WORDS ? upload(stream, words) : 0);
+        launcher.set(5, words > MANY_WORDS ? upload(stream, words) : 0);
         launcher.set(0, gpu.state());
         launcher.set(1, slots);
         launcher.set(2, counting);
         launcher.set(3, active);
+        launcher.set(4, totalWeight * MessageList.CHUNK_BYTES * gpu.kernels().sharers <= MAX_PASSING_BYTES ? 1 : 0);
         for (int i = 0; words <= MANY_WORDS && i < words; i++) {
             launcher.set(HEADER_FIELDS + i, table[i]);
         }

@@ -66,6 +66,7 @@ struct Exchange {
     u64 slots;  // a power of two
     u64 counts_messages;
     u64 lanes;
+    u64 passing;
     const u64* table;  // null if the kernel's parameter holds it
 };
 
@@ -239,7 +240,9 @@ private:
         u32 bytes = (u32)lesser(message.bytes() - chunk * CHUNK_BYTES, CHUNK_BYTES);
 #pragma unroll 1
         for (u32 at = 0; at < bytes; at += TILE) {
-            copy_tile<TILE_ACCESSES>(warp_.rank(), WARP_LANES, dest + at, source + at, lesser(bytes - at, TILE), false);
+            u32 now = lesser(bytes - at, TILE);
+            call_.passing ? copy_tile<TILE_ACCESSES>(warp_.rank(), WARP_LANES, dest + at, source + at, now, true)
+                          : copy_tile<TILE_ACCESSES>(warp_.rank(), WARP_LANES, dest + at, source + at, now, false);
         }
     }
 
