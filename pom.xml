@@ -24,6 +24,9 @@
     <module>scoll-basic</module>
     <module>scoll-device</module>
     <module>plugins/scoll-sm</module>
+    <module>spml/ucx</module>
+    <module>plugins/pmix</module>
+    <module>plugins/scoll-hier</module>
     <module>tools</module>
     <module>examples</module>
     <module>itests</module>
@@ -135,6 +138,11 @@
               <junit.jupiter.execution.timeout.default>120 s</junit.jupiter.execution.timeout.default>
               <junit.jupiter.execution.timeout.thread.mode.default>SEPARATE_THREAD</junit.jupiter.execution.timeout.thread.mode.default>
             </systemPropertyVariables>
+            <environmentVariables>
+              <!-- No test may listen beyond this machine. -->
+              <UCX_NET_DEVICES>lo</UCX_NET_DEVICES>
+              <UCX_TLS>tcp,self</UCX_TLS>
+            </environmentVariables>
           </configuration>
         </plugin>
         <plugin>

@@ -53,6 +53,24 @@
     </dependency>
     <dependency>
       <groupId>org.oshmem</groupId>
+      <artifactId>oshmem-scoll-hier</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.oshmem</groupId>
+      <artifactId>oshmem-pmix</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.oshmem</groupId>
+      <artifactId>oshmem-spml-ucx</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.oshmem</groupId>
       <artifactId>oshmem-scoll-device</artifactId>
       <version>${project.version}</version>
       <scope>runtime</scope>

@@ -66,6 +66,11 @@ public interface Shmem extends Context, Allocator, Waits {
         Jobs.run(nPes, program);
     }
 
+    /** Starts to describe a PE of a job whose JVMs something else has started. */
+    static ShmemBuilder builder() {
+        return new ShmemBuilder();
+    }
+
     /** Whether the calling thread's PE is between its first {@link #init} and its last {@link #close}. */
     static boolean isInitialized() {
         return Jobs.isInitialized();
@@ -79,6 +84,12 @@ public interface Shmem extends Context, Allocator, Waits {
      * @param status from 0 to 255
      */
     void globalExit(int status);
+
+    /**
+     * Fails the job: every PE's waits and later calls throw a {@link JobFailedException} that names this PE and the
+     * cause. Not collective; any thread may call it. It returns, and the PE is still to be closed.
+     */
+    void abort(Throwable cause);
 
     /** Whether {@code pe} is a PE of this job. */
     boolean peAccessible(int pe);

@@ -45,6 +45,12 @@ class ArchitectureTest {
                 "scoll-device",
                 "org.oshmem.scoll.sm",
                 "plugins/scoll-sm",
+                "org.oshmem.spml.ucx",
+                "spml/ucx",
+                "org.oshmem.scoll.hier",
+                "plugins/scoll-hier",
+                "org.oshmem.pmix",
+                "plugins/pmix",
                 "org.oshmem.tools",
                 "tools");
         return Run.CHECKOUT.resolve(folders.get(module.descriptor().name())).resolve("target/classes");
@@ -55,6 +61,9 @@ class ArchitectureTest {
         "org.oshmem,org.slf4j org.jspecify",
         "org.oshmem.spml.sm,org.oshmem com.sun.jna",
         "org.oshmem.spml.cuda,org.oshmem com.sun.jna",
+        "org.oshmem.spml.ucx,org.oshmem com.sun.jna",
+        "org.oshmem.pmix,org.oshmem com.sun.jna",
+        "org.oshmem.scoll.hier,org.oshmem",
         "org.oshmem.scoll.basic,org.oshmem",
         "org.oshmem.scoll.sm,org.oshmem",
         "org.oshmem.scoll.device,org.oshmem.spml.cuda"

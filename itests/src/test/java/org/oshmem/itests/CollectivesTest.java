@@ -102,7 +102,7 @@ class CollectivesTest {
         }
     }
 
-    @OnBothRoutes
+    @OnEveryRoute
     void threadsUseTeamsAndContextsAtOnce(String settings) {
         TestJob.run(4, settings, shmem -> {
             TeamGrid grid = shmem.world().split2d(2);
@@ -209,7 +209,7 @@ class CollectivesTest {
         });
     }
 
-    @OnBothRoutes
+    @OnEveryRoute
     void activeSetsNeedOnlyTheirMembers(String settings) {
         TestJob.run(6, settings, shmem -> {
             int me = shmem.myPe();

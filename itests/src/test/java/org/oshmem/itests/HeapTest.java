@@ -46,7 +46,7 @@ class HeapTest {
         }
     }
 
-    @OnBothRoutes
+    @OnEveryRoute
     void randomAllocationsStayApart(String settings) {
         TestJob.run(3, settings, shmem -> checkRandomAllocations(shmem, shmem));
     }

@@ -23,7 +23,7 @@ import org.oshmem.SymmetricInts;
 
 class MessagesTest {
     /** Every PE draws the same random messages, and adds its own in an order of its own. */
-    @OnBothRoutes
+    @OnEveryRoute
     void randomGroupsMatchInOrder(String settings) {
         for (int n : new int[] {1, 2, 5, 9}) {
             TestJob.run(n, settings, shmem -> {
@@ -106,7 +106,7 @@ class MessagesTest {
                 .hasMessageContaining("exchange()");
     }
 
-    @OnBothRoutes
+    @OnEveryRoute
     void anAggregatorDeliversEveryItemOnceAndInOrder(String settings) {
         for (int n : new int[] {1, 2, 7}) {
             TestJob.run(n, settings, shmem -> {

@@ -30,6 +30,19 @@ public final class Needs {
         return "g++";
     }
 
+    static void ucx() {
+        tool(Files.exists(Path.of("/usr/include/ucp/api/ucp.h")), "UCX (libucx-dev)");
+    }
+
+    /** The prefix of an installation of UCX, PMIx and Open MPI: the system's, or conda-forge's in CLUSTER_PREFIX. */
+    public static Path clusterPrefix(String which) {
+        Path prefix = Path.of(which.equals("system") ? "/usr" : System.getenv().getOrDefault("CLUSTER_PREFIX", "/unset"));
+        tool(
+                Files.exists(prefix.resolve("include/ucp/api/ucp.h")) && Files.exists(prefix.resolve("bin/mpirun")),
+                which.equals("system") ? "libucx-dev, libpmix-dev and openmpi-bin" : "conda-forge's ucx and openmpi (set CLUSTER_PREFIX)");
+        return prefix;
+    }
+
     /** For a test that needs a GPU too, so CI never asks. */
     static String cudaTool(String name) {
         Optional<Path> found = Stream.concat(

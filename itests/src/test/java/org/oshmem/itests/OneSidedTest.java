@@ -18,7 +18,7 @@ import org.oshmem.SymmetricInts;
 import org.oshmem.SymmetricLongs;
 
 class OneSidedTest {
-    @OnBothRoutes
+    @OnEveryRoute
     void transfersMatchTheModel(String settings) {
         for (int n : new int[] {1, 3}) {
             TestJob.run(n, settings, shmem -> {
@@ -28,7 +28,7 @@ class OneSidedTest {
         }
     }
 
-    @OnBothRoutes
+    @OnEveryRoute
     void atomicsMatchTheModelAndSpareTheirNeighbours(String settings) {
         TestJob.run(2, settings, shmem -> {
             int peer = 1 - shmem.myPe();
@@ -123,7 +123,7 @@ class OneSidedTest {
         });
     }
 
-    @OnBothRoutes
+    @OnEveryRoute
     void floatingAtomicsKeepTheirBits(String settings) {
         TestJob.run(1, settings, shmem -> {
             SymmetricDoubles doubles = shmem.mallocDoubles(1);
@@ -148,7 +148,7 @@ class OneSidedTest {
         });
     }
 
-    @OnBothRoutes
+    @OnEveryRoute
     void contendedTicketsAreEachGivenOnce(String settings) {
         Set<Long> tickets = ConcurrentHashMap.newKeySet();
         TestJob.run(4, settings, shmem -> {
@@ -160,7 +160,7 @@ class OneSidedTest {
         assertThat(tickets).hasSize(80_000);
     }
 
-    @OnBothRoutes
+    @OnEveryRoute
     void dataFencedBeforeAFlagArriveFirst(String settings) {
         TestJob.run(2, settings, shmem -> {
             SymmetricLongs data = shmem.mallocLongs(100), flag = shmem.mallocLongs(1);

@@ -89,6 +89,16 @@ public final class Run {
         return Files.readAllLines(out.toPath());
     }
 
+    void awaitErrorThenKill(String text) throws Exception {
+        try {
+            until(() -> Files.readString(err.toPath()).contains(text) || !process.isAlive());
+        } finally {
+            process.descendants().forEach(ProcessHandle::destroyForcibly);
+            process.destroyForcibly();
+            assertThat(Files.readString(err.toPath())).contains(text);
+        }
+    }
+
     static void until(Callable<Boolean> condition) throws Exception {
         for (long start = System.nanoTime(); !condition.call(); Thread.sleep(20)) {
             assertThat(System.nanoTime() - start).as("time waited").isLessThan(DEADLINE.toNanos());

@@ -1,5 +1,9 @@
 package org.oshmem.itests;
 
+import java.util.concurrent.Executors;
+import java.util.List;
+import com.sun.jna.NativeLibrary;
+import com.sun.jna.Pointer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -47,6 +51,59 @@ final class Scenarios {
         CollectiveModel model = new CollectiveModel(shmem, shmem.nPes());
         model.check(shmem.world(), 1, CollectiveModel.EVERY_KIND, 100);
         model.check(shmem.world().split2d(2).y(), 2, CollectiveModel.EVERY_KIND, 50);
+    }
+
+    static void countOnOneWord(Shmem shmem) {
+        SymmetricLongs word = shmem.mallocLongs(1);
+        for (int i = 0; i < 1000; i++) {
+            shmem.atomicAdd(word, 0, 2, 0);
+            assertThat(shmem.atomicFetchInc(word, 0, 0)).isGreaterThanOrEqualTo(i);
+        }
+        shmem.barrierAll();
+        assertThat(shmem.g(word, 0, 0)).isEqualTo(3000L * shmem.nPes());
+    }
+
+    static void onTwoHosts(Shmem shmem) throws IOException {
+        assertThat(shmem.shared().nPes()).isEqualTo(shmem.nPes() / 2);
+        collectiveModel(shmem);
+        alltoallModel(shmem);
+        countOnOneWord(shmem);
+        IO.println(shmem.myPe() + " " + Files.readString(Path.of("/proc/sys/kernel/hostname")).strip());
+    }
+
+    /** The others wait on a word, so no operation of theirs meets the fault. */
+    private static void afterLastPe(Shmem shmem, Callable<?> goesWrong) throws Exception {
+        SymmetricLongs never = shmem.mallocLongs(1);
+        if (shmem.myPe() == shmem.nPes() - 1) {
+            Thread.sleep(300);
+            goesWrong.call();
+        }
+        shmem.waitUntil(never, 0, Cmp.NE, 0);
+    }
+
+    static void lastPeIsKilled(Shmem shmem) throws Exception {
+        afterLastPe(shmem, () -> new ProcessBuilder("sh", "-c", "kill -9 " + ProcessHandle.current().pid()).start());
+    }
+
+    /** Only {@code two-hosts} has such a device. */
+    static void lastPeCutsItsLink(Shmem shmem) throws Exception {
+        afterLastPe(shmem, () -> new ProcessBuilder("ip", "link", "set", "wire", "down").start());
+    }
+
+    static void lastPeAborts(Shmem shmem) throws Exception {
+        afterLastPe(shmem, Executors.callable(() -> shmem.abort(new IOException("disk full"))));
+    }
+
+    /** Prints the library that handles SIGSEGV, and whether the process listens on a TCP port. */
+    static void describeProcess(Shmem shmem) throws IOException {
+        long[] action = new long[32], where = new long[4];
+        NativeLibrary.getProcess().getFunction("sigaction").invokeInt(new Object[] {11, 0L, action});
+        NativeLibrary.getProcess().getFunction("dladdr").invokeInt(new Object[] {action[0], where});
+        List<String> open = Stream.of(new File("/proc/self/fd").listFiles()).map(Scenarios::linkOf).toList();
+        boolean listens = Files.readAllLines(Path.of("/proc/self/net/tcp")).stream()
+                .map(line -> line.strip().split(" +", -1))
+                .anyMatch(fields -> fields[3].equals("0A") && open.contains("socket:[" + fields[9] + "]"));
+        IO.println(Path.of(new Pointer(where[0]).getString(0)).getFileName() + " listens " + listens);
     }
 
     static void alignment(Shmem shmem) {

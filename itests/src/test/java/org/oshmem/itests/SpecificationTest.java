@@ -117,7 +117,7 @@ class SpecificationTest {
         Run.scenario("-n 2", "alignment").await().assertQuietSuccess();
     }
 
-    @OnBothRoutes
+    @OnEveryRoute
     void reallocKeepsWhatFitsOrFailsAndKeepsAll(String settings) {
         TestJob.run(2, settings + " shmem_base_symmetric_size=9m", shmem -> {
             SymmetricLongs small = shmem.mallocLongs(3);
@@ -131,7 +131,7 @@ class SpecificationTest {
         });
     }
 
-    @OnBothRoutes
+    @OnEveryRoute
     void blockStridedAndNonBlockingTransfers(String settings) {
         TestJob.run(2, settings, shmem -> {
             int peer = 1 - shmem.myPe();
@@ -150,7 +150,7 @@ class SpecificationTest {
         });
     }
 
-    @OnBothRoutes
+    @OnEveryRoute
     void nonBlockingAtomicsDeliverTheOldValue(String settings) {
         TestJob.run(1, settings, shmem -> {
             SymmetricLongs wide = shmem.mallocLongs(1);
@@ -203,7 +203,7 @@ class SpecificationTest {
         });
     }
 
-    @OnBothRoutes
+    @OnEveryRoute
     void aSignalNeedsNoDataAndComparesUnsigned(String settings) {
         TestJob.run(2, settings, shmem -> {
             SymmetricLongs data = shmem.mallocLongs(0), signal = shmem.mallocLongs(1);
@@ -285,7 +285,7 @@ class SpecificationTest {
         });
     }
 
-    @OnBothRoutes
+    @OnEveryRoute
     void waitsOnManyElementsBlockUntilTheyHold(String settings) {
         TestJob.run(4, settings, shmem -> {
             SymmetricLongs longs = shmem.mallocLongs(4);

@@ -76,7 +76,7 @@ class TeamsTest {
                 .containsExactly("0", "0");
     }
 
-    @OnBothRoutes
+    @OnEveryRoute
     void aTeamsContextTakesItsNumbersAndClosesWithIt(String settings) {
         TestJob.run(3, settings, shmem -> {
             SymmetricLongs box = shmem.mallocLongs(2), mine = shmem.mallocLongs(1);

@@ -11,10 +11,19 @@ final class TestJob {
     /** A transport that maps nothing and holds puts back, as a network would; and a GPU made of host memory. */
     static final String EMULATED = "spml=emulated spml_emulated_priority=1";
 
+    /** UCX between all PEs, over TCP on the loopback device. */
+    static final String UCX = "spml=ucx";
+
+    /** Shared memory among the even PEs and among the odd ones, and UCX between the two. */
+    static final String TWO_HOSTS = "spml=twohosts,ucx spml_twohosts_priority=80";
+
     private TestJob() {}
 
     /** {@code settings} are {@code name=value} pairs between spaces. */
     static void run(int nPes, String settings, Shmem.Program program) {
+        if (settings.contains("ucx")) {
+            Needs.ucx();
+        }
         List<String[]> pairs = Stream.of(settings.split(" "))
                 .filter(pair -> !pair.isEmpty())
                 .map(pair -> pair.split("=", 2))

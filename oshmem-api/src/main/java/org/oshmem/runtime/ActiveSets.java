@@ -59,7 +59,7 @@ final class ActiveSets {
         private final Waiter waiter;
 
         Meeting(Members members) {
-            super(members, ActiveSets.this.region, 0, new Router(pe.channels, members));
+            super(members, TeamCore.ACTIVE_SET - 1, ActiveSets.this.region, 0, new Router(pe.channels, members));
             this.waiter = new DepartureWatch(pe, members, "the first call on an active set");
         }
 

@@ -1,5 +1,7 @@
 package org.oshmem.runtime;
 
+import java.util.Arrays;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Collections;
@@ -58,8 +60,10 @@ final class AlgorithmTable {
         this.tools = tools;
         this.space = space;
         this.selection = new Selection(registry, tools.group(), space);
-        List<String> fingerprints = tools.control().allGather(Long.toString(selection.fingerprint()));
-        if (Collections.frequency(fingerprints, fingerprints.getFirst()) != fingerprints.size()) {
+        byte[] fingerprint = Long.toString(selection.fingerprint()).getBytes(UTF_8);
+        int next = (tools.group().myPe() + 1) % tools.group().nPes();
+        byte[] theirs = tools.control().gatherFrom(new int[] {next}, fingerprint).get(next);
+        if (tools.control().anyOf(!Arrays.equals(fingerprint, theirs))) {
             throw new McaException(
                     "The PEs chose different scoll algorithms; give them the same plugins and settings. This PE has "
                             + selection.choices() + ".");

@@ -60,12 +60,14 @@ abstract class AtomicAccess implements Context {
     }
 
     private int checkedTarget(String call, int pe) {
-        health.checkAccess(call);
         if (pe < 0 || pe >= targets) {
+            health.check(call);
             checkOpen(call);
             throw Errors.badPe(call, health, "the target PE", pe, members.size());
         }
-        return members.worldPe(pe);
+        int worldPe = members.worldPe(pe);
+        health.checkAccess(call, worldPe);
+        return worldPe;
     }
 
     private long atomic(

@@ -1,5 +1,6 @@
 package org.oshmem.runtime;
 
+import java.util.stream.IntStream;
 import static java.util.Objects.requireNonNull;
 
 import java.util.concurrent.TimeUnit;
@@ -36,6 +37,7 @@ final class Backoff {
     static final class LongWait {
         long startNanos;
         long nextLookNanos;
+        long workedNanos = System.nanoTime() - SERVING_NANOS;
         boolean warned;
         private int suspect;
 
@@ -53,6 +55,9 @@ final class Backoff {
     private static final long SPINS = 2048;
     private static final long SLOW = -1;
     private static final long YIELD_NANOS = 10_000_000;
+    /** A PE that waits while it serves its peers' requests stays awake for this long after each. */
+    private static final long SERVING_NANOS = 2_000_000;
+
     private static final long MAX_SLEEP_NANOS = 1_000_000;
     private static final long FIRST_LOOK_NANOS = 50_000_000;
     private static final long MAX_LOOK_NANOS = 250_000_000;
@@ -68,13 +73,13 @@ final class Backoff {
         this.health = health;
         int setCores = base.get(BaseParams.CORES);
         int cores = setCores > 0 ? setCores : Runtime.getRuntime().availableProcessors();
-        int neighbours = 0;
-        for (int pe = 0; pe < bootstrap.size(); pe++) {
-            neighbours += bootstrap.sharesHost(pe) ? 1 : 0;
-        }
-        this.spins = neighbours <= cores ? SPINS : 0;
+        this.spins = pesOnThisHost(bootstrap) <= cores ? SPINS : 0;
         int seconds = base.get(BaseParams.STALL_WARN);
         this.warnNanos = seconds == 0 ? Long.MAX_VALUE : TimeUnit.SECONDS.toNanos(seconds);
+    }
+
+    static int pesOnThisHost(Bootstrap bootstrap) {
+        return (int) IntStream.range(0, bootstrap.size()).filter(bootstrap::sharesHost).count();
     }
 
     /** Sets the transports that waits keep moving. */
@@ -83,10 +88,9 @@ final class Backoff {
         fabrics = all;
     }
 
-    void progress() {
-        if (channels != null && !channels.isDirect()) {
-            requireNonNull(fabrics).progress();
-        }
+    /** Returns whether there was anything to do. */
+    boolean progress() {
+        return channels != null && !channels.isDirect() && requireNonNull(fabrics).progress() != 0;
     }
 
     /** A waiter that only knows what it is called. */
@@ -97,12 +101,12 @@ final class Backoff {
 
     /** {@link Waiter#idle}. */
     long idle(long state, int pe, Watch watch) {
-        progress();
+        boolean worked = progress();
         if (isSpinning(state)) {
             Thread.onSpinWait();
             return state + 1;
         }
-        return rest(state, pe, watch);
+        return rest(state, pe, watch, worked);
     }
 
     boolean isSpinning(long state) {
@@ -110,7 +114,7 @@ final class Backoff {
     }
 
     @SuppressWarnings("ThreadPriorityCheck") // yielding is for speed; nothing relies on it
-    private long rest(long state, int pe, Watch watch) {
+    private long rest(long state, int pe, Watch watch, boolean worked) {
         health.checkNow("a wait");
         LongWait wait = LONG_WAIT.get();
         long now = System.nanoTime();
@@ -119,6 +123,9 @@ final class Backoff {
             wait.nextLookNanos = now + FIRST_LOOK_NANOS;
             wait.warned = false;
             wait.suspect = Waiter.ANY_PE;
+        }
+        if (worked) {
+            wait.workedNanos = now;
         }
         long waited = now - wait.startNanos;
         if (waited < YIELD_NANOS) {
@@ -130,6 +137,8 @@ final class Backoff {
         }
         if (now - wait.nextLookNanos >= 0) {
             look(pe, watch, wait, waited);
+        } else if (now - wait.workedNanos < SERVING_NANOS) {
+            Thread.yield();
         } else {
             LockSupport.parkNanos(Math.min(waited / 64, MAX_SLEEP_NANOS)); // oversleeping adds 1.5% at most
         }

@@ -1,5 +1,8 @@
 package org.oshmem.runtime;
 
+import java.util.stream.IntStream;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -22,8 +25,11 @@ abstract class BlobExchange implements Exchange {
     final Region region;
     final Spml spml;
     private final long offset;
+    private long key;
 
-    BlobExchange(Members members, Region region, long offset, Spml spml) {
+    /** {@code name} tells it from the other exchanges of the same members. */
+    BlobExchange(Members members, long name, Region region, long offset, Spml spml) {
+        this.key = IntStream.of(members.worldPes()).asLongStream().reduce(Hash.of(name, 1), Hash::of);
         this.members = members;
         this.region = region;
         this.offset = offset;
@@ -38,20 +44,31 @@ abstract class BlobExchange implements Exchange {
     }
 
     @Override
+    public final long nextKey() {
+        key = Hash.of(key, 1);
+        return key;
+    }
+
+    @Override
     public final List<byte[]> allGather(byte[] mine) {
+        return List.copyOf(gatherFrom(Members.strided(0, 1, members.size()), mine).values());
+    }
+
+    @Override
+    public final Map<Integer, byte[]> gatherFrom(int[] wanted, byte[] mine) {
         if (mine.length > MAX_BYTES) {
             throw new IllegalArgumentException(mine.length + " bytes of set-up data; the limit is " + MAX_BYTES);
         }
         region.segment().set(JAVA_LONG, offset, mine.length);
         MemorySegment.copy(mine, 0, region.segment(), JAVA_BYTE, offset + Long.BYTES, mine.length);
         barrier();
-        List<byte[]> all = new ArrayList<>();
+        Map<Integer, byte[]> all = new LinkedHashMap<>();
         long[] length = new long[1];
-        for (int member = 0; member < members.size(); member++) {
+        for (int member : wanted) {
             spml.get(Memory.of(MemorySegment.ofArray(length)), 0, region, offset, Long.BYTES, member);
             byte[] blob = new byte[(int) length[0]];
             spml.get(Memory.of(MemorySegment.ofArray(blob)), 0, region, offset + Long.BYTES, blob.length, member);
-            all.add(blob);
+            all.put(member, blob);
         }
         barrier();
         return all;

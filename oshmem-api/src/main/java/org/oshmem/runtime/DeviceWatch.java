@@ -61,7 +61,7 @@ final class DeviceWatch {
     }
 
     private synchronized boolean look(long look) {
-        if (stopped || health.hasFailed()) {
+        if (stopped || health.failure() != null) {
             return false;
         }
         try {

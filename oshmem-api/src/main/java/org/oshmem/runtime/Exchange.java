@@ -1,5 +1,8 @@
 package org.oshmem.runtime;
 
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.ArrayList;
@@ -12,6 +15,20 @@ interface Exchange {
     Members members();
 
     List<byte[]> allGather(byte[] mine);
+
+    /** A new number, the same on all members. */
+    long nextKey();
+
+    /** {@link #allGather} for a PE that wants only these members' bytes. */
+    default Map<Integer, byte[]> gatherFrom(int[] wanted, byte[] mine) {
+        List<byte[]> all = allGather(mine);
+        return IntStream.of(wanted).boxed().collect(Collectors.toMap(member -> member, all::get));
+    }
+
+    /** Whether any member says true. */
+    default boolean anyOf(boolean mine) {
+        return allGather(new byte[mine ? 1 : 0]).stream().anyMatch(vote -> vote.length != 0);
+    }
 
     default List<String> allGather(String mine) {
         List<String> all = new ArrayList<>();
@@ -37,6 +54,12 @@ interface Exchange {
     static Exchange through(Bootstrap bootstrap) {
         Members world = Members.world(bootstrap.size(), bootstrap.rank());
         return new Exchange() {
+            private long keys;
+
+            @Override
+            public long nextKey() {
+                return ++keys;
+            }
             @Override
             public Members members() {
                 return world;

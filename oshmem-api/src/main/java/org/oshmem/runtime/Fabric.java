@@ -1,5 +1,6 @@
 package org.oshmem.runtime;
 
+import java.util.stream.IntStream;
 import static java.util.Objects.requireNonNull;
 
 import java.util.BitSet;
@@ -19,8 +20,7 @@ import org.oshmem.spi.Transport;
 
 /** The transports of one memory space, the route to each peer, and the regions that they have attached. */
 final class Fabric {
-    /** Smaller regions fit in what {@link Headroom} keeps in reserve. */
-    private static final long MIN_CHECKED_BYTES = 2 << 20;
+    final int pesOnThisHost;
 
     private final MemorySpace space;
     private final List<Transport> transports;
@@ -39,6 +39,9 @@ final class Fabric {
     /** Whether every region so far is mapped on every PE. Agreed when a region is made. */
     private volatile boolean mapped = true;
 
+    /** For each PE, the first that it maps. Empty if all map each other. */
+    private int[] hosts = {};
+
     Fabric(
             MemorySpace space,
             List<Transport> transports,
@@ -50,6 +53,7 @@ final class Fabric {
         this.transports = List.copyOf(transports);
         this.names = List.copyOf(names);
         this.bootstrap = bootstrap;
+        this.pesOnThisHost = Backoff.pesOnThisHost(bootstrap);
         this.routes = new int[bootstrap.size()];
         for (int pe = 0; pe < routes.length; pe++) {
             routes[pe] = route(transports, pe);
@@ -110,12 +114,32 @@ final class Fabric {
         return mapped;
     }
 
-    private int pesOnThisHost() {
-        int count = 0;
-        for (int pe = 0; pe < routes.length; pe++) {
-            count += bootstrap.sharesHost(pe) ? 1 : 0;
+    List<Transport> transports() {
+        return transports;
+    }
+
+    /** Whether that transport attaches a PE's part of each region. */
+    boolean attaches(int transport, int worldPe) {
+        return transport == routes[worldPe] || transport == atomicRoute;
+    }
+
+    /** Records where a peer's part is mapped; false if it is not. */
+    boolean map(SymmetricRegion region, int worldPe) {
+        return region.map(worldPe, probes[routes[worldPe]]);
+    }
+
+    /** A region has turned out not to be mapped by all. The first, which all PEs hold, shows who maps whom. */
+    void noteUnmapped(Exchange exchange, @Nullable SymmetricRegion region) {
+        mapped = false;
+        onUnmapped.run();
+        if (region != null && space == MemorySpace.HOST && regions.size() == 1) {
+            int first = IntStream.range(0, bootstrap.rank()).filter(pe -> region.peers[pe] != null).findFirst().orElse(bootstrap.rank());
+            hosts = exchange.allGather(Integer.toString(first)).stream().mapToInt(Integer::parseInt).toArray();
         }
-        return count;
+    }
+
+    int hostOf(int worldPe) {
+        return hosts.length == 0 ? 0 : hosts[worldPe];
     }
 
     Gpu gpu() {
@@ -145,77 +169,15 @@ final class Fabric {
      */
     @Nullable
     SymmetricRegion createRegion(Exchange exchange, int[] holders, long bytes, long alignment) {
-        // Asked first, by all: a host that overcommits would grant the memory and then kill a process.
-        boolean worthAsking = space == MemorySpace.HOST && (bytes + alignment) * pesOnThisHost() >= MIN_CHECKED_BYTES;
-        String problem = exchange.firstProblem(
-                worthAsking ? Headroom.ofThisHost().shortage(bytes + alignment, pesOnThisHost()) : null);
-        if (problem != null) {
-            throw new OutOfSymmetricMemoryException(problem);
-        }
-        SymmetricRegion region = null;
-        byte[] handles = {};
-        try {
-            try {
-                if (holders.length > 0) {
-                    Backing backing = allocate(bytes, alignment);
-                    region = new SymmetricRegion(space, takeId(), backing, bootstrap);
-                    regions.add(region);
-                    handles = RegionHandles.export(region, transports);
-                }
-            } catch (ShmemException e) {
-                problem = e.getMessage();
-            }
-            problem = exchange.firstProblem(problem);
-            if (problem == null) {
-                problem = attach(region, exchange, holders, exchange.allGather(handles));
-            }
-            if (problem != null) {
-                throw new OutOfSymmetricMemoryException(problem);
-            }
-            return region;
-        } catch (RuntimeException e) {
-            if (region != null) {
-                destroyRegion(region);
-            }
-            throw e;
-        }
+        return new RegionMaker(this, exchange, holders).make(bytes, alignment);
     }
 
-    private @Nullable String attach(
-            @Nullable SymmetricRegion region, Exchange exchange, int[] holders, List<byte[]> all) {
-        Members members = exchange.members();
-        String problem = null;
-        boolean allMapped = true;
-        try {
-            for (int h = 0; region != null && h < holders.length; h++) {
-                int member = holders[h];
-                int pe = members.worldPe(member);
-                RegionHandles handles = RegionHandles.parse(all.get(member));
-                region.share(pe, handles.regionId());
-                for (int i = 0; i < transports.size(); i++) {
-                    if (i == routes[pe] || i == atomicRoute) {
-                        transports.get(i).attach(region, pe, handles.of(i));
-                    }
-                }
-                allMapped &= region.map(pe, probes[routes[pe]]);
-            }
-        } catch (ShmemException e) {
-            problem = e.getMessage();
-        }
-        problem = exchange.firstProblem(problem);
-        allMapped = problem != null || exchange.firstProblem(allMapped ? null : "unmapped") == null;
-        if (!allMapped) {
-            mapped = false;
-            onUnmapped.run();
-        }
-        if (region != null) {
-            region.finishSharing();
-            region.isMappedByAll = allMapped;
-            if (mapped) {
-                region.allowDirectAtomics();
-            }
-        }
-        return problem;
+    /** This PE's part of a new region, which no transport knows yet. */
+    SymmetricRegion newRegion(long key, long bytes, long alignment) {
+        Backing backing = allocate(bytes, alignment);
+        SymmetricRegion region = new SymmetricRegion(space, takeId(), key, backing, bootstrap);
+        regions.add(region);
+        return region;
     }
 
     private Backing allocate(long bytes, long alignment) {
@@ -269,6 +231,24 @@ final class Fabric {
         control.barrier(); // CUDA forbids freeing what a peer still maps
         unused.forEach(this::destroyRegion);
         control.barrier(); // freeing GPU memory waits for running kernels, so none that waits for us may start yet
+    }
+
+    /** Gives each transport that has addresses those of all PEs. Returns whether there is one. Collective. */
+    boolean connect(Exchange exchange) {
+        if (!exchange.anyOf(transports.stream().anyMatch(transport -> transport.address() != null))) {
+            return false;
+        }
+        List<String> chosen = exchange.allGather(names.toString());
+        if (Set.copyOf(chosen).size() > 1) {
+            throw new McaException("The PEs chose different spml components: " + Set.copyOf(chosen) + ".");
+        }
+        for (Transport transport : transports) {
+            byte[] address = transport.address();
+            if (address != null) {
+                transport.connect(exchange.allGather(address));
+            }
+        }
+        return true;
     }
 
     void abort() {

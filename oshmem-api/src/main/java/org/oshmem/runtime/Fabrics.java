@@ -1,5 +1,6 @@
 package org.oshmem.runtime;
 
+import org.oshmem.JobFailedException;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
@@ -28,6 +29,7 @@ final class Fabrics implements Job {
     private volatile Channels[] contexts = {};
 
     private int deviceOrdinal = -1;
+    private boolean usesNetwork;
 
     Fabrics(Registry registry, Bootstrap bootstrap, Health health, Backoff backoff) {
         this.registry = registry;
@@ -47,7 +49,7 @@ final class Fabrics implements Job {
             List<Registry.Answer<Transport>> answers =
                     registry.query(Framework.SPML, (component, settings) -> component.query(this, space, settings));
             for (Registry.Answer<Transport> answer : answers) {
-                if (!answer.offer().isDeclined()) {
+                if (!answer.offer().isDeclined() && !(isLastResort(answer.component()) && oneReachesAll(transports))) {
                     transports.add(answer.offer().take());
                     names.add(answer.component());
                 }
@@ -76,8 +78,32 @@ final class Fabrics implements Job {
         problem = exchange.firstProblem(problem);
         if (problem != null) {
             close(space);
+        } else {
+            usesNetwork |= get(space).connect(exchange);
         }
         return problem;
+    }
+
+    private boolean isLastResort(String name) {
+        return registry.components(Framework.SPML).stream().anyMatch(component -> component.name().equals(name) && component.isLastResort());
+    }
+
+    private boolean oneReachesAll(List<Transport> transports) {
+        return transports.stream().anyMatch(transport -> Fabric.firstUnreached(List.of(transport), nPes()) < 0);
+    }
+
+    /** After the job's last barrier. A slower peer's part in that may still need this PE's answer. */
+    void awaitPeersLastOperations() {
+        if (usesNetwork) {
+            open.values().forEach(fabric -> fabric.transports().forEach(Transport::expectDepartures));
+            bootstrap.allGather(new byte[0]);
+        }
+    }
+
+    @Override
+    public JobFailedException fail(int culprit, String reason) {
+        health.failQuietly(culprit, reason);
+        return requireNonNull(health.failure()).toException(null);
     }
 
     Fabric get(MemorySpace space) {
@@ -113,11 +139,13 @@ final class Fabrics implements Job {
         List.of(contexts).forEach(Channels::quiet);
     }
 
-    /** Moves every context along, since a wait may be for the answer to any one's put. */
-    void progress() {
+    /** Moves every context along, since a wait may be for the answer to any one's put. Returns the work done. */
+    int progress() {
+        int work = 0;
         for (Channels channels : contexts) {
-            channels.progress();
+            work += channels.progress();
         }
+        return work;
     }
 
     void close(MemorySpace space) {

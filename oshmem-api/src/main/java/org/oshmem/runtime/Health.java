@@ -67,8 +67,8 @@ final class Health {
         record(new Failure(culprit, reason));
     }
 
-    boolean hasFailed() {
-        return failure != null;
+    @Nullable Failure failure() {
+        return failure;
     }
 
     /** Fails the job because this PE threw. */
@@ -99,10 +99,10 @@ final class Health {
     }
 
     /** The check on every one-sided operation. */
-    void checkAccess(String call) {
+    void checkAccess(String call, int worldPe) {
         if (!clear) {
             checkNow(call);
-            stragglers.await();
+            stragglers.await(worldPe);
         }
     }
 

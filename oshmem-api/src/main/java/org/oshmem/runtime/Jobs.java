@@ -1,5 +1,7 @@
 package org.oshmem.runtime;
 
+import java.util.Map;
+import org.oshmem.ShmemBuilder;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
@@ -47,6 +49,22 @@ public final class Jobs {
         return SOLO_SEAT.get().join(registry, () -> new ThreadJob(1, true).member(0));
     }
 
+    public static Pe join(int rank, int size, ShmemBuilder.AllGather gather, Map<String, String> parameters) {
+        return Pe.start(Registry.load(parameters), new EmbeddedBootstrap(rank, size, gather));
+    }
+
+    /** The tasks that mpirun or srun has started, of which this process is one; 0 if there is no such job to join. */
+    public static int tasksOfAnotherLauncher() {
+        for (String variable : TASK_COUNTS) {
+            String tasks = System.getenv().getOrDefault(variable, "");
+            // One task of Slurm's is as likely a shell, in which a job is to be started.
+            if (tasks.matches("[0-9]{1,9}") && (!tasks.equals("1") || variable.startsWith("OMPI"))) {
+                return Integer.parseInt(tasks);
+            }
+        }
+        return 0;
+    }
+
     private static void refuseToRunAloneAmongMany(List<Registry.Answer<Bootstrap>> answers) {
         if (Integer.getInteger(LAUNCHED_PES, 1) > 1) {
             throw new McaException(
@@ -57,7 +75,7 @@ public final class Jobs {
             if (!tasks.equals("1")) {
                 throw new ShmemException(
                         variable + " is " + tasks + ", but no bootstrap can join these tasks into one job " + answers
-                                + ". Start it with oshmem run -n " + tasks + ".");
+                                + ". Use a launcher with PMIx, such as srun --mpi=pmix, or on one host oshmem run -n " + tasks + ".");
             }
         }
     }

@@ -42,7 +42,7 @@ final class Locks {
 
     /** False if this PE holds the lock or waits for it. */
     private boolean takePlace(String call, LongArray locks, long index) {
-        pe.health().checkAccess(call);
+        pe.health().checkAccess(call, Waiter.ANY_PE);
         locks.hostWords(call, pe.health(), index);
         return onPlace(AtomicOp.COMPARE_SWAP, locks, index, QUEUED, pe.myPe()) == 0;
     }

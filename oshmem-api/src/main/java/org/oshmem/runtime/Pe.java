@@ -87,6 +87,9 @@ public final class Pe extends WaitForms implements Shmem {
                 .toArray();
         this.shared = world.collectively("Shmem.init", () -> requireNonNull(world.createChild(mapped, true)));
         this.activeSets = world.collectively("Shmem.init", () -> new ActiveSets(this, foundation, world.control()));
+        if (!bootstrap.spreadsFailures() && nPes() > 1) {
+            resources.add(world.collectively("Shmem.init", () -> new FailureRelay(health, hostFabric, world))::close);
+        }
         if (myPe() == 0) {
             StartupReport.log(registry, world);
         }
@@ -173,7 +176,15 @@ public final class Pe extends WaitForms implements Shmem {
                     Errors.at("globalExit", health) + "the status is " + status + "; it must be from 0 to 255");
         }
         bootstrap.exit(status);
-        throw health.fail(myPe(), "PE " + myPe() + " called globalExit(" + status + ")");
+        throw health.fail(myPe(), String.valueOf(new JobFailedException(myPe(), status).getMessage()));
+    }
+
+    @Override
+    public void abort(Throwable cause) {
+        requireNonNull(cause, "abort: cause");
+        if (!health.isClosed()) {
+            JobFailedException _ = health.fail(myPe(), "PE " + myPe() + " aborted the job: " + cause);
+        }
     }
 
     @Override
@@ -346,6 +357,7 @@ public final class Pe extends WaitForms implements Shmem {
         if (device != null) {
             fabrics.get(MemorySpace.DEVICE).destroyAllRegions(world.control());
         }
+        fabrics.awaitPeersLastOperations();
     }
 
     /** Gives everything back without waiting for anyone. */

@@ -1,5 +1,6 @@
 package org.oshmem.runtime;
 
+import org.oshmem.spi.Segments;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -218,6 +219,26 @@ final class Router implements Spml {
         } else {
             Spml.super.putSignal(dest, destOffset, source, sourceOffset, bytes, op, signal, signalOffset, value, pe);
         }
+    }
+
+    @Override
+    public void post(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, long flagOffset, long flag, int pe) {
+        int target = members.worldPe(pe);
+        MemorySegment peer = mapped(dest, pe);
+        if (peer != null && source.space() == MemorySpace.HOST) {
+            Segments.copy(peer, destOffset, source.segment(), sourceOffset, bytes);
+            Segments.setRelease(peer, flagOffset, flag); // publishes the data; pairs with the receiver's wait
+        } else if (needsStaging(dest, source)) {
+            Spml.super.post(dest, destOffset, source, sourceOffset, bytes, flagOffset, flag, pe);
+        } else {
+            channels.route(dest, target).post(dest, destOffset, source, sourceOffset, bytes, flagOffset, flag, target);
+        }
+    }
+
+    @Override
+    public void peek(Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe) {
+        int target = members.worldPe(pe);
+        channels.route(source, target).peek(dest, destOffset, source, sourceOffset, bytes, target);
     }
 
     @Override

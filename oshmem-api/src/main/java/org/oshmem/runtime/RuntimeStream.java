@@ -139,7 +139,7 @@ final class RuntimeStream implements DeviceStream, Waiter, Backoff.Watch {
         if (peer == pe.myPe()) {
             Operands.checkApartOnDevice(call, health, to, count, from, count);
         }
-        health.checkAccess(call);
+        health.checkAccess(call, peer);
         awaitRoom(this);
         return count << to.shift;
     }

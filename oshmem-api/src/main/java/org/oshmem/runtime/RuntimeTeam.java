@@ -1,5 +1,6 @@
 package org.oshmem.runtime;
 
+import org.oshmem.spi.Waiter;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.MemorySegment;
@@ -189,7 +190,7 @@ final class RuntimeTeam extends TeamCollectives {
         if (!isDestroyed() && !health.isClosed() && !health.hasReportedFailure()) {
             leave(() -> {
                 foundation.fabrics().quiet();
-                health.stragglers().await();
+                health.stragglers().await(Waiter.ANY_PE);
                 control().board().post(call.status());
                 awaitLastUseOfMemory();
                 release();

@@ -101,7 +101,7 @@ final class StatusBoard {
 
     private MemorySegment fetch(int member, int bytes) {
         MemorySegment copy = MemorySegment.ofArray(new long[bytes / Long.BYTES]);
-        spml.get(Memory.of(copy), 0, region, 0, bytes, member);
+        spml.peek(Memory.of(copy), 0, region, 0, bytes, member);
         return copy;
     }
 }

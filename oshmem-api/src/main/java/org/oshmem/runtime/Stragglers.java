@@ -29,11 +29,11 @@ final class Stragglers {
 
     /** How far one team's members have got. Each shows, in its own memory, the number of the last call it finished. */
     final class Progress {
-        private final Region region;
+        private final SymmetricRegion region;
         private final long offset;
         private final MemorySegment word;
         private final Spml spml;
-        private final int size;
+        private final Members members;
         private final Waiter waiter;
         private final AtomicBoolean inCall;
         private final Memory theirs = Memory.of(MemorySegment.ofArray(new long[1]));
@@ -42,12 +42,16 @@ final class Stragglers {
         /** The call that every member must have finished; 0 once a barrier has shown that they have. */
         private final AtomicLong needed = new AtomicLong();
 
-        Progress(Region region, long offset, Spml spml, int size, Waiter waiter, AtomicBoolean inCall) {
+        /** On a team across hosts: the last call that each member is known to have finished. */
+        private final long[] known;
+
+        Progress(SymmetricRegion region, long offset, Spml spml, Members members, Waiter waiter, AtomicBoolean inCall) {
             this.region = region;
             this.offset = offset;
             this.word = region.segment().asSlice(offset, Long.BYTES);
             this.spml = spml;
-            this.size = size;
+            this.members = members;
+            this.known = new long[region.isMappedByAll ? 0 : members.size()];
             this.waiter = waiter;
             this.inCall = inCall;
         }
@@ -58,7 +62,7 @@ final class Stragglers {
          * @param allHaveEntered if not, nothing may wait for the members: they may need this PE's next put to get there
          */
         void finished(long number, boolean allHaveEntered) {
-            Segments.setRelease(word, 0, number); // publishes dest; pairs with the fence in awaitMembers
+            Segments.setRelease(word, 0, number); // publishes dest; pairs with the fence in awaitMember
             if (allHaveEntered) {
                 needed.setRelease(number); // pairs with the reads in settle
                 if (!listed) {
@@ -72,12 +76,21 @@ final class Stragglers {
         }
 
         private void awaitMembers(long number) {
-            for (int member = 0; number != 0 && member < size; member++) {
+            for (int member = 0; number != 0 && member < members.size(); member++) {
+                awaitMember(member, number);
+            }
+        }
+
+        private void awaitMember(int member, long number) {
+            if (known.length == 0 || known[member] < number) {
                 for (long state = Waiter.START; lastFinishedBy(member) < number; ) {
                     state = waiter.idle(state, Waiter.ANY_PE);
                 }
+                VarHandle.acquireFence();
+                if (known.length != 0) {
+                    known[member] = number;
+                }
             }
-            VarHandle.acquireFence();
         }
 
         private long lastFinishedBy(int member) {
@@ -89,9 +102,17 @@ final class Stragglers {
             return theirs.segment().get(JAVA_LONG, 0);
         }
 
-        /** Waits for the members. False if another thread's collective on the team may need that again. */
-        private boolean settle() {
+        /** Waits for the members. False if a later operation may need that again. */
+        private boolean settle(int worldPe) {
             long number = needed.get();
+            if (number != 0 && known.length != 0 && worldPe != Waiter.ANY_PE) {
+                // Asking every member would cost a round trip each.
+                int member = members.memberOf(worldPe);
+                if (member >= 0) {
+                    awaitMember(member, number);
+                }
+                return false;
+            }
             awaitMembers(number);
             listed = false; // before the reads: a call that enters later sees this, and lists the team again
             listed = inCall.get() || needed.get() != number;
@@ -107,10 +128,10 @@ final class Stragglers {
         }
     }
 
-    /** Returns once every member has finished the collectives that this PE has. */
-    synchronized void await() {
+    /** Returns once that PE, or every one for {@link Waiter#ANY_PE}, has finished the collectives that this PE has. */
+    synchronized void await(int worldPe) {
         for (int i = unsettled.size() - 1; i >= 0; i--) {
-            if (unsettled.get(i).settle()) {
+            if (unsettled.get(i).settle(worldPe)) {
                 unsettled.remove(i);
             }
         }

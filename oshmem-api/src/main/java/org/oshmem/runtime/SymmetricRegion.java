@@ -24,6 +24,7 @@ final class SymmetricRegion implements Region {
 
     private final MemorySpace space;
     private final int id;
+    private final long key;
     private final SharedBacking own;
     private final @Nullable MemorySegment segment;
     private final int myPe;
@@ -31,7 +32,8 @@ final class SymmetricRegion implements Region {
     private final @Nullable Map<String, SharedBacking> exchange;
     private final @Nullable SharedBacking[] shared;
 
-    SymmetricRegion(MemorySpace space, int id, Backing backing, Bootstrap bootstrap) {
+    SymmetricRegion(MemorySpace space, int id, long key, Backing backing, Bootstrap bootstrap) {
+        this.key = key;
         this.space = space;
         this.id = id;
         this.own = new SharedBacking(backing);
@@ -98,6 +100,11 @@ final class SymmetricRegion implements Region {
     @Override
     public int id() {
         return id;
+    }
+
+    @Override
+    public long key() {
+        return key;
     }
 
     @Override

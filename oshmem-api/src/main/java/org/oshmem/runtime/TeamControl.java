@@ -25,8 +25,8 @@ final class TeamControl extends BlobExchange {
     private final TeamWaiter waiter;
     private long votes;
 
-    TeamControl(Members members, Region region, Spml spml, CollectiveCall call, Pe.Foundation foundation) {
-        super(members, region, BLOB, spml);
+    TeamControl(Members members, long teamId, Region region, Spml spml, CollectiveCall call, Pe.Foundation foundation) {
+        super(members, teamId, region, BLOB, spml);
         this.call = call;
         this.board = new StatusBoard(region, spml);
         this.waiter = new TeamWaiter(members, call, board, foundation.health(), foundation.backoff());
@@ -55,7 +55,8 @@ final class TeamControl extends BlobExchange {
      * Whether any member says true: a dissemination barrier whose flags carry one bit. Two banks of flags alternate,
      * because a member can be one vote ahead.
      */
-    boolean anyOf(boolean mine) {
+    @Override
+    public boolean anyOf(boolean mine) {
         long stamp = Hash.of(call.stamp(), ++votes) << 1;
         long bit = mine ? 1 : 0;
         int size = members.size();

@@ -47,11 +47,11 @@ abstract class TeamCore implements Team, Group, Backoff.Watch {
         this.region = region;
         this.spml = new Router(pe.channels, members);
         this.call = new CollectiveCall(members.size());
-        this.control = new TeamControl(members, region, spml, call, foundation);
+        this.control = new TeamControl(members, id, region, spml, call, foundation);
         this.background = new Background(health, foundation.backoff());
         Waiter waiter = (state, member) -> foundation.backoff().idle(state, member, this);
         this.progress =
-                health.stragglers().new Progress(region, TeamControl.FINISHED, spml, members.size(), waiter, inCall);
+                health.stragglers().new Progress(region, TeamControl.FINISHED, spml, members, waiter, inCall);
         Fabric fabric = foundation.fabrics().get(MemorySpace.HOST);
         owned.add(() -> fabric.destroyRegion(region));
         owned.add(onDevice::retire);
@@ -99,6 +99,11 @@ abstract class TeamCore implements Team, Group, Backoff.Watch {
     @Override
     public final int worldPe(int member) {
         return members.worldPe(member);
+    }
+
+    @Override
+    public final int hostOf(int member) {
+        return foundation.fabrics().get(MemorySpace.HOST).hostOf(members.worldPe(member));
     }
 
     @Override

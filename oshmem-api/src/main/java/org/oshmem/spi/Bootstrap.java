@@ -34,9 +34,14 @@ public interface Bootstrap extends AutoCloseable {
     /** Fails the job on every PE. The first reason stands. */
     void abort(int culprit, String reason);
 
+    /** Whether {@link #abort}, and a PE's death, reach the other PEs. If not, the runtime tells them through the transports. */
+    default boolean spreadsFailures() {
+        return true;
+    }
+
     /** Ends the job, with this exit status if it has one. If this returns, the caller throws. */
     default void exit(int status) {
-        abort(rank(), "PE " + rank() + " called globalExit(" + status + ")");
+        abort(rank(), String.valueOf(new JobFailedException(rank(), status).getMessage()));
     }
 
     /** Leaves the job in good order. The PEs may then join another. */

@@ -41,6 +41,11 @@ public interface Call {
     /** In bytes, from one element to the next. */
     long sourceStride();
 
+    /** Whether dest and source are the same memory. */
+    default boolean isInPlace() {
+        return dest() == source() && destOffset() == sourceOffset();
+    }
+
     /** The elements' type. */
     ElementType<?> type();
 

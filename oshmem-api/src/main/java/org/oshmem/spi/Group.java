@@ -15,6 +15,11 @@ public interface Group {
         return pe;
     }
 
+    /** A number that is equal for members which map each other's host memory, and the same on all members. */
+    default int hostOf(int pe) {
+        return isMapped(MemorySpace.HOST) ? 0 : pe;
+    }
+
     /** Whether every member reaches every member's memory of that space by loads and stores. The same on all. */
     boolean isMapped(MemorySpace space);
 }

@@ -1,5 +1,6 @@
 package org.oshmem.spi;
 
+import org.oshmem.JobFailedException;
 /** The job, as a transport sees it. Made by the runtime. */
 public interface Job {
     /** This PE's number. */
@@ -16,6 +17,15 @@ public interface Job {
 
     /** For waits inside the transport. */
     Waiter waiter();
+
+    /**
+     * Fails the job, unless it has failed already. For any thread; it does not block. The reason names the culprit.
+     *
+     * @return what to throw, if this thread is in a call of the program's
+     */
+    default JobFailedException fail(int culprit, String reason) {
+        return new JobFailedException(culprit, reason, null);
+    }
 
     /** The number of the GPU that the program has asked for, or -1 if the transport may choose. */
     default int deviceOrdinal() {

@@ -7,6 +7,11 @@ public interface Region extends Memory {
     /** A small number, unique among this PE's live regions of this space, for use as a table index. */
     int id();
 
+    /** A number that is equal on all PEs that hold the region, and that none of them has for another. */
+    default long key() {
+        throw new UnsupportedOperationException("only the runtime's regions have keys");
+    }
+
     /** What this PE's part is made of. */
     Backing backing();
 

@@ -77,6 +77,20 @@ public interface Spml extends AutoCloseable {
     }
 
     /**
+     * Sends data, which may be empty, and then sets a 64-bit flag in the same region. It waits for nothing, and no
+     * {@link #quiet} need follow: the sender learns from the receiver's later messages that it has arrived. No atomic
+     * may be used on the flag.
+     */
+    default void post(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, long flagOffset, long flag, int pe) {
+        putSignal(dest, destOffset, source, sourceOffset, bytes, AtomicOp.SWAP, dest, flagOffset, flag, pe);
+    }
+
+    /** A small {@link #get} from a region that the peer may have freed by now. It then reads old data or zeros. */
+    default void peek(Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe) {
+        get(dest, destOffset, source, sourceOffset, bytes, pe);
+    }
+
+    /**
      * Applies an atomic to an aligned word and returns the old value, sign-extended.
      *
      * @param width 4 or 8

@@ -13,6 +13,11 @@ public interface SpmlComponent extends Component {
      */
     Offer<Transport> query(Job job, MemorySpace space, Settings settings);
 
+    /** Whether to leave its offer untaken when a better transport reaches every PE: for one that opens ports, say. */
+    default boolean isLastResort() {
+        return false;
+    }
+
     /** Offers the header that kernels include. It must need no GPU. The best offer is taken. */
     default Offer<DeviceCode> deviceCode(Settings settings) {
         return Offer.decline("it has no code for kernels");

@@ -1,5 +1,6 @@
 package org.oshmem.spi;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ShmemException;
 
@@ -21,6 +22,22 @@ public interface Transport extends AutoCloseable {
 
     /** Registers this PE's part of a new region, and returns what peers need to attach it: at most 1024 bytes. */
     byte[] export(Region region);
+
+    /** What peers need to reach this PE at all, up to 4000 bytes; or null, on every PE, if there is no such thing. */
+    default byte @Nullable [] address() {
+        return null;
+    }
+
+    /** Gives every PE's {@link #address}, before the first region is made. */
+    default void connect(List<byte[]> addresses) {}
+
+    /** Whether it finds peers' parts by {@link Region#key} when they are first used. {@link #attach} then gets no handle. */
+    default boolean attachesOnDemand() {
+        return false;
+    }
+
+    /** This PE has made its last operation, so a peer that goes away now has not failed. Peers' operations still come. */
+    default void expectDepartures() {}
 
     /** Attaches a peer's part of a region. Called after {@link #export}, for this PE too. */
     void attach(Region region, int pe, byte[] handle);

@@ -1,5 +1,7 @@
 package org.oshmem.tools;
 
+import org.oshmem.runtime.Jobs;
+import org.oshmem.tools.launch.Joiner;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -20,7 +22,7 @@ final class JobOptions {
     @Option(
             names = {"-n", "-np", "--np", "--n", "-c"},
             paramLabel = "N",
-            description = "The number of PEs, up to " + JobPlan.MAX_PES + ". More than there are cores is fine.")
+            description = "The number of PEs, up to " + JobPlan.MAX_PES + ". More than there are cores is fine. Without it, under mpirun or srun, the command joins that job.")
     private @Nullable Integer nPes;
 
     @Option(
@@ -63,7 +65,15 @@ final class JobOptions {
         return new CommandLine.ParameterException(requireNonNull(spec).commandLine(), message);
     }
 
+    /** Without -n, under mpirun or srun. */
+    private boolean joins() {
+        return nPes == null && Jobs.tasksOfAnotherLauncher() > 0;
+    }
+
     int nPes(int byDefault) {
+        if (joins()) {
+            return Jobs.tasksOfAnotherLauncher();
+        }
         int n = nPes == null ? byDefault : nPes;
         if (n < 1 || n > JobPlan.MAX_PES) {
             throw usageError("-n is " + n + "; it must be from 1 to " + JobPlan.MAX_PES + ".");
@@ -76,6 +86,9 @@ final class JobOptions {
             throws IOException, InterruptedException {
         if (timeout < 0) {
             throw usageError("--timeout is " + timeout + "; it cannot be negative.");
+        }
+        if (joins() && (threads || tagOutput)) {
+            throw usageError((threads ? "--threads" : "--tag-output") + " needs -n: without it, this command joins the job of mpirun or srun.");
         }
         Map<String, String> environment = new LinkedHashMap<>();
         for (String variable : variables) {
@@ -100,7 +113,7 @@ final class JobOptions {
             common.load(resolved.classPath());
             JobPlan plan = new JobPlan(
                     n, threads || alwaysThreads, resolved, arguments, allJvmOptions, environment, tagOutput, timeout);
-            return new Launcher(plan, folder.path()).run();
+            return joins() ? Joiner.run(plan) : new Launcher(plan, folder.path()).run();
         }
     }
 }

@@ -33,7 +33,14 @@ public final class Registry {
      * @throws McaException at the first setting that is misspelt or ill-typed
      */
     public static Registry load() {
-        return new Registry(Sources.ofThisProcess(), Framework::discover);
+        return load(Map.of());
+    }
+
+    /** {@link #load()} with settings from the program, which rank as the command line's and ahead of them. */
+    public static Registry load(Map<String, String> given) {
+        List<Setting> settings = new ArrayList<>();
+        given.forEach((name, value) -> settings.add(new Setting(Spelling.canonical(name), value, Setting.Origin.COMMAND_LINE, "ShmemBuilder.param")));
+        return new Registry(Sources.ofThisProcess(settings), Framework::discover);
     }
 
     Registry(List<Setting> settings, Function<Framework<?>, List<? extends Component>> discovery) {

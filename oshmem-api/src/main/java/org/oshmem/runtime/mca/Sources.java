@@ -38,17 +38,22 @@ public final class Sources {
         this.properties = properties;
     }
 
-    /** Every setting of this process, strongest first. */
-    public static List<Setting> ofThisProcess() {
+    /** The given settings and every one of this process, strongest first. */
+    static List<Setting> ofThisProcess(List<Setting> given) {
         Map<String, String> properties = new HashMap<>();
         for (String name : System.getProperties().stringPropertyNames()) {
             properties.put(name, System.getProperty(name, ""));
         }
-        return gather(System.getenv(), properties);
+        return gather(given, System.getenv(), properties);
     }
 
     static List<Setting> gather(Map<String, String> environment, Map<String, String> properties) {
+        return gather(List.of(), environment, properties);
+    }
+
+    private static List<Setting> gather(List<Setting> given, Map<String, String> environment, Map<String, String> properties) {
         Sources sources = new Sources(new TreeMap<>(environment), new TreeMap<>(properties));
+        sources.settings.addAll(given);
         sources.readPrefixed(sources.properties, COMMAND_LINE, Origin.COMMAND_LINE);
         sources.readPrefixed(sources.environment, VARIABLE, Origin.ENVIRONMENT);
         sources.readSpecificationVariables();

@@ -19,7 +19,7 @@ public final class Spelling {
     }
 
     /** The text in quotes, cut short and without control characters, for a message. */
-    static String quote(String text) {
+    public static String quote(String text) {
         String shown = text.length() > MAX_SHOWN ? text.substring(0, MAX_SHOWN) + "..." : text;
         return '"' + shown.replaceAll("\\p{Cntrl}", "?") + '"';
     }

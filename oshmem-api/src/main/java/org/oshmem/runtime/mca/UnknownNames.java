@@ -39,9 +39,9 @@ final class UnknownNames {
         if (ourFramework) {
             boolean ourComponent = names.stream().anyMatch(ours -> ours.startsWith(owner + "_"));
             boolean forAnother = OPEN_MPI_COMPONENTS.contains(owner)
-                    ? setting.origin().isSharedWithOpenMpi()
-                    : setting.origin().appliesToEveryJob() && !isTypo;
-            if (!ourComponent && forAnother) {
+                    ? setting.origin().isSharedWithOpenMpi() && !(ourComponent && isTypo)
+                    : setting.origin().appliesToEveryJob() && !isTypo && !ourComponent;
+            if (forAnother) {
                 return Optional.of(
                         name + " is ignored: nothing installed has that parameter (set in " + setting.source() + ").");
             }

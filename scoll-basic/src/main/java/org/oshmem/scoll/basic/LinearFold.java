@@ -35,7 +35,7 @@ final class LinearFold implements Algorithm {
     public void run(Call call) {
         Accumulator sum = call.accumulator();
         long width = call.type().bytes();
-        boolean inPlace = isScan && call.dest() == call.source() && call.destOffset() == call.sourceOffset();
+        boolean inPlace = isScan && call.isInPlace();
         barrier.run(call);
         for (long first = 0; first < call.count(); first += Accumulator.BLOCK) {
             int count = (int) Math.min(Accumulator.BLOCK, call.count() - first);

@@ -1,5 +1,6 @@
 package org.oshmem.tools.launch;
 
+import org.oshmem.JobFailedException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -93,7 +94,7 @@ final class Hub implements AutoCloseable {
                         end(new Ending(
                                 rank,
                                 message.number(),
-                                "PE " + rank + " called globalExit(" + message.number() + ")",
+                                String.valueOf(new JobFailedException(rank, message.number()).getMessage()),
                                 true));
                     case LEAVE -> leave(rank);
                     default -> throw new ProtocolException("unexpected " + message.kind());

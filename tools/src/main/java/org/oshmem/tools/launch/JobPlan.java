@@ -45,6 +45,15 @@ public record JobPlan(
     }
 
     List<String> command(Path folder, int process) throws IOException {
+        List<String> command = jvmCommand();
+        command.add("-D" + Jobs.LAUNCHED_PES + "=" + processes());
+        command.add(PeMain.class.getName());
+        command.addAll(new PeMain.Start(folder, process, nPes, threads, tagOutput, program.mainClass(), arguments).toArguments());
+        return command;
+    }
+
+    /** Up to the main class. */
+    List<String> jvmCommand() throws IOException {
         ClassPath own = ClassPath.ofLauncher().without("picocli");
         if (program.classPath().has("META-INF/services/org.slf4j.spi.SLF4JServiceProvider")) {
             own = own.without("logback"); // two providers would make SLF4J complain
@@ -53,12 +62,9 @@ public record JobPlan(
         command.add(Path.of(System.getProperty("java.home", ""), "bin", "java").toString());
         command.add("--enable-native-access=ALL-UNNAMED");
         command.add("-XX:-UsePerfData"); // its file would outlive a killed PE
-        command.add("-D" + Jobs.LAUNCHED_PES + "=" + processes());
         command.addAll(startupCache());
         command.addAll(jvmOptions);
-        command.addAll(List.of("-cp", own.plus(program.classPath()).toString(), PeMain.class.getName()));
-        command.addAll(new PeMain.Start(folder, process, nPes, threads, tagOutput, program.mainClass(), arguments)
-                .toArguments());
+        command.addAll(List.of("-cp", own.plus(program.classPath()).toString()));
         return command;
     }
 }

@@ -14,7 +14,7 @@ import org.oshmem.tools.pe.Wire;
 
 /** Runs a job's processes to their end. The first failure ends them all and gives the exit status. */
 public final class Launcher {
-    private static final int TIMED_OUT = 110;
+    static final int TIMED_OUT = 110;
     private static final int BROKEN_PIPE = 141;
 
     /** After a failure: how long PEs have to end by themselves, the culprit to print why, and all to obey SIGTERM. */

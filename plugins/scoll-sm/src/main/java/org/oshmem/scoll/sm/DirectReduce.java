@@ -26,7 +26,7 @@ final class DirectReduce extends Direct {
         int width = call.type().bytes();
         long block = (long) Accumulator.BLOCK * width;
         long from = call.sourceOffset() + (scatters ? me * call.bytes() : 0);
-        boolean inPlace = call.dest() == call.source() && call.destOffset() == call.sourceOffset();
+        boolean inPlace = call.isInPlace();
         boolean shares = !scatters && (inPlace || call.bytes() > MAX_UNSHARED_BYTES / n);
         long end = shares ? share(call, me + 1) : call.bytes();
         for (long at = shares ? share(call, me) : 0; at < end; at += block) {

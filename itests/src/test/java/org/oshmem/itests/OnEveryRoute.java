@@ -7,9 +7,9 @@ import java.lang.annotation.Target;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A test that takes the settings for mapped peers, and then for peers behind a transport. */
+/** A test that takes the settings for mapped peers, for peers behind each transport, and for some of both. */
 @Target(ElementType.METHOD)
 @Retention(RetentionPolicy.RUNTIME)
 @ParameterizedTest
-@ValueSource(strings = {"", TestJob.EMULATED})
-@interface OnBothRoutes {}
+@ValueSource(strings = {"", TestJob.EMULATED, TestJob.UCX, TestJob.TWO_HOSTS})
+@interface OnEveryRoute {}

@@ -1,0 +1,75 @@
+package org.oshmem.itests;
+
+import org.junit.jupiter.params.provider.CsvSource;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.Assertions.assertThat;
+/** Jobs on two hosts under a real mpirun, with an old and a current UCX, PMIx and Open MPI. */
+class ClusterTest {
+    private static Run start(String which, int slots, ProcessBuilder job) throws IOException {
+        Path prefix = Needs.clusterPrefix(which);
+        job.command().addAll(0, List.of(Run.CHECKOUT.resolve("itests/two-hosts").toString(), prefix.resolve("bin/mpirun").toString(), "" + slots));
+        job.environment().put("CONDA_PREFIX", prefix.toString());
+        return new Run(job);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"system", "conda"})
+    void twoHostsOfTwoMatchTheModel(String which) throws Exception {
+        assertThat(start(which, 2, Run.scenarioCommand("--timeout 100", "onTwoHosts")).await().assertQuietSuccess().lines())
+                .containsExactlyInAnyOrder("0 a", "1 a", "2 b", "3 b");
+    }
+
+    @Test
+    void nasFtGivesThePublishedChecksums() throws Exception {
+        NasFtTest.assertClassS(start("conda", 2, Run.command("run", NasFtTest.EXAMPLE, "S")).await());
+    }
+
+    @Test
+    void benchJoinsTheJob() throws Exception {
+        assertThat(start("system", 1, Run.command("bench --csv --sizes 8 alltoall")).await().assertQuietSuccess().lines())
+                .hasSize(2)
+                .last(org.assertj.core.api.InstanceOfAssertFactories.STRING)
+                .startsWith("alltoall,8,2,");
+    }
+
+    /** The launcher is not waited for: with its own link down it may never end. */
+    @ParameterizedTest
+    @CsvSource({
+        "system,lastPeIsKilled,PE 1 cannot be reached from PE 0",
+        "conda,lastPeIsKilled,PE 1 cannot be reached from PE 0",
+        "system,lastPeCutsItsLink,PE 1 cannot be reached from PE 0: it has not answered for 3 s",
+        "conda,lastPeAborts,oshmem: PE 1 aborted the job: java.io.IOException: disk full"
+    })
+    void aFailureNamesItsPe(String which, String scenario, String message) throws Exception {
+        ProcessBuilder job = Run.scenarioCommand("--mca spml_ucx_timeout 3", scenario);
+        // A shell hides the exit status, as a launcher would that lets the other tasks run on.
+        job.command().addAll(0, List.of("sh", "-c", "\"$@\"; sleep 60", "sh"));
+        start(which, 1, job).awaitErrorThenKill(message);
+    }
+
+    @Test
+    void aKilledNeighbourIsNamed() throws Exception {
+        ProcessBuilder job = Run.scenarioCommand("--mca spml_ucx_timeout 3", "lastPeIsKilled");
+        job.command().addAll(0, List.of("sh", "-c", "\"$@\"; sleep 60", "sh"));
+        start("system", 2, job).awaitErrorThenKill("PE 3 ");
+    }
+
+    @Test
+    void tasksWithoutABootstrapAreAnError() throws Exception {
+        Run.Result result = start("system", 1, Run.scenarioCommand("--mca bootstrap_pmix_library /nowhere/libpmix.so", "countOnOneWord")).await();
+        assertThat(result.status()).isNotZero();
+        assertThat(result.err()).contains("no bootstrap can join these tasks", "install Debian's libpmix2");
+    }
+
+    @Test
+    void theJvmKeepsItsSignalsAndOneHostOpensNoPort() throws Exception {
+        Needs.ucx();
+        assertThat(Run.scenario("-n 2", "describeProcess").await().assertQuietSuccess().lines()).containsOnly("libjvm.so listens false");
+        assertThat(Run.scenario("-n 2 --mca spml ucx", "describeProcess").await().assertQuietSuccess().lines()).containsOnly("libjvm.so listens true");
+    }
+}

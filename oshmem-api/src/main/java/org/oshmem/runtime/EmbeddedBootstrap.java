@@ -1,0 +1,103 @@
+package org.oshmem.runtime;
+
+import java.util.BitSet;
+import org.oshmem.spi.Bootstrap;
+import java.nio.file.Files;
+import java.io.IOException;
+import org.oshmem.JobFailedException;
+import java.util.List;
+import java.nio.file.Path;
+import org.oshmem.ShmemBuilder;
+import org.oshmem.ShmemException;
+import org.oshmem.runtime.mca.Spelling;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.UUID;
+/** The wire-up of a PE that {@link ShmemBuilder} makes. It has only the caller's all-gather. */
+final class EmbeddedBootstrap implements Bootstrap {
+    private final int rank;
+    private final int size;
+    private final ShmemBuilder.AllGather gather;
+    private final BitSet neighbours = new BitSet();
+
+    EmbeddedBootstrap(int rank, int size, ShmemBuilder.AllGather gather) {
+        this.rank = rank;
+        this.size = size;
+        this.gather = gather;
+        String host = hostIdentity();
+        List<byte[]> all = allGather((rank + " " + size + "\n" + host).getBytes(UTF_8));
+        for (int pe = 0; pe < size; pe++) {
+            String[] lines = new String(all.get(pe), UTF_8).split("\n", 2);
+            if (lines.length < 2 || !lines[0].equals(pe + " " + size)) {
+                throw new ShmemException("init: place " + pe + " of the all-gather should hold PE " + pe + " of " + size
+                        + ", but its rank and size are " + Spelling.quote(lines[0]));
+            }
+            neighbours.set(pe, lines[1].equals(host));
+        }
+    }
+
+    /** Equal for processes that can map each other's memory, which takes the same user and view of processes. */
+    private static String hostIdentity() {
+        try {
+            return String.join(
+                    " ",
+                    Files.readString(Path.of("/proc/sys/kernel/random/boot_id")),
+                    Files.readString(Path.of("/proc/sys/kernel/hostname")),
+                    Files.readSymbolicLink(Path.of("/proc/self/ns/pid")).toString(),
+                    String.valueOf(Files.getAttribute(Path.of("/proc/self"), "unix:uid")));
+        } catch (IOException | UnsupportedOperationException _) {
+            return UUID.randomUUID().toString();
+        }
+    }
+
+    @Override
+    public int rank() {
+        return rank;
+    }
+
+    @Override
+    public int size() {
+        return size;
+    }
+
+    @Override
+    public boolean sharesHost(int other) {
+        return neighbours.get(other);
+    }
+
+    @Override
+    public List<byte[]> allGather(byte[] mine) {
+        List<byte[]> all;
+        try {
+            all = List.copyOf(gather.allGather(mine.clone()));
+        } catch (Exception e) {
+            if (e instanceof InterruptedException) {
+                Thread.currentThread().interrupt();
+            }
+            throw new JobFailedException(rank, "the all-gather of PE " + rank + " threw " + e, e);
+        }
+        if (all.size() != size) {
+            throw new ShmemException("the all-gather of PE " + rank + " gave " + all.size() + " entries for " + size + " PEs");
+        }
+        return all;
+    }
+
+    @Override
+    public boolean spreadsFailures() {
+        return false;
+    }
+
+    @Override
+    public void onFailure(FailureListener listener) {
+        // It hears of none.
+    }
+
+    @Override
+    public void abort(int culprit, String reason) {
+        // The runtime tells the others.
+    }
+
+    @Override
+    public void close() {
+        // It holds nothing.
+    }
+}

@@ -1,0 +1,139 @@
+package org.oshmem.pmix;
+
+import java.lang.foreign.Arena;
+import java.util.BitSet;
+import java.nio.file.Files;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.lang.foreign.MemorySegment;
+import com.sun.jna.Native;
+import com.sun.jna.NativeLibrary;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import com.sun.jna.Pointer;
+import org.oshmem.ShmemException;
+import java.util.stream.Stream;
+/** This process's connection to its PMIx server. It lasts until the JVM ends, since PMIx cannot always start twice. */
+final class Pmix {
+    private static final int OLDEST = 4;
+    private static final String INSTALL = "install Debian's libpmix2 or conda-forge's libpmix, or set bootstrap_pmix_library";
+
+    private static @Nullable Pmix connected;
+
+    final int rank;
+
+    private final NativeLibrary library;
+    private final byte[] self;
+    private long gathers;
+
+    /** Loads {@code file}, or the first that it finds if that is empty. */
+    static NativeLibrary load(String file) {
+        String conda = System.getenv("CONDA_PREFIX");
+        Path inConda = conda == null ? null : Path.of(conda, "lib", "libpmix.so.2");
+        String name = !file.isEmpty() ? file : inConda != null && Files.exists(inConda) ? inConda.toString() : "libpmix.so.2";
+        try {
+            NativeLibrary library = NativeLibrary.getInstance(name);
+            String version = library.getFunction("PMIx_Get_version").invokeString(new Object[0], false);
+            Matcher major = Pattern.compile("([0-9]{1,4})\\.").matcher(version);
+            if (major.find() && Integer.parseInt(major.group(1)) < OLDEST) {
+                throw new ShmemException("it needs PMIx " + OLDEST + " or later, but " + name + " is " + version + "; " + INSTALL);
+            }
+            return library;
+        } catch (LinkageError e) {
+            throw new ShmemException("it cannot load " + name + "; " + INSTALL, e);
+        }
+    }
+
+    static synchronized Pmix connect(NativeLibrary library) {
+        if (connected == null) {
+            Pmix pmix = new Pmix(library);
+            // Without this, the launcher takes the process to have failed.
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> pmix.call("PMIx_Finalize", 0L, 0L), "oshmem-pmix-finalize"));
+            connected = pmix;
+        }
+        return connected;
+    }
+
+    private Pmix(NativeLibrary library) {
+        this.library = library;
+        this.self = new byte[(int) PmixH.STRUCT_BYTES];
+        check("PMIx_Init", self, 0L, 0L);
+        this.rank = MemorySegment.ofArray(self).get(JAVA_INT_UNALIGNED, PmixH.pmix_proc_t$rank);
+    }
+
+    private int call(String function, Object... arguments) {
+        return library.getFunction(function).invokeInt(arguments);
+    }
+
+    private void check(String function, Object... arguments) {
+        int status = call(function, arguments);
+        if (status != PmixH.PMIX_SUCCESS) {
+            throw new ShmemException(function + " failed: " + library.getFunction("PMIx_Error_string").invokeString(new Object[] {status}, false));
+        }
+    }
+
+    /** Reads a value of that type through its data's address, and frees it. */
+    private <R> R get(int owner, String key, int type, Function<Pointer, R> reader) {
+        byte[] process = self.clone();
+        MemorySegment.ofArray(process).set(JAVA_INT_UNALIGNED, PmixH.pmix_proc_t$rank, owner);
+        long[] found = new long[1];
+        check("PMIx_Get", process, key, 0L, 0L, found);
+        Pointer value = new Pointer(found[0]);
+        if (value.getShort(0) != type) {
+            throw new ShmemException("PMIx gave " + key + " as type " + value.getShort(0) + ", not " + type);
+        }
+        R result = reader.apply(value);
+        if (type != PmixH.PMIX_UINT32) {
+            Native.free(value.getLong(PmixH.pmix_value_t$data));
+        }
+        Native.free(found[0]);
+        return result;
+    }
+
+    int size() {
+        return get(PmixH.PMIX_RANK_WILDCARD, PmixH.PMIX_JOB_SIZE, PmixH.PMIX_UINT32, value -> value.getInt(PmixH.pmix_value_t$data));
+    }
+
+    /** The ranks on this host. */
+    BitSet neighbours() {
+        String ranks = get(PmixH.PMIX_RANK_WILDCARD, PmixH.PMIX_LOCAL_PEERS, PmixH.PMIX_STRING, value -> value.getPointer(PmixH.pmix_value_t$data).getString(0));
+        BitSet neighbours = new BitSet();
+        Stream.of(ranks.split(",", -1)).forEach(each -> neighbours.set(Integer.parseInt(each.strip())));
+        return neighbours;
+    }
+
+    synchronized List<byte[]> allGather(byte[] mine, int size) {
+        String key = "oshmem." + ++gathers;
+        try (Arena arena = Arena.ofConfined()) {
+            // One byte more, since PMIx may drop an empty value.
+            MemorySegment bytes = arena.allocate(mine.length + 1L).copyFrom(MemorySegment.ofArray(mine));
+            MemorySegment value = arena.allocate(PmixH.STRUCT_BYTES, Long.BYTES);
+            value.set(JAVA_SHORT, 0, (short) PmixH.PMIX_BYTE_OBJECT);
+            value.set(JAVA_LONG, PmixH.pmix_value_t$data, bytes.address());
+            value.set(JAVA_LONG, PmixH.pmix_value_t$data$bo$size, bytes.byteSize());
+            check("PMIx_Put", PmixH.PMIX_GLOBAL, key, value.address());
+            check("PMIx_Commit");
+            MemorySegment collect = arena.allocate(PmixH.STRUCT_BYTES, Long.BYTES);
+            collect.setString(0, PmixH.PMIX_COLLECT_DATA);
+            collect.set(JAVA_SHORT, PmixH.pmix_info_t$value, (short) PmixH.PMIX_BOOL);
+            collect.set(JAVA_BYTE, PmixH.pmix_info_t$value + PmixH.pmix_value_t$data, (byte) 1);
+            check("PMIx_Fence", 0L, 0L, collect.address(), 1L);
+        }
+        return IntStream.range(0, size)
+                .mapToObj(owner -> get(owner, key, PmixH.PMIX_BYTE_OBJECT, value ->
+                        value.getPointer(PmixH.pmix_value_t$data).getByteArray(0, (int) value.getLong(PmixH.pmix_value_t$data$bo$size) - 1)))
+                .toList();
+    }
+
+    /** Asks the launcher to end every process. */
+    void abort(int status, String message) {
+        call("PMIx_Abort", status, message, 0L, 0L);
+    }
+}

@@ -1,0 +1,67 @@
+package org.oshmem.scoll.hier;
+
+import org.oshmem.spi.AlgorithmContext;
+import java.util.ArrayList;
+import org.oshmem.spi.Candidate;
+import org.oshmem.spi.Collective;
+import java.util.function.Function;
+import org.oshmem.spi.Group;
+import org.oshmem.mca.Level;
+import java.util.List;
+import org.oshmem.MemorySpace;
+import org.oshmem.mca.Offer;
+import org.oshmem.mca.Param;
+import org.oshmem.spi.ScollComponent;
+import org.oshmem.spi.Segments;
+import java.util.ServiceLoader;
+import org.oshmem.mca.Settings;
+/** Offers the algorithms, to teams that are not all on one host. */
+public final class HierComponent implements ScollComponent {
+    private static final Param<Integer> PRIORITY = Param.priority(85);
+    private static final Param<Long> BUFFER_SIZE = Param.size("buffer_size", 256 << 10)
+            .range(4 << 10, 64 << 20)
+            .level(Level.TUNER_BASIC)
+            .sameOnAllPes()
+            .help("What a host can send in one step. Each member of a team holds three times as much.");
+
+    /** Strided blocks beyond the buffer go in pieces, unless those would be smaller than this. */
+    private static final long MIN_PIECE_BYTES = 4096;
+
+    /** For {@link ServiceLoader}. */
+    public HierComponent() {}
+
+    @Override
+    public String name() {
+        return "hier";
+    }
+
+    @Override
+    public List<Param<?>> parameters() {
+        return List.of(PRIORITY, BUFFER_SIZE);
+    }
+
+    @Override
+    public Offer<List<Candidate>> query(Group group, Settings settings) {
+        if (group.isMapped(MemorySpace.HOST)) {
+            return Offer.decline("the members are on one host");
+        }
+        Hosts hosts = new Hosts(group);
+        long buffer = settings.get(BUFFER_SIZE) & -Segments.FLAG_SPACING;
+        Function<AlgorithmContext, Relay> relay = context -> new Relay(context, hosts, buffer);
+        List<Candidate> candidates = new ArrayList<>();
+        candidates.add(Candidate.of("dissemination", Collective.BARRIER, relay.andThen(steps -> new Dissemination(steps, false))));
+        candidates.add(Candidate.of("dissemination", Collective.BROADCAST, relay.andThen(steps -> new Dissemination(steps, true))).forBytes(0, buffer));
+        candidates.add(Candidate.of("packed", Collective.FCOLLECT, relay.andThen(PackedCollect::new)).forBytes(0, buffer / group.nPes()));
+        long piece = PackedAlltoall.pieceBytes(hosts, buffer);
+        if (piece > 0) {
+            candidates.add(Candidate.of("packed", Collective.ALLTOALL, relay.andThen(PackedAlltoall::new)).forBytes(0, piece));
+            candidates.add(Candidate.of("packed", Collective.ALLTOALLS, relay.andThen(PackedAlltoall::new))
+                    .forBytes(0, piece >= MIN_PIECE_BYTES ? Long.MAX_VALUE : piece));
+        }
+        if (DoublingReduce.pieceBytes(hosts, buffer) > 0) {
+            candidates.add(Candidate.of("doubling", Collective.REDUCE, relay.andThen(DoublingReduce::new)));
+        }
+        candidates.replaceAll(candidate -> candidate.withSharedScratch(Relay.scratchBytes(hosts, buffer)));
+        return Offer.of(settings.get(PRIORITY), () -> candidates);
+    }
+}

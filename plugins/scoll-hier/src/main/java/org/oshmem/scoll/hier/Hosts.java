@@ -1,0 +1,66 @@
+package org.oshmem.scoll.hier;
+
+import java.util.ArrayList;
+import org.oshmem.spi.Group;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+/** A team's members, by host. Hosts are numbered in the order of their first members. */
+final class Hosts {
+    /** Each host's members, in order. */
+    final int[][] members;
+
+    /** By member: its host, and its place when all are listed host by host. */
+    final int[] hostOf;
+
+    final int[] place;
+
+    /** The place of each host's leader. */
+    final int[] start;
+
+    final int largest;
+
+    /** This member's host, and its number there. */
+    final int mine;
+
+    final int local;
+
+    Hosts(Group group) {
+        Map<Integer, List<Integer>> byHost = new LinkedHashMap<>();
+        for (int pe = 0; pe < group.nPes(); pe++) {
+            byHost.computeIfAbsent(group.hostOf(pe), _ -> new ArrayList<>()).add(pe);
+        }
+        members = byHost.values().stream().map(list -> list.stream().mapToInt(pe -> pe).toArray()).toArray(int[][]::new);
+        hostOf = new int[group.nPes()];
+        place = new int[group.nPes()];
+        start = new int[members.length];
+        for (int host = 0, next = 0; host < members.length; host++) {
+            start[host] = next;
+            for (int pe : members[host]) {
+                hostOf[pe] = host;
+                place[pe] = next++;
+            }
+        }
+        largest = Stream.of(members).mapToInt(each -> each.length).max().orElseThrow();
+        mine = hostOf[group.myPe()];
+        local = place[group.myPe()] - start[mine];
+    }
+
+    int count() {
+        return members.length;
+    }
+
+    int size(int host) {
+        return members[host].length;
+    }
+
+    int leader(int host) {
+        return members[host][0];
+    }
+
+    /** The host that many ahead of this member's, or behind. */
+    int ahead(int distance) {
+        return Math.floorMod(mine + distance, count());
+    }
+}

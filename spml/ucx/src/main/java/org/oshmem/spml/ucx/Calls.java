@@ -1,0 +1,71 @@
+package org.oshmem.spml.ucx;
+
+import java.lang.foreign.Arena;
+import java.util.Collections;
+import java.lang.foreign.FunctionDescriptor;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+/**
+ * Calls of C functions whose arguments are all integers or pointers, at a fraction of JNA's cost. A result that is
+ * narrower than a long must be cast. Native memory is read through {@link #MEMORY}, with addresses as offsets.
+ */
+@SuppressWarnings("restricted")
+final class Calls {
+    static final MemorySegment MEMORY = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+
+    // A function ignores the registers beyond its own arguments, so one shape serves all that have up to six.
+    private static final MethodHandle SIX = Linker.nativeLinker().downcallHandle(shape(6));
+    private static final MethodHandle SEVEN = Linker.nativeLinker().downcallHandle(shape(7));
+
+    private Calls() {}
+
+    static FunctionDescriptor shape(int arguments) {
+        return FunctionDescriptor.of(JAVA_LONG, Collections.nCopies(arguments, JAVA_LONG).toArray(MemoryLayout[]::new));
+    }
+
+    static long call(MemorySegment function, long a) {
+        return call(function, a, 0, 0, 0, 0, 0);
+    }
+
+    static long call(MemorySegment function, long a, long b) {
+        return call(function, a, b, 0, 0, 0, 0);
+    }
+
+    static long call(MemorySegment function, long a, long b, long c) {
+        return call(function, a, b, c, 0, 0, 0);
+    }
+
+    static long call(MemorySegment function, long a, long b, long c, long d, long e, long f) {
+        try {
+            return (long) SIX.invokeExact(function, a, b, c, d, e, f);
+        } catch (Throwable t) {
+            throw new LinkageError("a native call failed", t);
+        }
+    }
+
+    static long call(MemorySegment function, long a, long b, long c, long d, long e, long f, long g) {
+        try {
+            return (long) SEVEN.invokeExact(function, a, b, c, d, e, f, g);
+        } catch (Throwable t) {
+            throw new LinkageError("a native call failed", t);
+        }
+    }
+
+    /** What C calls back. It must not throw, which would end the JVM. */
+    interface Callback {
+        long call(long a, long b, long c, long d, long e, long f);
+    }
+
+    static long pointerTo(Callback callback, Arena arena) {
+        try {
+            MethodHandle target = MethodHandles.lookup().findVirtual(Callback.class, "call", shape(6).toMethodType());
+            return Linker.nativeLinker().upcallStub(target.bindTo(callback), shape(6), arena).address();
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("Callback has no call", e);
+        }
+    }
+}

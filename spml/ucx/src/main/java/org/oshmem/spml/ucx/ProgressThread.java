@@ -1,0 +1,94 @@
+package org.oshmem.spml.ucx;
+
+import java.lang.foreign.Arena;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT;
+import org.oshmem.spi.Job;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.lang.foreign.MemorySegment;
+/**
+ * Serves peers while the program computes, since over TCP nothing reaches a PE's memory without its CPU. It sleeps on
+ * the worker's event descriptor. While the program is polling it keeps off that, or every message would wake it.
+ */
+final class ProgressThread {
+    private static final long NAP_NANOS = 1_000_000;
+    private static final int MAX_SLEEP_MILLIS = 50;
+
+    /** A thread that has gone to sleep in its wait polls less often than this in a nap. */
+    private static final int BUSY_POLLS = 20;
+
+    private static final short POLLIN = 1;
+
+    private final Job job;
+    private final Worker service;
+    private final List<Worker> workers;
+    private final Heartbeat heartbeat;
+    private final MemorySegment pollFd = Arena.ofAuto().allocate(JAVA_LONG);
+    private final Thread thread;
+    private volatile boolean stopped;
+
+    ProgressThread(Job job, Worker service, List<Worker> workers, Heartbeat heartbeat) {
+        this.job = job;
+        this.service = service;
+        this.workers = workers;
+        this.heartbeat = heartbeat;
+        pollFd.set(JAVA_INT, 0, service.eventDescriptor());
+        pollFd.set(JAVA_SHORT, Integer.BYTES, POLLIN);
+        this.thread = Thread.ofPlatform().name("oshmem-ucx-progress-" + job.myPe()).daemon().unstarted(this::run);
+    }
+
+    void start() {
+        thread.start();
+    }
+
+    private void run() {
+        try {
+            for (long seen = 0; !stopped; ) {
+                heartbeat.tick();
+                long polls = service.polls;
+                if (polls - seen >= BUSY_POLLS) {
+                    LockSupport.parkNanos(NAP_NANOS);
+                } else if (workers.stream().mapToInt(Worker::progress).sum() == 0) {
+                    sleep();
+                }
+                seen = polls;
+            }
+        } catch (RuntimeException | Error e) {
+            job.fail(job.myPe(), "the UCX progress thread of PE " + job.myPe() + " threw " + e);
+        }
+    }
+
+    private void sleep() {
+        long status;
+        service.lock();
+        try {
+            status = Calls.call(service.ucp.workerArm, service.handle);
+        } finally {
+            service.unlock();
+        }
+        if ((byte) status == UcpH.UCS_OK && !stopped) {
+            // Other workers have nobody else to finish their sends.
+            Calls.call(service.ucp.poll, pollFd.address(), 1, workers.size() > 1 ? 2 : MAX_SLEEP_MILLIS);
+        }
+    }
+
+    /** Returns once the thread has ended. */
+    void stop() {
+        stopped = true;
+        Calls.call(service.ucp.workerSignal, service.handle);
+        LockSupport.unpark(thread);
+        boolean interrupted = false;
+        while (thread.isAlive()) {
+            try {
+                thread.join();
+            } catch (InterruptedException _) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

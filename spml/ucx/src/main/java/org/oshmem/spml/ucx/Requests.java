@@ -1,0 +1,164 @@
+package org.oshmem.spml.ucx;
+
+import java.util.ArrayDeque;
+import java.util.function.Consumer;
+import java.util.Deque;
+import java.util.HashMap;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import java.util.Map;
+import java.lang.foreign.MemorySegment;
+import org.oshmem.spi.Segments;
+import static java.util.Objects.requireNonNull;
+/**
+ * A worker's active messages, for what a NIC cannot do in one operation. The target's CPU serves them, and finds the
+ * region by its key, so one for a region that is gone does no harm. Used under the worker's lock.
+ */
+final class Requests {
+    /** Writes blocks, then sets a flag. */
+    static final int POST = 0;
+
+    /** Writes blocks, and answers. */
+    static final int SCATTER = 1;
+
+    /** Answers with blocks; zeros, if the region is gone. */
+    static final int GATHER = 2;
+
+    /** Answers with the region's key for UCX. */
+    static final int KEY = 3;
+
+    private static final int ANSWER = 4;
+
+    // The header. A post has its flag's offset and value in place of the stride and the token.
+    private static final long KIND = 0;
+    private static final long REGION = 8;
+    private static final long OFFSET = 16;
+    private static final long STRIDE = 24;
+    private static final long BLOCK_BYTES = 32;
+    private static final long BLOCKS = 40;
+    private static final long TOKEN = 48;
+    static final long HEADER_BYTES = 56;
+
+    private record Sent(long request, MemorySegment buffer) {}
+
+    private final Worker worker;
+    private final UcxContext context;
+    private final UcxTransport transport;
+    private final Deque<Sent> sent = new ArrayDeque<>();
+    private final Map<Long, Consumer<MemorySegment>> awaited = new HashMap<>();
+    private long tokens;
+
+    Requests(Worker worker, UcxContext context, UcxTransport transport) {
+        this.worker = worker;
+        this.context = context;
+        this.transport = transport;
+    }
+
+    /** A buffer with the header filled in. Any data go after that. */
+    MemorySegment prepare(int kind, long region, long offset, long stride, long blockBytes, long blocks) {
+        MemorySegment message = worker.buffers.take(HEADER_BYTES + (kind == GATHER ? 0 : blockBytes * blocks));
+        message.set(JAVA_LONG, KIND, kind);
+        message.set(JAVA_LONG, REGION, region);
+        message.set(JAVA_LONG, OFFSET, offset);
+        message.set(JAVA_LONG, STRIDE, stride);
+        message.set(JAVA_LONG, BLOCK_BYTES, blockBytes);
+        message.set(JAVA_LONG, BLOCKS, blocks);
+        return message;
+    }
+
+    void post(int pe, MemorySegment message, long flag) {
+        sendTo(pe, message, flag, 0);
+    }
+
+    /** {@code onAnswer} gets the data under the lock, and may not keep them. */
+    void ask(int pe, MemorySegment message, Consumer<MemorySegment> onAnswer) {
+        sendTo(pe, message, ++tokens, UcpH.UCP_AM_SEND_FLAG_REPLY);
+        awaited.put(tokens, onAnswer);
+    }
+
+    private void sendTo(int pe, MemorySegment message, long token, int flags) {
+        long result = send(worker.endpoint(pe), message, token, flags);
+        if (result != 0 && !Ucp.isRequest(result)) {
+            throw transport.lost(pe, result);
+        }
+    }
+
+    private long send(long endpoint, MemorySegment message, long token, int flags) {
+        message.set(JAVA_LONG, TOKEN, token);
+        long data = message.get(JAVA_LONG, KIND) == GATHER ? 0 : message.get(JAVA_LONG, BLOCK_BYTES) * message.get(JAVA_LONG, BLOCKS);
+        long params = worker.requestParams(flags | UcpH.UCP_AM_SEND_FLAG_EAGER, 0, 0);
+        long result = Calls.call(worker.ucp.amSend, endpoint, 0, 0, 0, message.address(), HEADER_BYTES + data, params);
+        keepUntilDone(result, message);
+        return result;
+    }
+
+    /** Gives a buffer back once the operation that uses it has ended. If that fails, the endpoint reports it. */
+    void keepUntilDone(long result, MemorySegment buffer) {
+        if (Ucp.isRequest(result)) {
+            sent.add(new Sent(result, buffer));
+        } else {
+            worker.buffers.giveBack(buffer);
+        }
+    }
+
+    void reapSent() {
+        while (!sent.isEmpty() && (byte) Calls.call(worker.ucp.requestStatus, sent.getFirst().request()) != UcpH.UCS_INPROGRESS) {
+            Sent done = sent.removeFirst();
+            worker.release(done.request());
+            worker.buffers.giveBack(done.buffer());
+        }
+    }
+
+    int unfinished() {
+        return sent.size();
+    }
+
+    void releaseSent() {
+        sent.forEach(each -> worker.release(each.request()));
+        sent.clear();
+    }
+
+    /** A {@code ucp_am_recv_callback_t}. */
+    long arrived(long argument, long header, long headerBytes, long data, long bytes, long params) {
+        try {
+            serve(Calls.MEMORY.asSlice(data, bytes), params);
+        } catch (RuntimeException | Error e) {
+            transport.failHere("could not serve a peer's request: " + e);
+        }
+        return UcpH.UCS_OK;
+    }
+
+    private void serve(MemorySegment message, long params) {
+        long kind = message.get(JAVA_LONG_UNALIGNED, KIND);
+        long token = message.get(JAVA_LONG_UNALIGNED, TOKEN);
+        if (kind == ANSWER) {
+            requireNonNull(awaited.remove(token)).accept(message.asSlice(HEADER_BYTES));
+            return;
+        }
+        UcxContext.Registered region = context.find(message.get(JAVA_LONG_UNALIGNED, REGION));
+        long offset = message.get(JAVA_LONG_UNALIGNED, OFFSET);
+        long stride = message.get(JAVA_LONG_UNALIGNED, STRIDE);
+        long blockBytes = message.get(JAVA_LONG_UNALIGNED, BLOCK_BYTES);
+        long blocks = message.get(JAVA_LONG_UNALIGNED, BLOCKS);
+        if (kind == POST) {
+            if (region != null) {
+                Segments.copy(region.memory(), offset, message, HEADER_BYTES, blockBytes);
+                Segments.setRelease(region.memory(), stride, token); // publishes the data; pairs with the receiver's wait
+            }
+            return;
+        }
+        long answerBytes = kind == GATHER ? blockBytes * blocks : kind == KEY && region != null ? region.key().length : 0;
+        MemorySegment answer = prepare(ANSWER, 0, 0, 0, answerBytes, 1);
+        if (region == null) {
+            Segments.zero(answer, HEADER_BYTES, answerBytes);
+        } else if (kind == KEY) {
+            MemorySegment.copy(region.key(), 0, answer, JAVA_BYTE, HEADER_BYTES, region.key().length);
+        } else if (kind == GATHER) {
+            Segments.copyStrided(answer, HEADER_BYTES, blockBytes, region.memory(), offset, stride, blockBytes, blocks);
+        } else {
+            Segments.copyStrided(region.memory(), offset, stride, message, HEADER_BYTES, blockBytes, blockBytes, blocks);
+        }
+        send(Calls.MEMORY.get(JAVA_LONG, params + UcpH.ucp_am_recv_param_t$reply_ep), answer, token, 0);
+    }
+}

@@ -1,0 +1,153 @@
+package org.oshmem.spml.ucx;
+
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.util.Map;
+import java.lang.foreign.MemorySegment;
+import com.sun.jna.NativeLibrary;
+import java.nio.file.Path;
+import com.sun.jna.Pointer;
+import org.oshmem.ShmemException;
+/** The functions of one copy of libucp. */
+final class Ucp {
+    /** The oldest release that is tested, and the version of the API that we ask for. */
+    static final int MAJOR = 1;
+
+    static final int MINOR = 13;
+
+    private static final String INSTALL = "install Debian's libucx0 or conda-forge's ucx, or set spml_ucx_library";
+
+    /** The JVM needs its signals, and patching malloc and mmap under its running threads is not safe. */
+    private static final Map<String, String> REQUIRED = Map.of(
+            "UCX_ERROR_SIGNALS", "",
+            "UCX_HANDLE_ERRORS", "none",
+            "UCX_DEBUG_SIGNO", "0",
+            "UCX_MEM_EVENTS", "n",
+            "UCX_MEM_MALLOC_HOOKS", "n",
+            "UCX_MEM_MMAP_HOOK_MODE", "none",
+            "UCX_MEM_CUDA_HOOK_MODE", "none",
+            "UCX_MEMTYPE_CACHE", "n",
+            "UCX_RCACHE_ENABLE", "n");
+
+    /** UCX logs to standard output, which is the program's. Its errors reach us as statuses. */
+    private static final Map<String, String> UNLESS_SET = Map.of("UCX_LOG_LEVEL", "fatal", "UCX_WARN_UNUSED_ENV_VARS", "n");
+
+    private static final Map<String, Ucp> LOADED = new HashMap<>();
+
+    final MemorySegment configRead;
+    final MemorySegment configModify;
+    final MemorySegment configRelease;
+    final MemorySegment init;
+    final MemorySegment cleanup;
+    final MemorySegment memMap;
+    final MemorySegment memUnmap;
+    final MemorySegment rkeyPack;
+    final MemorySegment rkeyBufferRelease;
+    final MemorySegment rkeyUnpack;
+    final MemorySegment rkeyDestroy;
+    final MemorySegment workerCreate;
+    final MemorySegment workerDestroy;
+    final MemorySegment workerGetAddress;
+    final MemorySegment workerReleaseAddress;
+    final MemorySegment workerSetHandler;
+    final MemorySegment workerGetEfd;
+    final MemorySegment workerArm;
+    final MemorySegment workerSignal;
+    final MemorySegment workerProgress;
+    final MemorySegment workerFence;
+    final MemorySegment epCreate;
+    final MemorySegment epFlush;
+    final MemorySegment epClose;
+    final MemorySegment put;
+    final MemorySegment get;
+    final MemorySegment atomic;
+    final MemorySegment amSend;
+    final MemorySegment requestStatus;
+    final MemorySegment requestFree;
+    final MemorySegment poll;
+
+    private final NativeLibrary library;
+
+    /** Loads {@code file}, or the first that it finds if that is empty. */
+    static synchronized Ucp load(String file) {
+        return LOADED.computeIfAbsent(file, _ -> {
+            String conda = System.getenv("CONDA_PREFIX");
+            Path inConda = conda == null ? null : Path.of(conda, "lib", "libucp.so.0");
+            String name = !file.isEmpty() ? file : inConda != null && Files.exists(inConda) ? inConda.toString() : "libucp.so.0";
+            try {
+                if (LOADED.isEmpty()) {
+                    REQUIRED.forEach((variable, value) -> setenv(variable, value, 1));
+                    UNLESS_SET.forEach((variable, value) -> setenv(variable, value, 0));
+                }
+                return new Ucp(NativeLibrary.getInstance(name), name);
+            } catch (LinkageError e) {
+                throw new ShmemException("spml ucx cannot load " + name + "; " + INSTALL, e);
+            }
+        });
+    }
+
+    private static void setenv(String variable, String value, int overwrite) {
+        NativeLibrary.getProcess().getFunction("setenv").invokeInt(new Object[] {variable, value, overwrite});
+    }
+
+    private Ucp(NativeLibrary library, String name) {
+        this.library = library;
+        int[][] version = new int[3][1];
+        library.getFunction("ucp_get_version").invokeVoid(new Object[] {version[0], version[1], version[2]});
+        if (version[0][0] != MAJOR || version[1][0] < MINOR) {
+            throw new ShmemException("spml ucx needs UCX " + MAJOR + "." + MINOR + " or later, but " + name + " is "
+                    + version[0][0] + "." + version[1][0] + "; " + INSTALL);
+        }
+        configRead = find("ucp_config_read");
+        configModify = find("ucp_config_modify");
+        configRelease = find("ucp_config_release");
+        init = find("ucp_init_version");
+        cleanup = find("ucp_cleanup");
+        memMap = find("ucp_mem_map");
+        memUnmap = find("ucp_mem_unmap");
+        rkeyPack = find("ucp_rkey_pack");
+        rkeyBufferRelease = find("ucp_rkey_buffer_release");
+        rkeyUnpack = find("ucp_ep_rkey_unpack");
+        rkeyDestroy = find("ucp_rkey_destroy");
+        workerCreate = find("ucp_worker_create");
+        workerDestroy = find("ucp_worker_destroy");
+        workerGetAddress = find("ucp_worker_get_address");
+        workerReleaseAddress = find("ucp_worker_release_address");
+        workerSetHandler = find("ucp_worker_set_am_recv_handler");
+        workerGetEfd = find("ucp_worker_get_efd");
+        workerArm = find("ucp_worker_arm");
+        workerSignal = find("ucp_worker_signal");
+        workerProgress = find("ucp_worker_progress");
+        workerFence = find("ucp_worker_fence");
+        epCreate = find("ucp_ep_create");
+        epFlush = find("ucp_ep_flush_nbx");
+        epClose = find("ucp_ep_close_nbx");
+        put = find("ucp_put_nbx");
+        get = find("ucp_get_nbx");
+        atomic = find("ucp_atomic_op_nbx");
+        amSend = find("ucp_am_send_nbx");
+        requestStatus = find("ucp_request_check_status");
+        requestFree = find("ucp_request_free");
+        poll = find("poll");
+    }
+
+    private MemorySegment find(String function) {
+        return MemorySegment.ofAddress(Pointer.nativeValue(library.getFunction(function)));
+    }
+
+    /** A {@code ucs_status_t} is one byte. */
+    String describe(long status) {
+        return library.getFunction("ucs_status_string").invokeString(new Object[] {(int) (byte) status}, false);
+    }
+
+    void check(long status, String call) {
+        if ((byte) status != UcpH.UCS_OK) {
+            throw new ShmemException(call + " failed: " + describe(status));
+        }
+    }
+
+    /** Whether an operation has returned a request, and not 0 for done or a status for failed. */
+    static boolean isRequest(long result) {
+        return result > 0 || result < UcpH.UCS_ERR_LAST;
+    }
+}

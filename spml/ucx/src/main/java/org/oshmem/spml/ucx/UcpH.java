@@ -1,0 +1,71 @@
+package org.oshmem.spml.ucx;
+
+/** What {@code ucp.h} defines. A name with a {@code $} is the offset of a struct's field, or with none after it its size. */
+@SuppressWarnings({"ConstantField", "IdentifierName"})
+final class UcpH {
+    static final int UCS_OK = 0;
+    static final int UCS_INPROGRESS = 1;
+    static final int UCS_ERR_LAST = -100;
+    static final int UCS_THREAD_MODE_SERIALIZED = 1;
+
+    static final int UCP_FEATURE_RMA = 2;
+    static final int UCP_FEATURE_AMO32 = 4;
+    static final int UCP_FEATURE_AMO64 = 8;
+    static final int UCP_FEATURE_WAKEUP = 16;
+    static final int UCP_FEATURE_AM = 64;
+
+    static final int UCP_PARAM_FIELD_FEATURES = 1;
+    static final int UCP_PARAM_FIELD_MT_WORKERS_SHARED = 32;
+    static final int UCP_PARAM_FIELD_ESTIMATED_NUM_EPS = 64;
+    static final long ucp_params_t$features = 8;
+    static final long ucp_params_t$mt_workers_shared = 48;
+    static final long ucp_params_t$estimated_num_eps = 56;
+
+    static final int UCP_WORKER_PARAM_FIELD_THREAD_MODE = 1;
+    static final long ucp_worker_params_t$thread_mode = 8;
+
+    static final int UCP_EP_PARAM_FIELD_REMOTE_ADDRESS = 1;
+    static final int UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE = 2;
+    static final int UCP_EP_PARAM_FIELD_ERR_HANDLER = 4;
+    static final int UCP_ERR_HANDLING_MODE_PEER = 1;
+    static final int UCP_EP_CLOSE_FLAG_FORCE = 1;
+    static final long ucp_ep_params_t$address = 8;
+    static final long ucp_ep_params_t$err_mode = 16;
+    static final long ucp_ep_params_t$err_handler$cb = 24;
+    static final long ucp_ep_params_t$err_handler$arg = 32;
+
+    static final int UCP_MEM_MAP_PARAM_FIELD_ADDRESS = 1;
+    static final int UCP_MEM_MAP_PARAM_FIELD_LENGTH = 2;
+    static final long ucp_mem_map_params_t$address = 8;
+    static final long ucp_mem_map_params_t$length = 16;
+
+    static final int UCP_OP_ATTR_FIELD_DATATYPE = 8;
+    static final int UCP_OP_ATTR_FIELD_FLAGS = 16;
+    static final int UCP_OP_ATTR_FIELD_REPLY_BUFFER = 32;
+    static final int UCP_DATATYPE_SHIFT = 3;
+    static final long ucp_request_param_t$flags = 4;
+    static final long ucp_request_param_t$datatype = 24;
+    static final long ucp_request_param_t$reply_buffer = 40;
+
+    static final int UCP_ATOMIC_OP_ADD = 0;
+    static final int UCP_ATOMIC_OP_SWAP = 1;
+    static final int UCP_ATOMIC_OP_CSWAP = 2;
+    static final int UCP_ATOMIC_OP_AND = 3;
+    static final int UCP_ATOMIC_OP_OR = 4;
+    static final int UCP_ATOMIC_OP_XOR = 5;
+
+    static final int UCP_AM_HANDLER_PARAM_FIELD_ID = 1;
+    static final int UCP_AM_HANDLER_PARAM_FIELD_FLAGS = 2;
+    static final int UCP_AM_HANDLER_PARAM_FIELD_CB = 4;
+    static final int UCP_AM_FLAG_WHOLE_MSG = 1;
+    static final int UCP_AM_SEND_FLAG_REPLY = 1;
+    static final int UCP_AM_SEND_FLAG_EAGER = 2;
+    static final long ucp_am_handler_param_t$flags = 12;
+    static final long ucp_am_handler_param_t$cb = 16;
+    static final long ucp_am_recv_param_t$reply_ep = 8;
+
+    /** Room for any of the structs, each of which starts with a mask of the fields that are set. */
+    static final long STRUCT_BYTES = 256;
+
+    private UcpH() {}
+}

@@ -1,0 +1,59 @@
+package org.oshmem.spml.ucx;
+
+import org.oshmem.spi.Job;
+import org.oshmem.mca.Level;
+import java.util.List;
+import org.oshmem.MemorySpace;
+import org.oshmem.mca.Offer;
+import org.oshmem.mca.Param;
+import java.util.ServiceLoader;
+import org.oshmem.mca.Settings;
+import org.oshmem.spi.SpmlComponent;
+import org.oshmem.spi.Transport;
+/** Offers UCX. Nothing native is loaded, and no port opened, unless a job needs it. */
+public final class UcxComponent implements SpmlComponent {
+    private static final Param<Integer> PRIORITY = Param.priority(40);
+    private static final Param<String> LIBRARY = Param.string("library", "")
+            .level(Level.USER_DETAIL)
+            .help("The file of libucp. If empty, it is sought in CONDA_PREFIX and the loader's path.");
+    private static final Param<String> TRANSPORTS = Param.string("tls", "")
+            .level(Level.USER_DETAIL)
+            .help("UCX's transports, in place of UCX_TLS, such as tcp,self.");
+    private static final Param<String> DEVICES = Param.string("devices", "")
+            .level(Level.USER_DETAIL)
+            .help("The network devices to use, in place of UCX_NET_DEVICES, such as mlx5_0:1 or eth0.");
+    private static final Param<Integer> TIMEOUT = Param.integer("timeout", 60)
+            .range(0, 1_000_000)
+            .level(Level.USER_DETAIL)
+            .help("Seconds after which a PE that does not answer fails the job. It must outlast any pause of a JVM. 0 is never.");
+
+    /** For {@link ServiceLoader}. */
+    public UcxComponent() {}
+
+    @Override
+    public String name() {
+        return "ucx";
+    }
+
+    @Override
+    public List<Param<?>> parameters() {
+        return List.of(PRIORITY, LIBRARY, TRANSPORTS, DEVICES, TIMEOUT);
+    }
+
+    @Override
+    public boolean isLastResort() {
+        return true;
+    }
+
+    @Override
+    public Offer<Transport> query(Job job, MemorySpace space, Settings settings) {
+        if (space != MemorySpace.HOST) {
+            return Offer.decline("it serves host memory only");
+        }
+        return Offer.of(settings.get(PRIORITY), () -> {
+            Ucp ucp = Ucp.load(settings.get(LIBRARY));
+            UcxContext context = new UcxContext(ucp, job.nPes(), settings.get(TRANSPORTS), settings.get(DEVICES));
+            return new UcxTransport(job, context, settings.get(TIMEOUT));
+        });
+    }
+}

@@ -1,0 +1,188 @@
+package org.oshmem.spml.ucx;
+
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.Deque;
+import org.oshmem.spi.Job;
+import org.oshmem.JobFailedException;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.spi.Region;
+import org.oshmem.ShmemException;
+import org.oshmem.spi.Spml;
+import org.oshmem.spi.Transport;
+/**
+ * A PE's workers. Peers connect to the first, which the default context shares, so that a PE which waits serves them
+ * too. Other contexts get one each. Those are kept for later contexts, since a peer holds an endpoint for each.
+ */
+final class UcxTransport implements Transport {
+    /** How long a failed PE goes on sending, so that peers hear the reason before they lose the connection. */
+    private static final long LINGER_NANOS = 300_000_000;
+
+    private final Job job;
+    private final UcxContext context;
+    private final Worker service;
+    private final byte[] address;
+    private final List<Worker> workers = new CopyOnWriteArrayList<>();
+    private final Deque<Worker> free = new ConcurrentLinkedDeque<>();
+    private final ProgressThread progressThread;
+    private List<byte[]> addresses = List.of();
+    private volatile boolean departing;
+    private volatile boolean aborted;
+    private boolean stopped;
+
+    UcxTransport(Job job, UcxContext context, int timeoutSeconds) {
+        this.job = job;
+        this.context = context;
+        try {
+            this.service = new Worker(this, context, job.nPes());
+            workers.add(service);
+            free.add(service);
+            this.address = service.address();
+            this.progressThread = new ProgressThread(job, service, workers, new Heartbeat(this, job, service, timeoutSeconds));
+        } catch (ShmemException e) {
+            workers.forEach(Worker::close);
+            context.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public boolean reaches(int pe) {
+        return true;
+    }
+
+    @Override
+    public byte[] address() {
+        return address;
+    }
+
+    @Override
+    public void connect(List<byte[]> all) {
+        addresses = all;
+        progressThread.start();
+    }
+
+    byte[] addressOf(int pe) {
+        return addresses.get(pe);
+    }
+
+    @Override
+    public boolean attachesOnDemand() {
+        return true;
+    }
+
+    @Override
+    public byte[] export(Region region) {
+        context.register(region);
+        return new byte[0];
+    }
+
+    @Override
+    public void attach(Region region, int pe, byte[] handle) {
+        // Its key is fetched on first use.
+    }
+
+    @Override
+    public void detach(Region region) {
+        if (aborted || departing) {
+            stop(); // a failed job's operations may still be using the region
+        }
+        workers.forEach(worker -> worker.ifOpen(() -> worker.forget(region.id())));
+        service.ifOpen(() -> context.unregister(region)); // so that no request is being served from it
+        context.unregister(region);
+    }
+
+    @Override
+    public Spml openContext() {
+        return new UcxSpml(this, job);
+    }
+
+    synchronized Worker takeWorker() {
+        if (stopped) {
+            throw whyClosed();
+        }
+        Worker worker = free.poll();
+        if (worker == null) {
+            worker = new Worker(this, context, job.nPes());
+            workers.add(worker);
+        }
+        return worker;
+    }
+
+    void returnWorker(Worker worker) {
+        if (!free.contains(worker)) {
+            free.push(worker);
+        }
+    }
+
+    /** For a context that has that worker, or none yet. */
+    @SuppressWarnings("ReferenceEquality")
+    int progress(@Nullable Worker own) {
+        if (own != null && own != service) {
+            return own.progress();
+        }
+        service.polls++;
+        return service.progress();
+    }
+
+    /** Fails the job, and returns the exception for the thread that found the peer gone. */
+    JobFailedException lost(int pe, long status) {
+        return job.fail(pe, reason(pe, context.ucp.describe(status)));
+    }
+
+    void noteLost(int pe, long status) {
+        noteLost(pe, context.ucp.describe(status));
+    }
+
+    void noteLost(int pe, String why) {
+        if (!departing) {
+            job.fail(pe, reason(pe, why));
+        }
+    }
+
+    private String reason(int pe, String why) {
+        return "PE " + pe + " cannot be reached from PE " + job.myPe() + ": " + why;
+    }
+
+    void failHere(String problem) {
+        job.fail(job.myPe(), "PE " + job.myPe() + " " + problem);
+    }
+
+    ShmemException whyClosed() {
+        return new ShmemException("PE " + job.myPe() + " has left its job");
+    }
+
+    boolean isEnding() {
+        return departing || aborted;
+    }
+
+    @Override
+    public void expectDepartures() {
+        departing = true;
+    }
+
+    @Override
+    public void abort() {
+        aborted = true;
+    }
+
+    private synchronized void stop() {
+        if (!stopped) {
+            stopped = true;
+            for (long start = System.nanoTime(); aborted && !addresses.isEmpty() && System.nanoTime() - start < LINGER_NANOS; ) {
+                LockSupport.parkNanos(LINGER_NANOS / 10);
+            }
+            departing = true;
+            progressThread.stop();
+            workers.forEach(Worker::close);
+        }
+    }
+
+    @Override
+    public void close() {
+        stop();
+        context.close();
+    }
+}

@@ -1,0 +1,222 @@
+package org.oshmem.spml.ucx;
+
+import java.lang.foreign.Arena;
+import java.util.ArrayList;
+import java.nio.ByteBuffer;
+import java.util.stream.IntStream;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import java.util.List;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.concurrent.locks.ReentrantLock;
+import org.oshmem.spi.Region;
+/** A UCP worker with its endpoints, which are made on first use. Every use is between {@link #lock} and {@link #unlock}. */
+final class Worker {
+    /** A peer's part of a region, as this worker's endpoint knows it. */
+    record Remote(long address, long rkey) {}
+
+    final Ucp ucp;
+    final long handle;
+    final Buffers buffers = new Buffers();
+    final Requests requests;
+
+    /** Counts the program's calls of {@link #progress}. Plain: the progress thread needs only a hint. */
+    long polls;
+
+    private final UcxTransport transport;
+    private final ReentrantLock lock = new ReentrantLock();
+    private final Arena callbacks = Arena.ofShared();
+    private final MemorySegment params = buffers.take(UcpH.STRUCT_BYTES);
+    private final MemorySegment out = buffers.take(Long.BYTES);
+    private final long onError;
+    private final long[] endpoints;
+
+    /** By region id, then by PE. */
+    private final List<@Nullable Remote @Nullable []> remotes = new ArrayList<>();
+
+    private boolean closed;
+
+    Worker(UcxTransport transport, UcxContext context, int nPes) {
+        this.transport = transport;
+        this.ucp = context.ucp;
+        this.endpoints = new long[nPes];
+        this.requests = new Requests(this, context, transport);
+        this.onError = Calls.pointerTo(this::endpointFailed, callbacks);
+        struct(UcpH.UCP_WORKER_PARAM_FIELD_THREAD_MODE).set(JAVA_INT, UcpH.ucp_worker_params_t$thread_mode, UcpH.UCS_THREAD_MODE_SERIALIZED);
+        ucp.check(Calls.call(ucp.workerCreate, context.handle, params.address(), out.address()), "ucp_worker_create");
+        this.handle = out.get(JAVA_LONG, 0);
+        struct(UcpH.UCP_AM_HANDLER_PARAM_FIELD_ID | UcpH.UCP_AM_HANDLER_PARAM_FIELD_FLAGS | UcpH.UCP_AM_HANDLER_PARAM_FIELD_CB);
+        params.set(JAVA_INT, UcpH.ucp_am_handler_param_t$flags, UcpH.UCP_AM_FLAG_WHOLE_MSG);
+        params.set(JAVA_LONG, UcpH.ucp_am_handler_param_t$cb, Calls.pointerTo(requests::arrived, callbacks));
+        ucp.check(Calls.call(ucp.workerSetHandler, handle, params.address()), "ucp_worker_set_am_recv_handler");
+    }
+
+    private MemorySegment struct(long fields) {
+        params.asSlice(0, UcpH.STRUCT_BYTES).fill((byte) 0).set(JAVA_LONG, 0, fields);
+        return params;
+    }
+
+    /** The address of a {@code ucp_request_param_t}, good until the next call. Arguments of 0 are left out. */
+    long requestParams(int flags, int atomicWidth, long reply) {
+        int fields = (flags == 0 ? 0 : UcpH.UCP_OP_ATTR_FIELD_FLAGS)
+                | (atomicWidth == 0 ? 0 : UcpH.UCP_OP_ATTR_FIELD_DATATYPE)
+                | (reply == 0 ? 0 : UcpH.UCP_OP_ATTR_FIELD_REPLY_BUFFER);
+        params.set(JAVA_INT, 0, fields);
+        params.set(JAVA_INT, UcpH.ucp_request_param_t$flags, flags);
+        params.set(JAVA_LONG, UcpH.ucp_request_param_t$datatype, (long) atomicWidth << UcpH.UCP_DATATYPE_SHIFT);
+        params.set(JAVA_LONG, UcpH.ucp_request_param_t$reply_buffer, reply);
+        return params.address();
+    }
+
+    void lock() {
+        lock.lock();
+        if (closed) {
+            lock.unlock();
+            throw transport.whyClosed();
+        }
+    }
+
+    /** False if it is closed, or in use. */
+    boolean tryLock() {
+        if (!lock.tryLock()) {
+            return false;
+        }
+        if (closed) {
+            lock.unlock();
+        }
+        return !closed;
+    }
+
+    void unlock() {
+        lock.unlock();
+    }
+
+    /** Runs {@code action} under the lock, unless the worker is closed. */
+    void ifOpen(Runnable action) {
+        lock.lock();
+        try {
+            if (!closed) {
+                action.run();
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Takes the lock itself, if no other thread is at work. */
+    int progress() {
+        if (!tryLock()) {
+            return 0;
+        }
+        try {
+            int events = (int) Calls.call(ucp.workerProgress, handle);
+            requests.reapSent();
+            return events;
+        } finally {
+            unlock();
+        }
+    }
+
+    byte[] address() {
+        ucp.check(Calls.call(ucp.workerGetAddress, handle, out.address(), out.address() + 8), "ucp_worker_get_address");
+        byte[] address = Calls.MEMORY.asSlice(out.get(JAVA_LONG, 0), out.get(JAVA_LONG, 8)).toArray(JAVA_BYTE);
+        Calls.call(ucp.workerReleaseAddress, handle, out.get(JAVA_LONG, 0));
+        return address;
+    }
+
+    int eventDescriptor() {
+        ucp.check(Calls.call(ucp.workerGetEfd, handle, out.address()), "ucp_worker_get_efd");
+        return out.get(JAVA_INT, 0);
+    }
+
+    boolean isConnectedTo(int pe) {
+        return endpoints[pe] != 0;
+    }
+
+    long endpoint(int pe) {
+        if (endpoints[pe] == 0) {
+            try (Arena arena = Arena.ofConfined()) {
+                struct(UcpH.UCP_EP_PARAM_FIELD_REMOTE_ADDRESS | UcpH.UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE | UcpH.UCP_EP_PARAM_FIELD_ERR_HANDLER);
+                params.set(JAVA_LONG, UcpH.ucp_ep_params_t$address, arena.allocateFrom(JAVA_BYTE, transport.addressOf(pe)).address());
+                params.set(JAVA_INT, UcpH.ucp_ep_params_t$err_mode, UcpH.UCP_ERR_HANDLING_MODE_PEER);
+                params.set(JAVA_LONG, UcpH.ucp_ep_params_t$err_handler$cb, onError);
+                params.set(JAVA_LONG, UcpH.ucp_ep_params_t$err_handler$arg, pe);
+                long status = Calls.call(ucp.epCreate, handle, params.address(), out.address());
+                if ((byte) status != UcpH.UCS_OK) {
+                    throw transport.lost(pe, status);
+                }
+                endpoints[pe] = out.get(JAVA_LONG, 0);
+            }
+        }
+        return endpoints[pe];
+    }
+
+    private long endpointFailed(long pe, long endpoint, long status, long d, long e, long f) {
+        transport.noteLost((int) pe, status);
+        return 0;
+    }
+
+    @Nullable Remote remote(Region region, int pe) {
+        @Nullable Remote[] known = region.id() < remotes.size() ? remotes.get(region.id()) : null;
+        return known == null ? null : known[pe];
+    }
+
+    /** {@code key} is the peer's {@link UcxContext.Registered#key}. */
+    Remote learn(Region region, int pe, byte[] key) {
+        while (remotes.size() <= region.id()) {
+            remotes.add(null);
+        }
+        @Nullable Remote[] known = Objects.requireNonNullElseGet(remotes.get(region.id()), () -> new Remote[endpoints.length]);
+        remotes.set(region.id(), known);
+        Remote remote = known[pe];
+        if (remote == null) {
+            try (Arena arena = Arena.ofConfined()) {
+                long packed = arena.allocateFrom(JAVA_BYTE, key).address() + Long.BYTES;
+                long status = Calls.call(ucp.rkeyUnpack, endpoint(pe), packed, out.address());
+                if ((byte) status != UcpH.UCS_OK) {
+                    throw transport.lost(pe, status);
+                }
+            }
+            remote = new Remote(ByteBuffer.wrap(key).getLong(), out.get(JAVA_LONG, 0));
+            known[pe] = remote;
+        }
+        return remote;
+    }
+
+    void forget(int regionId) {
+        @Nullable Remote[] known = regionId < remotes.size() ? remotes.set(regionId, null) : null;
+        for (int pe = 0; known != null && pe < known.length; pe++) {
+            Remote remote = known[pe];
+            if (remote != null) {
+                Calls.call(ucp.rkeyDestroy, remote.rkey());
+            }
+        }
+    }
+
+    /** Lets go of a request whose end nobody waits for. */
+    void release(long result) {
+        if (Ucp.isRequest(result)) {
+            Calls.call(ucp.requestFree, result);
+        }
+    }
+
+    /** Takes the lock itself. Operations that are still under way are cancelled. */
+    void close() {
+        ifOpen(() -> {
+            closed = true;
+            for (long endpoint : endpoints) {
+                if (endpoint != 0) {
+                    release(Calls.call(ucp.epClose, endpoint, requestParams(UcpH.UCP_EP_CLOSE_FLAG_FORCE, 0, 0)));
+                }
+            }
+            IntStream.range(0, remotes.size()).forEach(this::forget);
+            requests.releaseSent();
+            Calls.call(ucp.workerDestroy, handle);
+            callbacks.close();
+            buffers.close();
+        });
+    }
+}

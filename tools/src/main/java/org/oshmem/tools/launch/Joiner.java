@@ -1,0 +1,26 @@
+package org.oshmem.tools.launch;
+
+import java.io.IOException;
+import org.oshmem.tools.pe.JoinedMain;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+/** Runs this task's PE of a job that mpirun or srun has started. The PE has a JVM of its own, with the usual options. */
+public final class Joiner {
+    private Joiner() {}
+
+    /** Returns the PE's exit status. */
+    public static int run(JobPlan plan) throws IOException, InterruptedException {
+        List<String> command = plan.jvmCommand();
+        command.addAll(List.of(JoinedMain.class.getName(), plan.program().mainClass()));
+        command.addAll(plan.arguments());
+        ProcessBuilder builder = new ProcessBuilder(command).inheritIO();
+        builder.environment().putAll(plan.environment());
+        Process pe = builder.start();
+        Runtime.getRuntime().addShutdownHook(new Thread(pe::destroyForcibly));
+        if (plan.timeoutSeconds() > 0 && !pe.waitFor(plan.timeoutSeconds(), TimeUnit.SECONDS)) {
+            System.err.println("oshmem: the job has run for " + plan.timeoutSeconds() + " s, which is its --timeout.");
+            return Launcher.TIMED_OUT;
+        }
+        return pe.waitFor();
+    }
+}

@@ -1,0 +1,29 @@
+package org.oshmem.tools.pe;
+
+import org.oshmem.JobFailedException;
+import java.util.List;
+import org.oshmem.mca.McaException;
+import org.oshmem.Shmem;
+import org.oshmem.ShmemException;
+/** The main class of a PE under mpirun or srun. Its arguments are the user's main class and that one's arguments. */
+public final class JoinedMain {
+    private JoinedMain() {}
+
+    public static void main(String[] args) {
+        try {
+            MainMethod.of(args[0], JoinedMain.class.getClassLoader()).run(List.of(args).subList(1, args.length));
+            if (Shmem.isInitialized()) {
+                throw new ShmemException("the program ended without closing its Shmem");
+            }
+        } catch (Throwable thrown) {
+            // The PE that threw prints its stack, and the others one line.
+            Throwable own = thrown instanceof JobFailedException ? thrown.getCause() : thrown;
+            if (own == null || own instanceof McaException) {
+                System.err.println("oshmem: " + thrown.getMessage());
+            } else {
+                own.printStackTrace();
+            }
+            System.exit(1);
+        }
+    }
+}
