@@ -1,5 +1,7 @@
 package org.oshmem.spml.ucx;
 
+import org.oshmem.spi.AtomicOp;
+import java.util.List;
 import java.util.ArrayDeque;
 import java.util.function.Consumer;
 import java.util.Deque;
@@ -28,9 +30,14 @@ final class Requests {
     /** Answers with the region's key for UCX. */
     static final int KEY = 3;
 
-    private static final int ANSWER = 4;
+    /** Makes an atomic, and answers with the old value. */
+    private static final int ATOMIC = 4;
 
-    // The header. A post has its flag's offset and value in place of the stride and the token.
+    private static final int ANSWER = 5;
+    private static final List<AtomicOp> OPS = List.of(AtomicOp.values());
+
+    // The header. A post has its flag's offset and value in place of the stride and the token, and an atomic its
+    // operation and width in place of the stride.
     private static final long KIND = 0;
     private static final long REGION = 8;
     private static final long OFFSET = 16;
@@ -64,6 +71,13 @@ final class Requests {
         message.set(JAVA_LONG, STRIDE, stride);
         message.set(JAVA_LONG, BLOCK_BYTES, blockBytes);
         message.set(JAVA_LONG, BLOCKS, blocks);
+        return message;
+    }
+
+    MemorySegment prepareAtomic(long region, long offset, AtomicOp op, int width, long operand, long expected) {
+        MemorySegment message = prepare(ATOMIC, region, offset, (long) OPS.indexOf(op) << Byte.SIZE | width, Long.BYTES, 2);
+        message.set(JAVA_LONG, HEADER_BYTES, operand);
+        message.set(JAVA_LONG, HEADER_BYTES + Long.BYTES, expected);
         return message;
     }
 
@@ -148,10 +162,15 @@ final class Requests {
             }
             return;
         }
-        long answerBytes = kind == GATHER ? blockBytes * blocks : kind == KEY && region != null ? region.key().length : 0;
+        long answerBytes = kind == GATHER ? blockBytes * blocks : kind == ATOMIC ? Long.BYTES : kind == KEY && region != null ? region.key().length : 0;
         MemorySegment answer = prepare(ANSWER, 0, 0, 0, answerBytes, 1);
         if (region == null) {
             Segments.zero(answer, HEADER_BYTES, answerBytes);
+        } else if (kind == ATOMIC) {
+            long operand = message.get(JAVA_LONG_UNALIGNED, HEADER_BYTES);
+            long expected = message.get(JAVA_LONG_UNALIGNED, HEADER_BYTES + Long.BYTES);
+            AtomicOp op = OPS.get((int) (stride >> Byte.SIZE));
+            answer.set(JAVA_LONG, HEADER_BYTES, Segments.atomic(op, region.memory(), offset, (byte) stride, operand, expected));
         } else if (kind == KEY) {
             MemorySegment.copy(region.key(), 0, answer, JAVA_BYTE, HEADER_BYTES, region.key().length);
         } else if (kind == GATHER) {

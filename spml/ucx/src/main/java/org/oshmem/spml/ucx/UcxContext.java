@@ -50,16 +50,16 @@ final class UcxContext {
         }
     }
 
-    void register(Region region) {
+    Registered register(long regionKey, MemorySegment region) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment params = arena.allocate(UcpH.STRUCT_BYTES, Long.BYTES);
             MemorySegment out = arena.allocate(JAVA_LONG, 3);
             params.set(JAVA_LONG, 0, UcpH.UCP_MEM_MAP_PARAM_FIELD_ADDRESS | UcpH.UCP_MEM_MAP_PARAM_FIELD_LENGTH);
             params.set(JAVA_LONG, UcpH.ucp_mem_map_params_t$address, region.address());
-            params.set(JAVA_LONG, UcpH.ucp_mem_map_params_t$length, region.size());
+            params.set(JAVA_LONG, UcpH.ucp_mem_map_params_t$length, region.byteSize());
             ucp.check(
                     Calls.call(ucp.memMap, handle, params.address(), out.address()),
-                    "registering " + region.size() + " bytes with the network (see ulimit -l)");
+                    "registering " + region.byteSize() + " bytes with the network (see ulimit -l)");
             long memory = out.get(JAVA_LONG, 0);
             long status = Calls.call(ucp.rkeyPack, handle, memory, out.address() + 8, out.address() + 16, 0, 0);
             if ((byte) status != UcpH.UCS_OK) {
@@ -69,7 +69,9 @@ final class UcxContext {
             byte[] packed = Calls.MEMORY.asSlice(out.get(JAVA_LONG, 8), out.get(JAVA_LONG, 16)).toArray(JAVA_BYTE);
             Calls.call(ucp.rkeyBufferRelease, out.get(JAVA_LONG, 8));
             byte[] key = ByteBuffer.allocate(Long.BYTES + packed.length).putLong(region.address()).put(packed).array();
-            regions.put(region.key(), new Registered(region.segment(), memory, key));
+            Registered registered = new Registered(region, memory, key);
+            regions.put(regionKey, registered);
+            return registered;
         }
     }
 
@@ -77,8 +79,8 @@ final class UcxContext {
         return regions.get(key);
     }
 
-    void unregister(Region region) {
-        Registered gone = regions.remove(region.key());
+    void unregister(long regionKey) {
+        Registered gone = regions.remove(regionKey);
         if (gone != null) {
             ucp.check(Calls.call(ucp.memUnmap, handle, gone.handle()), "ucp_mem_unmap");
         }

@@ -1,5 +1,7 @@
 package org.oshmem.spml.ucx;
 
+import java.util.function.Function;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.oshmem.spi.AtomicOp;
@@ -93,11 +95,29 @@ final class UcxSpml implements Spml {
     }
 
     private byte[] ask(int kind, Region region, long offset, long stride, long blockBytes, long blocks, int pe) {
+        return ask(pe, requests -> requests.prepare(kind, region.key(), offset, stride, blockBytes, blocks));
+    }
+
+    /** Sends a request that only {@link #quiet} waits for. */
+    private void write(int pe, Function<Requests, MemorySegment> request) {
+        quietIfFenced();
+        Worker mine = lock();
+        try {
+            mine.requests.ask(pe, request.apply(mine.requests), _ -> unanswered.decrementAndGet());
+            unanswered.incrementAndGet();
+        } finally {
+            mine.unlock();
+        }
+        for (long state = Waiter.START; unanswered.get() > MAX_UNFINISHED; ) {
+            state = waiter.idle(state, pe);
+        }
+    }
+
+    private byte[] ask(int pe, Function<Requests, MemorySegment> request) {
         AtomicReference<byte @Nullable []> answer = new AtomicReference<>();
         Worker mine = lock();
         try {
-            MemorySegment request = mine.requests.prepare(kind, region.key(), offset, stride, blockBytes, blocks);
-            mine.requests.ask(pe, request, data -> answer.set(data.toArray(JAVA_BYTE)));
+            mine.requests.ask(pe, request.apply(mine.requests), data -> answer.set(data.toArray(JAVA_BYTE)));
         } finally {
             mine.unlock();
         }
@@ -256,20 +276,16 @@ final class UcxSpml implements Spml {
             Spml.super.putStrided(dest, destOffset, destStride, source, sourceOffset, sourceStride, blockBytes, blocks, pe);
             return;
         }
-        quietIfFenced();
         long batch = Buffers.MAX_DATA / blockBytes;
         for (long done = 0; done < blocks; done += batch) {
             long now = Math.min(batch, blocks - done);
-            Worker mine = lock();
-            try {
-                MemorySegment message = mine.requests.prepare(Requests.SCATTER, dest.key(), destOffset + done * destStride, destStride, blockBytes, now);
-                Segments.copyStrided(message, Requests.HEADER_BYTES, blockBytes, source.segment(), sourceOffset + done * sourceStride, sourceStride, blockBytes, now);
-                mine.requests.ask(pe, message, _ -> unanswered.decrementAndGet());
-                unanswered.incrementAndGet();
-            } finally {
-                mine.unlock();
-            }
-            awaitRoom(mine, pe);
+            long to = destOffset + done * destStride;
+            long from = sourceOffset + done * sourceStride;
+            write(pe, requests -> {
+                MemorySegment message = requests.prepare(Requests.SCATTER, dest.key(), to, destStride, blockBytes, now);
+                Segments.copyStrided(message, Requests.HEADER_BYTES, blockBytes, source.segment(), from, sourceStride, blockBytes, now);
+                return message;
+            });
         }
     }
 
@@ -312,34 +328,19 @@ final class UcxSpml implements Spml {
         }
     }
 
-    /** Under the lock. The operand is at the buffer's start, and the old value comes after it. */
-    private long startAtomic(Worker mine, MemorySegment buffer, AtomicOp op, Region dest, long offset, int width, long operand, long expected, boolean fetches, int pe) {
-        int code = switch (op) {
-            case FETCH, ADD -> UcpH.UCP_ATOMIC_OP_ADD;
-            case SWAP -> UcpH.UCP_ATOMIC_OP_SWAP;
-            case COMPARE_SWAP -> UcpH.UCP_ATOMIC_OP_CSWAP;
-            case AND -> UcpH.UCP_ATOMIC_OP_AND;
-            case OR -> UcpH.UCP_ATOMIC_OP_OR;
-            case XOR -> UcpH.UCP_ATOMIC_OP_XOR;
-        };
-        // Little-endian, so the low half of each serves for 4 bytes.
-        buffer.set(JAVA_LONG, 0, op == AtomicOp.FETCH ? 0 : op == AtomicOp.COMPARE_SWAP ? expected : operand);
-        buffer.set(JAVA_LONG, Long.BYTES, operand);
-        Worker.Remote remote = requireNonNull(mine.remote(dest, pe));
-        long endpoint = mine.endpoint(pe);
-        boolean replies = fetches || op == AtomicOp.SWAP || op == AtomicOp.COMPARE_SWAP;
-        long params = mine.requestParams(0, width, replies ? buffer.address() + Long.BYTES : 0);
-        return Calls.call(mine.ucp.atomic, endpoint, code, buffer.address(), 1, remote.address() + offset, remote.rkey(), params);
-    }
-
     @Override
     public long fetchAtomic(AtomicOp op, Region dest, long offset, int width, long operand, long expected, int pe) {
+        if (!transport.hasNativeAtomics()) {
+            quietIfFenced();
+            byte[] old = ask(pe, requests -> requests.prepareAtomic(dest.key(), offset, op, width, operand, expected));
+            return MemorySegment.ofArray(old).get(JAVA_LONG_UNALIGNED, 0);
+        }
         Worker mine = lockFor(dest, pe);
         MemorySegment buffer;
         long result;
         try {
             buffer = mine.buffers.take(2L * Long.BYTES);
-            result = startAtomic(mine, buffer, op, dest, offset, width, operand, expected, true, pe);
+            result = NativeAtomics.start(mine, pe, requireNonNull(mine.remote(dest, pe)), offset, buffer, op, width, operand, expected, true);
         } finally {
             mine.unlock();
         }
@@ -347,7 +348,7 @@ final class UcxSpml implements Spml {
         mine.lock();
         try {
             mine.buffers.giveBack(buffer);
-            return width == Long.BYTES ? buffer.get(JAVA_LONG, Long.BYTES) : buffer.get(JAVA_INT, Long.BYTES);
+            return width == Long.BYTES ? buffer.get(JAVA_LONG, NativeAtomics.OLD_VALUE) : buffer.get(JAVA_INT, NativeAtomics.OLD_VALUE);
         } finally {
             mine.unlock();
         }
@@ -355,11 +356,15 @@ final class UcxSpml implements Spml {
 
     @Override
     public void postAtomic(AtomicOp op, Region dest, long offset, int width, long operand, int pe) {
+        if (!transport.hasNativeAtomics()) {
+            write(pe, requests -> requests.prepareAtomic(dest.key(), offset, op, width, operand, 0));
+            return;
+        }
         Worker mine = lockFor(dest, pe);
         try {
             MemorySegment buffer = mine.buffers.take(2L * Long.BYTES);
             unflushed.set(pe);
-            detach(mine, startAtomic(mine, buffer, op, dest, offset, width, operand, 0, false, pe), buffer, pe);
+            detach(mine, NativeAtomics.start(mine, pe, requireNonNull(mine.remote(dest, pe)), offset, buffer, op, width, operand, 0, false), buffer, pe);
         } finally {
             mine.unlock();
         }

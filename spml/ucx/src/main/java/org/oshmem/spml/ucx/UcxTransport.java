@@ -1,5 +1,6 @@
 package org.oshmem.spml.ucx;
 
+import java.nio.ByteBuffer;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.Deque;
@@ -28,6 +29,7 @@ final class UcxTransport implements Transport {
     private final Deque<Worker> free = new ConcurrentLinkedDeque<>();
     private final ProgressThread progressThread;
     private List<byte[]> addresses = List.of();
+    private boolean nativeAtomics;
     private volatile boolean departing;
     private volatile boolean aborted;
     private boolean stopped;
@@ -36,7 +38,13 @@ final class UcxTransport implements Transport {
         this.job = job;
         this.context = context;
         try {
-            this.service = new Worker(this, context, job.nPes());
+            Worker probe = new Worker(this, context, job.nPes(), true);
+            try {
+                this.nativeAtomics = NativeAtomics.work(context, probe, job.myPe());
+            } finally {
+                probe.close();
+            }
+            this.service = new Worker(this, context, job.nPes(), false);
             workers.add(service);
             free.add(service);
             this.address = service.address();
@@ -55,12 +63,18 @@ final class UcxTransport implements Transport {
 
     @Override
     public byte[] address() {
-        return address;
+        return ByteBuffer.allocate(address.length + 1).put(address).put((byte) (nativeAtomics ? 1 : 0)).array();
+    }
+
+    /** The same on all PEs, since a NIC's atomics and a CPU's do not exclude each other. */
+    boolean hasNativeAtomics() {
+        return nativeAtomics;
     }
 
     @Override
     public void connect(List<byte[]> all) {
         addresses = all;
+        nativeAtomics = all.stream().allMatch(theirs -> theirs[theirs.length - 1] != 0);
         progressThread.start();
     }
 
@@ -75,7 +89,7 @@ final class UcxTransport implements Transport {
 
     @Override
     public byte[] export(Region region) {
-        context.register(region);
+        context.register(region.key(), region.segment());
         return new byte[0];
     }
 
@@ -90,8 +104,8 @@ final class UcxTransport implements Transport {
             stop(); // a failed job's operations may still be using the region
         }
         workers.forEach(worker -> worker.ifOpen(() -> worker.forget(region.id())));
-        service.ifOpen(() -> context.unregister(region)); // so that no request is being served from it
-        context.unregister(region);
+        service.ifOpen(() -> context.unregister(region.key())); // so that no request is being served from it
+        context.unregister(region.key());
     }
 
     @Override
@@ -105,7 +119,7 @@ final class UcxTransport implements Transport {
         }
         Worker worker = free.poll();
         if (worker == null) {
-            worker = new Worker(this, context, job.nPes());
+            worker = new Worker(this, context, job.nPes(), false);
             workers.add(worker);
         }
         return worker;

@@ -37,9 +37,13 @@ final class Worker {
     /** By region id, then by PE. */
     private final List<@Nullable Remote @Nullable []> remotes = new ArrayList<>();
 
+    /** A probe reaches only itself, and its errors are no failure of the job. */
+    private final boolean isProbe;
+
     private boolean closed;
 
-    Worker(UcxTransport transport, UcxContext context, int nPes) {
+    Worker(UcxTransport transport, UcxContext context, int nPes, boolean isProbe) {
+        this.isProbe = isProbe;
         this.transport = transport;
         this.ucp = context.ucp;
         this.endpoints = new long[nPes];
@@ -140,7 +144,7 @@ final class Worker {
         if (endpoints[pe] == 0) {
             try (Arena arena = Arena.ofConfined()) {
                 struct(UcpH.UCP_EP_PARAM_FIELD_REMOTE_ADDRESS | UcpH.UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE | UcpH.UCP_EP_PARAM_FIELD_ERR_HANDLER);
-                params.set(JAVA_LONG, UcpH.ucp_ep_params_t$address, arena.allocateFrom(JAVA_BYTE, transport.addressOf(pe)).address());
+                params.set(JAVA_LONG, UcpH.ucp_ep_params_t$address, arena.allocateFrom(JAVA_BYTE, isProbe ? address() : transport.addressOf(pe)).address());
                 params.set(JAVA_INT, UcpH.ucp_ep_params_t$err_mode, UcpH.UCP_ERR_HANDLING_MODE_PEER);
                 params.set(JAVA_LONG, UcpH.ucp_ep_params_t$err_handler$cb, onError);
                 params.set(JAVA_LONG, UcpH.ucp_ep_params_t$err_handler$arg, pe);
@@ -155,7 +159,9 @@ final class Worker {
     }
 
     private long endpointFailed(long pe, long endpoint, long status, long d, long e, long f) {
-        transport.noteLost((int) pe, status);
+        if (!isProbe) {
+            transport.noteLost((int) pe, status);
+        }
         return 0;
     }
 
@@ -165,25 +171,26 @@ final class Worker {
     }
 
     /** {@code key} is the peer's {@link UcxContext.Registered#key}. */
-    Remote learn(Region region, int pe, byte[] key) {
+    Remote unpack(int pe, byte[] key) {
+        try (Arena arena = Arena.ofConfined()) {
+            long packed = arena.allocateFrom(JAVA_BYTE, key).address() + Long.BYTES;
+            long status = Calls.call(ucp.rkeyUnpack, endpoint(pe), packed, out.address());
+            if ((byte) status != UcpH.UCS_OK) {
+                throw transport.lost(pe, status);
+            }
+        }
+        return new Remote(ByteBuffer.wrap(key).getLong(), out.get(JAVA_LONG, 0));
+    }
+
+    void learn(Region region, int pe, byte[] key) {
         while (remotes.size() <= region.id()) {
             remotes.add(null);
         }
         @Nullable Remote[] known = Objects.requireNonNullElseGet(remotes.get(region.id()), () -> new Remote[endpoints.length]);
         remotes.set(region.id(), known);
-        Remote remote = known[pe];
-        if (remote == null) {
-            try (Arena arena = Arena.ofConfined()) {
-                long packed = arena.allocateFrom(JAVA_BYTE, key).address() + Long.BYTES;
-                long status = Calls.call(ucp.rkeyUnpack, endpoint(pe), packed, out.address());
-                if ((byte) status != UcpH.UCS_OK) {
-                    throw transport.lost(pe, status);
-                }
-            }
-            remote = new Remote(ByteBuffer.wrap(key).getLong(), out.get(JAVA_LONG, 0));
-            known[pe] = remote;
+        if (known[pe] == null) {
+            known[pe] = unpack(pe, key);
         }
-        return remote;
     }
 
     void forget(int regionId) {
