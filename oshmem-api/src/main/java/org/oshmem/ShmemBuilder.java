@@ -1,12 +1,14 @@
 package org.oshmem;
 
-import org.oshmem.runtime.Jobs;
+import static java.util.Objects.requireNonNull;
+
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.oshmem.mca.McaException;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+import org.oshmem.mca.McaException;
+import org.oshmem.runtime.Jobs;
+
 /**
  * Joins JVMs that something else started, such as the tasks of a Spark barrier stage. Such a PE never exits the JVM,
  * installs no signal handler and prints nothing. Each {@link #init} makes a new one, so a JVM can hold several.
@@ -67,11 +69,12 @@ public final class ShmemBuilder {
      */
     public Shmem init() {
         if (rank == null || size == null || allGather == null) {
-            throw new IllegalStateException(
-                    "init: call " + (rank == null ? "rank" : size == null ? "size" : "allGather") + "() on the builder first");
+            throw new IllegalStateException("init: call "
+                    + (rank == null ? "rank" : size == null ? "size" : "allGather") + "() on the builder first");
         }
         if (rank < 0 || rank >= size) {
-            throw new IllegalArgumentException("init: the rank is " + rank + " and the size " + size + "; it must be 0 <= rank < size");
+            throw new IllegalArgumentException(
+                    "init: the rank is " + rank + " and the size " + size + "; it must be 0 <= rank < size");
         }
         return Jobs.join(rank, size, allGather, parameters);
     }

@@ -1,18 +1,26 @@
 package org.oshmem.itests;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** Jobs on two hosts under a real mpirun, with an old and a current UCX, PMIx and Open MPI. */
 class ClusterTest {
     private static Run start(String which, int slots, ProcessBuilder job) throws IOException {
         Path prefix = Needs.clusterPrefix(which);
-        job.command().addAll(0, List.of(Run.CHECKOUT.resolve("itests/two-hosts").toString(), prefix.resolve("bin/mpirun").toString(), "" + slots));
+        job.command()
+                .addAll(
+                        0,
+                        List.of(
+                                Run.CHECKOUT.resolve("itests/two-hosts").toString(),
+                                prefix.resolve("bin/mpirun").toString(),
+                                "" + slots));
         job.environment().put("CONDA_PREFIX", prefix.toString());
         return new Run(job);
     }
@@ -20,18 +28,25 @@ class ClusterTest {
     @ParameterizedTest
     @ValueSource(strings = {"system", "conda"})
     void twoHostsOfTwoMatchTheModel(String which) throws Exception {
-        assertThat(start(which, 2, Run.scenarioCommand("--timeout 100", "onTwoHosts")).await().assertQuietSuccess().lines())
+        assertThat(start(which, 2, Run.scenarioCommand("--timeout 100", "onTwoHosts"))
+                        .await()
+                        .assertQuietSuccess()
+                        .lines())
                 .containsExactlyInAnyOrder("0 a", "1 a", "2 b", "3 b");
     }
 
     @Test
     void nasFtGivesThePublishedChecksums() throws Exception {
-        NasFtTest.assertClassS(start("conda", 2, Run.command("run", NasFtTest.EXAMPLE, "S")).await());
+        NasFtTest.assertClassS(start("conda", 2, Run.command("run --mca spml_ucx_writes nic", NasFtTest.EXAMPLE, "S"))
+                .await());
     }
 
     @Test
     void benchJoinsTheJob() throws Exception {
-        assertThat(start("system", 1, Run.command("bench --csv --sizes 8 alltoall")).await().assertQuietSuccess().lines())
+        assertThat(start("system", 1, Run.command("bench --csv --sizes 8 alltoall"))
+                        .await()
+                        .assertQuietSuccess()
+                        .lines())
                 .hasSize(2)
                 .last(org.assertj.core.api.InstanceOfAssertFactories.STRING)
                 .startsWith("alltoall,8,2,");
@@ -61,7 +76,11 @@ class ClusterTest {
 
     @Test
     void tasksWithoutABootstrapAreAnError() throws Exception {
-        Run.Result result = start("system", 1, Run.scenarioCommand("--mca bootstrap_pmix_library /nowhere/libpmix.so", "countOnOneWord")).await();
+        Run.Result result = start(
+                        "system",
+                        1,
+                        Run.scenarioCommand("--mca bootstrap_pmix_library /nowhere/libpmix.so", "countOnOneWord"))
+                .await();
         assertThat(result.status()).isNotZero();
         assertThat(result.err()).contains("no bootstrap can join these tasks", "install Debian's libpmix2");
     }
@@ -69,7 +88,15 @@ class ClusterTest {
     @Test
     void theJvmKeepsItsSignalsAndOneHostOpensNoPort() throws Exception {
         Needs.ucx();
-        assertThat(Run.scenario("-n 2", "describeProcess").await().assertQuietSuccess().lines()).containsOnly("libjvm.so listens false");
-        assertThat(Run.scenario("-n 2 --mca spml ucx", "describeProcess").await().assertQuietSuccess().lines()).containsOnly("libjvm.so listens true");
+        assertThat(Run.scenario("-n 2", "describeProcess")
+                        .await()
+                        .assertQuietSuccess()
+                        .lines())
+                .containsOnly("libjvm.so listens false");
+        assertThat(Run.scenario("-n 2 --mca spml ucx", "describeProcess")
+                        .await()
+                        .assertQuietSuccess()
+                        .lines())
+                .containsOnly("libjvm.so listens true");
     }
 }

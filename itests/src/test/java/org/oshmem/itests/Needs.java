@@ -36,10 +36,13 @@ public final class Needs {
 
     /** The prefix of an installation of UCX, PMIx and Open MPI: the system's, or conda-forge's in CLUSTER_PREFIX. */
     public static Path clusterPrefix(String which) {
-        Path prefix = Path.of(which.equals("system") ? "/usr" : System.getenv().getOrDefault("CLUSTER_PREFIX", "/unset"));
+        Path prefix =
+                Path.of(which.equals("system") ? "/usr" : System.getenv().getOrDefault("CLUSTER_PREFIX", "/unset"));
         tool(
                 Files.exists(prefix.resolve("include/ucp/api/ucp.h")) && Files.exists(prefix.resolve("bin/mpirun")),
-                which.equals("system") ? "libucx-dev, libpmix-dev and openmpi-bin" : "conda-forge's ucx and openmpi (set CLUSTER_PREFIX)");
+                which.equals("system")
+                        ? "libucx-dev, libpmix-dev and openmpi-bin"
+                        : "conda-forge's ucx and openmpi (set CLUSTER_PREFIX)");
         return prefix;
     }
 

@@ -2,15 +2,18 @@ package org.oshmem.itests;
 
 import java.lang.reflect.Field;
 import java.nio.file.Files;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.nio.file.Path;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+
 /** Checks what the bindings assume against the headers of an old and a current UCX and PMIx. */
 class NetworkHeadersTest {
     /** A field named {@code type$a$b} is the offset of {@code a.b} in that type. */
-    private static void assertMatches(String constants, String header, String more, Path prefix, Path folder) throws Exception {
-        StringBuilder source = new StringBuilder("#include <cstddef>\n#include <string_view>\n#include <" + header + ">\n" + more);
+    private static void assertMatches(String constants, String header, String more, Path prefix, Path folder)
+            throws Exception {
+        StringBuilder source =
+                new StringBuilder("#include <cstddef>\n#include <string_view>\n#include <" + header + ">\n" + more);
         for (Field field : Class.forName(constants).getDeclaredFields()) {
             field.setAccessible(true);
             String[] path = field.getName().split("\\$", 2);
@@ -26,8 +29,17 @@ class NetworkHeadersTest {
             }
         }
         Path file = Files.writeString(folder.resolve("check.cpp"), source);
-        String debian = "/usr/lib/" + System.getProperty("os.arch").replace("amd64", "x86_64") + "-linux-gnu/pmix2/include";
-        Run.of(Needs.compiler(), "-std=c++17", "-fsyntax-only", "-w", "-I" + prefix.resolve("include"), "-idirafter", debian, file.toString())
+        String debian =
+                "/usr/lib/" + System.getProperty("os.arch").replace("amd64", "x86_64") + "-linux-gnu/pmix2/include";
+        Run.of(
+                        Needs.compiler(),
+                        "-std=c++17",
+                        "-fsyntax-only",
+                        "-w",
+                        "-I" + prefix.resolve("include"),
+                        "-idirafter",
+                        debian,
+                        file.toString())
                 .await()
                 .assertQuietSuccess();
     }
@@ -45,7 +57,8 @@ class NetworkHeadersTest {
     @ParameterizedTest
     @ValueSource(strings = {"system", "conda"})
     void pmix(String which, @TempDir Path folder) throws Exception {
-        String more = "static_assert(sizeof(pmix_data_type_t) == 2 && offsetof(pmix_value_t, data.bo.bytes) == offsetof(pmix_value_t, data));\n";
+        String more =
+                "static_assert(sizeof(pmix_data_type_t) == 2 && offsetof(pmix_value_t, data.bo.bytes) == offsetof(pmix_value_t, data));\n";
         assertMatches("org.oshmem.pmix.PmixH", "pmix.h", more, Needs.clusterPrefix(which), folder);
     }
 }

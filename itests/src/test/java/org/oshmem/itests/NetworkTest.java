@@ -1,23 +1,25 @@
 package org.oshmem.itests;
 
-import org.junit.jupiter.params.provider.Arguments;
-import java.util.concurrent.CountDownLatch;
-import java.nio.file.Files;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.oshmem.Shmem;
-import org.oshmem.Span;
-import java.util.stream.Stream;
-import org.oshmem.SymmetricLongs;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.oshmem.Shmem;
+import org.oshmem.Span;
+import org.oshmem.SymmetricLongs;
+
 /** UCX and the two-level collectives, with PEs as threads. */
 class NetworkTest {
     static Stream<Arguments> jobs() {
@@ -67,7 +69,9 @@ class NetworkTest {
         TestJob.run(2, TestJob.UCX, shmem -> {
             SymmetricLongs word = shmem.mallocLongs(1);
             if (shmem.myPe() == 0) {
-                IntStream.range(0, 100).forEach(i -> assertThat(shmem.atomicFetchInc(word, 0, 1)).isEqualTo(i));
+                IntStream.range(0, 100)
+                        .forEach(i ->
+                                assertThat(shmem.atomicFetchInc(word, 0, 1)).isEqualTo(i));
                 served.countDown();
             }
             assertThat(served.await(20, TimeUnit.SECONDS)).isTrue();
@@ -78,16 +82,21 @@ class NetworkTest {
     void aMissingLibraryNamesThePackageButOnlyIfItIsNeeded() {
         assertThatThrownBy(() -> TestJob.run(2, TestJob.UCX + " spml_ucx_library=/nowhere/libucp.so", _ -> {}))
                 .hasMessageContaining("cannot load /nowhere/libucp.so; install Debian's libucx0");
-        assertThatCode(() -> TestJob.run(2, "spml_ucx_library=/nowhere/libucp.so", Shmem::barrierAll)).doesNotThrowAnyException();
+        assertThatCode(() -> TestJob.run(2, "spml_ucx_library=/nowhere/libucp.so", Shmem::barrierAll))
+                .doesNotThrowAnyException();
         assertThatThrownBy(() -> TestJob.run(2, TestJob.UCX + " spml_ucx_tls=tcp spml_ucx_devices=nothing", _ -> {}))
                 .hasMessageContaining("spml_ucx_devices");
     }
 
     @Test
     void aLibraryThatIsTooOldIsRefused(@TempDir Path folder) throws Exception {
-        Path source = Files.writeString(folder.resolve("old.cpp"), "extern \"C\" void ucp_get_version(int* a, int* b, int* c) { *a = 1, *b = 9; }");
+        Path source = Files.writeString(
+                folder.resolve("old.cpp"),
+                "extern \"C\" void ucp_get_version(int* a, int* b, int* c) { *a = 1, *b = 9; }");
         Path library = folder.resolve("libucp.so");
-        Run.of(Needs.compiler(), "-shared", "-fPIC", source.toString(), "-o", library.toString()).await().assertQuietSuccess();
+        Run.of(Needs.compiler(), "-shared", "-fPIC", source.toString(), "-o", library.toString())
+                .await()
+                .assertQuietSuccess();
         assertThatThrownBy(() -> TestJob.run(2, TestJob.UCX + " spml_ucx_library=" + library, _ -> {}))
                 .hasMessageContaining("needs UCX 1.13 or later, but " + library + " is 1.9");
     }

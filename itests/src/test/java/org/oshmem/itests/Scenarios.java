@@ -1,12 +1,10 @@
 package org.oshmem.itests;
 
-import java.util.concurrent.Executors;
-import java.util.List;
-import com.sun.jna.NativeLibrary;
-import com.sun.jna.Pointer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.jna.NativeLibrary;
+import com.sun.jna.Pointer;
 import java.io.File;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -15,7 +13,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 import org.oshmem.Cmp;
 import org.oshmem.Op;
@@ -68,7 +68,8 @@ final class Scenarios {
         collectiveModel(shmem);
         alltoallModel(shmem);
         countOnOneWord(shmem);
-        IO.println(shmem.myPe() + " " + Files.readString(Path.of("/proc/sys/kernel/hostname")).strip());
+        IO.println(shmem.myPe() + " "
+                + Files.readString(Path.of("/proc/sys/kernel/hostname")).strip());
     }
 
     /** The others wait on a word, so no operation of theirs meets the fault. */
@@ -82,7 +83,11 @@ final class Scenarios {
     }
 
     static void lastPeIsKilled(Shmem shmem) throws Exception {
-        afterLastPe(shmem, () -> new ProcessBuilder("sh", "-c", "kill -9 " + ProcessHandle.current().pid()).start());
+        afterLastPe(
+                shmem,
+                () -> new ProcessBuilder(
+                                "sh", "-c", "kill -9 " + ProcessHandle.current().pid())
+                        .start());
     }
 
     /** Only {@code two-hosts} has such a device. */
@@ -99,7 +104,9 @@ final class Scenarios {
         long[] action = new long[32], where = new long[4];
         NativeLibrary.getProcess().getFunction("sigaction").invokeInt(new Object[] {11, 0L, action});
         NativeLibrary.getProcess().getFunction("dladdr").invokeInt(new Object[] {action[0], where});
-        List<String> open = Stream.of(new File("/proc/self/fd").listFiles()).map(Scenarios::linkOf).toList();
+        List<String> open = Stream.of(new File("/proc/self/fd").listFiles())
+                .map(Scenarios::linkOf)
+                .toList();
         boolean listens = Files.readAllLines(Path.of("/proc/self/net/tcp")).stream()
                 .map(line -> line.strip().split(" +", -1))
                 .anyMatch(fields -> fields[3].equals("0A") && open.contains("socket:[" + fields[9] + "]"));

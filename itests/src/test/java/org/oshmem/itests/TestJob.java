@@ -14,8 +14,8 @@ final class TestJob {
     /** UCX between all PEs, over TCP on the loopback device. */
     static final String UCX = "spml=ucx";
 
-    /** Shared memory among the even PEs and among the odd ones, and UCX between the two. */
-    static final String TWO_HOSTS = "spml=twohosts,ucx spml_twohosts_priority=80";
+    /** Shared memory among the even PEs and among the odd ones, and UCX's own puts and atomics between the two. */
+    static final String TWO_HOSTS = "spml=twohosts,ucx spml_twohosts_priority=80 spml_ucx_writes=nic";
 
     private TestJob() {}
 

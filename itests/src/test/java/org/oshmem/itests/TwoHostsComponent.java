@@ -1,15 +1,16 @@
 package org.oshmem.itests;
 
-import org.oshmem.spi.Job;
 import java.util.List;
 import org.oshmem.MemorySpace;
 import org.oshmem.mca.Offer;
 import org.oshmem.mca.Param;
 import org.oshmem.mca.Settings;
-import org.oshmem.spml.sm.SmComponent;
+import org.oshmem.spi.Job;
 import org.oshmem.spi.SpmlComponent;
 import org.oshmem.spi.Transport;
 import org.oshmem.spi.Waiter;
+import org.oshmem.spml.sm.SmComponent;
+
 /** The shared-memory transport, told that even and odd PEs are on different hosts. */
 public final class TwoHostsComponent implements SpmlComponent {
     private record Divided(int myPe, int nPes, boolean isOneJvm, Waiter waiter) implements Job {
@@ -31,6 +32,7 @@ public final class TwoHostsComponent implements SpmlComponent {
 
     @Override
     public Offer<Transport> query(Job job, MemorySpace space, Settings settings) {
-        return new SmComponent().query(new Divided(job.myPe(), job.nPes(), job.isOneJvm(), job.waiter()), space, settings);
+        return new SmComponent()
+                .query(new Divided(job.myPe(), job.nPes(), job.isOneJvm(), job.waiter()), space, settings);
     }
 }

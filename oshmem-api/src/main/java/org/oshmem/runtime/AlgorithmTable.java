@@ -1,10 +1,9 @@
 package org.oshmem.runtime;
 
-import java.util.Arrays;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import java.util.Collections;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -62,7 +61,8 @@ final class AlgorithmTable {
         this.selection = new Selection(registry, tools.group(), space);
         byte[] fingerprint = Long.toString(selection.fingerprint()).getBytes(UTF_8);
         int next = (tools.group().myPe() + 1) % tools.group().nPes();
-        byte[] theirs = tools.control().gatherFrom(new int[] {next}, fingerprint).get(next);
+        byte[] theirs =
+                tools.control().gatherFrom(new int[] {next}, fingerprint).get(next);
         if (tools.control().anyOf(!Arrays.equals(fingerprint, theirs))) {
             throw new McaException(
                     "The PEs chose different scoll algorithms; give them the same plugins and settings. This PE has "

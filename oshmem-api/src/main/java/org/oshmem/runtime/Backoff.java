@@ -1,10 +1,10 @@
 package org.oshmem.runtime;
 
-import java.util.stream.IntStream;
 import static java.util.Objects.requireNonNull;
 
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ShmemException;
 import org.oshmem.mca.Settings;
@@ -79,7 +79,9 @@ final class Backoff {
     }
 
     static int pesOnThisHost(Bootstrap bootstrap) {
-        return (int) IntStream.range(0, bootstrap.size()).filter(bootstrap::sharesHost).count();
+        return (int) IntStream.range(0, bootstrap.size())
+                .filter(bootstrap::sharesHost)
+                .count();
     }
 
     /** Sets the transports that waits keep moving. */
@@ -90,7 +92,9 @@ final class Backoff {
 
     /** Returns whether there was anything to do. */
     boolean progress() {
-        return channels != null && !channels.isDirect() && requireNonNull(fabrics).progress() != 0;
+        return channels != null
+                && !channels.isDirect()
+                && requireNonNull(fabrics).progress() != 0;
     }
 
     /** A waiter that only knows what it is called. */

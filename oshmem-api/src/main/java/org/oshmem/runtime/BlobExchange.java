@@ -1,14 +1,13 @@
 package org.oshmem.runtime;
 
-import java.util.stream.IntStream;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 import org.oshmem.spi.Memory;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Segments;
@@ -51,7 +50,8 @@ abstract class BlobExchange implements Exchange {
 
     @Override
     public final List<byte[]> allGather(byte[] mine) {
-        return List.copyOf(gatherFrom(Members.strided(0, 1, members.size()), mine).values());
+        return List.copyOf(
+                gatherFrom(Members.strided(0, 1, members.size()), mine).values());
     }
 
     @Override

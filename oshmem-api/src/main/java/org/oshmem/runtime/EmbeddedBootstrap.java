@@ -1,17 +1,19 @@
 package org.oshmem.runtime;
 
-import java.util.BitSet;
-import org.oshmem.spi.Bootstrap;
-import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
-import org.oshmem.JobFailedException;
-import java.util.List;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.List;
+import java.util.UUID;
+import org.oshmem.JobFailedException;
 import org.oshmem.ShmemBuilder;
 import org.oshmem.ShmemException;
 import org.oshmem.runtime.mca.Spelling;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.UUID;
+import org.oshmem.spi.Bootstrap;
+
 /** The wire-up of a PE that {@link ShmemBuilder} makes. It has only the caller's all-gather. */
 final class EmbeddedBootstrap implements Bootstrap {
     private final int rank;
@@ -76,7 +78,8 @@ final class EmbeddedBootstrap implements Bootstrap {
             throw new JobFailedException(rank, "the all-gather of PE " + rank + " threw " + e, e);
         }
         if (all.size() != size) {
-            throw new ShmemException("the all-gather of PE " + rank + " gave " + all.size() + " entries for " + size + " PEs");
+            throw new ShmemException(
+                    "the all-gather of PE " + rank + " gave " + all.size() + " entries for " + size + " PEs");
         }
         return all;
     }

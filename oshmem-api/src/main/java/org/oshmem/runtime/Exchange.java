@@ -1,12 +1,12 @@
 package org.oshmem.runtime;
 
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.spi.Bootstrap;
 
@@ -60,6 +60,7 @@ interface Exchange {
             public long nextKey() {
                 return ++keys;
             }
+
             @Override
             public Members members() {
                 return world;

@@ -1,12 +1,12 @@
 package org.oshmem.runtime;
 
-import java.util.stream.IntStream;
 import static java.util.Objects.requireNonNull;
 
 import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
 import org.oshmem.OutOfSymmetricMemoryException;
@@ -133,8 +133,13 @@ final class Fabric {
         mapped = false;
         onUnmapped.run();
         if (region != null && space == MemorySpace.HOST && regions.size() == 1) {
-            int first = IntStream.range(0, bootstrap.rank()).filter(pe -> region.peers[pe] != null).findFirst().orElse(bootstrap.rank());
-            hosts = exchange.allGather(Integer.toString(first)).stream().mapToInt(Integer::parseInt).toArray();
+            int first = IntStream.range(0, bootstrap.rank())
+                    .filter(pe -> region.peers[pe] != null)
+                    .findFirst()
+                    .orElse(bootstrap.rank());
+            hosts = exchange.allGather(Integer.toString(first)).stream()
+                    .mapToInt(Integer::parseInt)
+                    .toArray();
         }
     }
 

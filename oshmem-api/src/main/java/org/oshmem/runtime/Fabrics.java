@@ -1,6 +1,5 @@
 package org.oshmem.runtime;
 
-import org.oshmem.JobFailedException;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
@@ -9,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.JobFailedException;
 import org.oshmem.MemorySpace;
 import org.oshmem.ShmemException;
 import org.oshmem.runtime.mca.Framework;
@@ -85,7 +85,8 @@ final class Fabrics implements Job {
     }
 
     private boolean isLastResort(String name) {
-        return registry.components(Framework.SPML).stream().anyMatch(component -> component.name().equals(name) && component.isLastResort());
+        return registry.components(Framework.SPML).stream()
+                .anyMatch(component -> component.name().equals(name) && component.isLastResort());
     }
 
     private boolean oneReachesAll(List<Transport> transports) {

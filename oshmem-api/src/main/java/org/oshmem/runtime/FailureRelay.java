@@ -1,23 +1,25 @@
 package org.oshmem.runtime;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import java.util.concurrent.locks.LockSupport;
-import org.oshmem.spi.Memory;
-import java.lang.foreign.MemorySegment;
-import java.nio.file.Path;
-import org.oshmem.spi.Segments;
-import org.oshmem.ShmemException;
-import org.oshmem.spi.Spml;
-import java.nio.charset.StandardCharsets;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import org.oshmem.ShmemException;
+import org.oshmem.spi.Memory;
+import org.oshmem.spi.Segments;
+import org.oshmem.spi.Spml;
+
 /**
  * Spreads failures for a bootstrap that cannot. A PE that fails writes the reason into every other's memory, where a
  * thread looks for it. That thread also watches the next process on this host; transports watch the other hosts.
@@ -54,11 +56,14 @@ final class FailureRelay {
                 .orElse(-1);
         region.segment().set(JAVA_LONG, PROCESS, ProcessHandle.current().pid());
         world.control().barrier();
-        this.thread = Thread.ofPlatform().name("oshmem-failure-relay-" + health.myPe()).daemon().start(() -> {
-            while (look()) {
-                LockSupport.parkNanos(PERIOD_NANOS);
-            }
-        });
+        this.thread = Thread.ofPlatform()
+                .name("oshmem-failure-relay-" + health.myPe())
+                .daemon()
+                .start(() -> {
+                    while (look()) {
+                        LockSupport.parkNanos(PERIOD_NANOS);
+                    }
+                });
         health.onFailure(() -> LockSupport.unpark(thread));
     }
 
@@ -97,7 +102,10 @@ final class FailureRelay {
     private void watchNeighbour() {
         MemorySegment theirs = neighbour < 0 ? null : region.peers[neighbour];
         // In this order: a process that has ended in good order has said so before, and one that failed has told us.
-        if (theirs != null && !isRunning(theirs.get(JAVA_LONG, PROCESS)) && Segments.getAcquire(theirs, FINISHED) == 0 && !readNotice()) {
+        if (theirs != null
+                && !isRunning(theirs.get(JAVA_LONG, PROCESS))
+                && Segments.getAcquire(theirs, FINISHED) == 0
+                && !readNotice()) {
             health.failQuietly(neighbour, "the process of PE " + neighbour + " ended before it closed");
         }
     }
@@ -130,7 +138,15 @@ final class FailureRelay {
         for (int pe = 0; pe < nPes; pe++) {
             try {
                 if (pe != health.myPe()) {
-                    spml.post(region, RECORD, Memory.of(MemorySegment.ofArray(record)), 0, record.length, NOTICE, noticeOf(record), pe);
+                    spml.post(
+                            region,
+                            RECORD,
+                            Memory.of(MemorySegment.ofArray(record)),
+                            0,
+                            record.length,
+                            NOTICE,
+                            noticeOf(record),
+                            pe);
                 }
             } catch (ShmemException _) {
                 // That PE is out of reach, and finds so for itself.

@@ -67,7 +67,8 @@ final class Health {
         record(new Failure(culprit, reason));
     }
 
-    @Nullable Failure failure() {
+    @Nullable
+    Failure failure() {
         return failure;
     }
 

@@ -1,13 +1,13 @@
 package org.oshmem.runtime;
 
-import java.util.Map;
-import org.oshmem.ShmemBuilder;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.Shmem;
+import org.oshmem.ShmemBuilder;
 import org.oshmem.ShmemException;
 import org.oshmem.mca.McaException;
 import org.oshmem.runtime.mca.Framework;
@@ -75,7 +75,8 @@ public final class Jobs {
             if (!tasks.equals("1")) {
                 throw new ShmemException(
                         variable + " is " + tasks + ", but no bootstrap can join these tasks into one job " + answers
-                                + ". Use a launcher with PMIx, such as srun --mpi=pmix, or on one host oshmem run -n " + tasks + ".");
+                                + ". Use a launcher with PMIx, such as srun --mpi=pmix, or on one host oshmem run -n "
+                                + tasks + ".");
             }
         }
     }

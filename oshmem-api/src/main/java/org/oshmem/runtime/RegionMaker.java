@@ -1,24 +1,28 @@
 package org.oshmem.runtime;
 
-import java.util.stream.IntStream;
+import static java.util.Objects.requireNonNull;
+
 import java.util.Map;
-import org.oshmem.MemorySpace;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.MemorySpace;
 import org.oshmem.OutOfSymmetricMemoryException;
 import org.oshmem.ShmemException;
 import org.oshmem.spi.Transport;
-import static java.util.Objects.requireNonNull;
+
 /** Makes one region for each of some groups within an exchange: allocates, votes, attaches, and votes again. */
 @SuppressWarnings("ArrayRecordComponent") // never compared
 record RegionMaker(Fabric fabric, Exchange exchange, int[] holders) {
     /** Smaller regions fit in what {@link Headroom} keeps in reserve. */
     private static final long MIN_CHECKED_BYTES = 2 << 20;
 
-    @Nullable SymmetricRegion make(long bytes, long alignment) {
+    @Nullable
+    SymmetricRegion make(long bytes, long alignment) {
         long key = exchange.nextKey();
         // Asked first, by all: a host that overcommits would grant the memory and then kill a process.
         int neighbours = fabric.pesOnThisHost;
-        boolean worthAsking = fabric.space() == MemorySpace.HOST && (bytes + alignment) * neighbours >= MIN_CHECKED_BYTES;
+        boolean worthAsking =
+                fabric.space() == MemorySpace.HOST && (bytes + alignment) * neighbours >= MIN_CHECKED_BYTES;
         vote(worthAsking ? Headroom.ofThisHost().shortage(bytes + alignment, neighbours) : null);
         SymmetricRegion region = null;
         try {
@@ -33,7 +37,10 @@ record RegionMaker(Fabric fabric, Exchange exchange, int[] holders) {
                 problem = e.getMessage();
             }
             vote(problem);
-            attach(region, exchange.gatherFrom(IntStream.of(holders).filter(this::needsHandles).toArray(), handles));
+            attach(
+                    region,
+                    exchange.gatherFrom(
+                            IntStream.of(holders).filter(this::needsHandles).toArray(), handles));
             return region;
         } catch (RuntimeException e) {
             if (region != null) {
@@ -54,7 +61,8 @@ record RegionMaker(Fabric fabric, Exchange exchange, int[] holders) {
     private boolean needsHandles(int member) {
         int pe = exchange.members().worldPe(member);
         return IntStream.range(0, fabric.transports().size())
-                .anyMatch(i -> fabric.attaches(i, pe) && !fabric.transports().get(i).attachesOnDemand());
+                .anyMatch(i ->
+                        fabric.attaches(i, pe) && !fabric.transports().get(i).attachesOnDemand());
     }
 
     private void attach(@Nullable SymmetricRegion region, Map<Integer, byte[]> gathered) {
@@ -89,7 +97,12 @@ record RegionMaker(Fabric fabric, Exchange exchange, int[] holders) {
         for (int i = 0; i < fabric.transports().size(); i++) {
             Transport transport = fabric.transports().get(i);
             if (fabric.attaches(i, pe)) {
-                transport.attach(region, pe, transport.attachesOnDemand() ? new byte[0] : requireNonNull(handles).of(i));
+                transport.attach(
+                        region,
+                        pe,
+                        transport.attachesOnDemand()
+                                ? new byte[0]
+                                : requireNonNull(handles).of(i));
             }
         }
         return fabric.map(region, pe);

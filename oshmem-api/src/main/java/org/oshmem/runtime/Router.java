@@ -1,6 +1,5 @@
 package org.oshmem.runtime;
 
-import org.oshmem.spi.Segments;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -8,6 +7,7 @@ import org.oshmem.MemorySpace;
 import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.Memory;
 import org.oshmem.spi.Region;
+import org.oshmem.spi.Segments;
 import org.oshmem.spi.Spml;
 
 /** The {@link Spml} of a team: it takes members' numbers and hands each operation to the transport for that peer. */
@@ -222,7 +222,15 @@ final class Router implements Spml {
     }
 
     @Override
-    public void post(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, long flagOffset, long flag, int pe) {
+    public void post(
+            Region dest,
+            long destOffset,
+            Memory source,
+            long sourceOffset,
+            long bytes,
+            long flagOffset,
+            long flag,
+            int pe) {
         int target = members.worldPe(pe);
         MemorySegment peer = mapped(dest, pe);
         if (peer != null && source.space() == MemorySpace.HOST) {

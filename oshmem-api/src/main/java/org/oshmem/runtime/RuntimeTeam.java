@@ -1,6 +1,5 @@
 package org.oshmem.runtime;
 
-import org.oshmem.spi.Waiter;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.MemorySegment;
@@ -25,6 +24,7 @@ import org.oshmem.device.DeviceStream;
 import org.oshmem.device.StreamTeam;
 import org.oshmem.mca.McaException;
 import org.oshmem.spi.Segments;
+import org.oshmem.spi.Waiter;
 
 /** A team: how it is made, split and destroyed, and what hangs off it. */
 final class RuntimeTeam extends TeamCollectives {

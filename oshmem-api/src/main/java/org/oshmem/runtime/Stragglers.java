@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.oshmem.spi.Memory;
-import org.oshmem.spi.Region;
 import org.oshmem.spi.Segments;
 import org.oshmem.spi.Spml;
 import org.oshmem.spi.Waiter;

@@ -50,8 +50,7 @@ abstract class TeamCore implements Team, Group, Backoff.Watch {
         this.control = new TeamControl(members, id, region, spml, call, foundation);
         this.background = new Background(health, foundation.backoff());
         Waiter waiter = (state, member) -> foundation.backoff().idle(state, member, this);
-        this.progress =
-                health.stragglers().new Progress(region, TeamControl.FINISHED, spml, members, waiter, inCall);
+        this.progress = health.stragglers().new Progress(region, TeamControl.FINISHED, spml, members, waiter, inCall);
         Fabric fabric = foundation.fabrics().get(MemorySpace.HOST);
         owned.add(() -> fabric.destroyRegion(region));
         owned.add(onDevice::retire);

@@ -1,6 +1,7 @@
 package org.oshmem.spi;
 
 import org.oshmem.JobFailedException;
+
 /** The job, as a transport sees it. Made by the runtime. */
 public interface Job {
     /** This PE's number. */

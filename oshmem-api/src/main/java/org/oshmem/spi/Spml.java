@@ -81,7 +81,15 @@ public interface Spml extends AutoCloseable {
      * {@link #quiet} need follow: the sender learns from the receiver's later messages that it has arrived. No atomic
      * may be used on the flag.
      */
-    default void post(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, long flagOffset, long flag, int pe) {
+    default void post(
+            Region dest,
+            long destOffset,
+            Memory source,
+            long sourceOffset,
+            long bytes,
+            long flagOffset,
+            long flag,
+            int pe) {
         putSignal(dest, destOffset, source, sourceOffset, bytes, AtomicOp.SWAP, dest, flagOffset, flag, pe);
     }
 

@@ -1,7 +1,5 @@
 package org.oshmem.tools;
 
-import org.oshmem.runtime.Jobs;
-import org.oshmem.tools.launch.Joiner;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -10,8 +8,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.runtime.Jobs;
 import org.oshmem.tools.launch.JobFolder;
 import org.oshmem.tools.launch.JobPlan;
+import org.oshmem.tools.launch.Joiner;
 import org.oshmem.tools.launch.Launcher;
 import org.oshmem.tools.launch.UserProgram;
 import picocli.CommandLine;
@@ -22,7 +22,9 @@ final class JobOptions {
     @Option(
             names = {"-n", "-np", "--np", "--n", "-c"},
             paramLabel = "N",
-            description = "The number of PEs, up to " + JobPlan.MAX_PES + ". More than there are cores is fine. Without it, under mpirun or srun, the command joins that job.")
+            description =
+                    "The number of PEs, up to " + JobPlan.MAX_PES
+                            + ". More than there are cores is fine. Without it, under mpirun or srun, the command joins that job.")
     private @Nullable Integer nPes;
 
     @Option(
@@ -88,7 +90,8 @@ final class JobOptions {
             throw usageError("--timeout is " + timeout + "; it cannot be negative.");
         }
         if (joins() && (threads || tagOutput)) {
-            throw usageError((threads ? "--threads" : "--tag-output") + " needs -n: without it, this command joins the job of mpirun or srun.");
+            throw usageError((threads ? "--threads" : "--tag-output")
+                    + " needs -n: without it, this command joins the job of mpirun or srun.");
         }
         Map<String, String> environment = new LinkedHashMap<>();
         for (String variable : variables) {

@@ -8,7 +8,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "run", description = "Runs a program on several PEs of this host.", sortOptions = false)
+@Command(
+        name = "run",
+        description = "Runs a program on several PEs of this host, or as one PE of a job of mpirun or srun.",
+        sortOptions = false)
 final class RunCommand implements Callable<Integer> {
     @Mixin
     private JobOptions job = new JobOptions();

@@ -39,7 +39,8 @@ public final class Registry {
     /** {@link #load()} with settings from the program, which rank as the command line's and ahead of them. */
     public static Registry load(Map<String, String> given) {
         List<Setting> settings = new ArrayList<>();
-        given.forEach((name, value) -> settings.add(new Setting(Spelling.canonical(name), value, Setting.Origin.COMMAND_LINE, "ShmemBuilder.param")));
+        given.forEach((name, value) -> settings.add(
+                new Setting(Spelling.canonical(name), value, Setting.Origin.COMMAND_LINE, "ShmemBuilder.param")));
         return new Registry(Sources.ofThisProcess(settings), Framework::discover);
     }
 

@@ -51,7 +51,8 @@ public final class Sources {
         return gather(List.of(), environment, properties);
     }
 
-    private static List<Setting> gather(List<Setting> given, Map<String, String> environment, Map<String, String> properties) {
+    private static List<Setting> gather(
+            List<Setting> given, Map<String, String> environment, Map<String, String> properties) {
         Sources sources = new Sources(new TreeMap<>(environment), new TreeMap<>(properties));
         sources.settings.addAll(given);
         sources.readPrefixed(sources.properties, COMMAND_LINE, Origin.COMMAND_LINE);

@@ -1,29 +1,32 @@
 package org.oshmem.pmix;
 
-import java.lang.foreign.Arena;
-import java.util.BitSet;
-import java.nio.file.Files;
-import java.util.function.Function;
-import java.util.stream.IntStream;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
-import java.util.List;
-import java.util.regex.Matcher;
-import java.lang.foreign.MemorySegment;
+
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import com.sun.jna.Pointer;
-import org.oshmem.ShmemException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.ShmemException;
+
 /** This process's connection to its PMIx server. It lasts until the JVM ends, since PMIx cannot always start twice. */
 final class Pmix {
     private static final int OLDEST = 4;
-    private static final String INSTALL = "install Debian's libpmix2 or conda-forge's libpmix, or set bootstrap_pmix_library";
+    private static final String INSTALL =
+            "install Debian's libpmix2 or conda-forge's libpmix, or set bootstrap_pmix_library";
 
     private static @Nullable Pmix connected;
 
@@ -37,13 +40,15 @@ final class Pmix {
     static NativeLibrary load(String file) {
         String conda = System.getenv("CONDA_PREFIX");
         Path inConda = conda == null ? null : Path.of(conda, "lib", "libpmix.so.2");
-        String name = !file.isEmpty() ? file : inConda != null && Files.exists(inConda) ? inConda.toString() : "libpmix.so.2";
+        String name =
+                !file.isEmpty() ? file : inConda != null && Files.exists(inConda) ? inConda.toString() : "libpmix.so.2";
         try {
             NativeLibrary library = NativeLibrary.getInstance(name);
             String version = library.getFunction("PMIx_Get_version").invokeString(new Object[0], false);
             Matcher major = Pattern.compile("([0-9]{1,4})\\.").matcher(version);
             if (major.find() && Integer.parseInt(major.group(1)) < OLDEST) {
-                throw new ShmemException("it needs PMIx " + OLDEST + " or later, but " + name + " is " + version + "; " + INSTALL);
+                throw new ShmemException(
+                        "it needs PMIx " + OLDEST + " or later, but " + name + " is " + version + "; " + INSTALL);
             }
             return library;
         } catch (LinkageError e) {
@@ -55,7 +60,8 @@ final class Pmix {
         if (connected == null) {
             Pmix pmix = new Pmix(library);
             // Without this, the launcher takes the process to have failed.
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> pmix.call("PMIx_Finalize", 0L, 0L), "oshmem-pmix-finalize"));
+            Runtime.getRuntime()
+                    .addShutdownHook(new Thread(() -> pmix.call("PMIx_Finalize", 0L, 0L), "oshmem-pmix-finalize"));
             connected = pmix;
         }
         return connected;
@@ -75,7 +81,8 @@ final class Pmix {
     private void check(String function, Object... arguments) {
         int status = call(function, arguments);
         if (status != PmixH.PMIX_SUCCESS) {
-            throw new ShmemException(function + " failed: " + library.getFunction("PMIx_Error_string").invokeString(new Object[] {status}, false));
+            throw new ShmemException(function + " failed: "
+                    + library.getFunction("PMIx_Error_string").invokeString(new Object[] {status}, false));
         }
     }
 
@@ -98,12 +105,20 @@ final class Pmix {
     }
 
     int size() {
-        return get(PmixH.PMIX_RANK_WILDCARD, PmixH.PMIX_JOB_SIZE, PmixH.PMIX_UINT32, value -> value.getInt(PmixH.pmix_value_t$data));
+        return get(
+                PmixH.PMIX_RANK_WILDCARD,
+                PmixH.PMIX_JOB_SIZE,
+                PmixH.PMIX_UINT32,
+                value -> value.getInt(PmixH.pmix_value_t$data));
     }
 
     /** The ranks on this host. */
     BitSet neighbours() {
-        String ranks = get(PmixH.PMIX_RANK_WILDCARD, PmixH.PMIX_LOCAL_PEERS, PmixH.PMIX_STRING, value -> value.getPointer(PmixH.pmix_value_t$data).getString(0));
+        String ranks = get(
+                PmixH.PMIX_RANK_WILDCARD,
+                PmixH.PMIX_LOCAL_PEERS,
+                PmixH.PMIX_STRING,
+                value -> value.getPointer(PmixH.pmix_value_t$data).getString(0));
         BitSet neighbours = new BitSet();
         Stream.of(ranks.split(",", -1)).forEach(each -> neighbours.set(Integer.parseInt(each.strip())));
         return neighbours;
@@ -127,8 +142,12 @@ final class Pmix {
             check("PMIx_Fence", 0L, 0L, collect.address(), 1L);
         }
         return IntStream.range(0, size)
-                .mapToObj(owner -> get(owner, key, PmixH.PMIX_BYTE_OBJECT, value ->
-                        value.getPointer(PmixH.pmix_value_t$data).getByteArray(0, (int) value.getLong(PmixH.pmix_value_t$data$bo$size) - 1)))
+                .mapToObj(owner -> get(
+                        owner,
+                        key,
+                        PmixH.PMIX_BYTE_OBJECT,
+                        value -> value.getPointer(PmixH.pmix_value_t$data)
+                                .getByteArray(0, (int) value.getLong(PmixH.pmix_value_t$data$bo$size) - 1)))
                 .toList();
     }
 

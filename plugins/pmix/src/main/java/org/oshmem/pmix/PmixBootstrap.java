@@ -1,9 +1,10 @@
 package org.oshmem.pmix;
 
 import java.util.BitSet;
-import org.oshmem.spi.Bootstrap;
-import org.oshmem.JobFailedException;
 import java.util.List;
+import org.oshmem.JobFailedException;
+import org.oshmem.spi.Bootstrap;
+
 /** One job's use of the connection. A launcher ends the job when a process fails, so failures travel as exceptions first. */
 final class PmixBootstrap implements Bootstrap {
     private final Pmix pmix;

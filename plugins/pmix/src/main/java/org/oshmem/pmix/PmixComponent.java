@@ -1,15 +1,16 @@
 package org.oshmem.pmix;
 
-import org.oshmem.spi.Bootstrap;
-import org.oshmem.spi.BootstrapComponent;
-import org.oshmem.mca.Level;
-import java.util.List;
 import com.sun.jna.NativeLibrary;
+import java.util.List;
+import java.util.ServiceLoader;
+import org.oshmem.ShmemException;
+import org.oshmem.mca.Level;
 import org.oshmem.mca.Offer;
 import org.oshmem.mca.Param;
-import java.util.ServiceLoader;
 import org.oshmem.mca.Settings;
-import org.oshmem.ShmemException;
+import org.oshmem.spi.Bootstrap;
+import org.oshmem.spi.BootstrapComponent;
+
 /** Offers to join the job of a launcher that speaks PMIx. */
 public final class PmixComponent implements BootstrapComponent {
     private static final Param<Integer> PRIORITY = Param.priority(50);

@@ -1,6 +1,5 @@
 package org.oshmem.tools.launch;
 
-import org.oshmem.JobFailedException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -16,6 +15,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.JobFailedException;
 import org.oshmem.tools.pe.Wire;
 
 /** The launcher's end of the PEs' links. It serves their all-gathers, and decides when and why the job has failed. */

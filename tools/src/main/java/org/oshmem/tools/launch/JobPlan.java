@@ -48,7 +48,8 @@ public record JobPlan(
         List<String> command = jvmCommand();
         command.add("-D" + Jobs.LAUNCHED_PES + "=" + processes());
         command.add(PeMain.class.getName());
-        command.addAll(new PeMain.Start(folder, process, nPes, threads, tagOutput, program.mainClass(), arguments).toArguments());
+        command.addAll(new PeMain.Start(folder, process, nPes, threads, tagOutput, program.mainClass(), arguments)
+                .toArguments());
         return command;
     }
 

@@ -1,9 +1,10 @@
 package org.oshmem.tools.launch;
 
 import java.io.IOException;
-import org.oshmem.tools.pe.JoinedMain;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.oshmem.tools.pe.JoinedMain;
+
 /** Runs this task's PE of a job that mpirun or srun has started. The PE has a JVM of its own, with the usual options. */
 public final class Joiner {
     private Joiner() {}

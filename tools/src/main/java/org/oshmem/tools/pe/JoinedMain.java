@@ -1,17 +1,19 @@
 package org.oshmem.tools.pe;
 
-import org.oshmem.JobFailedException;
 import java.util.List;
-import org.oshmem.mca.McaException;
+import org.oshmem.JobFailedException;
 import org.oshmem.Shmem;
 import org.oshmem.ShmemException;
+import org.oshmem.mca.McaException;
+
 /** The main class of a PE under mpirun or srun. Its arguments are the user's main class and that one's arguments. */
 public final class JoinedMain {
     private JoinedMain() {}
 
     public static void main(String[] args) {
         try {
-            MainMethod.of(args[0], JoinedMain.class.getClassLoader()).run(List.of(args).subList(1, args.length));
+            MainMethod.of(args[0], JoinedMain.class.getClassLoader())
+                    .run(List.of(args).subList(1, args.length));
             if (Shmem.isInitialized()) {
                 throw new ShmemException("the program ended without closing its Shmem");
             }

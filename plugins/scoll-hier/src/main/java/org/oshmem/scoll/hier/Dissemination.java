@@ -3,6 +3,7 @@ package org.oshmem.scoll.hier;
 import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.Call;
 import org.oshmem.spi.Segments;
+
 /**
  * A barrier among the leaders (Hensgen, Finkel and Manber, 1988): in round k each signals the one 2^k ahead. For a
  * broadcast, those that have the data by then send them along, which makes a binomial tree.

@@ -4,6 +4,7 @@ import org.oshmem.spi.Accumulator;
 import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.Call;
 import org.oshmem.spi.Segments;
+
 /**
  * Each leader folds its host's data, and the leaders combine theirs by recursive doubling. Hosts beyond a power of two
  * hand theirs to a partner first, and get the result from it. The lower host is always on the left, so all get the same
@@ -21,7 +22,8 @@ record DoublingReduce(Relay relay) implements Algorithm {
 
     @Override
     public void run(Call call) {
-        long most = pieceBytes(relay.hosts, relay.bufferBytes) / call.accumulator().partialBytes();
+        long most =
+                pieceBytes(relay.hosts, relay.bufferBytes) / call.accumulator().partialBytes();
         for (long first = 0; first == 0 || first < call.count(); first += most) {
             step(call, first, Math.min(most, call.count() - first));
         }
@@ -34,7 +36,12 @@ record DoublingReduce(Relay relay) implements Algorithm {
         long slots = relay.begin(call);
         long own = call.sourceOffset() + first * width;
         if (!relay.isLeader()) {
-            Segments.copy(relay.shared, relay.outgoing + relay.hosts.local * piece, call.source().segment(), own, count * width);
+            Segments.copy(
+                    relay.shared,
+                    relay.outgoing + relay.hosts.local * piece,
+                    call.source().segment(),
+                    own,
+                    count * width);
         }
         if (relay.meetOnHost()) {
             for (long at = 0; at < count; at += Accumulator.BLOCK) {

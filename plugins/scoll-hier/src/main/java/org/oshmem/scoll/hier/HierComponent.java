@@ -1,20 +1,21 @@
 package org.oshmem.scoll.hier;
 
-import org.oshmem.spi.AlgorithmContext;
 import java.util.ArrayList;
-import org.oshmem.spi.Candidate;
-import org.oshmem.spi.Collective;
-import java.util.function.Function;
-import org.oshmem.spi.Group;
-import org.oshmem.mca.Level;
 import java.util.List;
+import java.util.ServiceLoader;
+import java.util.function.Function;
 import org.oshmem.MemorySpace;
+import org.oshmem.mca.Level;
 import org.oshmem.mca.Offer;
 import org.oshmem.mca.Param;
+import org.oshmem.mca.Settings;
+import org.oshmem.spi.AlgorithmContext;
+import org.oshmem.spi.Candidate;
+import org.oshmem.spi.Collective;
+import org.oshmem.spi.Group;
 import org.oshmem.spi.ScollComponent;
 import org.oshmem.spi.Segments;
-import java.util.ServiceLoader;
-import org.oshmem.mca.Settings;
+
 /** Offers the algorithms, to teams that are not all on one host. */
 public final class HierComponent implements ScollComponent {
     private static final Param<Integer> PRIORITY = Param.priority(85);
@@ -49,12 +50,17 @@ public final class HierComponent implements ScollComponent {
         long buffer = settings.get(BUFFER_SIZE) & -Segments.FLAG_SPACING;
         Function<AlgorithmContext, Relay> relay = context -> new Relay(context, hosts, buffer);
         List<Candidate> candidates = new ArrayList<>();
-        candidates.add(Candidate.of("dissemination", Collective.BARRIER, relay.andThen(steps -> new Dissemination(steps, false))));
-        candidates.add(Candidate.of("dissemination", Collective.BROADCAST, relay.andThen(steps -> new Dissemination(steps, true))).forBytes(0, buffer));
-        candidates.add(Candidate.of("packed", Collective.FCOLLECT, relay.andThen(PackedCollect::new)).forBytes(0, buffer / group.nPes()));
+        candidates.add(Candidate.of(
+                "dissemination", Collective.BARRIER, relay.andThen(steps -> new Dissemination(steps, false))));
+        candidates.add(Candidate.of(
+                        "dissemination", Collective.BROADCAST, relay.andThen(steps -> new Dissemination(steps, true)))
+                .forBytes(0, buffer));
+        candidates.add(Candidate.of("packed", Collective.FCOLLECT, relay.andThen(PackedCollect::new))
+                .forBytes(0, buffer / group.nPes()));
         long piece = PackedAlltoall.pieceBytes(hosts, buffer);
         if (piece > 0) {
-            candidates.add(Candidate.of("packed", Collective.ALLTOALL, relay.andThen(PackedAlltoall::new)).forBytes(0, piece));
+            candidates.add(Candidate.of("packed", Collective.ALLTOALL, relay.andThen(PackedAlltoall::new))
+                    .forBytes(0, piece));
             candidates.add(Candidate.of("packed", Collective.ALLTOALLS, relay.andThen(PackedAlltoall::new))
                     .forBytes(0, piece >= MIN_PIECE_BYTES ? Long.MAX_VALUE : piece));
         }

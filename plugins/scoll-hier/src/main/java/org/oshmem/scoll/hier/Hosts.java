@@ -1,11 +1,12 @@
 package org.oshmem.scoll.hier;
 
 import java.util.ArrayList;
-import org.oshmem.spi.Group;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.oshmem.spi.Group;
+
 /** A team's members, by host. Hosts are numbered in the order of their first members. */
 final class Hosts {
     /** Each host's members, in order. */
@@ -31,7 +32,9 @@ final class Hosts {
         for (int pe = 0; pe < group.nPes(); pe++) {
             byHost.computeIfAbsent(group.hostOf(pe), _ -> new ArrayList<>()).add(pe);
         }
-        members = byHost.values().stream().map(list -> list.stream().mapToInt(pe -> pe).toArray()).toArray(int[][]::new);
+        members = byHost.values().stream()
+                .map(list -> list.stream().mapToInt(pe -> pe).toArray())
+                .toArray(int[][]::new);
         hostOf = new int[group.nPes()];
         place = new int[group.nPes()];
         start = new int[members.length];

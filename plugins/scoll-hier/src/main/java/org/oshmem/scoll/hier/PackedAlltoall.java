@@ -3,6 +3,7 @@ package org.oshmem.scoll.hier;
 import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.Call;
 import org.oshmem.spi.Segments;
+
 /**
  * All-to-all, strided or not, with one message for each pair of hosts. A message holds the blocks by sender, then by
  * receiver, and a leader's incoming data are the hosts' messages in order.
@@ -30,15 +31,22 @@ record PackedAlltoall(Relay relay) implements Algorithm {
         for (int pe = 0; pe < hosts.place.length; pe++) {
             int host = hosts.hostOf[pe];
             long message = (host == hosts.mine ? incoming : relay.outgoing) + hosts.start[host] * here * bytes;
-            long block = message + ((long) hosts.local * hosts.size(host) + hosts.place[pe] - hosts.start[host]) * bytes;
+            long block =
+                    message + ((long) hosts.local * hosts.size(host) + hosts.place[pe] - hosts.start[host]) * bytes;
             long from = call.sourceOffset() + (pe * call.count() + first) * call.sourceStride();
-            Segments.copyStrided(relay.shared, block, width, call.source().segment(), from, call.sourceStride(), width, count);
+            Segments.copyStrided(
+                    relay.shared, block, width, call.source().segment(), from, call.sourceStride(), width, count);
         }
         if (relay.meetOnHost()) {
             for (int distance = 1; distance < hosts.count(); distance++) {
                 int host = hosts.ahead(distance);
                 long to = incoming + (long) hosts.start[hosts.mine] * hosts.size(host) * bytes;
-                relay.send(host, hosts.mine, to, relay.outgoing + hosts.start[host] * here * bytes, here * hosts.size(host) * bytes);
+                relay.send(
+                        host,
+                        hosts.mine,
+                        to,
+                        relay.outgoing + hosts.start[host] * here * bytes,
+                        here * hosts.size(host) * bytes);
             }
             relay.awaitAllHosts();
             relay.release();
@@ -46,7 +54,8 @@ record PackedAlltoall(Relay relay) implements Algorithm {
         for (int pe = 0; pe < hosts.place.length; pe++) {
             long to = call.destOffset() + (pe * call.count() + first) * call.destStride();
             long block = incoming + (hosts.place[pe] * here + hosts.local) * bytes;
-            Segments.copyStrided(call.dest().segment(), to, call.destStride(), relay.shared, block, width, width, count);
+            Segments.copyStrided(
+                    call.dest().segment(), to, call.destStride(), relay.shared, block, width, width, count);
         }
     }
 }

@@ -3,6 +3,7 @@ package org.oshmem.scoll.hier;
 import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.Call;
 import org.oshmem.spi.Segments;
+
 /** Each leader sends its host's blocks to every other, in one message. */
 record PackedCollect(Relay relay) implements Algorithm {
     @Override
@@ -20,7 +21,12 @@ record PackedCollect(Relay relay) implements Algorithm {
             relay.release();
         }
         for (int pe = 0; pe < hosts.place.length; pe++) {
-            Segments.copy(call.dest().segment(), call.destOffset() + pe * bytes, relay.shared, all + hosts.place[pe] * bytes, bytes);
+            Segments.copy(
+                    call.dest().segment(),
+                    call.destOffset() + pe * bytes,
+                    relay.shared,
+                    all + hosts.place[pe] * bytes,
+                    bytes);
         }
     }
 }

@@ -1,14 +1,16 @@
 package org.oshmem.scoll.hier;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.MemorySegment;
+import org.oshmem.ShmemException;
 import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Call;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import java.lang.foreign.MemorySegment;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Segments;
-import org.oshmem.ShmemException;
 import org.oshmem.spi.Spml;
 import org.oshmem.spi.Waiter;
+
 /**
  * The steps that all the algorithms take. Members leave their data in the leader's memory and say so; leaders exchange
  * theirs; and each leader lets its members read the result.
@@ -85,7 +87,8 @@ final class Relay {
     boolean meetOnHost() {
         int[] members = hosts.members[hosts.mine];
         if (!isLeader()) {
-            Segments.setRelease(shared, arrivals + hosts.local * LINE, flag); // publishes its data; pairs with the wait below
+            Segments.setRelease(
+                    shared, arrivals + hosts.local * LINE, flag); // publishes its data; pairs with the wait below
             waiter.awaitEqual(shared, released, flag, members[0]);
             return false;
         }

@@ -1,9 +1,10 @@
 package org.oshmem.spml.ucx;
 
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.lang.foreign.MemorySegment;
+
 /** Native buffers for data on their way, since a Java array may move. Used under a worker's lock. */
 final class Buffers {
     /** The most data in one message of our own, or one piece of a staged transfer. */

@@ -1,14 +1,16 @@
 package org.oshmem.spml.ucx;
 
-import java.lang.foreign.Arena;
-import java.util.Collections;
-import java.lang.foreign.FunctionDescriptor;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+import java.util.Collections;
+
 /**
  * Calls of C functions whose arguments are all integers or pointers, at a fraction of JNA's cost. A result that is
  * narrower than a long must be cast. Native memory is read through {@link #MEMORY}, with addresses as offsets.
@@ -24,7 +26,8 @@ final class Calls {
     private Calls() {}
 
     static FunctionDescriptor shape(int arguments) {
-        return FunctionDescriptor.of(JAVA_LONG, Collections.nCopies(arguments, JAVA_LONG).toArray(MemoryLayout[]::new));
+        return FunctionDescriptor.of(
+                JAVA_LONG, Collections.nCopies(arguments, JAVA_LONG).toArray(MemoryLayout[]::new));
     }
 
     static long call(MemorySegment function, long a) {
@@ -63,7 +66,9 @@ final class Calls {
     static long pointerTo(Callback callback, Arena arena) {
         try {
             MethodHandle target = MethodHandles.lookup().findVirtual(Callback.class, "call", shape(6).toMethodType());
-            return Linker.nativeLinker().upcallStub(target.bindTo(callback), shape(6), arena).address();
+            return Linker.nativeLinker()
+                    .upcallStub(target.bindTo(callback), shape(6), arena)
+                    .address();
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("Callback has no call", e);
         }

@@ -1,11 +1,12 @@
 package org.oshmem.spml.ucx;
 
 import java.util.HashMap;
-import java.util.stream.IntStream;
-import org.oshmem.spi.Job;
-import org.oshmem.JobFailedException;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.oshmem.JobFailedException;
+import org.oshmem.spi.Job;
+
 /**
  * Finds a peer that has fallen silent. A link that goes down closes no connection, and TCP would retry for a quarter
  * of an hour. Each PE asks one on the next host, and in turn those that it is connected to. For the progress thread.
@@ -53,14 +54,19 @@ final class Heartbeat {
             }
         });
         ask(partner);
-        turn = IntStream.rangeClosed(1, nPes).map(step -> (turn + step) % nPes).filter(service::isConnectedTo).findFirst().orElse(partner);
+        turn = IntStream.rangeClosed(1, nPes)
+                .map(step -> (turn + step) % nPes)
+                .filter(service::isConnectedTo)
+                .findFirst()
+                .orElse(partner);
         ask(turn);
     }
 
     private void ask(int pe) {
         try {
             if (askedAt.putIfAbsent(pe, beats) == null) {
-                service.requests.ask(pe, service.requests.prepare(Requests.GATHER, 0, 0, 0, 0, 0), _ -> askedAt.remove(pe));
+                service.requests.ask(
+                        pe, service.requests.prepare(Requests.GATHER, 0, 0, 0, 0, 0), _ -> askedAt.remove(pe));
             }
         } catch (JobFailedException _) {
             // The job has been told.

@@ -1,10 +1,12 @@
 package org.oshmem.spml.ucx;
 
-import org.oshmem.spi.AtomicOp;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import java.util.concurrent.locks.LockSupport;
+
 import java.lang.foreign.MemorySegment;
+import java.util.concurrent.locks.LockSupport;
 import org.oshmem.ShmemException;
+import org.oshmem.spi.AtomicOp;
+
 /** UCX's own atomics, which a NIC may make. */
 final class NativeAtomics {
     /** The operand is at the start of an operation's buffer, and the old value comes here. */
@@ -16,7 +18,17 @@ final class NativeAtomics {
     private NativeAtomics() {}
 
     /** Under the worker's lock. Little-endian, so the low half of each word serves for 4 bytes. */
-    static long start(Worker worker, int pe, Worker.Remote remote, long offset, MemorySegment buffer, AtomicOp op, int width, long operand, long expected, boolean fetches) {
+    static long start(
+            Worker worker,
+            int pe,
+            Worker.Remote remote,
+            long offset,
+            MemorySegment buffer,
+            AtomicOp op,
+            int width,
+            long operand,
+            long expected,
+            boolean fetches) {
         int code = switch (op) {
             case FETCH, ADD -> UcpH.UCP_ATOMIC_OP_ADD;
             case SWAP -> UcpH.UCP_ATOMIC_OP_SWAP;
@@ -30,7 +42,15 @@ final class NativeAtomics {
         long endpoint = worker.endpoint(pe);
         boolean replies = fetches || op == AtomicOp.SWAP || op == AtomicOp.COMPARE_SWAP;
         long params = worker.requestParams(0, width, replies ? buffer.address() + OLD_VALUE : 0);
-        return Calls.call(worker.ucp.atomic, endpoint, code, buffer.address(), 1, remote.address() + offset, remote.rkey(), params);
+        return Calls.call(
+                worker.ucp.atomic,
+                endpoint,
+                code,
+                buffer.address(),
+                1,
+                remote.address() + offset,
+                remote.rkey(),
+                params);
     }
 
     /**
@@ -40,7 +60,8 @@ final class NativeAtomics {
     static boolean work(UcxContext context, Worker worker, int myPe) {
         MemorySegment word = worker.buffers.take(Long.BYTES);
         MemorySegment buffer = worker.buffers.take(2L * Long.BYTES);
-        Worker.Remote remote = worker.unpack(myPe, context.register(PROBE_KEY, word).key());
+        Worker.Remote remote =
+                worker.unpack(myPe, context.register(PROBE_KEY, word).key());
         long result = start(worker, myPe, remote, 0, buffer, AtomicOp.FETCH, Long.BYTES, 0, 0, true);
         long status = Ucp.isRequest(result) ? UcpH.UCS_INPROGRESS : result;
         for (long start = System.nanoTime(); status == UcpH.UCS_INPROGRESS; ) {

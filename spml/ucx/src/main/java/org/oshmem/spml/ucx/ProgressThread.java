@@ -1,13 +1,15 @@
 package org.oshmem.spml.ucx;
 
-import java.lang.foreign.Arena;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
-import org.oshmem.spi.Job;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import java.lang.foreign.MemorySegment;
+import org.oshmem.spi.Job;
+
 /**
  * Serves peers while the program computes, since over TCP nothing reaches a PE's memory without its CPU. It sleeps on
  * the worker's event descriptor. While the program is polling it keeps off that, or every message would wake it.
@@ -36,7 +38,10 @@ final class ProgressThread {
         this.heartbeat = heartbeat;
         pollFd.set(JAVA_INT, 0, service.eventDescriptor());
         pollFd.set(JAVA_SHORT, Integer.BYTES, POLLIN);
-        this.thread = Thread.ofPlatform().name("oshmem-ucx-progress-" + job.myPe()).daemon().unstarted(this::run);
+        this.thread = Thread.ofPlatform()
+                .name("oshmem-ucx-progress-" + job.myPe())
+                .daemon()
+                .unstarted(this::run);
     }
 
     void start() {

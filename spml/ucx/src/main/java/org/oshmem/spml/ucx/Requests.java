@@ -1,18 +1,20 @@
 package org.oshmem.spml.ucx;
 
-import org.oshmem.spi.AtomicOp;
-import java.util.List;
-import java.util.ArrayDeque;
-import java.util.function.Consumer;
-import java.util.Deque;
-import java.util.HashMap;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-import java.util.Map;
-import java.lang.foreign.MemorySegment;
-import org.oshmem.spi.Segments;
 import static java.util.Objects.requireNonNull;
+
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.oshmem.spi.AtomicOp;
+import org.oshmem.spi.Segments;
+
 /**
  * A worker's active messages, for what a NIC cannot do in one operation. The target's CPU serves them, and finds the
  * region by its key, so one for a region that is gone does no harm. Used under the worker's lock.
@@ -75,7 +77,8 @@ final class Requests {
     }
 
     MemorySegment prepareAtomic(long region, long offset, AtomicOp op, int width, long operand, long expected) {
-        MemorySegment message = prepare(ATOMIC, region, offset, (long) OPS.indexOf(op) << Byte.SIZE | width, Long.BYTES, 2);
+        MemorySegment message =
+                prepare(ATOMIC, region, offset, (long) OPS.indexOf(op) << Byte.SIZE | width, Long.BYTES, 2);
         message.set(JAVA_LONG, HEADER_BYTES, operand);
         message.set(JAVA_LONG, HEADER_BYTES + Long.BYTES, expected);
         return message;
@@ -100,7 +103,9 @@ final class Requests {
 
     private long send(long endpoint, MemorySegment message, long token, int flags) {
         message.set(JAVA_LONG, TOKEN, token);
-        long data = message.get(JAVA_LONG, KIND) == GATHER ? 0 : message.get(JAVA_LONG, BLOCK_BYTES) * message.get(JAVA_LONG, BLOCKS);
+        long data = message.get(JAVA_LONG, KIND) == GATHER
+                ? 0
+                : message.get(JAVA_LONG, BLOCK_BYTES) * message.get(JAVA_LONG, BLOCKS);
         long params = worker.requestParams(flags | UcpH.UCP_AM_SEND_FLAG_EAGER, 0, 0);
         long result = Calls.call(worker.ucp.amSend, endpoint, 0, 0, 0, message.address(), HEADER_BYTES + data, params);
         keepUntilDone(result, message);
@@ -117,7 +122,8 @@ final class Requests {
     }
 
     void reapSent() {
-        while (!sent.isEmpty() && (byte) Calls.call(worker.ucp.requestStatus, sent.getFirst().request()) != UcpH.UCS_INPROGRESS) {
+        while (!sent.isEmpty()
+                && (byte) Calls.call(worker.ucp.requestStatus, sent.getFirst().request()) != UcpH.UCS_INPROGRESS) {
             Sent done = sent.removeFirst();
             worker.release(done.request());
             worker.buffers.giveBack(done.buffer());
@@ -158,11 +164,14 @@ final class Requests {
         if (kind == POST) {
             if (region != null) {
                 Segments.copy(region.memory(), offset, message, HEADER_BYTES, blockBytes);
-                Segments.setRelease(region.memory(), stride, token); // publishes the data; pairs with the receiver's wait
+                Segments.setRelease(
+                        region.memory(), stride, token); // publishes the data; pairs with the receiver's wait
             }
             return;
         }
-        long answerBytes = kind == GATHER ? blockBytes * blocks : kind == ATOMIC ? Long.BYTES : kind == KEY && region != null ? region.key().length : 0;
+        long answerBytes = kind == GATHER
+                ? blockBytes * blocks
+                : kind == ATOMIC ? Long.BYTES : kind == KEY && region != null ? region.key().length : 0;
         MemorySegment answer = prepare(ANSWER, 0, 0, 0, answerBytes, 1);
         if (region == null) {
             Segments.zero(answer, HEADER_BYTES, answerBytes);
@@ -170,13 +179,17 @@ final class Requests {
             long operand = message.get(JAVA_LONG_UNALIGNED, HEADER_BYTES);
             long expected = message.get(JAVA_LONG_UNALIGNED, HEADER_BYTES + Long.BYTES);
             AtomicOp op = OPS.get((int) (stride >> Byte.SIZE));
-            answer.set(JAVA_LONG, HEADER_BYTES, Segments.atomic(op, region.memory(), offset, (byte) stride, operand, expected));
+            answer.set(
+                    JAVA_LONG,
+                    HEADER_BYTES,
+                    Segments.atomic(op, region.memory(), offset, (byte) stride, operand, expected));
         } else if (kind == KEY) {
             MemorySegment.copy(region.key(), 0, answer, JAVA_BYTE, HEADER_BYTES, region.key().length);
         } else if (kind == GATHER) {
             Segments.copyStrided(answer, HEADER_BYTES, blockBytes, region.memory(), offset, stride, blockBytes, blocks);
         } else {
-            Segments.copyStrided(region.memory(), offset, stride, message, HEADER_BYTES, blockBytes, blockBytes, blocks);
+            Segments.copyStrided(
+                    region.memory(), offset, stride, message, HEADER_BYTES, blockBytes, blockBytes, blocks);
         }
         send(Calls.MEMORY.get(JAVA_LONG, params + UcpH.ucp_am_recv_param_t$reply_ep), answer, token, 0);
     }

@@ -1,13 +1,15 @@
 package org.oshmem.spml.ucx;
 
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.util.Map;
-import java.lang.foreign.MemorySegment;
 import com.sun.jna.NativeLibrary;
-import java.nio.file.Path;
 import com.sun.jna.Pointer;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.oshmem.ShmemException;
+
 /** The functions of one copy of libucp. */
 final class Ucp {
     /** The oldest release that is tested, and the version of the API that we ask for. */
@@ -17,7 +19,7 @@ final class Ucp {
 
     private static final String INSTALL = "install Debian's libucx0 or conda-forge's ucx, or set spml_ucx_library";
 
-    /** The JVM needs its signals, and patching malloc and mmap under its running threads is not safe. */
+    /** The JVM needs its signals, and patching malloc and mmap under its running threads is not safe. One rail keeps our messages in order. */
     private static final Map<String, String> REQUIRED = Map.of(
             "UCX_ERROR_SIGNALS", "",
             "UCX_HANDLE_ERRORS", "none",
@@ -27,10 +29,15 @@ final class Ucp {
             "UCX_MEM_MMAP_HOOK_MODE", "none",
             "UCX_MEM_CUDA_HOOK_MODE", "none",
             "UCX_MEMTYPE_CACHE", "n",
-            "UCX_RCACHE_ENABLE", "n");
+            "UCX_RCACHE_ENABLE", "n",
+            "UCX_MAX_EAGER_RAILS", "1");
+
+    /** TCP's segments of 8 KiB take a system call each. The two must fit together, so it is both or neither. */
+    private static final List<String> SEGMENT_SIZES = List.of("UCX_TCP_TX_SEG_SIZE", "UCX_TCP_RX_SEG_SIZE");
 
     /** UCX logs to standard output, which is the program's. Its errors reach us as statuses. */
-    private static final Map<String, String> UNLESS_SET = Map.of("UCX_LOG_LEVEL", "fatal", "UCX_WARN_UNUSED_ENV_VARS", "n");
+    private static final Map<String, String> UNLESS_SET =
+            Map.of("UCX_LOG_LEVEL", "fatal", "UCX_WARN_UNUSED_ENV_VARS", "n");
 
     private static final Map<String, Ucp> LOADED = new HashMap<>();
 
@@ -73,11 +80,16 @@ final class Ucp {
         return LOADED.computeIfAbsent(file, _ -> {
             String conda = System.getenv("CONDA_PREFIX");
             Path inConda = conda == null ? null : Path.of(conda, "lib", "libucp.so.0");
-            String name = !file.isEmpty() ? file : inConda != null && Files.exists(inConda) ? inConda.toString() : "libucp.so.0";
+            String name = !file.isEmpty()
+                    ? file
+                    : inConda != null && Files.exists(inConda) ? inConda.toString() : "libucp.so.0";
             try {
                 if (LOADED.isEmpty()) {
                     REQUIRED.forEach((variable, value) -> setenv(variable, value, 1));
                     UNLESS_SET.forEach((variable, value) -> setenv(variable, value, 0));
+                    if (SEGMENT_SIZES.stream().allMatch(variable -> System.getenv(variable) == null)) {
+                        SEGMENT_SIZES.forEach(variable -> setenv(variable, "260k", 0));
+                    }
                 }
                 return new Ucp(NativeLibrary.getInstance(name), name);
             } catch (LinkageError e) {

@@ -1,15 +1,17 @@
 package org.oshmem.spml.ucx;
 
-import org.oshmem.spi.Job;
-import org.oshmem.mca.Level;
+import java.io.File;
 import java.util.List;
+import java.util.ServiceLoader;
 import org.oshmem.MemorySpace;
+import org.oshmem.mca.Level;
 import org.oshmem.mca.Offer;
 import org.oshmem.mca.Param;
-import java.util.ServiceLoader;
 import org.oshmem.mca.Settings;
+import org.oshmem.spi.Job;
 import org.oshmem.spi.SpmlComponent;
 import org.oshmem.spi.Transport;
+
 /** Offers UCX. Nothing native is loaded, and no port opened, unless a job needs it. */
 public final class UcxComponent implements SpmlComponent {
     private static final Param<Integer> PRIORITY = Param.priority(40);
@@ -25,7 +27,13 @@ public final class UcxComponent implements SpmlComponent {
     private static final Param<Integer> TIMEOUT = Param.integer("timeout", 60)
             .range(0, 1_000_000)
             .level(Level.USER_DETAIL)
-            .help("Seconds after which a PE that does not answer fails the job. It must outlast any pause of a JVM. 0 is never.");
+            .help(
+                    "Seconds after which a PE that does not answer fails the job. It must outlast any pause of a JVM. 0 is never.");
+
+    private static final Param<String> WRITES = Param.choice("writes", "auto", List.of("auto", "nic", "cpu"))
+            .level(Level.TUNER_DETAIL)
+            .help(
+                    "Who makes puts and atomics: UCX's operations, for a NIC with RDMA, or the target's CPU, which is faster over TCP.");
 
     /** For {@link ServiceLoader}. */
     public UcxComponent() {}
@@ -37,7 +45,7 @@ public final class UcxComponent implements SpmlComponent {
 
     @Override
     public List<Param<?>> parameters() {
-        return List.of(PRIORITY, LIBRARY, TRANSPORTS, DEVICES, TIMEOUT);
+        return List.of(PRIORITY, LIBRARY, TRANSPORTS, DEVICES, TIMEOUT, WRITES);
     }
 
     @Override
@@ -53,7 +61,16 @@ public final class UcxComponent implements SpmlComponent {
         return Offer.of(settings.get(PRIORITY), () -> {
             Ucp ucp = Ucp.load(settings.get(LIBRARY));
             UcxContext context = new UcxContext(ucp, job.nPes(), settings.get(TRANSPORTS), settings.get(DEVICES));
-            return new UcxTransport(job, context, settings.get(TIMEOUT));
+            String writes = settings.get(WRITES);
+            boolean byNic = writes.equals("auto") ? mayUseRdma(settings.get(TRANSPORTS)) : writes.equals("nic");
+            return new UcxTransport(job, context, byNic, settings.get(TIMEOUT));
         });
+    }
+
+    /** UCX 1.13 cannot be asked. A wrong guess costs only speed. */
+    private static boolean mayUseRdma(String transports) {
+        String allowed = transports.isEmpty() ? System.getenv().getOrDefault("UCX_TLS", "all") : transports;
+        String[] devices = new File("/sys/class/infiniband").list();
+        return devices != null && devices.length > 0 && !allowed.matches("((tcp|self|sm|shm|posix|sysv|cma),?)+");
     }
 }

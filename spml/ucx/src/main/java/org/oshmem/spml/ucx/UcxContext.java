@@ -1,15 +1,16 @@
 package org.oshmem.spml.ucx;
 
-import java.lang.foreign.Arena;
-import java.nio.ByteBuffer;
-import java.util.concurrent.ConcurrentHashMap;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import java.util.Map;
+
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import org.oshmem.spi.Region;
+
 /** A PE's UCP context, and the regions that it has registered. */
 final class UcxContext {
     /** {@code key} is what a peer needs: the region's address, then UCX's packed key. */
@@ -30,14 +31,29 @@ final class UcxContext {
             try {
                 Map.of("TLS", transports, "NET_DEVICES", devices).forEach((name, value) -> {
                     if (!value.isEmpty()) {
-                        long status = Calls.call(ucp.configModify, config, arena.allocateFrom(name).address(), arena.allocateFrom(value).address());
+                        long status = Calls.call(
+                                ucp.configModify,
+                                config,
+                                arena.allocateFrom(name).address(),
+                                arena.allocateFrom(value).address());
                         ucp.check(status, "setting UCX's " + name + " to " + value);
                     }
                 });
                 MemorySegment params = arena.allocate(UcpH.STRUCT_BYTES, Long.BYTES);
-                params.set(JAVA_LONG, 0, UcpH.UCP_PARAM_FIELD_FEATURES | UcpH.UCP_PARAM_FIELD_MT_WORKERS_SHARED | UcpH.UCP_PARAM_FIELD_ESTIMATED_NUM_EPS);
-                params.set(JAVA_LONG, UcpH.ucp_params_t$features,
-                        UcpH.UCP_FEATURE_RMA | UcpH.UCP_FEATURE_AMO32 | UcpH.UCP_FEATURE_AMO64 | UcpH.UCP_FEATURE_WAKEUP | UcpH.UCP_FEATURE_AM);
+                params.set(
+                        JAVA_LONG,
+                        0,
+                        UcpH.UCP_PARAM_FIELD_FEATURES
+                                | UcpH.UCP_PARAM_FIELD_MT_WORKERS_SHARED
+                                | UcpH.UCP_PARAM_FIELD_ESTIMATED_NUM_EPS);
+                params.set(
+                        JAVA_LONG,
+                        UcpH.ucp_params_t$features,
+                        UcpH.UCP_FEATURE_RMA
+                                | UcpH.UCP_FEATURE_AMO32
+                                | UcpH.UCP_FEATURE_AMO64
+                                | UcpH.UCP_FEATURE_WAKEUP
+                                | UcpH.UCP_FEATURE_AM);
                 params.set(JAVA_INT, UcpH.ucp_params_t$mt_workers_shared, 1);
                 params.set(JAVA_LONG, UcpH.ucp_params_t$estimated_num_eps, nPes);
                 ucp.check(
@@ -66,16 +82,22 @@ final class UcxContext {
                 Calls.call(ucp.memUnmap, handle, memory);
                 ucp.check(status, "ucp_rkey_pack");
             }
-            byte[] packed = Calls.MEMORY.asSlice(out.get(JAVA_LONG, 8), out.get(JAVA_LONG, 16)).toArray(JAVA_BYTE);
+            byte[] packed = Calls.MEMORY
+                    .asSlice(out.get(JAVA_LONG, 8), out.get(JAVA_LONG, 16))
+                    .toArray(JAVA_BYTE);
             Calls.call(ucp.rkeyBufferRelease, out.get(JAVA_LONG, 8));
-            byte[] key = ByteBuffer.allocate(Long.BYTES + packed.length).putLong(region.address()).put(packed).array();
+            byte[] key = ByteBuffer.allocate(Long.BYTES + packed.length)
+                    .putLong(region.address())
+                    .put(packed)
+                    .array();
             Registered registered = new Registered(region, memory, key);
             regions.put(regionKey, registered);
             return registered;
         }
     }
 
-    @Nullable Registered find(long key) {
+    @Nullable
+    Registered find(long key) {
         return regions.get(key);
     }
 

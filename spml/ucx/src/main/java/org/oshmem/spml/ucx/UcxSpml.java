@@ -1,25 +1,28 @@
 package org.oshmem.spml.ucx;
 
-import java.util.function.Function;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.oshmem.spi.AtomicOp;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.BitSet;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static java.util.Objects.requireNonNull;
+
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.Job;
 import org.oshmem.spi.Memory;
-import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.locks.ReentrantLock;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Segments;
 import org.oshmem.spi.Spml;
 import org.oshmem.spi.Waiter;
-import static java.util.Objects.requireNonNull;
+
 /**
  * One context's operations, on a worker that it takes when it first needs one. Regions are sent from where they lie;
  * other memory goes through buffers. No wait holds the worker's lock.
@@ -27,6 +30,9 @@ import static java.util.Objects.requireNonNull;
 final class UcxSpml implements Spml {
     /** Bounds the buffers that a fast sender can fill. */
     private static final int MAX_UNFINISHED = 32;
+
+    /** Without a NIC, UCX answers a larger get in small pieces. */
+    private static final long MAX_NATIVE_GET_BYTES = 8192;
 
     private final UcxTransport transport;
     private final Waiter waiter;
@@ -160,10 +166,25 @@ final class UcxSpml implements Spml {
         if (puts) {
             unflushed.set(pe);
         }
-        return Calls.call(puts ? mine.ucp.put : mine.ucp.get, mine.endpoint(pe), local, bytes, remote.address() + offset, remote.rkey(), mine.requestParams(0, 0, 0));
+        return Calls.call(
+                puts ? mine.ucp.put : mine.ucp.get,
+                mine.endpoint(pe),
+                local,
+                bytes,
+                remote.address() + offset,
+                remote.rkey(),
+                mine.requestParams(0, 0, 0));
     }
 
-    private void transfer(boolean puts, Region region, long offset, Region local, long localOffset, long bytes, int pe, boolean waits) {
+    private void transfer(
+            boolean puts,
+            Region region,
+            long offset,
+            Region local,
+            long localOffset,
+            long bytes,
+            int pe,
+            boolean waits) {
         Worker mine = lockFor(region, pe);
         long result;
         try {
@@ -230,7 +251,12 @@ final class UcxSpml implements Spml {
 
     @Override
     public void put(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe) {
-        if (source instanceof Region local) {
+        if (!transport.hasNativePuts()) {
+            for (long done = 0; done < bytes; done += Buffers.MAX_DATA) {
+                long piece = Math.min(Buffers.MAX_DATA, bytes - done);
+                scatter(dest, destOffset + done, piece, source, sourceOffset + done, piece, piece, 1, pe);
+            }
+        } else if (source instanceof Region local) {
             transfer(true, dest, destOffset, local, sourceOffset, bytes, pe, true);
         } else {
             putStaged(dest, destOffset, source.segment(), sourceOffset, bytes, pe);
@@ -239,16 +265,43 @@ final class UcxSpml implements Spml {
 
     @Override
     public void get(Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe) {
-        if (dest instanceof Region local) {
+        if (dest instanceof Region local && !transport.hasNativePuts() && bytes > MAX_NATIVE_GET_BYTES) {
+            gather(local.segment(), destOffset, source, sourceOffset, bytes, pe);
+        } else if (dest instanceof Region local) {
             transfer(false, source, sourceOffset, local, destOffset, bytes, pe, true);
         } else {
             getStaged(dest.segment(), destOffset, source, sourceOffset, bytes, pe);
         }
     }
 
+    /** Any thread may take the answers, so dest must be a region's. */
+    private void gather(MemorySegment dest, long destOffset, Region source, long sourceOffset, long bytes, int pe) {
+        AtomicLong arrived = new AtomicLong();
+        for (long asked = 0, state = Waiter.START; arrived.get() < bytes; ) {
+            if (asked == bytes || asked - arrived.get() > MAX_UNFINISHED * Buffers.MAX_DATA) {
+                state = waiter.idle(state, pe);
+                continue;
+            }
+            long piece = Math.min(Buffers.MAX_DATA, bytes - asked);
+            long to = destOffset + asked;
+            Worker mine = lock();
+            try {
+                MemorySegment request =
+                        mine.requests.prepare(Requests.GATHER, source.key(), sourceOffset + asked, piece, piece, 1);
+                mine.requests.ask(pe, request, data -> {
+                    Segments.copy(dest, to, data, 0, piece);
+                    arrived.addAndGet(piece);
+                });
+            } finally {
+                mine.unlock();
+            }
+            asked += piece;
+        }
+    }
+
     @Override
     public void putNbi(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe) {
-        if (source instanceof Region local) {
+        if (source instanceof Region local && transport.hasNativePuts()) {
             transfer(true, dest, destOffset, local, sourceOffset, bytes, pe, false);
         } else {
             put(dest, destOffset, source, sourceOffset, bytes, pe);
@@ -271,36 +324,91 @@ final class UcxSpml implements Spml {
 
     @Override
     public void putStrided(
-            Region dest, long destOffset, long destStride, Memory source, long sourceOffset, long sourceStride, long blockBytes, long blocks, int pe) {
+            Region dest,
+            long destOffset,
+            long destStride,
+            Memory source,
+            long sourceOffset,
+            long sourceStride,
+            long blockBytes,
+            long blocks,
+            int pe) {
         if (goSingly(blockBytes)) {
-            Spml.super.putStrided(dest, destOffset, destStride, source, sourceOffset, sourceStride, blockBytes, blocks, pe);
+            Spml.super.putStrided(
+                    dest, destOffset, destStride, source, sourceOffset, sourceStride, blockBytes, blocks, pe);
             return;
         }
         long batch = Buffers.MAX_DATA / blockBytes;
         for (long done = 0; done < blocks; done += batch) {
             long now = Math.min(batch, blocks - done);
-            long to = destOffset + done * destStride;
-            long from = sourceOffset + done * sourceStride;
-            write(pe, requests -> {
-                MemorySegment message = requests.prepare(Requests.SCATTER, dest.key(), to, destStride, blockBytes, now);
-                Segments.copyStrided(message, Requests.HEADER_BYTES, blockBytes, source.segment(), from, sourceStride, blockBytes, now);
-                return message;
-            });
+            scatter(
+                    dest,
+                    destOffset + done * destStride,
+                    destStride,
+                    source,
+                    sourceOffset + done * sourceStride,
+                    sourceStride,
+                    blockBytes,
+                    now,
+                    pe);
         }
+    }
+
+    private void scatter(
+            Region dest,
+            long to,
+            long destStride,
+            Memory source,
+            long from,
+            long sourceStride,
+            long blockBytes,
+            long blocks,
+            int pe) {
+        write(pe, requests -> {
+            MemorySegment message = requests.prepare(Requests.SCATTER, dest.key(), to, destStride, blockBytes, blocks);
+            Segments.copyStrided(
+                    message,
+                    Requests.HEADER_BYTES,
+                    blockBytes,
+                    source.segment(),
+                    from,
+                    sourceStride,
+                    blockBytes,
+                    blocks);
+            return message;
+        });
     }
 
     @Override
     public void getStrided(
-            Memory dest, long destOffset, long destStride, Region source, long sourceOffset, long sourceStride, long blockBytes, long blocks, int pe) {
+            Memory dest,
+            long destOffset,
+            long destStride,
+            Region source,
+            long sourceOffset,
+            long sourceStride,
+            long blockBytes,
+            long blocks,
+            int pe) {
         if (goSingly(blockBytes)) {
-            Spml.super.getStrided(dest, destOffset, destStride, source, sourceOffset, sourceStride, blockBytes, blocks, pe);
+            Spml.super.getStrided(
+                    dest, destOffset, destStride, source, sourceOffset, sourceStride, blockBytes, blocks, pe);
             return;
         }
         long batch = Buffers.MAX_DATA / blockBytes;
         for (long done = 0; done < blocks; done += batch) {
             long now = Math.min(batch, blocks - done);
-            byte[] packed = ask(Requests.GATHER, source, sourceOffset + done * sourceStride, sourceStride, blockBytes, now, pe);
-            Segments.copyStrided(dest.segment(), destOffset + done * destStride, destStride, MemorySegment.ofArray(packed), 0, blockBytes, blockBytes, now);
+            byte[] packed =
+                    ask(Requests.GATHER, source, sourceOffset + done * sourceStride, sourceStride, blockBytes, now, pe);
+            Segments.copyStrided(
+                    dest.segment(),
+                    destOffset + done * destStride,
+                    destStride,
+                    MemorySegment.ofArray(packed),
+                    0,
+                    blockBytes,
+                    blockBytes,
+                    now);
         }
     }
 
@@ -311,7 +419,15 @@ final class UcxSpml implements Spml {
     }
 
     @Override
-    public void post(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, long flagOffset, long flag, int pe) {
+    public void post(
+            Region dest,
+            long destOffset,
+            Memory source,
+            long sourceOffset,
+            long bytes,
+            long flagOffset,
+            long flag,
+            int pe) {
         if (bytes > Buffers.MAX_DATA) {
             put(dest, destOffset, source, sourceOffset, bytes, pe);
             quiet();
@@ -340,7 +456,17 @@ final class UcxSpml implements Spml {
         long result;
         try {
             buffer = mine.buffers.take(2L * Long.BYTES);
-            result = NativeAtomics.start(mine, pe, requireNonNull(mine.remote(dest, pe)), offset, buffer, op, width, operand, expected, true);
+            result = NativeAtomics.start(
+                    mine,
+                    pe,
+                    requireNonNull(mine.remote(dest, pe)),
+                    offset,
+                    buffer,
+                    op,
+                    width,
+                    operand,
+                    expected,
+                    true);
         } finally {
             mine.unlock();
         }
@@ -348,7 +474,9 @@ final class UcxSpml implements Spml {
         mine.lock();
         try {
             mine.buffers.giveBack(buffer);
-            return width == Long.BYTES ? buffer.get(JAVA_LONG, NativeAtomics.OLD_VALUE) : buffer.get(JAVA_INT, NativeAtomics.OLD_VALUE);
+            return width == Long.BYTES
+                    ? buffer.get(JAVA_LONG, NativeAtomics.OLD_VALUE)
+                    : buffer.get(JAVA_INT, NativeAtomics.OLD_VALUE);
         } finally {
             mine.unlock();
         }
@@ -364,17 +492,31 @@ final class UcxSpml implements Spml {
         try {
             MemorySegment buffer = mine.buffers.take(2L * Long.BYTES);
             unflushed.set(pe);
-            detach(mine, NativeAtomics.start(mine, pe, requireNonNull(mine.remote(dest, pe)), offset, buffer, op, width, operand, 0, false), buffer, pe);
+            detach(
+                    mine,
+                    NativeAtomics.start(
+                            mine,
+                            pe,
+                            requireNonNull(mine.remote(dest, pe)),
+                            offset,
+                            buffer,
+                            op,
+                            width,
+                            operand,
+                            0,
+                            false),
+                    buffer,
+                    pe);
         } finally {
             mine.unlock();
         }
         awaitRoom(mine, pe);
     }
 
-    /** UCX's fence orders neither our own messages nor operations that it has had to queue. */
+    /** Our own messages arrive in order. UCX's fence orders neither those nor operations that it has had to queue. */
     @Override
     public void fence() {
-        if (worker == null) {
+        if (worker == null || !transport.hasNativePuts()) {
             return;
         }
         Worker mine = lock();

@@ -1,18 +1,19 @@
 package org.oshmem.spml.ucx;
 
 import java.nio.ByteBuffer;
+import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.Deque;
-import org.oshmem.spi.Job;
-import org.oshmem.JobFailedException;
-import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
-import org.oshmem.spi.Region;
+import org.oshmem.JobFailedException;
 import org.oshmem.ShmemException;
+import org.oshmem.spi.Job;
+import org.oshmem.spi.Region;
 import org.oshmem.spi.Spml;
 import org.oshmem.spi.Transport;
+
 /**
  * A PE's workers. Peers connect to the first, which the default context shares, so that a PE which waits serves them
  * too. Other contexts get one each. Those are kept for later contexts, since a peer holds an endpoint for each.
@@ -29,31 +30,42 @@ final class UcxTransport implements Transport {
     private final Deque<Worker> free = new ConcurrentLinkedDeque<>();
     private final ProgressThread progressThread;
     private List<byte[]> addresses = List.of();
+    private final boolean nativePuts;
     private boolean nativeAtomics;
     private volatile boolean departing;
     private volatile boolean aborted;
     private boolean stopped;
 
-    UcxTransport(Job job, UcxContext context, int timeoutSeconds) {
+    UcxTransport(Job job, UcxContext context, boolean byNic, int timeoutSeconds) {
+        this.nativePuts = byNic;
         this.job = job;
         this.context = context;
         try {
-            Worker probe = new Worker(this, context, job.nPes(), true);
-            try {
-                this.nativeAtomics = NativeAtomics.work(context, probe, job.myPe());
-            } finally {
-                probe.close();
-            }
+            this.nativeAtomics = byNic && probeAtomics();
             this.service = new Worker(this, context, job.nPes(), false);
             workers.add(service);
             free.add(service);
             this.address = service.address();
-            this.progressThread = new ProgressThread(job, service, workers, new Heartbeat(this, job, service, timeoutSeconds));
+            this.progressThread =
+                    new ProgressThread(job, service, workers, new Heartbeat(this, job, service, timeoutSeconds));
         } catch (ShmemException e) {
             workers.forEach(Worker::close);
             context.close();
             throw e;
         }
+    }
+
+    private boolean probeAtomics() {
+        Worker probe = new Worker(this, context, job.nPes(), true);
+        try {
+            return NativeAtomics.work(context, probe, job.myPe());
+        } finally {
+            probe.close();
+        }
+    }
+
+    boolean hasNativePuts() {
+        return nativePuts;
     }
 
     @Override
@@ -63,7 +75,10 @@ final class UcxTransport implements Transport {
 
     @Override
     public byte[] address() {
-        return ByteBuffer.allocate(address.length + 1).put(address).put((byte) (nativeAtomics ? 1 : 0)).array();
+        return ByteBuffer.allocate(address.length + 1)
+                .put(address)
+                .put((byte) (nativeAtomics ? 1 : 0))
+                .array();
     }
 
     /** The same on all PEs, since a NIC's atomics and a CPU's do not exclude each other. */
@@ -185,7 +200,8 @@ final class UcxTransport implements Transport {
     private synchronized void stop() {
         if (!stopped) {
             stopped = true;
-            for (long start = System.nanoTime(); aborted && !addresses.isEmpty() && System.nanoTime() - start < LINGER_NANOS; ) {
+            for (long start = System.nanoTime();
+                    aborted && !addresses.isEmpty() && System.nanoTime() - start < LINGER_NANOS; ) {
                 LockSupport.parkNanos(LINGER_NANOS / 10);
             }
             departing = true;

@@ -1,18 +1,20 @@
 package org.oshmem.spml.ucx;
 
-import java.lang.foreign.Arena;
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.util.stream.IntStream;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import java.util.List;
+
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.oshmem.spi.Region;
+
 /** A UCP worker with its endpoints, which are made on first use. Every use is between {@link #lock} and {@link #unlock}. */
 final class Worker {
     /** A peer's part of a region, as this worker's endpoint knows it. */
@@ -49,10 +51,13 @@ final class Worker {
         this.endpoints = new long[nPes];
         this.requests = new Requests(this, context, transport);
         this.onError = Calls.pointerTo(this::endpointFailed, callbacks);
-        struct(UcpH.UCP_WORKER_PARAM_FIELD_THREAD_MODE).set(JAVA_INT, UcpH.ucp_worker_params_t$thread_mode, UcpH.UCS_THREAD_MODE_SERIALIZED);
+        struct(UcpH.UCP_WORKER_PARAM_FIELD_THREAD_MODE)
+                .set(JAVA_INT, UcpH.ucp_worker_params_t$thread_mode, UcpH.UCS_THREAD_MODE_SERIALIZED);
         ucp.check(Calls.call(ucp.workerCreate, context.handle, params.address(), out.address()), "ucp_worker_create");
         this.handle = out.get(JAVA_LONG, 0);
-        struct(UcpH.UCP_AM_HANDLER_PARAM_FIELD_ID | UcpH.UCP_AM_HANDLER_PARAM_FIELD_FLAGS | UcpH.UCP_AM_HANDLER_PARAM_FIELD_CB);
+        struct(UcpH.UCP_AM_HANDLER_PARAM_FIELD_ID
+                | UcpH.UCP_AM_HANDLER_PARAM_FIELD_FLAGS
+                | UcpH.UCP_AM_HANDLER_PARAM_FIELD_CB);
         params.set(JAVA_INT, UcpH.ucp_am_handler_param_t$flags, UcpH.UCP_AM_FLAG_WHOLE_MSG);
         params.set(JAVA_LONG, UcpH.ucp_am_handler_param_t$cb, Calls.pointerTo(requests::arrived, callbacks));
         ucp.check(Calls.call(ucp.workerSetHandler, handle, params.address()), "ucp_worker_set_am_recv_handler");
@@ -126,7 +131,9 @@ final class Worker {
 
     byte[] address() {
         ucp.check(Calls.call(ucp.workerGetAddress, handle, out.address(), out.address() + 8), "ucp_worker_get_address");
-        byte[] address = Calls.MEMORY.asSlice(out.get(JAVA_LONG, 0), out.get(JAVA_LONG, 8)).toArray(JAVA_BYTE);
+        byte[] address = Calls.MEMORY
+                .asSlice(out.get(JAVA_LONG, 0), out.get(JAVA_LONG, 8))
+                .toArray(JAVA_BYTE);
         Calls.call(ucp.workerReleaseAddress, handle, out.get(JAVA_LONG, 0));
         return address;
     }
@@ -143,8 +150,14 @@ final class Worker {
     long endpoint(int pe) {
         if (endpoints[pe] == 0) {
             try (Arena arena = Arena.ofConfined()) {
-                struct(UcpH.UCP_EP_PARAM_FIELD_REMOTE_ADDRESS | UcpH.UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE | UcpH.UCP_EP_PARAM_FIELD_ERR_HANDLER);
-                params.set(JAVA_LONG, UcpH.ucp_ep_params_t$address, arena.allocateFrom(JAVA_BYTE, isProbe ? address() : transport.addressOf(pe)).address());
+                struct(UcpH.UCP_EP_PARAM_FIELD_REMOTE_ADDRESS
+                        | UcpH.UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE
+                        | UcpH.UCP_EP_PARAM_FIELD_ERR_HANDLER);
+                params.set(
+                        JAVA_LONG,
+                        UcpH.ucp_ep_params_t$address,
+                        arena.allocateFrom(JAVA_BYTE, isProbe ? address() : transport.addressOf(pe))
+                                .address());
                 params.set(JAVA_INT, UcpH.ucp_ep_params_t$err_mode, UcpH.UCP_ERR_HANDLING_MODE_PEER);
                 params.set(JAVA_LONG, UcpH.ucp_ep_params_t$err_handler$cb, onError);
                 params.set(JAVA_LONG, UcpH.ucp_ep_params_t$err_handler$arg, pe);
@@ -165,7 +178,8 @@ final class Worker {
         return 0;
     }
 
-    @Nullable Remote remote(Region region, int pe) {
+    @Nullable
+    Remote remote(Region region, int pe) {
         @Nullable Remote[] known = region.id() < remotes.size() ? remotes.get(region.id()) : null;
         return known == null ? null : known[pe];
     }
@@ -186,7 +200,8 @@ final class Worker {
         while (remotes.size() <= region.id()) {
             remotes.add(null);
         }
-        @Nullable Remote[] known = Objects.requireNonNullElseGet(remotes.get(region.id()), () -> new Remote[endpoints.length]);
+        @Nullable
+        Remote[] known = Objects.requireNonNullElseGet(remotes.get(region.id()), () -> new Remote[endpoints.length]);
         remotes.set(region.id(), known);
         if (known[pe] == null) {
             known[pe] = unpack(pe, key);
