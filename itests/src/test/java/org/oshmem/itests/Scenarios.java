@@ -63,6 +63,10 @@ final class Scenarios {
         assertThat(shmem.g(word, 0, 0)).isEqualTo(3000L * shmem.nPes());
     }
 
+    static void transferModel(Shmem shmem) {
+        TransferModel.check(shmem, shmem, shmem);
+    }
+
     static void onTwoHosts(Shmem shmem) throws IOException {
         assertThat(shmem.shared().nPes()).isEqualTo(shmem.nPes() / 2);
         collectiveModel(shmem);

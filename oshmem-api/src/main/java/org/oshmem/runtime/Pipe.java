@@ -7,7 +7,6 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
-import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.Memory;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Segments;
@@ -40,7 +39,9 @@ final class Pipe {
     /** The peer's part here. */
     private final MemorySegment here;
 
-    private final Memory header = Memory.of(MemorySegment.ofArray(new long[2]));
+    /** For a peer that is not mapped: a slot is put together here, and goes as one message. */
+    private @Nullable Memory draft;
+
     private long sent;
     private long knownEmptied;
     // The receiving thread writes these with release; the sending one reads them with acquire.
@@ -115,17 +116,14 @@ final class Pipe {
             Segments.offHeap(mappedThere).set(JAVA_LONG_UNALIGNED, slot + EMPTIED, emptied);
             Segments.setRelease(mappedThere, slot, sent); // publishes the slot; pairs with the acquire in hasArrival()
         } else {
-            header.segment().set(JAVA_LONG, 0, word);
-            header.segment().set(JAVA_LONG, Long.BYTES, emptied);
-            spml.put(region, there + slot + DATA, Memory.of(source), offset, bytes, peer);
-            spml.put(region, there + slot + HEADER, header, 0, header.size(), peer);
-            signal(slot, sent);
+            if (draft == null) {
+                draft = Memory.of(MemorySegment.ofArray(new long[(int) (slotBytes / Long.BYTES)]));
+            }
+            draft.segment().set(JAVA_LONG, HEADER, word);
+            draft.segment().set(JAVA_LONG, EMPTIED, emptied);
+            Segments.copy(draft.segment(), DATA, source, offset, bytes);
+            spml.post(region, there + slot + HEADER, draft, HEADER, DATA - HEADER + bytes, there + slot, sent, peer);
         }
-    }
-
-    private void signal(long offset, long value) {
-        spml.fence();
-        spml.postAtomic(AtomicOp.SWAP, region, there + offset, Long.BYTES, value, peer);
     }
 
     boolean hasArrival() {
@@ -152,7 +150,7 @@ final class Pipe {
         if (mappedThere != null) {
             Segments.setRelease(mappedThere, 0, received); // pairs with the acquire in hasEmptied()
         } else {
-            signal(0, received);
+            spml.post(region, there, region, 0, 0, there, received, peer);
         }
     }
 }

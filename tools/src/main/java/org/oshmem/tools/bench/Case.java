@@ -44,7 +44,8 @@ record Case(String name, long onlyBytes, int operationsPerIteration, boolean run
                         ? Stream.concat(
                                 DeviceCases.ALL.stream(),
                                 Stream.of(KernelCases.BLOCK_ALLTOALL, KernelCases.warpReduce(Reduction.USUAL, 1)))
-                        : Stream.concat(PointCases.ALL.stream(), CollectiveCases.ALL.stream()))
+                        : Stream.of(PointCases.ALL, CollectiveCases.ALL, UpdateCases.ALL)
+                                .flatMap(List::stream))
                 .toList();
     }
 }
