@@ -13,6 +13,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,14 +26,19 @@ import org.oshmem.SymmetricLongs;
 
 /** PEs that join through {@link Shmem#builder}, as tasks of this JVM. */
 class EmbeddingTest {
-    /** What each PE threw, or null. */
     private static List<Throwable> run(int n, String spml, Shmem.Program program) throws Exception {
+        return run(n, spml, _ -> {}, program);
+    }
+
+    /** What each PE threw, or null. */
+    static List<Throwable> run(int n, String spml, Consumer<byte[]> onGather, Shmem.Program program) throws Exception {
         Needs.ucx();
         byte[][] pending = new byte[n][];
         CyclicBarrier barrier = new CyclicBarrier(n);
         List<Callable<Throwable>> tasks = IntStream.range(0, n)
                 .<Callable<Throwable>>mapToObj(rank -> () -> catchThrowable(() -> {
                     ShmemBuilder.AllGather gather = mine -> {
+                        onGather.accept(mine);
                         pending[rank] = mine;
                         barrier.await(30, TimeUnit.SECONDS);
                         List<byte[]> all = List.of(pending.clone());

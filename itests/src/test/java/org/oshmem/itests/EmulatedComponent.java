@@ -8,6 +8,7 @@ import java.lang.invoke.VarHandle;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.atomic.AtomicLong;
 import org.oshmem.MemorySpace;
 import org.oshmem.ShmemException;
 import org.oshmem.mca.Offer;
@@ -34,6 +35,9 @@ public final class EmulatedComponent implements SpmlComponent {
 
     @SuppressWarnings("restricted")
     static final MemorySegment EVERYTHING = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+
+    /** What PEs have done, for tests that count. */
+    static final AtomicLong POSTS = new AtomicLong(), EXPORTED_BYTES = new AtomicLong();
 
     @Override
     public String name() {
@@ -74,6 +78,7 @@ public final class EmulatedComponent implements SpmlComponent {
 
         @Override
         public byte[] export(Region region) {
+            EXPORTED_BYTES.addAndGet(region.size());
             return new byte[0];
         }
 
@@ -167,6 +172,13 @@ public final class EmulatedComponent implements SpmlComponent {
         @Override
         public void get(Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe) {
             Segments.copy(bytesOf(dest), destOffset, bytesOf(source.backingOf(pe)), sourceOffset, bytes);
+        }
+
+        @Override
+        public void post(
+                Region dest, long to, Memory source, long from, long bytes, long flagOffset, long flag, int pe) {
+            POSTS.incrementAndGet();
+            Spml.super.post(dest, to, source, from, bytes, flagOffset, flag, pe);
         }
 
         @Override

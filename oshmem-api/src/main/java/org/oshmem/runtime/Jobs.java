@@ -8,7 +8,6 @@ import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.Shmem;
 import org.oshmem.ShmemBuilder;
-import org.oshmem.ShmemException;
 import org.oshmem.mca.McaException;
 import org.oshmem.runtime.mca.Framework;
 import org.oshmem.runtime.mca.Registry;
@@ -73,7 +72,7 @@ public final class Jobs {
         for (String variable : TASK_COUNTS) {
             String tasks = System.getenv().getOrDefault(variable, "1");
             if (!tasks.equals("1")) {
-                throw new ShmemException(
+                throw new McaException(
                         variable + " is " + tasks + ", but no bootstrap can join these tasks into one job " + answers
                                 + ". Use a launcher with PMIx, such as srun --mpi=pmix, or on one host oshmem run -n "
                                 + tasks + ".");

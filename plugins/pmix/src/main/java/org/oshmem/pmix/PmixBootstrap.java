@@ -54,9 +54,7 @@ final class PmixBootstrap implements Bootstrap {
 
     @Override
     public void exit(int status) {
-        System.out.flush();
         pmix.abort(status, String.valueOf(new JobFailedException(rank(), status).getMessage()));
-        System.exit(status);
     }
 
     @Override

@@ -62,7 +62,13 @@ final class NativeAtomics {
         MemorySegment buffer = worker.buffers.take(2L * Long.BYTES);
         Worker.Remote remote =
                 worker.unpack(myPe, context.register(PROBE_KEY, word).key());
-        long result = start(worker, myPe, remote, 0, buffer, AtomicOp.FETCH, Long.BYTES, 0, 0, true);
+        long status = await(worker, start(worker, myPe, remote, 0, buffer, AtomicOp.FETCH, Long.BYTES, 0, 0, true));
+        Calls.call(worker.ucp.rkeyDestroy, remote.rkey());
+        context.unregister(PROBE_KEY);
+        return status == UcpH.UCS_OK;
+    }
+
+    private static long await(Worker worker, long result) {
         long status = Ucp.isRequest(result) ? UcpH.UCS_INPROGRESS : result;
         for (long start = System.nanoTime(); status == UcpH.UCS_INPROGRESS; ) {
             if (System.nanoTime() - start > PROBE_NANOS) {
@@ -74,8 +80,6 @@ final class NativeAtomics {
             status = (byte) Calls.call(worker.ucp.requestStatus, result);
         }
         worker.release(result);
-        Calls.call(worker.ucp.rkeyDestroy, remote.rkey());
-        context.unregister(PROBE_KEY);
-        return status == UcpH.UCS_OK;
+        return status;
     }
 }

@@ -595,6 +595,7 @@ final class UcxSpml implements Spml {
     public synchronized void close() {
         Worker mine = worker;
         if (mine != null) {
+            worker = null;
             transport.returnWorker(mine);
         }
     }

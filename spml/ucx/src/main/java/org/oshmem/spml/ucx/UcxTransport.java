@@ -22,6 +22,8 @@ final class UcxTransport implements Transport {
     /** How long a failed PE goes on sending, so that peers hear the reason before they lose the connection. */
     private static final long LINGER_NANOS = 300_000_000;
 
+    private static final long SETTLE_NANOS = 1_000_000_000;
+
     private final Job job;
     private final UcxContext context;
     private final Worker service;
@@ -34,6 +36,8 @@ final class UcxTransport implements Transport {
     private boolean nativeAtomics;
     private volatile boolean departing;
     private volatile boolean aborted;
+    private boolean settled;
+    private boolean hasAbandoned;
     private boolean stopped;
 
     UcxTransport(Job job, UcxContext context, boolean byNic, int timeoutSeconds) {
@@ -50,7 +54,7 @@ final class UcxTransport implements Transport {
                     new ProgressThread(job, service, workers, new Heartbeat(this, job, service, timeoutSeconds));
         } catch (ShmemException e) {
             workers.forEach(Worker::close);
-            context.close();
+            closeContext();
             throw e;
         }
     }
@@ -60,7 +64,22 @@ final class UcxTransport implements Transport {
         try {
             return NativeAtomics.work(context, probe, job.myPe());
         } finally {
-            probe.close();
+            end(probe, probe.settle(SETTLE_NANOS));
+        }
+    }
+
+    private void end(Worker worker, boolean hasSettled) {
+        if (hasSettled) {
+            worker.close();
+        } else {
+            worker.abandon();
+            hasAbandoned = true;
+        }
+    }
+
+    private void closeContext() {
+        if (!hasAbandoned) {
+            context.close();
         }
     }
 
@@ -141,9 +160,7 @@ final class UcxTransport implements Transport {
     }
 
     void returnWorker(Worker worker) {
-        if (!free.contains(worker)) {
-            free.push(worker);
-        }
+        free.push(worker);
     }
 
     /** For a context that has that worker, or none yet. */
@@ -190,6 +207,7 @@ final class UcxTransport implements Transport {
     @Override
     public void expectDepartures() {
         departing = true;
+        settled = workers.stream().allMatch(worker -> worker.settle(10 * SETTLE_NANOS));
     }
 
     @Override
@@ -206,13 +224,13 @@ final class UcxTransport implements Transport {
             }
             departing = true;
             progressThread.stop();
-            workers.forEach(Worker::close);
+            workers.forEach(worker -> end(worker, settled || worker.settle(SETTLE_NANOS)));
         }
     }
 
     @Override
     public void close() {
         stop();
-        context.close();
+        closeContext();
     }
 }

@@ -10,8 +10,10 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.spi.Region;
 
@@ -225,7 +227,40 @@ final class Worker {
         }
     }
 
-    /** Takes the lock itself. Operations that are still under way are cancelled. */
+    /** Takes the lock itself. Waits until every endpoint has sent all that it has, or has failed; false if time runs out. */
+    boolean settle(long nanos) {
+        List<Long> flushes = new ArrayList<>();
+        ifOpen(() -> LongStream.of(endpoints)
+                .filter(endpoint -> endpoint != 0)
+                .map(endpoint -> Calls.call(ucp.epFlush, endpoint, requestParams(0, 0, 0)))
+                .filter(Ucp::isRequest)
+                .forEach(flushes::add));
+        for (long start = System.nanoTime(); !flushes.isEmpty() && System.nanoTime() - start < nanos; ) {
+            if (progress() == 0) {
+                LockSupport.parkNanos(50_000);
+            }
+            ifOpen(() -> flushes.removeIf(this::releaseIfEnded));
+        }
+        return flushes.isEmpty();
+    }
+
+    private boolean releaseIfEnded(long request) {
+        boolean ended = (byte) Calls.call(ucp.requestStatus, request) != UcpH.UCS_INPROGRESS;
+        if (ended) {
+            release(request);
+        }
+        return ended;
+    }
+
+    /**
+     * In place of {@link #close}, for a worker that has not settled: UCX 1.13 aborts the process if an endpoint is
+     * closed while it connects. The worker's memory is lost, and nothing drives it again.
+     */
+    void abandon() {
+        ifOpen(() -> closed = true);
+    }
+
+    /** Takes the lock itself. */
     void close() {
         ifOpen(() -> {
             closed = true;
