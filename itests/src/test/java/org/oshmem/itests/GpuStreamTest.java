@@ -150,6 +150,23 @@ class GpuStreamTest {
     }
 
     @Test
+    void graphsCanBeMadeWhileAPeerWaitsUpToALimit() {
+        TestJob.run(2, "", shmem -> {
+            SymmetricInts a = shmem.device().mallocInts(1), b = shmem.device().mallocInts(1);
+            try (DeviceStream stream = shmem.device().createStream()) {
+                if (shmem.myPe() == 1) {
+                    Thread.sleep(100);
+                    Runnable capture =
+                            () -> stream.capture(() -> IntStream.range(0, 30).forEach(_ -> stream.copy(a, b, 1)));
+                    IntStream.range(0, 256).forEach(_ -> capture.run());
+                    assertThatThrownBy(capture::run).hasMessageContaining("256 graphs are open");
+                }
+                shmem.world().on(stream).barrier();
+            }
+        });
+    }
+
+    @Test
     void closedTeamsGiveTheirMemoryBack() {
         TestJob.run(2, "", shmem -> {
             SymmetricInts sum = shmem.device().mallocInts(1);

@@ -29,6 +29,8 @@ final class CudaContext {
     /** The compute capability, such as 90. */
     final int architecture;
 
+    final GraphReserve graphs = new GraphReserve();
+
     private final int device;
     private final int connections;
     private final Deque<Queue> freeQueues = new ConcurrentLinkedDeque<>();

@@ -13,6 +13,7 @@ record CudaGraph(CudaContext context, long executable, int launches) implements 
 
     @Override
     public void close() {
+        context.graphs.count(-1);
         context.makeCurrent();
         Driver.check(Driver.cuGraphExecDestroy(executable), "cuGraphExecDestroy");
     }

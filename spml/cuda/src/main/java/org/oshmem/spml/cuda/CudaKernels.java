@@ -37,6 +37,7 @@ final class CudaKernels implements GpuKernels {
         if (waitsInStreams) {
             gpu.releaser.prepare(gpu.streamWords());
         }
+        gpu.context.graphs.grow((CudaStream) gpu.defaultStream(), gpu.job.waiter());
         this.state = new DeviceState(gpu, placement);
     }
 

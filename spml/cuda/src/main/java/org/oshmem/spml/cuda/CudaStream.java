@@ -207,6 +207,11 @@ final class CudaStream implements Gpu.Stream {
 
     @Override
     public Gpu.Graph capture(Runnable work) {
+        context.graphs.checkRoom(gpu.job);
+        return record(work);
+    }
+
+    Gpu.Graph record(Runnable work) {
         context.makeCurrent();
         // Any stricter mode would forbid calls that other PEs, or this one's other streams, have to make meanwhile.
         check(Driver.cuStreamBeginCapture_v2(handle(), Driver.CU_STREAM_CAPTURE_MODE_RELAXED), "cuStreamBeginCapture");
@@ -225,6 +230,7 @@ final class CudaStream implements Gpu.Stream {
             check(status, "cuStreamEndCapture");
             long[] executable = new long[1];
             check(Driver.cuGraphInstantiateWithFlags(executable, graph[0], 0), "cuGraphInstantiate");
+            context.graphs.count(1);
             return new CudaGraph(context, executable[0], Math.max(1, recorded));
         } finally {
             if (graph[0] != 0) {
