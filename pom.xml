@@ -27,6 +27,9 @@
     <module>spml/ucx</module>
     <module>plugins/pmix</module>
     <module>plugins/scoll-hier</module>
+    <module>plugins/chaos</module>
+    <module>plugins/trace</module>
+    <module>plugins/testkit</module>
     <module>tools</module>
     <module>examples</module>
     <module>itests</module>

@@ -30,6 +30,12 @@
       <artifactId>junit-platform-console</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.oshmem</groupId>
+      <artifactId>oshmem-testkit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <properties>

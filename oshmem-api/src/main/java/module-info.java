@@ -14,6 +14,7 @@ module org.oshmem {
             org.oshmem.tools;
 
     uses org.oshmem.spi.BootstrapComponent;
+    uses org.oshmem.spi.MonitorComponent;
     uses org.oshmem.spi.ScollComponent;
     uses org.oshmem.spi.SpmlComponent;
 }

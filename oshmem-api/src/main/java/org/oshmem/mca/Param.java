@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * The declaration of a parameter: its name within its component, type, default, level and help. Immutable; each
@@ -22,6 +23,7 @@ public final class Param<T> {
     private final Level level;
     private final String help;
     private final boolean sameOnAllPes;
+    private final List<String> synonyms;
 
     private Param(
             String name,
@@ -30,7 +32,8 @@ public final class Param<T> {
             Function<String, T> parser,
             Level level,
             String help,
-            boolean sameOnAllPes) {
+            boolean sameOnAllPes,
+            List<String> synonyms) {
         if (!NAME.matcher(name).matches()) {
             throw new IllegalArgumentException("parameter name \"" + name + "\" may hold only a-z, 0-9 and _");
         }
@@ -41,10 +44,11 @@ public final class Param<T> {
         this.level = level;
         this.help = help;
         this.sameOnAllPes = sameOnAllPes;
+        this.synonyms = synonyms;
     }
 
     private static <T> Param<T> of(String name, String type, T defaultValue, Function<String, T> parser) {
-        return new Param<>(name, type, defaultValue, parser, Level.TUNER_DETAIL, "", false);
+        return new Param<>(name, type, defaultValue, parser, Level.TUNER_DETAIL, "", false, List.of());
     }
 
     /** A switch: true, yes, on, enabled or a number other than 0, and their opposites, in any case. */
@@ -99,17 +103,29 @@ public final class Param<T> {
             }
             return value;
         };
-        return new Param<>(name, type, defaultValue, checked, level, help, sameOnAllPes);
+        return new Param<>(name, type, defaultValue, checked, level, help, sameOnAllPes, synonyms);
     }
 
     /** Makes start-up fail unless every PE has the same value. */
     public Param<T> sameOnAllPes() {
-        return new Param<>(name, type, defaultValue, parser, level, help, true);
+        return new Param<>(name, type, defaultValue, parser, level, help, true, synonyms);
+    }
+
+    /** Adds another name by which users may set it: a whole name, to which no framework or component is prefixed. */
+    public Param<T> synonym(String fullName) {
+        List<String> more =
+                Stream.concat(synonyms.stream(), Stream.of(fullName)).toList();
+        return new Param<>(name, type, defaultValue, parser, level, help, sameOnAllPes, more);
+    }
+
+    /** Its other names. */
+    public List<String> synonyms() {
+        return synonyms;
     }
 
     /** Sets who it is for; {@link Level#TUNER_DETAIL} otherwise. */
     public Param<T> level(Level newLevel) {
-        return new Param<>(name, type, defaultValue, parser, newLevel, help, sameOnAllPes);
+        return new Param<>(name, type, defaultValue, parser, newLevel, help, sameOnAllPes, synonyms);
     }
 
     /** Who it is for. */
@@ -119,7 +135,7 @@ public final class Param<T> {
 
     /** Sets what {@code oshmem info} says of it. */
     public Param<T> help(String text) {
-        return new Param<>(name, type, defaultValue, parser, level, text, sameOnAllPes);
+        return new Param<>(name, type, defaultValue, parser, level, text, sameOnAllPes, synonyms);
     }
 
     /** What {@code oshmem info} says of it. */

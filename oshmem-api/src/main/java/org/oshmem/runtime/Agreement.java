@@ -16,7 +16,7 @@ final class Agreement {
             if (parameter.declaration().isSameOnAllPes()) {
                 text.append(parameter.name())
                         .append(" = ")
-                        .append(parameter.value())
+                        .append(parameter.value().toString().replace("; ", "\n" + parameter.name() + " = "))
                         .append('\n');
             }
         }

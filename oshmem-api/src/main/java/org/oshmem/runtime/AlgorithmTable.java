@@ -9,12 +9,14 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
 import org.oshmem.ShmemException;
 import org.oshmem.mca.McaException;
 import org.oshmem.runtime.mca.Registry;
+import org.oshmem.runtime.mca.Rule;
 import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Candidate;
@@ -42,7 +44,9 @@ final class AlgorithmTable {
             Waiter waiter,
             Fabrics fabrics,
             TeamControl control,
-            Consumer<SymmetricRegion> owner) {}
+            Consumer<SymmetricRegion> owner,
+            List<Rule> rules,
+            BiFunction<Selection.Choice, Algorithm, Algorithm> dress) {}
 
     private final Tools tools;
     private final MemorySpace space;
@@ -58,7 +62,7 @@ final class AlgorithmTable {
     AlgorithmTable(Registry registry, MemorySpace space, Tools tools) {
         this.tools = tools;
         this.space = space;
-        this.selection = new Selection(registry, tools.group(), space);
+        this.selection = new Selection(registry, tools.rules(), tools.group(), space);
         byte[] fingerprint = Long.toString(selection.fingerprint()).getBytes(UTF_8);
         int next = (tools.group().myPe() + 1) % tools.group().nPes();
         byte[] theirs =
@@ -122,7 +126,7 @@ final class AlgorithmTable {
             Selection.Choice winner = row.inLine().getFirst();
             return new Entry(
                     row.maxBytes(),
-                    requireNonNull(algorithms.get(winner)),
+                    tools.dress().apply(winner, requireNonNull(algorithms.get(winner))),
                     winner.candidate().isStreamOrdered(),
                     larger);
         }
@@ -196,18 +200,21 @@ final class AlgorithmTable {
         @Override
         public Algorithm next() {
             Candidate own = choice.candidate();
-            List<Selection.Choice> all = selection.choices();
-            Selection.Choice[] later = all.subList(all.indexOf(choice) + 1, all.size()).stream()
-                    .filter(other -> other.candidate().collective() == own.collective())
-                    .filter(other -> other.candidate().isStreamOrdered() == own.isStreamOrdered())
-                    .toArray(Selection.Choice[]::new);
+            Selection.Row[] rows = selection.rows(own.collective()).toArray(Selection.Row[]::new);
             return call -> {
-                for (Selection.Choice other : later) {
-                    if (other.candidate().minBytes() <= call.bytes()
-                            && call.bytes() <= other.candidate().maxBytes()) {
+                int row = 0;
+                while (call.bytes() > rows[row].maxBytes()) {
+                    row++;
+                }
+                List<Selection.Choice> inLine = rows[row].inLine();
+                boolean isPastOwn = false;
+                for (int i = 0; i < inLine.size(); i++) {
+                    Selection.Choice other = inLine.get(i);
+                    if (isPastOwn && other.candidate().isStreamOrdered() == own.isStreamOrdered()) {
                         requireNonNull(algorithms.get(other)).run(call);
                         return;
                     }
+                    isPastOwn |= other == choice;
                 }
                 throw new McaException("scoll " + choice + " passed on " + call + ", but no algorithm is next in line");
             };

@@ -15,13 +15,14 @@ import org.oshmem.SymmetricInts;
 import org.oshmem.SymmetricLongs;
 import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.Segments;
+import org.oshmem.spi.Spml;
 
 /** A context's atomics, and what all its operations share. */
 abstract class AtomicAccess implements Context {
     final Health health;
     final Channels channels;
     final Members members;
-    final Router spml;
+    final Spml spml;
 
     /** The PEs that may be targets: the team's size, or 0 once the context is closed. */
     private int targets;
@@ -35,7 +36,8 @@ abstract class AtomicAccess implements Context {
         this.health = health;
         this.channels = channels;
         this.members = members;
-        this.spml = new Router(channels, members);
+        Router router = new Router(channels, members);
+        this.spml = health.monitors == null ? router : new WatchedSpml(router, members, health.monitors);
     }
 
     final boolean isOpen() {

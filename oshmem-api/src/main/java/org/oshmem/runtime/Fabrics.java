@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.JobFailedException;
 import org.oshmem.MemorySpace;
@@ -50,7 +51,7 @@ final class Fabrics implements Job {
                     registry.query(Framework.SPML, (component, settings) -> component.query(this, space, settings));
             for (Registry.Answer<Transport> answer : answers) {
                 if (!answer.offer().isDeclined() && !(isLastResort(answer.component()) && oneReachesAll(transports))) {
-                    transports.add(answer.offer().take());
+                    transports.add(wrapped(answer.offer().take(), space));
                     names.add(answer.component());
                 }
             }
@@ -82,6 +83,18 @@ final class Fabrics implements Job {
             usesNetwork |= get(space).connect(exchange);
         }
         return problem;
+    }
+
+    private Transport wrapped(Transport transport, MemorySpace space) {
+        Transport outermost = transport;
+        for (Registry.Answer<UnaryOperator<Transport>> answer : registry.query(
+                        Framework.SPML, (component, settings) -> component.wrap(this, space, settings))
+                .reversed()) {
+            if (!answer.offer().isDeclined()) {
+                outermost = answer.offer().take().apply(outermost);
+            }
+        }
+        return outermost;
     }
 
     private boolean isLastResort(String name) {

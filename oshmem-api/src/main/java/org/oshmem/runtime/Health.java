@@ -22,6 +22,10 @@ final class Health {
 
     private final Stragglers stragglers = new Stragglers(this);
 
+    /** Set once, before the PE has a context or an array. */
+    @Nullable
+    Monitors monitors;
+
     Health(Bootstrap bootstrap) {
         this.bootstrap = bootstrap;
     }

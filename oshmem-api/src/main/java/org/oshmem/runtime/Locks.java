@@ -1,5 +1,6 @@
 package org.oshmem.runtime;
 
+import org.oshmem.MemorySpace;
 import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.Waiter;
 
@@ -17,14 +18,16 @@ final class Locks {
 
     private final Pe pe;
     private final Waiter waiter;
+    private final Router spml;
 
     Locks(Pe pe) {
         this.pe = pe;
+        this.spml = new Router(pe.channels, pe.members);
         this.waiter = new DepartureWatch(pe, pe.members, "a lock");
     }
 
     private int atomic(AtomicOp op, LongArray locks, long offset, int operand, int expected, int target) {
-        return (int) pe.spml.fetchAtomic(op, locks.region, offset, Integer.BYTES, operand, expected, target);
+        return (int) spml.fetchAtomic(op, locks.region, offset, Integer.BYTES, operand, expected, target);
     }
 
     private int onTail(AtomicOp op, LongArray locks, long index, int operand, int expected) {
@@ -48,6 +51,16 @@ final class Locks {
     }
 
     void set(LongArray locks, long index) {
+        Monitors monitors = pe.health().monitors;
+        long start = monitors == null ? 0 : System.nanoTime();
+        int ahead = acquire(locks, index);
+        if (monitors != null) {
+            monitors.report("lock", start, ahead, 0, MemorySpace.HOST);
+        }
+    }
+
+    /** Returns the PE that passed the lock on, or -1 if it was free. */
+    private int acquire(LongArray locks, long index) {
         if (!takePlace("setLock", locks, index)) {
             throw new IllegalStateException(Errors.at("setLock", pe.health())
                     + "this PE holds or awaits the lock already, or its word did not start as zero");
@@ -55,12 +68,13 @@ final class Locks {
         int ahead = onTail(AtomicOp.SWAP, locks, index, pe.myPe() + 1, 0) - 1;
         if (ahead < 0) {
             onPlace(AtomicOp.OR, locks, index, GRANTED, pe.myPe());
-            return;
+            return ahead;
         }
         onPlace(AtomicOp.OR, locks, index, pe.myPe() + 1, ahead);
         for (long state = Waiter.START; (myPlace(locks, index) & GRANTED) == 0; ) {
             state = waiter.idle(state, ahead);
         }
+        return ahead;
     }
 
     boolean test(LongArray locks, long index) {

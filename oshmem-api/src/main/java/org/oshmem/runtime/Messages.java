@@ -257,6 +257,8 @@ final class Messages {
             if (stream != null) {
                 stream.open("run");
             }
+            Monitors monitors = team.health.monitors;
+            long start = monitors == null ? 0 : System.nanoTime();
             try {
                 if (isOnDevice()) {
                     launch();
@@ -265,6 +267,9 @@ final class Messages {
                 }
             } catch (RuntimeException | Error e) {
                 throw team.health.failBecauseOf(e); // a message stopped halfway blocks its pipe for good
+            }
+            if (monitors != null) {
+                report(monitors, start);
             }
             for (int i = 0; i < size; i++) {
                 if (transfers[i].view instanceof LocalSpan) {
@@ -275,6 +280,20 @@ final class Messages {
             hasRun = true;
             if (spare != this) {
                 spare = this;
+            }
+        }
+
+        /** The messages ran together, so the first is given the group's time. */
+        private void report(Monitors monitors, long start) {
+            for (int i = 0; i < size; i++) {
+                Transfer transfer = transfers[i];
+                View<?> view = requireNonNull(transfer.view);
+                monitors.report(
+                        transfer.lane % 2 == 0 ? "send" : "recv",
+                        i == 0 ? start : System.nanoTime(),
+                        team.worldPe(transfer.lane / 2),
+                        transfer.count << view.shift,
+                        view.space());
             }
         }
 

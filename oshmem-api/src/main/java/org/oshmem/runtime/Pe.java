@@ -3,10 +3,12 @@ package org.oshmem.runtime;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ActiveSet;
 import org.oshmem.ElementType;
@@ -22,10 +24,14 @@ import org.oshmem.device.Device;
 import org.oshmem.device.DeviceUnavailableException;
 import org.oshmem.mca.McaException;
 import org.oshmem.runtime.mca.Registry;
+import org.oshmem.runtime.mca.Rule;
 import org.oshmem.spi.Bootstrap;
 
 /** One PE: it owns the transports, the heaps and the teams, from start to close. */
 public final class Pe extends WaitForms implements Shmem {
+    /** A table of mappings that has none. */
+    final @Nullable MemorySegment[] noPeers;
+
     private final Registry registry;
     private final Bootstrap bootstrap;
     private final Backoff backoff;
@@ -42,7 +48,13 @@ public final class Pe extends WaitForms implements Shmem {
     private int inits = 1;
 
     /** What a PE needs before it can have a context of its own. */
-    record Foundation(Registry registry, Bootstrap bootstrap, Health health, Backoff backoff, Fabrics fabrics) {}
+    record Foundation(
+            Registry registry, List<Rule> rules, Bootstrap bootstrap, Health health, Backoff backoff, Fabrics fabrics) {
+        Foundation withRules(List<Rule> stronger) {
+            List<Rule> all = Stream.concat(stronger.stream(), rules.stream()).toList();
+            return new Foundation(registry, all, bootstrap, health, backoff, fabrics);
+        }
+    }
 
     static Pe start(Registry registry, Bootstrap bootstrap) {
         Health health = new Health(bootstrap);
@@ -55,11 +67,15 @@ public final class Pe extends WaitForms implements Shmem {
             Backoff backoff = new Backoff(registry.base(), bootstrap, health);
             Fabrics fabrics = new Fabrics(registry, bootstrap, health, backoff);
             resources.add(fabrics::close);
+            health.monitors = Monitors.open(registry, fabrics, health, resources);
             String problem = fabrics.open(MemorySpace.HOST, exchange);
             if (problem != null) {
                 throw new McaException("The job cannot start: " + problem);
             }
-            return new Pe(new Foundation(registry, bootstrap, health, backoff, fabrics), resources, exchange);
+            return new Pe(
+                    new Foundation(registry, registry.rules(), bootstrap, health, backoff, fabrics),
+                    resources,
+                    exchange);
         } catch (RuntimeException | Error e) {
             if (!(e instanceof JobFailedException)) {
                 bootstrap.abort(
@@ -73,6 +89,7 @@ public final class Pe extends WaitForms implements Shmem {
 
     private Pe(Foundation foundation, Resources resources, Exchange exchange) {
         super(foundation.health(), foundation.fabrics().openChannels(), exchange.members());
+        this.noPeers = new MemorySegment[health.monitors == null ? 0 : members.size()];
         this.registry = foundation.registry();
         this.bootstrap = foundation.bootstrap();
         this.backoff = foundation.backoff();
@@ -354,6 +371,9 @@ public final class Pe extends WaitForms implements Shmem {
         drain();
         world.control().board().setBusy(false);
         world.control().barrier();
+        if (health.monitors != null) {
+            health.monitors.summarize(world.control());
+        }
         if (device != null) {
             fabrics.get(MemorySpace.DEVICE).destroyAllRegions(world.control());
         }

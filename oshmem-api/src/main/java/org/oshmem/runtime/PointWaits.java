@@ -8,6 +8,8 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.Cmp;
+import org.oshmem.MemorySpace;
+import org.oshmem.spi.Event;
 import org.oshmem.spi.Segments;
 import org.oshmem.spi.Waiter;
 
@@ -26,6 +28,7 @@ final class PointWaits {
     }
 
     private final Health health;
+    private final @Nullable Monitors monitors;
     private final Backoff backoff;
     private final Stalemate stalemate;
 
@@ -34,6 +37,7 @@ final class PointWaits {
 
     PointWaits(Pe pe, Backoff backoff, TeamControl world, boolean pesAreThreads) {
         this.health = pe.health();
+        this.monitors = health.monitors;
         this.backoff = backoff;
         this.stalemate = new Stalemate(health, world, pesAreThreads);
     }
@@ -71,10 +75,21 @@ final class PointWaits {
     long waitUntil(String call, SymmetricArray<?> array, long index, Cmp cmp, long value) {
         MemorySegment words = checked(call, array, index, cmp);
         long seen = read(array, words, index);
+        if (holds(seen, cmp, value)) {
+            return seen;
+        }
+        long start = monitors == null ? 0 : System.nanoTime();
         for (long state = Waiter.START; !holds(seen, cmp, value); seen = read(array, words, index)) {
             state = idle(state, call, array, index, cmp, value);
         }
+        reportWait(start);
         return seen;
+    }
+
+    private void reportWait(long start) {
+        if (monitors != null) {
+            monitors.report("wait", start, Event.NO_PEER, 0, MemorySpace.HOST);
+        }
     }
 
     boolean test(SymmetricArray<?> array, long index, Cmp cmp, long value) {
@@ -123,6 +138,7 @@ final class PointWaits {
         long n = array.length;
         long index = how == Quantifier.ANY && n > 0 ? (Hash.of(0, ++draws) >>> 1) % n : 0;
         long found = 0;
+        long start = monitors == null ? 0 : System.nanoTime();
         for (long state = Waiter.START; ; state = idle(state, call, array, -1, cmp, value)) {
             boolean anyIncluded = false;
             for (long step = 0; step < n; step++, index = index + 1 == n ? 0 : index + 1) {
@@ -135,6 +151,9 @@ final class PointWaits {
                         : values instanceof int[] ints ? ints[(int) index] : value;
                 if (holds(read(array, words, index), cmp, against)) {
                     if (how == Quantifier.ANY) {
+                        if (state != Waiter.START) {
+                            reportWait(start);
+                        }
                         return index;
                     } else if (indices != null) {
                         indices[(int) found++] = index;
@@ -149,6 +168,9 @@ final class PointWaits {
             if (how == Quantifier.ALL) {
                 return 1;
             } else if (found > 0 || !waits || !anyIncluded) {
+                if (state != Waiter.START) {
+                    reportWait(start);
+                }
                 return how == Quantifier.ANY ? -1 : found;
             }
         }

@@ -190,7 +190,7 @@ abstract class RemoteAccess extends ElementAccess {
         AtomicOp update = requireNonNull(op, "op") == SignalOp.SET ? AtomicOp.SWAP : AtomicOp.ADD;
         long signal = words.at(index);
         Operands.checkSignalApart(health, to, count, words, signal);
-        MemorySegment peer = words.region.atomicPeers[members.worldPe(pe)];
+        MemorySegment peer = words.atomicPeers[members.worldPe(pe)];
         if (isCopy && peer != null) {
             put(dest, source, count, pe);
             Segments.atomic(
@@ -332,7 +332,7 @@ abstract class RemoteAccess extends ElementAccess {
         if (channels.isDirect()) {
             VarHandle.fullFence(); // complete means that no later load may pass the stores either
         } else {
-            channels.quiet();
+            spml.quiet();
         }
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,6 +24,7 @@ import org.oshmem.TeamGrid;
 import org.oshmem.device.DeviceStream;
 import org.oshmem.device.StreamTeam;
 import org.oshmem.mca.McaException;
+import org.oshmem.runtime.mca.Rule;
 import org.oshmem.spi.Segments;
 import org.oshmem.spi.Waiter;
 
@@ -120,12 +122,23 @@ final class RuntimeTeam extends TeamCollectives {
     /** Inside a collective call. */
     @Nullable
     RuntimeTeam createChild(int[] chosen, boolean isPredefined) {
+        return createChild(chosen, isPredefined, foundation);
+    }
+
+    private @Nullable RuntimeTeam createChild(int[] chosen, boolean isPredefined, Pe.Foundation ground) {
         control().barrier();
         if (members.isWorld()) {
             pe.reclaimClosedTeams();
         }
         long childId = Hash.of(id, ++children) >>> 2;
-        return create(pe, foundation, control(), childId, chosen, members.select(chosen), isPredefined);
+        return create(pe, ground, control(), childId, chosen, members.select(chosen), isPredefined);
+    }
+
+    /** A team of the same members, whose algorithms these rules choose ahead of the job's. Collective. */
+    RuntimeTeam copyWith(List<Rule> rules) {
+        return collectively(
+                "a copy of the team",
+                () -> requireNonNull(createChild(Members.strided(0, 1, nPes()), false, foundation.withRules(rules))));
     }
 
     @Override
@@ -242,7 +255,7 @@ final class RuntimeTeam extends TeamCollectives {
         if (member == myPe()) {
             return Optional.ofNullable(array.elements);
         }
-        return Optional.ofNullable(array.peers[members.worldPe(member)])
+        return Optional.ofNullable(array.region.peers[members.worldPe(member)])
                 .map(peer -> peer.asSlice(array.offset, array.length << array.shift));
     }
 

@@ -4,14 +4,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
 import org.oshmem.runtime.mca.Framework;
 import org.oshmem.runtime.mca.Registry;
+import org.oshmem.runtime.mca.Rule;
 import org.oshmem.spi.Candidate;
 import org.oshmem.spi.Collective;
 import org.oshmem.spi.Group;
 
-/** The offers of the scoll components for one team and memory space, folded into an order of preference. */
+/** The offers of the scoll components for one team and memory space, folded with the rules into an order of preference. */
 public final class Selection {
     /** A candidate and who offered it. */
     public record Choice(String component, int priority, Candidate candidate) {
@@ -21,13 +24,26 @@ public final class Selection {
         }
     }
 
-    /** Who serves the sizes from {@code minBytes} to {@code maxBytes}: the first of {@code inLine}, if there is one. */
-    public record Row(long minBytes, long maxBytes, List<Choice> inLine) {}
+    /**
+     * Who serves the sizes from {@code minBytes} to {@code maxBytes}: the first of {@code inLine}, if there is one.
+     *
+     * @param rule what put that one first, or null if its priority did
+     */
+    public record Row(
+            long minBytes,
+            long maxBytes,
+            List<Choice> inLine,
+            @Nullable Rule rule) {}
 
+    private final MemorySpace space;
+    private final List<Rule> rules;
     private final List<Choice> choices = new ArrayList<>();
+    private final List<Choice> offers = new ArrayList<>();
     private final List<String> refusals = new ArrayList<>();
 
-    public Selection(Registry registry, Group group, MemorySpace space) {
+    public Selection(Registry registry, List<Rule> allRules, Group group, MemorySpace space) {
+        this.space = space;
+        this.rules = allRules.isEmpty() ? allRules : forTeam(allRules, group);
         for (Registry.Answer<List<Candidate>> answer :
                 registry.query(Framework.SCOLL, (component, settings) -> component.query(group, settings))) {
             if (answer.offer().isDeclined()) {
@@ -36,15 +52,44 @@ public final class Selection {
             }
             for (Candidate candidate : answer.offer().take()) {
                 if (candidate.space() == space) {
-                    choices.add(new Choice(answer.component(), answer.offer().priority(), candidate));
+                    offers.add(new Choice(answer.component(), answer.offer().priority(), candidate));
+                    if (!candidate.isOnRequest() || isRequested(offers.getLast())) {
+                        choices.add(offers.getLast());
+                    }
                 }
             }
         }
     }
 
-    /** Every candidate, best first. */
+    private static List<Rule> forTeam(List<Rule> rules, Group group) {
+        int hosts = hostsOf(group);
+        return rules.stream()
+                .filter(rule ->
+                        rule.pes().contains(group.nPes()) && rule.hosts().contains(hosts))
+                .toList();
+    }
+
+    public static int hostsOf(Group group) {
+        return (int)
+                IntStream.range(0, group.nPes()).map(group::hostOf).distinct().count();
+    }
+
+    private boolean isRequested(Choice choice) {
+        return rules.stream()
+                .anyMatch(rule -> rule.covers(choice.candidate().collective(), space)
+                        && rule.names(choice.component(), choice.candidate()));
+    }
+
+    /** The candidates that the team makes, by priority. */
     List<Choice> choices() {
         return choices;
+    }
+
+    /** Every candidate for a collective, by priority, with those that no rule has requested. */
+    public List<Choice> offers(Collective collective) {
+        return offers.stream()
+                .filter(choice -> choice.candidate().collective() == collective)
+                .toList();
     }
 
     /** The components that declined, each with its reason. */
@@ -63,23 +108,71 @@ public final class Selection {
                 ends.add(choice.candidate().maxBytes());
             }
         }
+        List<Rule> fitting = new ArrayList<>();
+        for (Rule rule : rules) {
+            if (rule.covers(collective, space)) {
+                fitting.add(rule);
+                ends.add(rule.bytes().min() - 1);
+                ends.add(rule.bytes().max());
+            }
+        }
         List<Row> rows = new ArrayList<>();
         long min = 0;
         for (long max : ends.tailSet(0L)) {
-            List<Choice> inLine = new ArrayList<>();
-            for (Choice choice : offered) {
-                if (choice.candidate().minBytes() <= min
-                        && max <= choice.candidate().maxBytes()) {
-                    inLine.add(choice);
-                }
+            Row row = row(min, max, offered, fitting);
+            if (!rows.isEmpty()
+                    && rows.getLast().rule() == row.rule()
+                    && isSame(rows.getLast().inLine(), row.inLine())) {
+                row = new Row(rows.removeLast().minBytes(), max, row.inLine(), row.rule());
             }
-            rows.add(new Row(min, max, inLine));
+            rows.add(row);
             min = max + 1;
         }
         return rows;
     }
 
-    /** Equal on two members if they chose alike. */
+    /** By identity: a record's own comparison is slow to start. */
+    private static boolean isSame(List<Choice> some, List<Choice> others) {
+        boolean same = some.size() == others.size();
+        for (int i = 0; same && i < some.size(); i++) {
+            same = some.get(i) == others.get(i);
+        }
+        return same;
+    }
+
+    private static Row row(long min, long max, List<Choice> offered, List<Rule> fitting) {
+        List<Choice> inLine = new ArrayList<>();
+        Choice requested = null;
+        Rule decisive = null;
+        for (int i = 0; requested == null && i < fitting.size(); i++) {
+            for (Choice choice : offered) {
+                Rule rule = fitting.get(i);
+                if (rule.bytes().contains(min)
+                        && serves(choice, min)
+                        && rule.names(choice.component(), choice.candidate())) {
+                    inLine.add(choice);
+                    requested = choice;
+                    decisive = rule;
+                    break;
+                }
+            }
+        }
+        for (Choice choice : offered) {
+            if (choice != requested
+                    && serves(choice, min)
+                    && !choice.candidate().isOnRequest()) {
+                inLine.add(choice);
+            }
+        }
+        return new Row(min, max, inLine, decisive);
+    }
+
+    public static boolean serves(Choice choice, long bytes) {
+        return choice.candidate().minBytes() <= bytes
+                && bytes <= choice.candidate().maxBytes();
+    }
+
+    /** Equal on two members if they were offered the same. Their rules have been compared at start-up. */
     long fingerprint() {
         long hash = 0;
         for (Choice choice : choices) {

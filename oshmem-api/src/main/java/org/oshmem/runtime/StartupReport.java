@@ -29,7 +29,7 @@ final class StartupReport {
             }
         }
         if (base.get(BaseParams.DEBUG)) {
-            Selection selection = new Selection(registry, world, MemorySpace.HOST);
+            Selection selection = new Selection(registry, registry.rules(), world, MemorySpace.HOST);
             for (Collective collective : Collective.in(MemorySpace.HOST)) {
                 for (Selection.Row row : selection.rows(collective)) {
                     Log.info(collective + " from " + Bytes.format(row.minBytes()) + ": "

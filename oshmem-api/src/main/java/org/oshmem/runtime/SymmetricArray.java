@@ -13,7 +13,7 @@ public abstract non-sealed class SymmetricArray<T> extends View<T> implements Sy
     final Pe pe;
     final Health health;
 
-    // The region's tables, one load nearer.
+    // The region's tables, one load nearer; or empty ones, which send every call past the monitors.
     final @Nullable MemorySegment[] peers;
     final @Nullable MemorySegment[] atomicPeers;
 
@@ -31,8 +31,8 @@ public abstract non-sealed class SymmetricArray<T> extends View<T> implements Sy
         this.region = allocation.region;
         this.pe = allocation.heap.pe();
         this.health = pe.health();
-        this.peers = region.peers;
-        this.atomicPeers = region.atomicPeers;
+        this.peers = health.monitors == null ? region.peers : pe.noPeers;
+        this.atomicPeers = health.monitors == null ? region.atomicPeers : pe.noPeers;
         this.wordType = length != 0 && type.bytes() == Long.BYTES ? type : null;
     }
 

@@ -51,6 +51,11 @@ final class TeamControl extends BlobExchange {
         anyOf(false);
     }
 
+    /** A vote's flags carry the call's stamp, so it ends only among members that made the same call. */
+    void compareCalls() {
+        barrier();
+    }
+
     /**
      * Whether any member says true: a dissemination barrier whose flags carry one bit. Two banks of flags alternate,
      * because a member can be one vote ahead.

@@ -7,6 +7,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
 import org.oshmem.Team;
+import org.oshmem.runtime.mca.BaseParams;
+import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.Collective;
 import org.oshmem.spi.Group;
 import org.oshmem.spi.Waiter;
@@ -66,7 +68,26 @@ abstract class TeamCore implements Team, Group, Backoff.Watch {
         return new AlgorithmTable(
                 foundation.registry(),
                 space,
-                new AlgorithmTable.Tools(this, spml, waiter(), foundation.fabrics(), control, this::ownScratch));
+                new AlgorithmTable.Tools(
+                        this,
+                        spml,
+                        waiter(),
+                        foundation.fabrics(),
+                        control,
+                        this::ownScratch,
+                        foundation.rules(),
+                        this::dress));
+    }
+
+    /** Adds what the settings ask for around each call. Done once, so that what is off costs nothing. */
+    private Algorithm dress(Selection.Choice choice, Algorithm algorithm) {
+        Algorithm checked = !foundation.registry().base().get(BaseParams.CHECK)
+                ? algorithm
+                : current -> {
+                    control.compareCalls();
+                    algorithm.run(current);
+                };
+        return health.monitors == null ? checked : health.monitors.watched(this, choice, checked);
     }
 
     private void ownScratch(SymmetricRegion scratch) {

@@ -16,6 +16,7 @@ public final class Candidate {
     private long scratchBytes;
     private boolean sharesScratch;
     private boolean streamOrdered;
+    private boolean onRequest;
 
     private Candidate(String name, Collective collective, Function<AlgorithmContext, Algorithm> factory) {
         this.name = requireNonNull(name);
@@ -36,6 +37,7 @@ public final class Candidate {
         copy.scratchBytes = scratchBytes;
         copy.sharesScratch = sharesScratch;
         copy.streamOrdered = streamOrdered;
+        copy.onRequest = onRequest;
         return copy;
     }
 
@@ -82,12 +84,24 @@ public final class Candidate {
         return copy;
     }
 
+    /** An alternative that is made, and takes memory, only if a rule names it. {@code oshmem tune} tries it. */
+    public Candidate onRequest() {
+        Candidate copy = copy();
+        copy.onRequest = true;
+        return copy;
+    }
+
+    /** Whether it is left out unless a rule names it. */
+    public boolean isOnRequest() {
+        return onRequest;
+    }
+
     /** Whether it asked with {@link #withSharedScratch}. */
     public boolean sharesScratch() {
         return sharesScratch;
     }
 
-    /** The name that {@code oshmem info} shows. */
+    /** The name that rules give and {@code oshmem info} shows. */
     public String name() {
         return name;
     }

@@ -1,5 +1,6 @@
 package org.oshmem.spi;
 
+import java.util.function.UnaryOperator;
 import org.oshmem.MemorySpace;
 import org.oshmem.mca.Component;
 import org.oshmem.mca.Offer;
@@ -12,6 +13,14 @@ public interface SpmlComponent extends Component {
      * program first wants it. It takes every offer, and routes each peer through the best one that reaches it.
      */
     Offer<Transport> query(Job job, MemorySpace space, Settings settings);
+
+    /**
+     * Offers to stand between the runtime and each transport that is taken. Every offer is taken, and the best is
+     * outermost. Calls on mapped memory pass a wrapper by, unless it withholds {@link Spml#mapped}.
+     */
+    default Offer<UnaryOperator<Transport>> wrap(Job job, MemorySpace space, Settings settings) {
+        return Offer.decline("it wraps no transport");
+    }
 
     /** Whether to leave its offer untaken when a better transport reaches every PE: for one that opens ports, say. */
     default boolean isLastResort() {

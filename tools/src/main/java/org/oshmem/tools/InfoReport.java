@@ -55,7 +55,7 @@ final class InfoReport {
 
     void algorithms(int nPes) {
         for (MemorySpace space : List.of(MemorySpace.HOST, MemorySpace.DEVICE)) {
-            Selection selection = new Selection(registry, new OneHost(0, nPes), space);
+            Selection selection = new Selection(registry, registry.rules(), new OneHost(0, nPes), space);
             if (!parsable) {
                 out.println("\nAlgorithms for " + space + " arrays, " + nPes + " PEs on one host"
                         + (space == MemorySpace.HOST ? "" : " and one GPU"));

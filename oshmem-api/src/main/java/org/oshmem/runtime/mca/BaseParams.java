@@ -16,6 +16,27 @@ public final class BaseParams {
             .level(Level.USER_DETAIL)
             .help("Seconds after which a wait logs what it is waiting for; 0 for never.");
 
+    public static final Param<Integer> TIMEOUT = Param.integer("timeout", 0)
+            .range(0, Integer.MAX_VALUE)
+            .level(Level.USER_BASIC)
+            .help("Seconds after which a wait ends the job, with a report of what each PE is doing; 0 for never.");
+
+    public static final Param<Boolean> CHECK = Param.bool("check", false)
+            .level(Level.USER_BASIC)
+            .sameOnAllPes()
+            .help("Compares each collective's kind, type, count, root and operation across PEs before it starts.");
+
+    public static final Param<Boolean> STATS = Param.bool("stats", false)
+            .level(Level.USER_BASIC)
+            .sameOnAllPes()
+            .help("Logs, as the job ends, the calls, bytes and time of each operation and algorithm.");
+
+    static final Param<String> RULE = Param.string("rule", "")
+            .level(Level.TUNER_BASIC)
+            .sameOnAllPes()
+            .help(
+                    "Rules that choose algorithms, between semicolons, such as \"alltoall space=host bytes=0-4k pes=2-8 hosts=1 use=sm/mailbox\". All but use= is optional. Every setting counts, and the first rule that fits a call wins.");
+
     public static final Param<Integer> CORES = Param.integer("cores", 0)
             .range(0, Integer.MAX_VALUE)
             .help(

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.oshmem.mca.Component;
 import org.oshmem.mca.McaException;
 import org.oshmem.spi.BootstrapComponent;
+import org.oshmem.spi.MonitorComponent;
 import org.oshmem.spi.ScollComponent;
 import org.oshmem.spi.SpmlComponent;
 
@@ -20,7 +21,10 @@ public record Framework<C extends Component>(String name, Class<C> type, String 
     public static final Framework<SpmlComponent> SPML = new Framework<>("spml", SpmlComponent.class, "transports");
     public static final Framework<ScollComponent> SCOLL = new Framework<>("scoll", ScollComponent.class, "collectives");
 
-    public static final List<Framework<?>> ALL = List.of(BOOTSTRAP, SPML, SCOLL);
+    public static final Framework<MonitorComponent> MONITOR =
+            new Framework<>("monitor", MonitorComponent.class, "watching calls");
+
+    public static final List<Framework<?>> ALL = List.of(BOOTSTRAP, SPML, SCOLL, MONITOR);
 
     /** Finds the components, in the order of their names. */
     List<C> discover() {

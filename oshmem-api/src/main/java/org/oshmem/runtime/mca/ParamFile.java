@@ -34,7 +34,7 @@ final class ParamFile {
         this.origin = origin;
     }
 
-    /** The file's settings. Of two with one name, the last counts. */
+    /** The file's settings. Of two with one name the last counts, unless they are rules. */
     static List<Setting> read(Path path, Setting.Origin origin) {
         ParamFile file = new ParamFile(path, origin);
         for (String line : LINE_END.split(file.text(), -1)) {
@@ -156,7 +156,7 @@ final class ParamFile {
         boolean quoted = value.length() >= 2 && isQuote(value.charAt(0)) && value.endsWith(value.substring(0, 1));
         String text = quoted ? value.substring(1, value.length() - 1) : value;
         Setting setting = new Setting(Spelling.canonical(name), text, origin, path + ":" + lineNumber);
-        settings.put(setting.name(), setting);
+        settings.put(setting.name().equals(Rule.PARAMETER) ? "rule " + settings.size() : setting.name(), setting);
     }
 
     private static boolean isQuote(char c) {

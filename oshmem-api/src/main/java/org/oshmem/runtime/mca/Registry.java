@@ -3,11 +3,14 @@ package org.oshmem.runtime.mca;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.oshmem.mca.Component;
@@ -26,6 +29,8 @@ public final class Registry {
     private final Map<Framework<?>, List<? extends Component>> components = new HashMap<>();
     private final Map<Framework<?>, ComponentList> lists = new HashMap<>();
     private final List<String> warnings = new ArrayList<>();
+    private final List<Rule> rules = new ArrayList<>();
+    private final Set<String> synonyms = new HashSet<>();
 
     /**
      * Finds the components and reads their parameters.
@@ -46,6 +51,10 @@ public final class Registry {
 
     Registry(List<Setting> settings, Function<Framework<?>, List<? extends Component>> discovery) {
         for (Setting setting : settings) {
+            if (setting.name().equals(Rule.PARAMETER)) {
+                addRules(setting);
+                continue;
+            }
             Setting winner = strongest.putIfAbsent(setting.name(), setting);
             if (winner != null
                     && winner.origin() == Setting.Origin.OVERRIDE_FILE
@@ -61,6 +70,9 @@ public final class Registry {
                 List.of(
                         BaseParams.SYMMETRIC_SIZE,
                         BaseParams.STALL_WARN,
+                        BaseParams.TIMEOUT,
+                        BaseParams.CHECK,
+                        BaseParams.STATS,
                         BaseParams.CORES,
                         BaseParams.VERSION,
                         BaseParams.INFO,
@@ -69,9 +81,28 @@ public final class Registry {
             declare(framework, discovery.apply(framework));
         }
         for (Setting setting : strongest.values()) {
-            if (!parameters.containsKey(setting.name())) {
+            if (!parameters.containsKey(setting.name()) && !synonyms.contains(setting.name())) {
                 UnknownNames.judge(setting, parameters.values()).ifPresent(warnings::add);
             }
+        }
+        if (!rules.isEmpty()) {
+            RuleCheck check = new RuleCheck(this);
+            rules.forEach(rule -> check.judge(rule).ifPresent(warnings::add));
+        }
+    }
+
+    /** Unlike other settings they add up. The parameter's value is all of them, and its source the strongest. */
+    private void addRules(Setting setting) {
+        rules.addAll(Rule.parse(setting));
+        if (rules.size() > Rule.MAX_RULES) {
+            throw setting.refused("there may be at most " + Rule.MAX_RULES + " rules");
+        }
+        if (!setting.text().isBlank()) {
+            strongest.merge(
+                    setting.name(),
+                    setting,
+                    (first, next) -> new Setting(
+                            first.name(), first.text() + "; " + next.text(), first.origin(), first.source()));
         }
     }
 
@@ -84,6 +115,9 @@ public final class Registry {
         declare(framework.name(), BASE, framework.name(), list);
         Setting setting = strongest.get(framework.name());
         lists.put(framework, setting == null ? ComponentList.EVERYTHING : checkedList(setting, found));
+        if (framework == Framework.SCOLL) {
+            declare(framework.name(), BASE, List.of(BaseParams.RULE));
+        }
         for (Component component : found) {
             declare(framework.name(), component.name(), component.parameters());
         }
@@ -113,6 +147,13 @@ public final class Registry {
 
     private void declare(String framework, String component, String name, Param<?> param) {
         Setting setting = strongest.get(name);
+        for (String synonym : param.synonyms()) {
+            synonyms.add(synonym);
+            Setting other = strongest.get(synonym);
+            if (other != null && (setting == null || other.origin().compareTo(setting.origin()) < 0)) {
+                setting = other;
+            }
+        }
         Object value = param.defaultValue();
         if (setting != null) {
             try {
@@ -133,6 +174,21 @@ public final class Registry {
     /** Every parameter, by framework and component. */
     public List<Parameter> parameters() {
         return List.copyOf(parameters.values());
+    }
+
+    /** The rules that choose algorithms, strongest first. */
+    public List<Rule> rules() {
+        return Collections.unmodifiableList(rules);
+    }
+
+    /** Reads rules that a tool makes up, and refuses those that name nothing on offer. */
+    public List<Rule> parseRules(String text, String source) {
+        List<Rule> parsed = Rule.parse(new Setting(Rule.PARAMETER, text, Setting.Origin.COMMAND_LINE, source));
+        RuleCheck check = new RuleCheck(this);
+        parsed.forEach(rule -> check.judge(rule).ifPresent(warning -> {
+            throw new McaException(warning);
+        }));
+        return parsed;
     }
 
     /** What the user should hear of, though it does not stop the job. */

@@ -112,6 +112,10 @@ public final class Sources {
         Map<String, Setting> tuned = new LinkedHashMap<>();
         for (int i = 0; properties.containsKey(TUNE_FILE + i); i++) {
             for (Setting setting : ParamFile.read(Path.of(properties.get(TUNE_FILE + i)), Origin.TUNE_FILE)) {
+                if (setting.name().equals(Rule.PARAMETER)) {
+                    settings.add(setting);
+                    continue;
+                }
                 Setting earlier = tuned.putIfAbsent(setting.name(), setting);
                 if (earlier != null && !earlier.text().equals(setting.text())) {
                     throw setting.refused(Spelling.quote(setting.text()) + " contradicts "

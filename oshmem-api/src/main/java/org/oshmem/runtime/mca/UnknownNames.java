@@ -4,6 +4,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.oshmem.mca.McaException;
 
 /** Judges settings that no parameter claims: a mistake, or something meant for Open MPI. */
@@ -31,7 +32,10 @@ final class UnknownNames {
         String name = setting.name();
         String[] words = name.split("_", 3);
         String owner = words.length > 1 ? words[0] + "_" + words[1] : name;
-        List<String> names = known.stream().map(Parameter::name).toList();
+        List<String> names = known.stream()
+                .flatMap(parameter ->
+                        Stream.concat(Stream.of(parameter.name()), parameter.declaration().synonyms().stream()))
+                .toList();
         boolean isTypo = Spelling.nearest(name, names, 2).isPresent();
 
         boolean ourFramework =

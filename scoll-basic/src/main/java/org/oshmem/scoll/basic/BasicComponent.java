@@ -51,12 +51,12 @@ public final class BasicComponent implements ScollComponent {
                     List.of(algorithms));
         }
 
-        Named chosen(Settings settings) {
-            String name = settings.get(param);
-            return algorithms.stream()
-                    .filter(named -> named.name().equals(name))
-                    .findFirst()
-                    .orElseThrow();
+        /** The chosen one, and the others for rules to ask for. */
+        void offer(Collective collective, Group group, Settings settings, List<Candidate> candidates) {
+            for (Named named : algorithms) {
+                Candidate candidate = named.offer(collective, group);
+                candidates.add(named.name().equals(settings.get(param)) ? candidate : candidate.onRequest());
+            }
         }
     }
 
@@ -123,18 +123,18 @@ public final class BasicComponent implements ScollComponent {
 
     @Override
     public Offer<List<Candidate>> query(Group group, Settings settings) {
-        List<Candidate> candidates = new ArrayList<>(List.of(
-                ALLTOALL.chosen(settings).offer(Collective.ALLTOALL, group),
-                ALLTOALL.chosen(settings).offer(Collective.ALLTOALLS, group),
-                BROADCAST.chosen(settings).offer(Collective.BROADCAST, group),
-                COLLECT.chosen(settings).offer(Collective.FCOLLECT, group),
-                COLLECT.chosen(settings).offer(Collective.COLLECT, group)));
-        candidates.add(BARRIER.chosen(settings).offer(Collective.BARRIER, group));
+        List<Candidate> candidates = new ArrayList<>();
+        ALLTOALL.offer(Collective.ALLTOALL, group, settings, candidates);
+        ALLTOALL.offer(Collective.ALLTOALLS, group, settings, candidates);
+        BROADCAST.offer(Collective.BROADCAST, group, settings, candidates);
+        COLLECT.offer(Collective.FCOLLECT, group, settings, candidates);
+        COLLECT.offer(Collective.COLLECT, group, settings, candidates);
+        BARRIER.offer(Collective.BARRIER, group, settings, candidates);
         // Those only put and get, so they serve device arrays too.
         candidates.addAll(candidates.stream()
                 .map(candidate -> candidate.in(MemorySpace.DEVICE))
                 .toList());
-        candidates.add(REDUCE.chosen(settings).offer(Collective.REDUCE, group));
+        REDUCE.offer(Collective.REDUCE, group, settings, candidates);
         for (Collective collective : List.of(Collective.REDUCE_SCATTER, Collective.INSCAN, Collective.EXSCAN)) {
             candidates.add(Named.flagged("linear", context -> new LinearFold(context, collective))
                     .offer(collective, group));

@@ -1,0 +1,145 @@
+package org.oshmem.runtime.mca;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.MemorySpace;
+import org.oshmem.mca.McaException;
+import org.oshmem.mca.Param;
+import org.oshmem.spi.Candidate;
+import org.oshmem.spi.Collective;
+
+/**
+ * A user's choice of algorithm for some calls, such as {@code alltoall bytes=0-4k pes=8 use=sm/mailbox}.
+ *
+ * @param collectives empty for all
+ * @param space null for all
+ * @param use a component, an algorithm, or both with a slash between
+ */
+public record Rule(
+        List<Collective> collectives,
+        @Nullable MemorySpace space,
+        Range bytes,
+        Range pes,
+        Range hosts,
+        String use,
+        Setting setting) {
+    /** The parameter that holds rules. */
+    public static final String PARAMETER = "scoll_base_rule";
+
+    static final int MAX_RULES = 1024;
+
+    private static final List<String> KEYS = List.of("space", "bytes", "pes", "hosts", "use");
+    private static final Pattern USE = Pattern.compile("[a-z0-9_.-]+(/[a-z0-9_.-]+)?");
+    private static final Pattern BLANKS = Pattern.compile("\\s+");
+    private static final Pattern AROUND_SIGNS = Pattern.compile(" ?([=,/-]) ?");
+    private static final Param<Long> NUMBER = Param.size("number", 0);
+
+    /** Both ends are included. */
+    public record Range(long min, long max) {
+        static final Range ALL = new Range(0, Long.MAX_VALUE);
+
+        public boolean contains(long value) {
+            return min <= value && value <= max;
+        }
+    }
+
+    /** The rules of one setting, which has semicolons between them. */
+    public static List<Rule> parse(Setting setting) {
+        return Stream.of(setting.text().split(";", -1))
+                .filter(text -> !text.isBlank())
+                .map(text -> parseOne(text, setting))
+                .toList();
+    }
+
+    private static Rule parseOne(String text, Setting setting) {
+        String plain =
+                BLANKS.matcher(text.toLowerCase(Locale.ROOT)).replaceAll(" ").strip();
+        List<Collective> collectives = new ArrayList<>();
+        Map<String, String> fields = new HashMap<>();
+        for (String word : AROUND_SIGNS.matcher(plain).replaceAll("$1").split(" ", -1)) {
+            String[] pair = word.split("=", 2);
+            if (pair.length == 1) {
+                Stream.of(word.split(",", -1)).forEach(name -> collectives.add(collective(name, setting)));
+            } else if (!KEYS.contains(pair[0])) {
+                throw notOneOf(pair[0], KEYS, setting);
+            } else if (fields.put(pair[0], pair[1]) != null) {
+                throw setting.refused("a rule has " + pair[0] + "= twice; put a semicolon between two rules");
+            }
+        }
+        String use = fields.getOrDefault("use", "");
+        if (!USE.matcher(use).matches()) {
+            throw setting.refused(Spelling.quote(text.strip()) + " needs use=COMPONENT/ALGORITHM, as in use=sm/direct");
+        }
+        return new Rule(
+                List.copyOf(collectives),
+                space(fields.get("space"), setting),
+                range(fields, "bytes", setting),
+                range(fields, "pes", setting),
+                range(fields, "hosts", setting),
+                use,
+                setting);
+    }
+
+    private static Collective collective(String name, Setting setting) {
+        List<String> names = Collective.all().stream().map(Object::toString).toList();
+        // What MPI users, and the benchmarks' rows, call them.
+        String own = Map.of("allreduce", "reduce", "bcast", "broadcast").getOrDefault(name, name);
+        if (!names.contains(own)) {
+            throw notOneOf(name, names, setting);
+        }
+        return Collective.all().get(names.indexOf(own));
+    }
+
+    private static @Nullable MemorySpace space(@Nullable String name, Setting setting) {
+        if (name == null) {
+            return null;
+        }
+        return Stream.of(MemorySpace.HOST, MemorySpace.DEVICE)
+                .filter(space -> space.toString().equals(name))
+                .findFirst()
+                .orElseThrow(() -> notOneOf(name, List.of("host", "device"), setting));
+    }
+
+    private static Range range(Map<String, String> fields, String key, Setting setting) {
+        String text = fields.get(key);
+        if (text == null) {
+            return Range.ALL;
+        }
+        String[] ends = text.split("-", 2);
+        String last = ends[ends.length - 1];
+        String problem = "ends before it starts";
+        try {
+            boolean isOpen = ends.length == 2 && (last.isEmpty() || last.equals("inf"));
+            Range range = new Range(NUMBER.parse(ends[0]), isOpen ? Long.MAX_VALUE : NUMBER.parse(last));
+            if (range.min <= range.max) {
+                return range;
+            }
+        } catch (IllegalArgumentException e) {
+            problem = "is not a number or a range such as 8, 2-16, 0-4k or 1m-inf";
+        }
+        throw setting.refused(Spelling.quote(key + "=" + text) + " " + problem);
+    }
+
+    private static McaException notOneOf(String typed, List<String> names, Setting setting) {
+        return setting.refused(Spelling.quote(typed) + " is not one of " + String.join(", ", names)
+                + Spelling.suggestion(typed, names));
+    }
+
+    /** Whether it is about that collective, at some size. */
+    public boolean covers(Collective collective, MemorySpace where) {
+        return (collectives.isEmpty() || collectives.contains(collective)) && (space == null || space == where);
+    }
+
+    /** A component's name alone leaves out what it offers only on request. */
+    public boolean names(String component, Candidate candidate) {
+        return use.equalsIgnoreCase(component + "/" + candidate.name())
+                || use.equalsIgnoreCase(candidate.name())
+                || (use.equals(component) && !candidate.isOnRequest());
+    }
+}

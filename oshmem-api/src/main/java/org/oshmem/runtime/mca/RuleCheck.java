@@ -1,0 +1,104 @@
+package org.oshmem.runtime.mca;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.oshmem.MemorySpace;
+import org.oshmem.mca.McaException;
+import org.oshmem.spi.Candidate;
+import org.oshmem.spi.Group;
+
+/** Finds the rules that name an algorithm which nothing installed offers. */
+final class RuleCheck {
+    /** A team of some shape, since a component may offer an algorithm for certain teams alone. */
+    private record Probe(int nPes, int hosts) implements Group {
+        @Override
+        public int myPe() {
+            return 0;
+        }
+
+        @Override
+        public int hostOf(int pe) {
+            return pe % hosts;
+        }
+
+        @Override
+        public boolean isMapped(MemorySpace space) {
+            return hosts == 1;
+        }
+    }
+
+    private record Offered(String component, Candidate candidate) {}
+
+    private static final int MAX_PROBE = 1024;
+
+    private final Registry registry;
+    private final Map<Probe, List<Registry.Answer<List<Candidate>>>> answers = new HashMap<>();
+
+    RuleCheck(Registry registry) {
+        this.registry = registry;
+    }
+
+    /**
+     * Returns a warning if the rule can have no effect here, but might elsewhere.
+     *
+     * @throws McaException if it can only be a mistake
+     */
+    Optional<String> judge(Rule rule) {
+        List<Offered> offered = new ArrayList<>();
+        Map<String, String> declined = new TreeMap<>();
+        int asked = Math.clamp(rule.pes().min(), 1, MAX_PROBE);
+        for (Probe probe : List.of(
+                new Probe(asked, Math.clamp(rule.hosts().min(), 1, asked)),
+                new Probe(2, 1),
+                new Probe(3, 1),
+                new Probe(8, 1),
+                new Probe(8, 2))) {
+            for (Registry.Answer<List<Candidate>> answer : answers.computeIfAbsent(probe, this::ask)) {
+                if (answer.offer().isDeclined()) {
+                    declined.putIfAbsent(answer.component(), answer.offer().reason());
+                } else {
+                    answer.offer().take().forEach(candidate -> offered.add(new Offered(answer.component(), candidate)));
+                }
+            }
+        }
+        offered.forEach(one -> declined.remove(one.component()));
+        offered.removeIf(one ->
+                !rule.covers(one.candidate().collective(), one.candidate().space()));
+        if (offered.stream().anyMatch(one -> rule.names(one.component(), one.candidate()))) {
+            return Optional.empty();
+        }
+        String component = rule.use().split("/", 2)[0];
+        if (declined.containsKey(component)) {
+            return Optional.of(ignored(rule, component + " declines: " + declined.get(component)));
+        }
+        List<String> names = offered.stream()
+                .map(one -> one.component() + "/" + one.candidate().name())
+                .distinct()
+                .toList();
+        List<String> parts = names.stream()
+                .flatMap(name -> Stream.concat(Stream.of(name), Stream.of(name.split("/", 2))))
+                .toList();
+        String suggestion = Spelling.suggestion(rule.use(), parts);
+        boolean isInstalled = registry.components(Framework.SCOLL).stream()
+                .anyMatch(installed -> installed.name().equals(component));
+        if (rule.setting().origin().appliesToEveryJob() && !isInstalled) {
+            return Optional.of(ignored(rule, "nothing installed offers it" + suggestion));
+        }
+        throw rule.setting()
+                .refused(Spelling.quote(rule.use()) + " is not one of " + String.join(", ", names) + suggestion);
+    }
+
+    private List<Registry.Answer<List<Candidate>>> ask(Probe probe) {
+        return registry.query(Framework.SCOLL, (component, settings) -> component.query(probe, settings));
+    }
+
+    private static String ignored(Rule rule, String why) {
+        return "The rule for " + rule.use() + " is ignored: " + why + " (set in "
+                + rule.setting().source() + ").";
+    }
+}
