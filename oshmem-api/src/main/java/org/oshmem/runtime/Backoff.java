@@ -58,6 +58,9 @@ final class Backoff {
     /** A PE that waits while it serves its peers' requests stays awake for this long after each. */
     private static final long SERVING_NANOS = 2_000_000;
 
+    /** For this long it does not even yield, if it has a core. */
+    private static final long SERVING_SPIN_NANOS = 100_000;
+
     private static final long MAX_SLEEP_NANOS = 1_000_000;
     private static final long FIRST_LOOK_NANOS = 50_000_000;
     private static final long MAX_LOOK_NANOS = 250_000_000;
@@ -117,7 +120,6 @@ final class Backoff {
         return state >= 0 && state < spins;
     }
 
-    @SuppressWarnings("ThreadPriorityCheck") // yielding is for speed; nothing relies on it
     private long rest(long state, int pe, Watch watch, boolean worked) {
         health.checkNow("a wait");
         LongWait wait = LONG_WAIT.get();
@@ -133,7 +135,7 @@ final class Backoff {
         }
         long waited = now - wait.startNanos;
         if (waited < YIELD_NANOS) {
-            Thread.yield();
+            stayAwake(now, wait);
             return SLOW;
         }
         if (Thread.currentThread().isInterrupted()) {
@@ -142,11 +144,18 @@ final class Backoff {
         if (now - wait.nextLookNanos >= 0) {
             look(pe, watch, wait, waited);
         } else if (now - wait.workedNanos < SERVING_NANOS) {
-            Thread.yield();
+            stayAwake(now, wait);
         } else {
             LockSupport.parkNanos(Math.min(waited / 64, MAX_SLEEP_NANOS)); // oversleeping adds 1.5% at most
         }
         return SLOW;
+    }
+
+    @SuppressWarnings("ThreadPriorityCheck") // yielding is for speed; nothing relies on it
+    private void stayAwake(long now, LongWait wait) {
+        if (spins == 0 || now - wait.workedNanos >= SERVING_SPIN_NANOS) {
+            Thread.yield();
+        }
     }
 
     private void look(int pe, Watch watch, LongWait wait, long waited) {

@@ -15,6 +15,7 @@ import org.oshmem.mca.McaException;
 import org.oshmem.spi.Backing;
 import org.oshmem.spi.Bootstrap;
 import org.oshmem.spi.Gpu;
+import org.oshmem.spi.GpuKernels;
 import org.oshmem.spi.Spml;
 import org.oshmem.spi.Transport;
 
@@ -145,6 +146,12 @@ final class Fabric {
 
     int hostOf(int worldPe) {
         return hosts.length == 0 ? 0 : hosts[worldPe];
+    }
+
+    /** Null if the GPU runs none, or if they could not reach some PE. */
+    @Nullable
+    GpuKernels kernels() {
+        return mapped ? gpu().kernels() : null;
     }
 
     Gpu gpu() {

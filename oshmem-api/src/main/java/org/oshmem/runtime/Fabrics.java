@@ -50,7 +50,9 @@ final class Fabrics implements Job {
             List<Registry.Answer<Transport>> answers =
                     registry.query(Framework.SPML, (component, settings) -> component.query(this, space, settings));
             for (Registry.Answer<Transport> answer : answers) {
-                if (!answer.offer().isDeclined() && !(isLastResort(answer.component()) && oneReachesAll(transports))) {
+                // A last resort provides no GPU: it only joins those that another has found.
+                boolean isNeedless = oneReachesAll(transports) || (space != MemorySpace.HOST && transports.isEmpty());
+                if (!answer.offer().isDeclined() && !(isLastResort(answer.component()) && isNeedless)) {
                     transports.add(wrapped(answer.offer().take(), space));
                     names.add(answer.component());
                 }

@@ -219,7 +219,7 @@ final class Heap {
     }
 
     private void showToKernels(SymmetricRegion region, TeamControl control) {
-        GpuKernels kernels = fabric.gpu().kernels();
+        GpuKernels kernels = fabric.kernels();
         String problem = null;
         try {
             if (kernels != null) {

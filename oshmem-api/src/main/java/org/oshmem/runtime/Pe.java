@@ -325,8 +325,7 @@ public final class Pe extends WaitForms implements Shmem {
             // The first region shows whether the PEs can map each other, which the algorithms ask.
             Fabric fabric = fabrics.get(MemorySpace.DEVICE);
             fabric.createRegion(world.control(), Heap.PAGE);
-            RuntimeDevice opened =
-                    new RuntimeDevice(this, fabric, registry, fabric.gpu().kernels());
+            RuntimeDevice opened = new RuntimeDevice(this, fabric, registry, fabric.kernels());
             world.onDevice.table();
             opened.teams.openExisting();
             world.control().board().setBusy(true);

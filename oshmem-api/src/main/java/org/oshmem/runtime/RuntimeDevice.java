@@ -161,7 +161,8 @@ final class RuntimeDevice implements Device {
 
     GpuKernels kernels(String call) {
         if (kernels == null) {
-            throw new ShmemException(Errors.at(call, health) + "the GPU's spml runs no kernels");
+            throw new ShmemException(Errors.at(call, health)
+                    + "kernels and messages need a GPU that runs them, and PEs that all map each other's GPU memory");
         }
         return kernels;
     }

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.oshmem.runtime.mca.Registry;
 import org.oshmem.tools.bench.BenchPlan;
 import org.oshmem.tools.bench.BenchProgram;
 import org.oshmem.tools.bench.WarpPlan;
@@ -46,6 +47,14 @@ final class BenchCommand implements Callable<Integer> {
             description = "For warp_reduce: how many warps reduce at once, each on a team of its own; 1 by default.")
     private int warps = 1;
 
+    @Option(
+            names = "--compare",
+            split = ",",
+            paramLabel = "ALG",
+            description =
+                    "Times these algorithms in turn, such as sm/mailbox,sm/direct, and gives each one's speedup over the first.")
+    private List<String> compared = new ArrayList<>();
+
     @Option(names = "--csv", description = "Prints case,bytes,pes,ns_per_op.")
     private boolean csv;
 
@@ -64,9 +73,13 @@ final class BenchCommand implements Callable<Integer> {
         int n = job.nPes(2);
         BenchPlan plan;
         try {
-            plan = BenchPlan.of(device, csv, sizes, cases, new WarpPlan(types, ops, warps), n);
+            plan = BenchPlan.of(device, csv, sizes, cases, compared, new WarpPlan(types, ops, warps), n);
         } catch (IllegalArgumentException e) {
             throw job.usageError(String.valueOf(e.getMessage()));
+        }
+        if (!compared.isEmpty()) {
+            Registry registry = common.load(common.classPath());
+            compared.forEach(algorithm -> registry.parseRules("use=" + algorithm, "--compare"));
         }
         return job.launch(common, n, device && !processes, BenchProgram.class.getName(), plan.toArguments());
     }

@@ -24,6 +24,7 @@ import picocli.CommandLine.Option;
         sortOptions = false)
 final class InfoCommand implements Callable<Integer> {
     private static final int MAX_LEVEL = 9;
+    private static final int MAX_PES = 1_000_000;
 
     @Mixin
     private CommonOptions common = new CommonOptions();
@@ -55,8 +56,11 @@ final class InfoCommand implements Callable<Integer> {
     @Option(
             names = {"-n", "-np"},
             paramLabel = "N",
-            description = "Shows the algorithms for this many PEs on one host; 2 by default.")
+            description = "Shows the algorithms for this many PEs; 2 by default.")
     private int nPes = 2;
+
+    @Option(names = "--hosts", paramLabel = "N", description = "Spreads those PEs over this many hosts; 1 by default.")
+    private int hosts = 1;
 
     @CommandLine.Spec
     private CommandLine.Model.@Nullable CommandSpec spec;
@@ -66,15 +70,18 @@ final class InfoCommand implements Callable<Integer> {
         if (level < 1 || level > MAX_LEVEL) {
             throw usageError("--level is " + level + "; it must be from 1 to " + MAX_LEVEL + ".");
         }
-        if (nPes < 1) {
-            throw usageError("-n is " + nPes + "; it must be at least 1.");
+        if (nPes < 1 || nPes > MAX_PES) {
+            throw usageError("-n is " + nPes + "; it must be from 1 to " + MAX_PES + ".");
+        }
+        if (hosts < 1 || hosts > nPes) {
+            throw usageError("--hosts is " + hosts + "; it must be from 1 to the number of PEs, " + nPes + ".");
         }
         Registry registry = common.load(common.classPath());
         registry.warnings().forEach(warning -> System.err.println("oshmem: " + warning));
         InfoReport report = new InfoReport(registry, System.out, parsable);
         if (only.isEmpty()) {
             report.components(Main.version());
-            report.algorithms(nPes);
+            report.algorithms(nPes, hosts);
         }
         if (all || !only.isEmpty()) {
             report.parameters(selected(registry.parameters()), level);

@@ -1,5 +1,7 @@
 package org.oshmem.tools;
 
+import static java.util.stream.Collectors.joining;
+
 import java.io.PrintStream;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -11,15 +13,17 @@ import org.oshmem.mca.Param;
 import org.oshmem.runtime.Bytes;
 import org.oshmem.runtime.Selection;
 import org.oshmem.runtime.mca.Framework;
+import org.oshmem.runtime.mca.ImaginedTeam;
 import org.oshmem.runtime.mca.Parameter;
 import org.oshmem.runtime.mca.Registry;
+import org.oshmem.runtime.mca.Rule;
 import org.oshmem.runtime.mca.Setting;
 import org.oshmem.spi.Collective;
-import org.oshmem.spi.Group;
 
 /** The text of {@code oshmem info}, for people or in Open MPI's parsable form. */
 final class InfoReport {
     private static final int HELP_WIDTH = 96;
+    private static final Pattern ENUMERATOR = Pattern.compile("(\\S+) \\((\\d+)\\)");
 
     private final Registry registry;
     private final PrintStream out;
@@ -45,20 +49,14 @@ final class InfoReport {
         }
     }
 
-    /** A team on one host, where every member maps the others. */
-    private record OneHost(int myPe, int nPes) implements Group {
-        @Override
-        public boolean isMapped(MemorySpace space) {
-            return true;
-        }
-    }
-
-    void algorithms(int nPes) {
+    void algorithms(int nPes, int hosts) {
         for (MemorySpace space : List.of(MemorySpace.HOST, MemorySpace.DEVICE)) {
-            Selection selection = new Selection(registry, registry.rules(), new OneHost(0, nPes), space);
+            Selection selection = new Selection(registry, registry.rules(), new ImaginedTeam(nPes, hosts), space);
             if (!parsable) {
-                out.println("\nAlgorithms for " + space + " arrays, " + nPes + " PEs on one host"
-                        + (space == MemorySpace.HOST ? "" : " and one GPU"));
+                out.println("\nAlgorithms for " + space + " arrays, " + nPes + " PEs on "
+                        + (hosts > 1
+                                ? hosts + " hosts"
+                                : space == MemorySpace.HOST ? "one host" : "one host and one GPU"));
             }
             for (Collective collective : Collective.in(space)) {
                 for (Selection.Row row : selection.rows(collective)) {
@@ -66,11 +64,23 @@ final class InfoReport {
                         out.println(parsable ? parsableRow(space, collective, row) : readableRow(collective, row));
                     }
                 }
+                String others = selection.offers(collective).stream()
+                        .filter(choice -> choice.candidate().isOnRequest())
+                        .map(InfoReport::withSizes)
+                        .collect(joining(", "));
+                if (!parsable && !others.isEmpty()) {
+                    out.println("  %-14s %-14s %s".formatted("", "by rule only", others));
+                }
             }
             if (!parsable) {
                 selection.refusals().forEach(refusal -> out.println("  declined by " + refusal));
             }
         }
+    }
+
+    private static String withSizes(Selection.Choice choice) {
+        long max = choice.candidate().maxBytes();
+        return choice + (max == Long.MAX_VALUE ? "" : " up to " + Bytes.format(max));
     }
 
     private static String parsableRow(MemorySpace space, Collective collective, Selection.Row row) {
@@ -87,7 +97,9 @@ final class InfoReport {
                 .map(choice -> choice + " (" + choice.priority() + ")")
                 .toList();
         String winner = inLine.isEmpty() ? "none" : inLine.getFirst();
-        String losers = inLine.size() > 1 ? "ahead of " + String.join(", ", inLine.subList(1, inLine.size())) : "";
+        Rule rule = row.rule();
+        String losers = (rule == null ? "" : "by the rule in " + rule.setting().source() + " ")
+                + (inLine.size() > 1 ? "ahead of " + String.join(", ", inLine.subList(1, inLine.size())) : "");
         return "  %-14s %-14s %-22s %s"
                 .formatted(row.minBytes() == 0 ? collective : "", sizes, winner, losers)
                 .stripTrailing();
@@ -113,6 +125,11 @@ final class InfoReport {
         out.println(prefix + "level:" + parameter.declaration().level().number());
         out.println(prefix + "help:" + oneLine(parameter.declaration().help()));
         out.println(prefix + "deprecated:no");
+        parameter.declaration().synonyms().forEach(synonym -> out.println(prefix + "synonym:name:" + synonym));
+        Matcher enumerators = ENUMERATOR.matcher(parameter.declaration().type());
+        while (enumerators.find()) {
+            out.println(prefix + "enumerator:value:" + enumerators.group(2) + ":" + enumerators.group(1));
+        }
         out.println(prefix + "type:" + parameter.declaration().type());
     }
 
@@ -145,6 +162,7 @@ final class InfoReport {
                 parameter.setting() == null ? "default" : "set in " + parameter.source(),
                 declaration.type(),
                 declaration.level().number());
+        declaration.synonyms().forEach(synonym -> out.println("    also named " + synonym));
         Matcher lines =
                 Pattern.compile("\\S.{0," + HELP_WIDTH + "}(?=\\s|$)|\\S+").matcher(declaration.help());
         while (lines.find()) {

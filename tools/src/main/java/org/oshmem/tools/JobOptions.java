@@ -68,7 +68,7 @@ final class JobOptions {
     }
 
     /** Without -n, under mpirun or srun. */
-    private boolean joins() {
+    boolean joins() {
         return nPes == null && Jobs.tasksOfAnotherLauncher() > 0;
     }
 

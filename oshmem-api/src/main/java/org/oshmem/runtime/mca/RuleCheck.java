@@ -7,37 +7,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.oshmem.MemorySpace;
 import org.oshmem.mca.McaException;
 import org.oshmem.spi.Candidate;
-import org.oshmem.spi.Group;
 
 /** Finds the rules that name an algorithm which nothing installed offers. */
 final class RuleCheck {
-    /** A team of some shape, since a component may offer an algorithm for certain teams alone. */
-    private record Probe(int nPes, int hosts) implements Group {
-        @Override
-        public int myPe() {
-            return 0;
-        }
-
-        @Override
-        public int hostOf(int pe) {
-            return pe % hosts;
-        }
-
-        @Override
-        public boolean isMapped(MemorySpace space) {
-            return hosts == 1;
-        }
-    }
-
     private record Offered(String component, Candidate candidate) {}
 
     private static final int MAX_PROBE = 1024;
 
     private final Registry registry;
-    private final Map<Probe, List<Registry.Answer<List<Candidate>>>> answers = new HashMap<>();
+    private final Map<ImaginedTeam, List<Registry.Answer<List<Candidate>>>> answers = new HashMap<>();
 
     RuleCheck(Registry registry) {
         this.registry = registry;
@@ -51,13 +31,14 @@ final class RuleCheck {
     Optional<String> judge(Rule rule) {
         List<Offered> offered = new ArrayList<>();
         Map<String, String> declined = new TreeMap<>();
+        // A component may offer an algorithm for teams of certain shapes alone.
         int asked = Math.clamp(rule.pes().min(), 1, MAX_PROBE);
-        for (Probe probe : List.of(
-                new Probe(asked, Math.clamp(rule.hosts().min(), 1, asked)),
-                new Probe(2, 1),
-                new Probe(3, 1),
-                new Probe(8, 1),
-                new Probe(8, 2))) {
+        for (ImaginedTeam probe : List.of(
+                new ImaginedTeam(asked, Math.clamp(rule.hosts().min(), 1, asked)),
+                new ImaginedTeam(2, 1),
+                new ImaginedTeam(3, 1),
+                new ImaginedTeam(8, 1),
+                new ImaginedTeam(8, 2))) {
             for (Registry.Answer<List<Candidate>> answer : answers.computeIfAbsent(probe, this::ask)) {
                 if (answer.offer().isDeclined()) {
                     declined.putIfAbsent(answer.component(), answer.offer().reason());
@@ -93,7 +74,7 @@ final class RuleCheck {
                 .refused(Spelling.quote(rule.use()) + " is not one of " + String.join(", ", names) + suggestion);
     }
 
-    private List<Registry.Answer<List<Candidate>>> ask(Probe probe) {
+    private List<Registry.Answer<List<Candidate>>> ask(ImaginedTeam probe) {
         return registry.query(Framework.SCOLL, (component, settings) -> component.query(probe, settings));
     }
 

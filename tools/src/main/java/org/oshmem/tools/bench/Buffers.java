@@ -26,6 +26,9 @@ final class Buffers implements AutoCloseable {
     private static final int PIECE = 1 << 20;
 
     final Shmem shmem;
+    /** Where the row's collectives run. */
+    final Team team;
+
     final int me;
     final int nPes;
 
@@ -37,15 +40,33 @@ final class Buffers implements AutoCloseable {
 
     private final Allocator allocator;
     private final List<Symmetric<?>> arrays = new ArrayList<>();
+
+    /** Whose arrays these are, in the order in which they are asked for. */
+    private Buffers owner = this;
+
+    private int taken;
     private final List<Runnable> closers = new ArrayList<>();
     private @Nullable DeviceStream stream;
 
-    Buffers(Shmem shmem, Allocator allocator, long words) {
+    Buffers(Shmem shmem, Team team, Allocator allocator, long bytes) {
+        this.team = team;
         this.shmem = shmem;
         this.allocator = allocator;
         this.me = shmem.myPe();
         this.nPes = shmem.nPes();
-        this.words = words;
+        this.words = Math.max(1, bytes / Double.BYTES);
+    }
+
+    /** For a row on another team that gets the same doubles, cleared: where an array lies changes a copy's speed. */
+    Buffers reusedBy(Team other) {
+        Buffers view = new Buffers(shmem, other, allocator, words * Double.BYTES);
+        view.owner = this;
+        return view;
+    }
+
+    /** The sum of word {@code index} over the first so many PEs. */
+    static double sum(int pes, long index) {
+        return pes * (pattern(0, index) + pattern(pes - 1, index)) / 2;
     }
 
     /** Word {@code index} of a PE's source. Whole numbers, so sums are exact in any order. */
@@ -54,8 +75,14 @@ final class Buffers implements AutoCloseable {
     }
 
     SymmetricDoubles dest(long length) {
+        if (owner != this && taken < owner.arrays.size()) {
+            SymmetricDoubles used = (SymmetricDoubles) owner.arrays.get(taken++);
+            used.fill(0);
+            return used.slice(0, length);
+        }
         SymmetricDoubles array = allocator.mallocDoubles(Math.max(length, PAGE_WORDS));
-        arrays.add(array);
+        owner.arrays.add(array);
+        taken++;
         return array.slice(0, length);
     }
 
@@ -81,10 +108,10 @@ final class Buffers implements AutoCloseable {
     }
 
     /** A new team of all PEs. */
-    Team team() {
-        Team team = shmem.world().splitStrided(0, 1, nPes).orElseThrow();
-        closers.add(team::close);
-        return team;
+    Team newTeam() {
+        Team made = shmem.world().splitStrided(0, 1, nPes).orElseThrow();
+        closers.add(made::close);
+        return made;
     }
 
     DeviceGraph graph(Runnable work) {

@@ -39,6 +39,10 @@ record Case(String name, long onlyBytes, int operationsPerIteration, boolean run
         return new Case(name, EVERY_SIZE, 1, false, open);
     }
 
+    List<Long> sizesAmong(List<Long> wanted) {
+        return onlyBytes == EVERY_SIZE ? wanted : List.of(onlyBytes);
+    }
+
     static List<Case> all(boolean device) {
         return (device
                         ? Stream.concat(

@@ -44,9 +44,9 @@ final class CollectiveCases {
 
         @Override
         public void run(long iterations) {
-            Team world = row.shmem.world();
+            Team team = row.team;
             for (long i = 0; i < iterations; i++) {
-                world.alltoall(dest, source, row.words);
+                team.alltoall(dest, source, row.words);
             }
         }
 
@@ -77,13 +77,13 @@ final class CollectiveCases {
 
         @Override
         public void run(long iterations) {
-            Team world = row.shmem.world();
+            Team team = row.team;
             for (long turn = row.done + 1; turn <= row.done + iterations; turn++) {
                 SymmetricDoubles dest = turn % 2 == 0 ? evenDest : oddDest;
                 for (int pe = 0; pe < row.nPes; pe++) {
                     write(source, pe * row.words, (int) row.words, (double) turn);
                 }
-                world.alltoall(dest, source, row.words);
+                team.alltoall(dest, source, row.words);
                 for (int pe = 0; pe < row.nPes; pe++) {
                     sawWrongValue |= differs(dest, pe * row.words, (int) row.words, (double) turn);
                 }
@@ -118,22 +118,22 @@ final class CollectiveCases {
         }
     }
 
-    private record Allreduce(Buffers row, SymmetricDoubles dest, SymmetricDoubles source) implements Case.Row {
+    record Allreduce(Buffers row, SymmetricDoubles dest, SymmetricDoubles source) implements Case.Row {
         Allreduce(Buffers row) {
             this(row, row.dest(row.words), row.source(row.words));
         }
 
         @Override
         public void run(long iterations) {
-            Team world = row.shmem.world();
+            Team team = row.team;
             for (long i = 0; i < iterations; i++) {
-                world.reduce(Op.SUM, dest, source, row.words);
+                team.reduce(Op.SUM, dest, source, row.words);
             }
         }
 
         @Override
         public boolean isRight() {
-            return Buffers.holds(dest, i -> row.nPes * (Buffers.pattern(0, i) + Buffers.pattern(row.nPes - 1, i)) / 2);
+            return Buffers.holds(dest, i -> Buffers.sum(row.nPes, i));
         }
     }
 
@@ -160,16 +160,16 @@ final class CollectiveCases {
         }
     }
 
-    private record Fcollect(Buffers row, SymmetricDoubles dest, SymmetricDoubles source) implements Case.Row {
+    record Fcollect(Buffers row, SymmetricDoubles dest, SymmetricDoubles source) implements Case.Row {
         Fcollect(Buffers row) {
             this(row, row.dest(row.nPes * row.words), row.source(row.words));
         }
 
         @Override
         public void run(long iterations) {
-            Team world = row.shmem.world();
+            Team team = row.team;
             for (long i = 0; i < iterations; i++) {
-                world.fcollect(dest, source, row.words);
+                team.fcollect(dest, source, row.words);
             }
         }
 
@@ -190,11 +190,11 @@ final class CollectiveCases {
 
         @Override
         public void run(long iterations) {
-            Team world = row.shmem.world();
+            Team team = row.team;
             int left = left();
             int right = (row.me + 1) % row.nPes;
             for (long i = 0; i < iterations; i++) {
-                world.exchange().send(source, right).recv(dest, left).run();
+                team.exchange().send(source, right).recv(dest, left).run();
             }
         }
 
@@ -211,12 +211,12 @@ final class CollectiveCases {
 
         @Override
         public void run(long iterations) {
-            Team world = row.shmem.world();
+            Team team = row.team;
             long[] sendCounts = new long[row.nPes];
             long[] recvCounts = new long[row.nPes];
             Arrays.fill(sendCounts, row.words);
             for (long i = 0; i < iterations; i++) {
-                world.alltoallv(dest, recvCounts, source, sendCounts);
+                team.alltoallv(dest, recvCounts, source, sendCounts);
             }
         }
 
@@ -226,7 +226,7 @@ final class CollectiveCases {
         }
     }
 
-    private record Alltoalls(Buffers row, SymmetricDoubles dest, SymmetricDoubles source) implements Case.Row {
+    record Alltoalls(Buffers row, SymmetricDoubles dest, SymmetricDoubles source) implements Case.Row {
         Alltoalls(Buffers row) {
             this(
                     row,
@@ -236,9 +236,9 @@ final class CollectiveCases {
 
         @Override
         public void run(long iterations) {
-            Team world = row.shmem.world();
+            Team team = row.team;
             for (long i = 0; i < iterations; i++) {
-                world.alltoalls(dest, source, Buffers.DEST_STRIDE, Buffers.SOURCE_STRIDE, row.words);
+                team.alltoalls(dest, source, Buffers.DEST_STRIDE, Buffers.SOURCE_STRIDE, row.words);
             }
         }
 

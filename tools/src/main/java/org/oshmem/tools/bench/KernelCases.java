@@ -104,7 +104,7 @@ final class KernelCases {
             this.dest = row.longs(warps * count * reduction.bytes() / Long.BYTES);
             this.source = row.longs(dest.length());
             for (int warp = 0; warp < warps; warp++) {
-                teams.set(warp, row.shmem.device().handleOf(row.team()));
+                teams.set(warp, row.shmem.device().handleOf(row.newTeam()));
             }
             int bits = Byte.SIZE * reduction.bytes();
             long[] words = new long[Math.toIntExact(source.length())];

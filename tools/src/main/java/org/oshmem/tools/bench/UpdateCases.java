@@ -41,7 +41,7 @@ final class UpdateCases {
 
     private record Aggregated(Buffers row, SymmetricLongs table, Aggregator aggregator) implements Case.Row {
         Aggregated(Buffers row) {
-            this(row, row.longs(SLOTS), row.team().aggregator(1));
+            this(row, row.longs(SLOTS), row.newTeam().aggregator(1));
         }
 
         @Override

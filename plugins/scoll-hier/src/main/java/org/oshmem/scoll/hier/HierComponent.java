@@ -28,6 +28,9 @@ public final class HierComponent implements ScollComponent {
     /** Strided blocks beyond the buffer go in pieces, unless those would be smaller than this. */
     private static final long MIN_PIECE_BYTES = 4096;
 
+    /** For two hosts. Below it, the extra steps of a scatter and a gather cost more than they save. */
+    private static final long MIN_RAIL_BYTES = 128 << 10;
+
     /** For {@link ServiceLoader}. */
     public HierComponent() {}
 
@@ -63,6 +66,13 @@ public final class HierComponent implements ScollComponent {
                     .forBytes(0, piece));
             candidates.add(Candidate.of("packed", Collective.ALLTOALLS, relay.andThen(PackedAlltoall::new))
                     .forBytes(0, piece >= MIN_PIECE_BYTES ? Long.MAX_VALUE : piece));
+        }
+        if (RailReduce.slotBytes(hosts, buffer) > 0) {
+            Candidate rails =
+                    Candidate.of("rails", Collective.REDUCE, context -> new RailReduce(context, relay.apply(context)));
+            long from = Math.min(buffer / 2, MIN_RAIL_BYTES) * hosts.count() / 2;
+            candidates.add(rails.forBytes(from, Long.MAX_VALUE));
+            candidates.add(rails.forBytes(0, from - 1).onRequest());
         }
         if (DoublingReduce.pieceBytes(hosts, buffer) > 0) {
             candidates.add(Candidate.of("doubling", Collective.REDUCE, relay.andThen(DoublingReduce::new)));

@@ -21,6 +21,7 @@ final class Hosts {
     final int[] start;
 
     final int largest;
+    final int smallest;
 
     /** This member's host, and its number there. */
     final int mine;
@@ -46,6 +47,7 @@ final class Hosts {
             }
         }
         largest = Stream.of(members).mapToInt(each -> each.length).max().orElseThrow();
+        smallest = Stream.of(members).mapToInt(each -> each.length).min().orElseThrow();
         mine = hostOf[group.myPe()];
         local = place[group.myPe()] - start[mine];
     }

@@ -67,7 +67,17 @@ final class Relay {
     }
 
     static long scratchBytes(Hosts hosts, long bufferBytes) {
-        return 3 * bufferBytes + (2 + hosts.largest) * LINE + 2L * slots(hosts) * Long.BYTES;
+        return 3 * bufferBytes + (2 + hosts.largest) * LINE + 2L * (slots(hosts) + hosts.count()) * Long.BYTES;
+    }
+
+    /** New for each step. */
+    long flag() {
+        return flag;
+    }
+
+    /** Where {@link RailReduce} hears from a host, in each member's own scratch. */
+    long railFlag(int host, boolean forResult) {
+        return flags + (2L * slots(hosts) + 2L * host + (forResult ? 1 : 0)) * Long.BYTES;
     }
 
     boolean isLeader() {

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.ServiceLoader;
 import java.util.function.Function;
+import java.util.function.LongFunction;
 import org.oshmem.MemorySpace;
 import org.oshmem.mca.Level;
 import org.oshmem.mca.Offer;
@@ -19,6 +20,7 @@ import org.oshmem.spi.ScollComponent;
 /** Offers the one-host algorithms. */
 public final class SmComponent implements ScollComponent {
     private static final int FULL_SIZE_TEAM = 16;
+    private static final long LARGE_MAILBOX_BYTES = 32 << 10;
     private static final Param<Integer> PRIORITY = Param.priority(90);
     private static final Param<Long> MAILBOX_SIZE = Param.size("mailbox_size", 1024)
             .range(0, 1 << 20)
@@ -78,26 +80,35 @@ public final class SmComponent implements ScollComponent {
                 group,
                 Mailboxes.WORD,
                 (context, capacity) -> new MailboxFold(context, capacity, Collective.REDUCE)));
-        all.add(Candidate.of("mailbox", Collective.BROADCAST, context -> new MailboxBroadcast(context, small))
-                .forBytes(0, small)
-                .withScratch(MailboxBroadcast.scratchBytes(small)));
+        addMailboxes(
+                all,
+                group,
+                small,
+                capacity -> Candidate.of(
+                                "mailbox", Collective.BROADCAST, context -> new MailboxBroadcast(context, capacity))
+                        .forBytes(0, capacity)
+                        .withScratch(MailboxBroadcast.scratchBytes(capacity)));
         all.add(direct("direct", Collective.BROADCAST, group, DirectBroadcast::new));
         for (Collective collective : List.of(Collective.ALLTOALL, Collective.ALLTOALLS)) {
-            all.add(mailbox("mailbox", collective, group, small, MailboxAlltoall::new));
+            addMailboxes(
+                    all,
+                    group,
+                    small,
+                    capacity -> mailbox("mailbox", collective, group, capacity, MailboxAlltoall::new));
             all.add(direct("direct", collective, group, DirectAlltoall::new));
         }
         for (Collective collective : List.of(Collective.FCOLLECT, Collective.COLLECT)) {
-            all.add(mailbox("mailbox", collective, group, small, MailboxCollect::new));
+            addMailboxes(
+                    all,
+                    group,
+                    small,
+                    capacity -> mailbox("mailbox", collective, group, capacity, MailboxCollect::new));
             all.add(direct("direct", collective, group, DirectCollect::new));
         }
         for (Collective collective :
                 List.of(Collective.REDUCE, Collective.REDUCE_SCATTER, Collective.INSCAN, Collective.EXSCAN)) {
-            all.add(mailbox(
-                    "mailbox",
-                    collective,
-                    group,
-                    small,
-                    (context, capacity) -> new MailboxFold(context, capacity, collective)));
+            Small fold = (context, capacity) -> new MailboxFold(context, capacity, collective);
+            addMailboxes(all, group, small, capacity -> mailbox("mailbox", collective, group, capacity, fold));
             boolean isScan = collective == Collective.INSCAN || collective == Collective.EXSCAN;
             all.add(direct(
                     "direct",
@@ -108,6 +119,15 @@ public final class SmComponent implements ScollComponent {
                             : new DirectReduce(context, collective == Collective.REDUCE_SCATTER)));
         }
         return Offer.of(settings.get(PRIORITY), () -> all);
+    }
+
+    /** The usual mailboxes, and larger ones for a rule to ask for. */
+    private static void addMailboxes(List<Candidate> all, Group group, long usual, LongFunction<Candidate> ofCapacity) {
+        all.add(ofCapacity.apply(usual));
+        long large = LARGE_MAILBOX_BYTES * Math.min(FULL_SIZE_TEAM, group.nPes()) / group.nPes();
+        if (large > usual) {
+            all.add(ofCapacity.apply(large).forBytes(usual + 1, large).onRequest());
+        }
     }
 
     /** A member has a mailbox for every other, so in a large team each is smaller. */

@@ -128,6 +128,10 @@ final class PeerMemory {
         if (parts.length == 0) {
             throw new IllegalStateException("the GPU memory of PE " + pe + " is no longer attached");
         }
+        if (parts[pe] == 0) {
+            throw new ShmemException("the GPU memory of PE " + pe
+                    + " is on another host, which streams do not reach; use a blocking call");
+        }
         return parts[pe];
     }
 

@@ -66,7 +66,7 @@ final class Heartbeat {
         try {
             if (askedAt.putIfAbsent(pe, beats) == null) {
                 service.requests.ask(
-                        pe, service.requests.prepare(Requests.GATHER, 0, 0, 0, 0, 0), _ -> askedAt.remove(pe));
+                        pe, service.requests.prepare(Requests.GATHER, 0, 0, 0, 0, 0), 0, _ -> askedAt.remove(pe));
             }
         } catch (JobFailedException _) {
             // The job has been told.

@@ -15,11 +15,13 @@ import org.oshmem.spi.Job;
  * the worker's event descriptor. While the program is polling it keeps off that, or every message would wake it.
  */
 final class ProgressThread {
-    private static final long NAP_NANOS = 1_000_000;
+    /** Each waking takes a core from a thread that polls. A peer may wait for two naps after that has stopped. */
+    private static final long NAP_NANOS = 2_000_000;
+
     private static final int MAX_SLEEP_MILLIS = 50;
 
     /** A thread that has gone to sleep in its wait polls less often than this in a nap. */
-    private static final int BUSY_POLLS = 20;
+    static final int BUSY_POLLS = 40;
 
     private static final short POLLIN = 1;
 

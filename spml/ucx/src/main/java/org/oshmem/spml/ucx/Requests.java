@@ -49,6 +49,9 @@ final class Requests {
     private static final long TOKEN = 48;
     static final long HEADER_BYTES = 56;
 
+    /** From here on, data in a region are sent from where they lie. */
+    static final long MIN_LENT_BYTES = 16 << 10;
+
     private record Sent(long request, MemorySegment buffer) {}
 
     private final Worker worker;
@@ -57,6 +60,7 @@ final class Requests {
     private final Deque<Sent> sent = new ArrayDeque<>();
     private final Map<Long, Consumer<MemorySegment>> awaited = new HashMap<>();
     private long tokens;
+    private volatile long ended;
 
     Requests(Worker worker, UcxContext context, UcxTransport transport) {
         this.worker = worker;
@@ -66,7 +70,13 @@ final class Requests {
 
     /** A buffer with the header filled in. Any data go after that. */
     MemorySegment prepare(int kind, long region, long offset, long stride, long blockBytes, long blocks) {
-        MemorySegment message = worker.buffers.take(HEADER_BYTES + (kind == GATHER ? 0 : blockBytes * blocks));
+        return prepare(kind, region, offset, stride, blockBytes, blocks, 0);
+    }
+
+    /** {@code lent} is where the data are, or 0 if they are to go after the header. */
+    MemorySegment prepare(int kind, long region, long offset, long stride, long blockBytes, long blocks, long lent) {
+        MemorySegment message =
+                worker.buffers.take(HEADER_BYTES + (kind == GATHER || lent != 0 ? 0 : blockBytes * blocks));
         message.set(JAVA_LONG, KIND, kind);
         message.set(JAVA_LONG, REGION, region);
         message.set(JAVA_LONG, OFFSET, offset);
@@ -84,30 +94,31 @@ final class Requests {
         return message;
     }
 
-    void post(int pe, MemorySegment message, long flag) {
-        sendTo(pe, message, flag, 0);
+    void post(int pe, MemorySegment message, long lent, long flag) {
+        sendTo(pe, message, lent, flag, 0);
     }
 
     /** {@code onAnswer} gets the data under the lock, and may not keep them. */
-    void ask(int pe, MemorySegment message, Consumer<MemorySegment> onAnswer) {
-        sendTo(pe, message, ++tokens, UcpH.UCP_AM_SEND_FLAG_REPLY);
+    void ask(int pe, MemorySegment message, long lent, Consumer<MemorySegment> onAnswer) {
+        sendTo(pe, message, lent, ++tokens, UcpH.UCP_AM_SEND_FLAG_REPLY);
         awaited.put(tokens, onAnswer);
     }
 
-    private void sendTo(int pe, MemorySegment message, long token, int flags) {
-        long result = send(worker.endpoint(pe), message, token, flags);
+    private void sendTo(int pe, MemorySegment message, long lent, long token, int flags) {
+        long result = send(worker.endpoint(pe), message, lent, token, flags);
         if (result != 0 && !Ucp.isRequest(result)) {
             throw transport.lost(pe, result);
         }
     }
 
-    private long send(long endpoint, MemorySegment message, long token, int flags) {
+    private long send(long endpoint, MemorySegment message, long lent, long token, int flags) {
         message.set(JAVA_LONG, TOKEN, token);
         long data = message.get(JAVA_LONG, KIND) == GATHER
                 ? 0
                 : message.get(JAVA_LONG, BLOCK_BYTES) * message.get(JAVA_LONG, BLOCKS);
         long params = worker.requestParams(flags | UcpH.UCP_AM_SEND_FLAG_EAGER, 0, 0);
-        long result = Calls.call(worker.ucp.amSend, endpoint, 0, 0, 0, message.address(), HEADER_BYTES + data, params);
+        long from = lent != 0 ? lent : message.address() + HEADER_BYTES;
+        long result = Calls.call(worker.ucp.amSend, endpoint, 0, message.address(), HEADER_BYTES, from, data, params);
         keepUntilDone(result, message);
         return result;
     }
@@ -127,7 +138,18 @@ final class Requests {
             Sent done = sent.removeFirst();
             worker.release(done.request());
             worker.buffers.giveBack(done.buffer());
+            ended = ended + 1; // the lock keeps out other writers
         }
+    }
+
+    /** Counts the operations that did not end at once. */
+    long started() {
+        return ended + sent.size();
+    }
+
+    /** How many of those have ended, in order. Needs no lock. */
+    long ended() {
+        return ended;
     }
 
     int unfinished() {
@@ -142,18 +164,18 @@ final class Requests {
     /** A {@code ucp_am_recv_callback_t}. */
     long arrived(long argument, long header, long headerBytes, long data, long bytes, long params) {
         try {
-            serve(Calls.MEMORY.asSlice(data, bytes), params);
+            serve(Calls.MEMORY.asSlice(header, headerBytes), Calls.MEMORY.asSlice(data, bytes), params);
         } catch (RuntimeException | Error e) {
             transport.failHere("could not serve a peer's request: " + e);
         }
         return UcpH.UCS_OK;
     }
 
-    private void serve(MemorySegment message, long params) {
+    private void serve(MemorySegment message, MemorySegment data, long params) {
         long kind = message.get(JAVA_LONG_UNALIGNED, KIND);
         long token = message.get(JAVA_LONG_UNALIGNED, TOKEN);
         if (kind == ANSWER) {
-            requireNonNull(awaited.remove(token)).accept(message.asSlice(HEADER_BYTES));
+            requireNonNull(awaited.remove(token)).accept(data);
             return;
         }
         UcxContext.Registered region = context.find(message.get(JAVA_LONG_UNALIGNED, REGION));
@@ -163,7 +185,7 @@ final class Requests {
         long blocks = message.get(JAVA_LONG_UNALIGNED, BLOCKS);
         if (kind == POST) {
             if (region != null) {
-                Segments.copy(region.memory(), offset, message, HEADER_BYTES, blockBytes);
+                Segments.copy(region.memory(), offset, data, 0, blockBytes);
                 Segments.setRelease(
                         region.memory(), stride, token); // publishes the data; pairs with the receiver's wait
             }
@@ -172,12 +194,16 @@ final class Requests {
         long answerBytes = kind == GATHER
                 ? blockBytes * blocks
                 : kind == ATOMIC ? Long.BYTES : kind == KEY && region != null ? region.key().length : 0;
-        MemorySegment answer = prepare(ANSWER, 0, 0, 0, answerBytes, 1);
+        // Whoever asks for so much waits for it, so the region stays until it is sent.
+        long lent = kind == GATHER && region != null && blocks == 1 && blockBytes >= MIN_LENT_BYTES
+                ? region.memory().asSlice(offset, blockBytes).address()
+                : 0;
+        MemorySegment answer = prepare(ANSWER, 0, 0, 0, answerBytes, 1, lent);
         if (region == null) {
             Segments.zero(answer, HEADER_BYTES, answerBytes);
         } else if (kind == ATOMIC) {
-            long operand = message.get(JAVA_LONG_UNALIGNED, HEADER_BYTES);
-            long expected = message.get(JAVA_LONG_UNALIGNED, HEADER_BYTES + Long.BYTES);
+            long operand = data.get(JAVA_LONG_UNALIGNED, 0);
+            long expected = data.get(JAVA_LONG_UNALIGNED, Long.BYTES);
             AtomicOp op = OPS.get((int) (stride >> Byte.SIZE));
             answer.set(
                     JAVA_LONG,
@@ -185,12 +211,11 @@ final class Requests {
                     Segments.atomic(op, region.memory(), offset, (byte) stride, operand, expected));
         } else if (kind == KEY) {
             MemorySegment.copy(region.key(), 0, answer, JAVA_BYTE, HEADER_BYTES, region.key().length);
-        } else if (kind == GATHER) {
+        } else if (kind == SCATTER) {
+            Segments.copyStrided(region.memory(), offset, stride, data, 0, blockBytes, blockBytes, blocks);
+        } else if (lent == 0) {
             Segments.copyStrided(answer, HEADER_BYTES, blockBytes, region.memory(), offset, stride, blockBytes, blocks);
-        } else {
-            Segments.copyStrided(
-                    region.memory(), offset, stride, message, HEADER_BYTES, blockBytes, blockBytes, blocks);
         }
-        send(Calls.MEMORY.get(JAVA_LONG, params + UcpH.ucp_am_recv_param_t$reply_ep), answer, token, 0);
+        send(Calls.MEMORY.get(JAVA_LONG, params + UcpH.ucp_am_recv_param_t$reply_ep), answer, lent, token, 0);
     }
 }

@@ -41,6 +41,10 @@ final class Ucp {
 
     private static final Map<String, Ucp> LOADED = new HashMap<>();
 
+    /** The second part of the library's version. */
+    final int minor;
+
+    final MemorySegment contextQuery;
     final MemorySegment configRead;
     final MemorySegment configModify;
     final MemorySegment configRelease;
@@ -110,6 +114,8 @@ final class Ucp {
             throw new ShmemException("spml ucx needs UCX " + MAJOR + "." + MINOR + " or later, but " + name + " is "
                     + version[0][0] + "." + version[1][0] + "; " + INSTALL);
         }
+        minor = version[1][0];
+        contextQuery = find("ucp_context_query");
         configRead = find("ucp_config_read");
         configModify = find("ucp_config_modify");
         configRelease = find("ucp_config_release");

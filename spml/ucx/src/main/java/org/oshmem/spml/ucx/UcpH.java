@@ -21,6 +21,10 @@ final class UcpH {
     static final long ucp_params_t$mt_workers_shared = 48;
     static final long ucp_params_t$estimated_num_eps = 56;
 
+    static final int UCP_ATTR_FIELD_MEMORY_TYPES = 4;
+    static final int UCS_MEMORY_TYPE_CUDA = 1;
+    static final long ucp_context_attr_t$memory_types = 24;
+
     static final int UCP_WORKER_PARAM_FIELD_THREAD_MODE = 1;
     static final long ucp_worker_params_t$thread_mode = 8;
 

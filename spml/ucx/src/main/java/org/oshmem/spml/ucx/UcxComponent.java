@@ -63,7 +63,7 @@ public final class UcxComponent implements SpmlComponent {
             UcxContext context = new UcxContext(ucp, job.nPes(), settings.get(TRANSPORTS), settings.get(DEVICES));
             String writes = settings.get(WRITES);
             boolean byNic = writes.equals("auto") ? mayUseRdma(settings.get(TRANSPORTS)) : writes.equals("nic");
-            return new UcxTransport(job, context, byNic, settings.get(TIMEOUT));
+            return new UcxTransport(job, space, context, byNic, settings.get(TIMEOUT));
         });
     }
 

@@ -66,6 +66,17 @@ final class UcxContext {
         }
     }
 
+    /** Whether this UCX was built with CUDA, and has found a GPU. */
+    boolean servesCuda() {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment attributes = arena.allocate(UcpH.STRUCT_BYTES, Long.BYTES);
+            attributes.set(JAVA_LONG, 0, UcpH.UCP_ATTR_FIELD_MEMORY_TYPES);
+            ucp.check(Calls.call(ucp.contextQuery, handle, attributes.address()), "ucp_context_query");
+            return (attributes.get(JAVA_LONG, UcpH.ucp_context_attr_t$memory_types) >> UcpH.UCS_MEMORY_TYPE_CUDA & 1)
+                    != 0;
+        }
+    }
+
     Registered register(long regionKey, MemorySegment region) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment params = arena.allocate(UcpH.STRUCT_BYTES, Long.BYTES);

@@ -8,6 +8,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.JobFailedException;
+import org.oshmem.MemorySpace;
 import org.oshmem.ShmemException;
 import org.oshmem.spi.Job;
 import org.oshmem.spi.Region;
@@ -25,6 +26,7 @@ final class UcxTransport implements Transport {
     private static final long SETTLE_NANOS = 1_000_000_000;
 
     private final Job job;
+    private final MemorySpace space;
     private final UcxContext context;
     private final Worker service;
     private final byte[] address;
@@ -40,12 +42,13 @@ final class UcxTransport implements Transport {
     private boolean hasAbandoned;
     private boolean stopped;
 
-    UcxTransport(Job job, UcxContext context, boolean byNic, int timeoutSeconds) {
+    UcxTransport(Job job, MemorySpace space, UcxContext context, boolean byNic, int timeoutSeconds) {
+        this.space = space;
         this.nativePuts = byNic;
         this.job = job;
         this.context = context;
         try {
-            this.nativeAtomics = byNic && probeAtomics();
+            this.nativeAtomics = byNic && space == MemorySpace.HOST && probeAtomics();
             this.service = new Worker(this, context, job.nPes(), false);
             workers.add(service);
             free.add(service);
@@ -123,7 +126,10 @@ final class UcxTransport implements Transport {
 
     @Override
     public byte[] export(Region region) {
-        context.register(region.key(), region.segment());
+        // No request reads or writes GPU memory: it is only asked for its key.
+        context.register(
+                region.key(),
+                space == MemorySpace.HOST ? region.segment() : Calls.MEMORY.asSlice(region.address(), region.size()));
         return new byte[0];
     }
 
@@ -144,7 +150,8 @@ final class UcxTransport implements Transport {
 
     @Override
     public Spml openContext() {
-        return new UcxSpml(this, job);
+        WorkerLease lease = new WorkerLease(this, job.waiter());
+        return space == MemorySpace.HOST ? new UcxSpml(lease, job.myPe()) : new NicOperations(lease);
     }
 
     synchronized Worker takeWorker() {
@@ -169,8 +176,10 @@ final class UcxTransport implements Transport {
         if (own != null && own != service) {
             return own.progress();
         }
-        service.polls++;
-        return service.progress();
+        int events = service.progress();
+        // With large messages a busy thread polls seldom. One that has had an event stays awake for a while.
+        service.polls += events == 0 ? 1 : ProgressThread.BUSY_POLLS;
+        return events;
     }
 
     /** Fails the job, and returns the exception for the thread that found the peer gone. */

@@ -1,0 +1,64 @@
+package org.oshmem.tools.bench;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.UUID;
+import org.oshmem.ShmemException;
+
+/** Replaces a file in one step, so that whatever happens it is either the old one or the new one. */
+public final class WholeFile {
+    private WholeFile() {}
+
+    /** Throws now if {@link #write} would. */
+    public static void checkWritable(Path file) {
+        try {
+            Path real = real(file);
+            if (Files.exists(real) && !(Files.isRegularFile(real) && Files.isWritable(real))) {
+                throw new ShmemException(file + " is not a plain file that can be written.");
+            }
+            Files.delete(draftOf(real));
+        } catch (IOException e) {
+            throw failed(file, e);
+        }
+    }
+
+    static void write(Path file, String text) {
+        try {
+            Path real = real(file);
+            Path draft = draftOf(real);
+            try {
+                Files.writeString(draft, text, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
+                if (Files.exists(real)) {
+                    Files.setPosixFilePermissions(draft, Files.getPosixFilePermissions(real));
+                }
+                Files.move(draft, real, StandardCopyOption.ATOMIC_MOVE);
+            } finally {
+                Files.deleteIfExists(draft);
+            }
+        } catch (IOException e) {
+            System.out.print(text); // minutes of measuring are not lost
+            throw failed(file, e);
+        }
+    }
+
+    /** A link stays a link. */
+    private static Path real(Path file) throws IOException {
+        return Files.exists(file) ? file.toRealPath() : file;
+    }
+
+    private static Path draftOf(Path file) throws IOException {
+        return Files.createFile(file.resolveSibling(".oshmem-" + UUID.randomUUID()));
+    }
+
+    private static ShmemException failed(Path file, IOException e) {
+        String why = e instanceof NoSuchFileException
+                ? "its folder does not exist"
+                : e instanceof AccessDeniedException ? "permission denied" : e.toString();
+        return new ShmemException("cannot write " + file + ": " + why + ".", e);
+    }
+}
