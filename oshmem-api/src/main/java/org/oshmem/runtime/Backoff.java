@@ -2,7 +2,6 @@ package org.oshmem.runtime;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +26,16 @@ final class Backoff {
             return new ShmemException(Errors.at(describe(), health) + "interrupted");
         }
 
+        /** Whether only a call by the awaited PE's program can end the wait. */
+        default boolean needsItsProgram() {
+            return false;
+        }
+
+        /** The collective call that it waits in. */
+        default Wait.@Nullable TeamCall teamCall() {
+            return null;
+        }
+
         /** The world PE that stands behind a waiter's {@code pe}. */
         default int worldPe(int pe) {
             return pe;
@@ -38,8 +47,10 @@ final class Backoff {
         long startNanos;
         long nextLookNanos;
         long workedNanos = System.nanoTime() - SERVING_NANOS;
-        boolean warned;
         private int suspect;
+
+        /** While a look waits in a transport: the wait that it is a look of. */
+        private @Nullable Wait outer;
 
         /**
          * Records that {@code pe} will send nothing more, and returns whether an earlier look had found so too. The
@@ -64,21 +75,21 @@ final class Backoff {
     private static final long MAX_SLEEP_NANOS = 1_000_000;
     private static final long FIRST_LOOK_NANOS = 50_000_000;
     private static final long MAX_LOOK_NANOS = 250_000_000;
+    private static final Watch TRANSPORT = () -> "a transport";
     private static final ThreadLocal<LongWait> LONG_WAIT = ThreadLocal.withInitial(LongWait::new);
 
     private final Health health;
     private final long spins;
-    private final long warnNanos;
+    private final OwnWaits waits;
     private @Nullable Channels channels;
     private @Nullable Fabrics fabrics;
 
-    Backoff(Settings base, Bootstrap bootstrap, Health health) {
+    Backoff(Settings base, Bootstrap bootstrap, Health health, OwnWaits waits) {
+        this.waits = waits;
         this.health = health;
         int setCores = base.get(BaseParams.CORES);
         int cores = setCores > 0 ? setCores : Runtime.getRuntime().availableProcessors();
         this.spins = pesOnThisHost(bootstrap) <= cores ? SPINS : 0;
-        int seconds = base.get(BaseParams.STALL_WARN);
-        this.warnNanos = seconds == 0 ? Long.MAX_VALUE : TimeUnit.SECONDS.toNanos(seconds);
     }
 
     static int pesOnThisHost(Bootstrap bootstrap) {
@@ -98,6 +109,10 @@ final class Backoff {
         return channels != null
                 && !channels.isDirect()
                 && requireNonNull(fabrics).progress() != 0;
+    }
+
+    Waiter transportWaiter() {
+        return (state, pe) -> idle(state, pe, TRANSPORT);
     }
 
     /** A waiter that only knows what it is called. */
@@ -127,7 +142,7 @@ final class Backoff {
         if (state != SLOW) {
             wait.startNanos = now;
             wait.nextLookNanos = now + FIRST_LOOK_NANOS;
-            wait.warned = false;
+
             wait.suspect = Waiter.ANY_PE;
         }
         if (worked) {
@@ -160,16 +175,29 @@ final class Backoff {
 
     private void look(int pe, Watch watch, LongWait wait, long waited) {
         long start = wait.startNanos;
-        boolean warned = wait.warned;
-        watch.inspect(pe, wait);
-        if (waited >= warnNanos && !warned) {
-            warned = true;
-            Log.warn("PE " + health.myPe() + " has waited " + TimeUnit.NANOSECONDS.toSeconds(waited) + " s in "
-                    + watch.describe() + (pe == Waiter.ANY_PE ? "" : " for PE " + watch.worldPe(pe)));
+        Wait outer = wait.outer;
+        Wait shown = outer != null
+                ? outer.seenAt(start + waited)
+                : new Wait(
+                        Thread.currentThread(),
+                        start,
+                        start + waited,
+                        watch == TRANSPORT ? null : watch.describe(),
+                        pe == Waiter.ANY_PE ? pe : watch.worldPe(pe),
+                        pe != Waiter.ANY_PE && watch.needsItsProgram(),
+                        watch.teamCall());
+        if (!(Thread.currentThread() instanceof LibraryThread)) {
+            waits.show(shown);
+        }
+        wait.outer = shown;
+        try {
+            watch.inspect(pe, wait);
+        } finally {
+            wait.outer = outer;
         }
         // Written afresh, because inspecting may have waited in a transport, on this same record.
         wait.startNanos = start;
-        wait.warned = warned;
+
         wait.nextLookNanos = System.nanoTime() + Math.min(waited / 2, MAX_LOOK_NANOS);
     }
 }

@@ -1,14 +1,19 @@
 package org.oshmem.runtime;
 
+import java.util.function.Supplier;
 import org.oshmem.spi.Waiter;
 
 /** The waiter for what only some PEs take part in. It fails the job if the member that it waits for has left. */
 final class DepartureWatch implements Waiter, Backoff.Watch {
     private final Pe pe;
     private final Members members;
-    private final String description;
+    private final Supplier<String> description;
 
     DepartureWatch(Pe pe, Members members, String description) {
+        this(pe, members, () -> description);
+    }
+
+    DepartureWatch(Pe pe, Members members, Supplier<String> description) {
         this.pe = pe;
         this.members = members;
         this.description = description;
@@ -21,7 +26,12 @@ final class DepartureWatch implements Waiter, Backoff.Watch {
 
     @Override
     public String describe() {
-        return description;
+        return description.get();
+    }
+
+    @Override
+    public boolean needsItsProgram() {
+        return true;
     }
 
     @Override
@@ -32,7 +42,7 @@ final class DepartureWatch implements Waiter, Backoff.Watch {
     @Override
     public RuntimeException interrupted(Health health) {
         // The peer cannot finish without this PE.
-        return health.fail(health.myPe(), "PE " + health.myPe() + " was interrupted in " + description);
+        return health.fail(health.myPe(), "PE " + health.myPe() + " was interrupted in " + describe());
     }
 
     @Override
@@ -40,7 +50,7 @@ final class DepartureWatch implements Waiter, Backoff.Watch {
         StatusBoard.Status status =
                 member == ANY_PE ? null : pe.world().control().board().read(worldPe(member));
         if (status != null && status.closing() && wait.confirms(member)) {
-            throw TeamWaiter.left(pe.health(), worldPe(member), "job", pe.myPe(), description);
+            throw TeamWaiter.left(pe.health(), worldPe(member), "job", pe.myPe(), describe());
         }
     }
 }

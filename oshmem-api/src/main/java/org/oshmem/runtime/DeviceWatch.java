@@ -16,14 +16,6 @@ import org.oshmem.spi.Waiter;
 final class DeviceWatch {
     private static final long PERIOD_NANOS = 100_000_000;
 
-    /** It writes no user's word, which {@link Stalemate} wants to know. */
-    static final class WatchThread extends Thread {
-        private WatchThread(int pe, Runnable body) {
-            super(body, "oshmem-gpu-watch-" + pe);
-            setDaemon(true);
-        }
-    }
-
     private final Pe pe;
     private final Health health;
     private final @Nullable GpuKernels kernels;
@@ -39,7 +31,7 @@ final class DeviceWatch {
         this.pe = pe;
         this.health = pe.health();
         this.kernels = kernels;
-        this.thread = new WatchThread(pe.myPe(), this::run);
+        this.thread = new LibraryThread("oshmem-gpu-watch-" + pe.myPe(), this::run);
     }
 
     void start() {

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 import org.oshmem.JobFailedException;
 import org.oshmem.ShmemBuilder;
 import org.oshmem.ShmemException;
@@ -20,6 +21,8 @@ final class EmbeddedBootstrap implements Bootstrap {
     private final int size;
     private final ShmemBuilder.AllGather gather;
     private final BitSet neighbours = new BitSet();
+    private @Nullable Thread gathering;
+    private @Nullable JobFailedException aborted;
 
     EmbeddedBootstrap(int rank, int size, ShmemBuilder.AllGather gather) {
         this.rank = rank;
@@ -69,19 +72,37 @@ final class EmbeddedBootstrap implements Bootstrap {
     @Override
     public List<byte[]> allGather(byte[] mine) {
         List<byte[]> all;
+        setGathering(Thread.currentThread());
         try {
             all = List.copyOf(gather.allGather(mine.clone()));
         } catch (Exception e) {
+            JobFailedException timedOut = setGathering(null);
+            if (timedOut != null) {
+                throw timedOut;
+            }
             if (e instanceof InterruptedException) {
                 Thread.currentThread().interrupt();
             }
             throw new JobFailedException(rank, "the all-gather of PE " + rank + " threw " + e, e);
+        }
+        JobFailedException timedOut = setGathering(null);
+        if (timedOut != null) {
+            throw timedOut;
         }
         if (all.size() != size) {
             throw new ShmemException(
                     "the all-gather of PE " + rank + " gave " + all.size() + " entries for " + size + " PEs");
         }
         return all;
+    }
+
+    /** Returns why {@link #abort} has interrupted the gather, if it has, and takes that interrupt back. */
+    private synchronized @Nullable JobFailedException setGathering(@Nullable Thread thread) {
+        gathering = thread;
+        if (aborted != null) {
+            boolean _ = Thread.interrupted();
+        }
+        return aborted;
     }
 
     @Override
@@ -95,8 +116,12 @@ final class EmbeddedBootstrap implements Bootstrap {
     }
 
     @Override
-    public void abort(int culprit, String reason) {
-        // The runtime tells the others.
+    public synchronized void abort(int culprit, String reason) {
+        // The runtime tells the others. Nothing but an interrupt can end the caller's own all-gather.
+        if (gathering != null && aborted == null) {
+            aborted = new JobFailedException(culprit, reason, null);
+            gathering.interrupt();
+        }
     }
 
     @Override

@@ -51,7 +51,7 @@ interface Exchange {
     }
 
     /** The exchange of the whole job, before it has any shared memory. */
-    static Exchange through(Bootstrap bootstrap) {
+    static Exchange through(Bootstrap bootstrap, OwnWaits waits) {
         Members world = Members.world(bootstrap.size(), bootstrap.rank());
         return new Exchange() {
             private long keys;
@@ -68,7 +68,7 @@ interface Exchange {
 
             @Override
             public List<byte[]> allGather(byte[] mine) {
-                return bootstrap.allGather(mine);
+                return waits.gather(() -> bootstrap.allGather(mine));
             }
         };
     }

@@ -109,10 +109,10 @@ final class Fabrics implements Job {
     }
 
     /** After the job's last barrier. A slower peer's part in that may still need this PE's answer. */
-    void awaitPeersLastOperations() {
+    void awaitPeersLastOperations(OwnWaits waits) {
         if (usesNetwork) {
             open.values().forEach(fabric -> fabric.transports().forEach(Transport::expectDepartures));
-            bootstrap.allGather(new byte[0]);
+            waits.gather(() -> bootstrap.allGather(new byte[0]));
         }
     }
 
@@ -212,6 +212,6 @@ final class Fabrics implements Job {
 
     @Override
     public Waiter waiter() {
-        return backoff.waiter("a transport");
+        return backoff.transportWaiter();
     }
 }

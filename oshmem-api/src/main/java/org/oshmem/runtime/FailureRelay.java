@@ -56,14 +56,12 @@ final class FailureRelay {
                 .orElse(-1);
         region.segment().set(JAVA_LONG, PROCESS, ProcessHandle.current().pid());
         world.control().barrier();
-        this.thread = Thread.ofPlatform()
-                .name("oshmem-failure-relay-" + health.myPe())
-                .daemon()
-                .start(() -> {
-                    while (look()) {
-                        LockSupport.parkNanos(PERIOD_NANOS);
-                    }
-                });
+        this.thread = new LibraryThread("oshmem-failure-relay-" + health.myPe(), () -> {
+            while (look()) {
+                LockSupport.parkNanos(PERIOD_NANOS);
+            }
+        });
+        thread.start();
         health.onFailure(() -> LockSupport.unpark(thread));
     }
 

@@ -19,6 +19,11 @@ public final class Jobs {
     /** The system property in which {@code oshmem run} says how many processes it started. */
     public static final String LAUNCHED_PES = "oshmem.launchedPes";
 
+    /** The system properties in which it passes on {@code --timeout}, and the time of day at which that ends. */
+    public static final String TIMEOUT_SECONDS = "oshmem.timeoutSeconds";
+
+    public static final String DEADLINE_MILLIS = "oshmem.deadlineMillis";
+
     /** The variables in which launchers say how many tasks they started. */
     private static final List<String> TASK_COUNTS = List.of("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS");
 

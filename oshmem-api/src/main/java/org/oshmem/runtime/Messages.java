@@ -1,12 +1,14 @@
 package org.oshmem.runtime;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ElementType;
 import org.oshmem.JobFailedException;
@@ -48,7 +50,9 @@ final class Messages {
     }
 
     private final RuntimeTeam team;
-    private final Waiter waiter;
+    /** Null unless the messages are steps of a collective call. */
+    private final @Nullable Waiter callsWaiter;
+
     private final Supplier<DeviceMessages> onDevice;
 
     /** Each peer's outgoing lane, then its incoming one. */
@@ -57,10 +61,10 @@ final class Messages {
     /** The group that was last run, which its own thread may reuse. A stale read only makes a new one. */
     private @Nullable Batch spare;
 
-    Messages(RuntimeTeam team, long offset, Waiter waiter, Supplier<DeviceMessages> onDevice) {
+    Messages(RuntimeTeam team, long offset, @Nullable Waiter callsWaiter, Supplier<DeviceMessages> onDevice) {
         this.onDevice = onDevice;
         this.team = team;
-        this.waiter = waiter;
+        this.callsWaiter = callsWaiter;
         this.lanes = new Lane[2 * team.nPes()];
         for (int peer = 0; peer < team.nPes(); peer++) {
             Pipe pipe = new Pipe(team.region, offset, slotBytes(team.nPes()), team.spml, team.myPe(), peer);
@@ -193,6 +197,8 @@ final class Messages {
     /** A group of messages. */
     final class Batch implements MessageGroup {
         private final Thread owner = Thread.currentThread();
+        private final Waiter waiter =
+                callsWaiter != null ? callsWaiter : new DepartureWatch(team.pe, team.members, this::describe);
         private @Nullable RuntimeStream stream;
         private boolean hasRun;
         private Transfer[] transfers = {};
@@ -224,6 +230,17 @@ final class Messages {
                         + " memory, unlike the group's first; a group must be all in one");
             }
             return view;
+        }
+
+        /** Such as "exchange().send(long[8]#1, 3)", with the first few messages that have not ended. */
+        private String describe() {
+            return Stream.of(transfers)
+                    .limit(size)
+                    .filter(transfer -> !transfer.done)
+                    .limit(3)
+                    .map(transfer -> (transfer.lane % 2 == 0 ? ".send(" : ".recv(") + transfer.view + ", "
+                            + transfer.lane / 2 + ")")
+                    .collect(joining("", "exchange()", ""));
         }
 
         private boolean isOnDevice() {

@@ -32,6 +32,9 @@ public final class Pe extends WaitForms implements Shmem {
     /** A table of mappings that has none. */
     final @Nullable MemorySegment[] noPeers;
 
+    final Bystanders bystanders;
+
+    private final Sentinel sentinel;
     private final Registry registry;
     private final Bootstrap bootstrap;
     private final Backoff backoff;
@@ -49,10 +52,16 @@ public final class Pe extends WaitForms implements Shmem {
 
     /** What a PE needs before it can have a context of its own. */
     record Foundation(
-            Registry registry, List<Rule> rules, Bootstrap bootstrap, Health health, Backoff backoff, Fabrics fabrics) {
+            Registry registry,
+            List<Rule> rules,
+            Bootstrap bootstrap,
+            Health health,
+            Sentinel sentinel,
+            Backoff backoff,
+            Fabrics fabrics) {
         Foundation withRules(List<Rule> stronger) {
             List<Rule> all = Stream.concat(stronger.stream(), rules.stream()).toList();
-            return new Foundation(registry, all, bootstrap, health, backoff, fabrics);
+            return new Foundation(registry, all, bootstrap, health, sentinel, backoff, fabrics);
         }
     }
 
@@ -62,18 +71,21 @@ public final class Pe extends WaitForms implements Shmem {
         resources.add(bootstrap::close);
         try {
             health.listen();
-            Exchange exchange = Exchange.through(bootstrap);
+            Sentinel sentinel = new Sentinel(registry.base(), bootstrap, health);
+            resources.add(sentinel::stop);
+            Exchange exchange = Exchange.through(bootstrap, sentinel.waits);
             Agreement.require(exchange, registry);
-            Backoff backoff = new Backoff(registry.base(), bootstrap, health);
+            Backoff backoff = new Backoff(registry.base(), bootstrap, health, sentinel.waits);
             Fabrics fabrics = new Fabrics(registry, bootstrap, health, backoff);
             resources.add(fabrics::close);
+            resources.add(sentinel::detach);
             health.monitors = Monitors.open(registry, fabrics, health, resources);
             String problem = fabrics.open(MemorySpace.HOST, exchange);
             if (problem != null) {
                 throw new McaException("The job cannot start: " + problem);
             }
             return new Pe(
-                    new Foundation(registry, registry.rules(), bootstrap, health, backoff, fabrics),
+                    new Foundation(registry, registry.rules(), bootstrap, health, sentinel, backoff, fabrics),
                     resources,
                     exchange);
         } catch (RuntimeException | Error e) {
@@ -90,6 +102,7 @@ public final class Pe extends WaitForms implements Shmem {
     private Pe(Foundation foundation, Resources resources, Exchange exchange) {
         super(foundation.health(), foundation.fabrics().openChannels(), exchange.members());
         this.noPeers = new MemorySegment[health.monitors == null ? 0 : members.size()];
+        this.sentinel = foundation.sentinel();
         this.registry = foundation.registry();
         this.bootstrap = foundation.bootstrap();
         this.backoff = foundation.backoff();
@@ -97,8 +110,8 @@ public final class Pe extends WaitForms implements Shmem {
         this.fabrics = foundation.fabrics();
         Fabric hostFabric = fabrics.get(MemorySpace.HOST);
         backoff.drive(channels, fabrics);
-        this.world = requireNonNull(
-                RuntimeTeam.create(this, foundation, exchange, 0, Members.strided(0, 1, nPes()), members, true));
+        this.world = requireNonNull(RuntimeTeam.create(
+                this, foundation, exchange, TeamCore.WORLD, Members.strided(0, 1, nPes()), members, true));
         int[] mapped = IntStream.range(0, nPes())
                 .filter(pe -> pe == myPe() || world.region.peers[pe] != null)
                 .toArray();
@@ -111,7 +124,9 @@ public final class Pe extends WaitForms implements Shmem {
             StartupReport.log(registry, world);
         }
         this.hostHeap = new Heap(this, hostFabric, registry);
-        this.waits = new PointWaits(this, backoff, world.control(), bootstrap instanceof ThreadJob.Member);
+        this.bystanders = new Bystanders(bootstrap instanceof ThreadJob.Member);
+        this.waits = new PointWaits(this, backoff, world.control());
+        sentinel.waits.started(this);
     }
 
     /** Counts a nested init; false if this PE has closed. */
@@ -376,7 +391,8 @@ public final class Pe extends WaitForms implements Shmem {
         if (device != null) {
             fabrics.get(MemorySpace.DEVICE).destroyAllRegions(world.control());
         }
-        fabrics.awaitPeersLastOperations();
+        sentinel.detach();
+        fabrics.awaitPeersLastOperations(sentinel.waits);
     }
 
     /** Gives everything back without waiting for anyone. */

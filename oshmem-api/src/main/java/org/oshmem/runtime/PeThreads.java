@@ -31,6 +31,7 @@ final class PeThreads {
     private final ThreadJob job;
     private final AtomicReferenceArray<@Nullable Throwable> thrown;
     private final CountDownLatch running;
+    private volatile boolean hasInterrupted;
 
     PeThreads(int size) {
         this.size = size;
@@ -73,7 +74,9 @@ final class PeThreads {
             }
         } catch (Throwable e) {
             Throwable original = e instanceof JobFailedException && e.getCause() != null ? e.getCause() : e;
-            thrown.set(rank, original instanceof JobFailedException ? null : original);
+            boolean isEcho = original instanceof JobFailedException
+                    || (hasInterrupted && original instanceof InterruptedException);
+            thrown.set(rank, isEcho ? null : original);
             job.abort(rank, Failure.thrownBy(rank, original).reason());
         } finally {
             Pe abandoned = seat.occupant();
@@ -99,6 +102,7 @@ final class PeThreads {
         }
         try {
             if (!running.await(NOTICE.toMillis(), TimeUnit.MILLISECONDS)) {
+                hasInterrupted = true;
                 threads.forEach(Thread::interrupt);
                 if (!running.await(GRACE.toMillis(), TimeUnit.MILLISECONDS)) {
                     Log.warn(running.getCount() + " PEs of a failed job ignore the interrupt and are still running");

@@ -35,11 +35,11 @@ final class PointWaits {
     /** Draws where a search for any element starts, so that none is passed over for ever. Races do no harm. */
     private long draws;
 
-    PointWaits(Pe pe, Backoff backoff, TeamControl world, boolean pesAreThreads) {
+    PointWaits(Pe pe, Backoff backoff, TeamControl world) {
         this.health = pe.health();
         this.monitors = health.monitors;
         this.backoff = backoff;
-        this.stalemate = new Stalemate(health, world, pesAreThreads);
+        this.stalemate = new Stalemate(health, world, pe.bystanders);
     }
 
     Stalemate stalemate() {

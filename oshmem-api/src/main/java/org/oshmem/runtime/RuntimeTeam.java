@@ -31,14 +31,20 @@ import org.oshmem.spi.Waiter;
 /** A team: how it is made, split and destroyed, and what hangs off it. */
 final class RuntimeTeam extends TeamCollectives {
     /** Where the parts of a team's own region lie. {@link TeamControl} comes first. */
-    private record Layout(long counts, long headers, long messages, long blocks, long bytes) {
-        static Layout of(int size) {
+    private record Layout(long counts, long headers, long messages, long blocks, long rollCall, long bytes) {
+        static Layout of(int size, boolean isWorld) {
             long counts = TeamControl.bytes(size);
             long headers = counts + Bytes.roundUp(countsBytes(size), Segments.FLAG_SPACING);
             long messages = headers + Bytes.roundUp(VariableAlltoall.headerBytes(size), Segments.FLAG_SPACING);
             long blocks = messages + Messages.bytes(size);
+            long rollCall = Bytes.roundUp(blocks + Messages.bytes(size), Segments.FLAG_SPACING);
             return new Layout(
-                    counts, headers, messages, blocks, Bytes.roundUp(blocks + Messages.bytes(size), Heap.PAGE));
+                    counts,
+                    headers,
+                    messages,
+                    blocks,
+                    rollCall,
+                    Bytes.roundUp(rollCall + (isWorld ? RollCall.bytes(size) : 0), Heap.PAGE));
         }
     }
 
@@ -69,6 +75,10 @@ final class RuntimeTeam extends TeamCollectives {
         owned.add(() -> dependants.values().forEach(Runnable::run));
         owned.add(() -> pe.teams().remove(this));
         pe.teams().add(this);
+        if (id == WORLD) {
+            foundation.sentinel().attach(region, layout.rollCall(), spml, members);
+            owned.add(foundation.sentinel()::detach);
+        }
     }
 
     /**
@@ -84,7 +94,7 @@ final class RuntimeTeam extends TeamCollectives {
             int[] chosen,
             @Nullable Members members,
             boolean predefined) {
-        Layout layout = Layout.of(Math.max(1, chosen.length));
+        Layout layout = Layout.of(Math.max(1, chosen.length), id == WORLD);
         SymmetricRegion region = foundation
                 .fabrics()
                 .get(MemorySpace.HOST)
@@ -276,7 +286,7 @@ final class RuntimeTeam extends TeamCollectives {
             known = new Messages(
                     this,
                     layout.messages(),
-                    new DepartureWatch(pe, members, "exchange()"),
+                    null,
                     () -> onDevice.port("exchange").messages());
             messages = known;
         }

@@ -1,12 +1,7 @@
 package org.oshmem.runtime;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
@@ -18,26 +13,19 @@ final class Stalemate {
 
     private final Health health;
     private final TeamControl world;
-    private final Thread mainThread = Thread.currentThread();
-
-    /** Threads from before the job, which are taken to have no part in it. */
-    private final Set<Long> bystanders = new HashSet<>();
+    private final Bystanders bystanders;
 
     private List<StatusBoard.Stuck> firstSight = List.of();
     private long firstSightNanos;
 
-    Stalemate(Health health, TeamControl world, boolean pesAreThreads) {
+    Stalemate(Health health, TeamControl world, Bystanders bystanders) {
         this.health = health;
         this.world = world;
-        for (Thread thread : allThreads()) {
-            if (pesAreThreads || thread.isDaemon()) {
-                bystanders.add(thread.threadId());
-            }
-        }
+        this.bystanders = bystanders;
     }
 
     synchronized void inspect(Backoff.Watch watch, long waitId) {
-        if (anotherThreadMayWrite()) {
+        if (!bystanders.isAlone(Thread.currentThread())) {
             return;
         }
         StatusBoard board = world.board();
@@ -75,31 +63,5 @@ final class Stalemate {
     private boolean allLookedAgain(List<StatusBoard.Stuck> sight) {
         return IntStream.range(0, sight.size())
                 .allMatch(i -> sight.get(i).looks() > firstSight.get(i).looks() + 2);
-    }
-
-    private boolean anotherThreadMayWrite() {
-        for (Thread thread : allThreads()) {
-            ThreadGroup group = thread.getThreadGroup();
-            boolean isTheJvms = group == null
-                    || group.getParent() == null
-                    || group.getName().equals("InnocuousThreadGroup");
-            boolean isOutsider = isTheJvms
-                    || thread instanceof PeThreads.PeThread
-                    || thread instanceof DeviceWatch.WatchThread
-                    || bystanders.contains(thread.threadId());
-            if (!thread.equals(Thread.currentThread()) && (!isOutsider || thread.equals(mainThread))) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private static List<Thread> allThreads() {
-        ThreadGroup root = requireNonNull(Thread.currentThread().getThreadGroup());
-        while (root.getParent() != null) {
-            root = root.getParent();
-        }
-        Thread[] threads = new Thread[2 * root.activeCount() + 16];
-        return Arrays.asList(threads).subList(0, root.enumerate(threads));
     }
 }

@@ -29,7 +29,7 @@ final class TeamControl extends BlobExchange {
         super(members, teamId, region, BLOB, spml);
         this.call = call;
         this.board = new StatusBoard(region, spml);
-        this.waiter = new TeamWaiter(members, call, board, foundation.health(), foundation.backoff());
+        this.waiter = new TeamWaiter(members, teamId, call, board, foundation.health(), foundation.backoff());
     }
 
     /** The memory that it takes, from the start of the region. */

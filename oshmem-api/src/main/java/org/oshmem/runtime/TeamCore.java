@@ -18,6 +18,8 @@ abstract class TeamCore implements Team, Group, Backoff.Watch {
     /** The {@link #id} of every active set's team. Those last as long as the job, and run no user's kernel. */
     static final long ACTIVE_SET = -1;
 
+    static final long WORLD = 0;
+
     /** Equal on all members, and unlike that of any other team of theirs. */
     final long id;
 

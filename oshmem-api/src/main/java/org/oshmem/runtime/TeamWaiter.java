@@ -6,13 +6,15 @@ import org.oshmem.spi.Waiter;
 /** The waiter of a team's collectives. A long wait compares this PE's call with that of the member it waits for. */
 final class TeamWaiter implements Waiter, Backoff.Watch {
     private final Members members;
+    private final long teamId;
     private final CollectiveCall call;
     private final StatusBoard board;
     private final Health health;
     private final Backoff backoff;
 
-    TeamWaiter(Members members, CollectiveCall call, StatusBoard board, Health health, Backoff backoff) {
+    TeamWaiter(Members members, long teamId, CollectiveCall call, StatusBoard board, Health health, Backoff backoff) {
         this.members = members;
+        this.teamId = teamId;
         this.call = call;
         this.board = board;
         this.health = health;
@@ -27,6 +29,16 @@ final class TeamWaiter implements Waiter, Backoff.Watch {
     @Override
     public String describe() {
         return call.toString();
+    }
+
+    @Override
+    public boolean needsItsProgram() {
+        return true;
+    }
+
+    @Override
+    public Wait.TeamCall teamCall() {
+        return new Wait.TeamCall(teamId, call.number(), members);
     }
 
     @Override

@@ -1,8 +1,10 @@
 package org.oshmem.runtime;
 
+import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.JobFailedException;
 import org.oshmem.spi.Bootstrap;
@@ -14,6 +16,7 @@ final class ThreadJob {
     private final Bootstrap.@Nullable FailureListener[] listeners;
     private final ConcurrentMap<String, SharedBacking> backings = new ConcurrentHashMap<>();
     private List<byte[]> gathered = List.of();
+    private final BitSet present = new BitSet();
     private int arrived;
     private long round;
     private int firstEnded = -1;
@@ -73,8 +76,10 @@ final class ThreadJob {
     private synchronized List<byte[]> allGather(int rank, byte[] mine) {
         long myRound = round;
         pending[rank] = mine;
+        present.set(rank);
         if (++arrived == size) {
             gathered = List.of(pending.clone());
+            present.clear();
             arrived = 0;
             round++;
             notifyAll();
@@ -94,6 +99,13 @@ final class ThreadJob {
             }
         }
         return gathered;
+    }
+
+    private synchronized List<Integer> missing() {
+        return IntStream.range(0, size)
+                .filter(rank -> arrived != 0 && !present.get(rank))
+                .boxed()
+                .toList();
     }
 
     private synchronized void listen(int rank, Bootstrap.@Nullable FailureListener listener) {
@@ -133,6 +145,11 @@ final class ThreadJob {
         @Override
         public List<byte[]> allGather(byte[] mine) {
             return ThreadJob.this.allGather(rank, mine);
+        }
+
+        @Override
+        public List<Integer> missing() {
+            return ThreadJob.this.missing();
         }
 
         @Override

@@ -28,6 +28,11 @@ public interface Bootstrap extends AutoCloseable {
      */
     List<byte[]> allGather(byte[] mine);
 
+    /** The PEs that have not joined the {@link #allGather} that another thread waits in, if that can be known. */
+    default List<Integer> missing() {
+        return List.of();
+    }
+
     /** Sets the listener, and calls it at once if the job has already failed. */
     void onFailure(FailureListener listener);
 

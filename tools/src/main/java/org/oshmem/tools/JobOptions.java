@@ -51,7 +51,10 @@ final class JobOptions {
     @Option(names = "--tag-output", description = "Starts each line with the PE that printed it.")
     private boolean tagOutput;
 
-    @Option(names = "--timeout", paramLabel = "SECONDS", description = "Ends the job after this long, with status 110.")
+    @Option(
+            names = "--timeout",
+            paramLabel = "SECONDS",
+            description = "Ends the job after this long, with status 110 and a report of what each PE is doing.")
     private long timeout;
 
     @Option(
@@ -86,8 +89,9 @@ final class JobOptions {
     /** Runs a job to its end, and returns its exit status. */
     int launch(CommonOptions common, int n, boolean alwaysThreads, String program, List<String> arguments)
             throws IOException, InterruptedException {
-        if (timeout < 0) {
-            throw usageError("--timeout is " + timeout + "; it cannot be negative.");
+        if (timeout < 0 || timeout > JobPlan.MAX_TIMEOUT_SECONDS) {
+            throw usageError("--timeout is " + timeout + "; it must be from 0, for none, to "
+                    + JobPlan.MAX_TIMEOUT_SECONDS + ".");
         }
         if (joins() && (threads || tagOutput)) {
             throw usageError((threads ? "--threads" : "--tag-output")
@@ -115,7 +119,15 @@ final class JobOptions {
             UserProgram resolved = UserProgram.resolve(program, common.classPath(), folder.path());
             common.load(resolved.classPath());
             JobPlan plan = new JobPlan(
-                    n, threads || alwaysThreads, resolved, arguments, allJvmOptions, environment, tagOutput, timeout);
+                    n,
+                    threads || alwaysThreads,
+                    resolved,
+                    arguments,
+                    allJvmOptions,
+                    environment,
+                    tagOutput,
+                    timeout,
+                    System.currentTimeMillis());
             return joins() ? Joiner.run(plan) : new Launcher(plan, folder.path()).run();
         }
     }

@@ -14,7 +14,7 @@ public final class BaseParams {
     public static final Param<Integer> STALL_WARN = Param.integer("stall_warn", 60)
             .range(0, Integer.MAX_VALUE)
             .level(Level.USER_DETAIL)
-            .help("Seconds after which a wait logs what it is waiting for; 0 for never.");
+            .help("Seconds after which a wait logs a report of what each PE is doing; 0 for never.");
 
     public static final Param<Integer> TIMEOUT = Param.integer("timeout", 0)
             .range(0, Integer.MAX_VALUE)

@@ -1,14 +1,19 @@
 package org.oshmem.runtime.mca;
 
+import static java.util.Objects.requireNonNull;
+
 import java.security.CodeSource;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.mca.Component;
 import org.oshmem.mca.McaException;
+import org.oshmem.mca.Param;
 import org.oshmem.spi.BootstrapComponent;
 import org.oshmem.spi.MonitorComponent;
 import org.oshmem.spi.ScollComponent;
@@ -29,32 +34,45 @@ public record Framework<C extends Component>(String name, Class<C> type, String 
     /** Finds the components, in the order of their names. */
     List<C> discover() {
         Map<String, C> found = new TreeMap<>();
-        try {
-            discoverWith(Framework.class.getClassLoader(), found);
-            discoverWith(Thread.currentThread().getContextClassLoader(), found);
-        } catch (ServiceConfigurationError | LinkageError e) {
-            throw new McaException(
-                    "A " + name + " component failed to load: " + e
-                            + (e.getCause() == null ? "" : ", caused by " + e.getCause()),
-                    e);
-        }
+        discoverWith(Framework.class.getClassLoader(), found);
+        discoverWith(Thread.currentThread().getContextClassLoader(), found);
         return List.copyOf(found.values());
     }
 
     private void discoverWith(@Nullable ClassLoader loader, Map<String, C> found) {
-        for (C component : ServiceLoader.load(type, loader)) {
-            String componentName = component.name();
-            if (!componentName.matches("[a-z][a-z0-9]*") || componentName.equals("base")) {
-                throw new McaException(
-                        "The " + name + " component " + origin(component) + " is named " + Spelling.quote(componentName)
-                                + "; a name is lower-case letters and digits, and not \"base\".");
+        try {
+            for (C component : ServiceLoader.load(type, loader)) {
+                String componentName = checkedName(component);
+                C other = found.putIfAbsent(componentName, component);
+                if (other != null && other.getClass() != component.getClass()) {
+                    throw new McaException("Two " + name + " components are named \"" + componentName + "\": "
+                            + origin(other) + " and " + origin(component) + ".");
+                }
             }
-            C other = found.putIfAbsent(componentName, component);
-            if (other != null && other.getClass() != component.getClass()) {
-                throw new McaException("Two " + name + " components are named \"" + componentName + "\": "
-                        + origin(other) + " and " + origin(component) + ".");
-            }
+        } catch (ServiceConfigurationError | LinkageError e) {
+            throw BrokenPlugin.explain(this, loader == null ? ClassLoader.getSystemClassLoader() : loader, e);
         }
+    }
+
+    /** Also tries the parameters, while it is still known whose they are. */
+    private String checkedName(C component) {
+        String componentName;
+        try {
+            componentName = requireNonNull(component.name(), "name() returned null");
+            Set<String> parameters = new HashSet<>();
+            for (Param<?> param : requireNonNull(component.parameters(), "parameters() returned null")) {
+                if (!parameters.add(param.name())) {
+                    throw new IllegalStateException("parameters() lists " + Spelling.quote(param.name()) + " twice");
+                }
+            }
+        } catch (RuntimeException | LinkageError e) {
+            throw BrokenPlugin.failed(this, origin(component), e);
+        }
+        if (!componentName.matches("[a-z][a-z0-9]*") || componentName.equals("base")) {
+            throw new McaException("The " + name + " component " + origin(component) + " is named "
+                    + Spelling.quote(componentName) + "; a name is lower-case letters and digits, and not \"base\".");
+        }
+        return componentName;
     }
 
     private static String origin(Component component) {

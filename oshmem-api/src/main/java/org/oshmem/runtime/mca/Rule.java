@@ -37,7 +37,7 @@ public record Rule(
     private static final List<String> KEYS = List.of("space", "bytes", "pes", "hosts", "use");
     private static final Pattern USE = Pattern.compile("[a-z0-9_.-]+(/[a-z0-9_.-]+)?");
     private static final Pattern BLANKS = Pattern.compile("\\s+");
-    private static final Pattern AROUND_SIGNS = Pattern.compile(" ?([=,/-]) ?");
+    private static final Pattern AROUND_SIGNS = Pattern.compile(" ?([=,/-])(?: (?![a-z]+ ?=))?");
     private static final Param<Long> NUMBER = Param.size("number", 0);
 
     /** Both ends are included. */

@@ -4,12 +4,14 @@ import java.util.BitSet;
 import java.util.List;
 import org.oshmem.JobFailedException;
 import org.oshmem.spi.Bootstrap;
+import org.slf4j.LoggerFactory;
 
 /** One job's use of the connection. A launcher ends the job when a process fails, so failures travel as exceptions first. */
 final class PmixBootstrap implements Bootstrap {
     private final Pmix pmix;
     private final int size;
     private final BitSet neighbours;
+    private volatile boolean gathering;
 
     PmixBootstrap(Pmix pmix) {
         this.pmix = pmix;
@@ -34,7 +36,12 @@ final class PmixBootstrap implements Bootstrap {
 
     @Override
     public List<byte[]> allGather(byte[] mine) {
-        return pmix.allGather(mine, size);
+        gathering = true;
+        try {
+            return pmix.allGather(mine, size);
+        } finally {
+            gathering = false;
+        }
     }
 
     @Override
@@ -50,6 +57,11 @@ final class PmixBootstrap implements Bootstrap {
     @Override
     public void abort(int culprit, String reason) {
         // The runtime tells the others. PMIx_Abort would kill this process before it could print its exception.
+        if (gathering) {
+            // But nothing else ends a fence, and not every launcher shows the message.
+            LoggerFactory.getLogger("org.oshmem").error(reason);
+            pmix.abort(1, reason);
+        }
     }
 
     @Override

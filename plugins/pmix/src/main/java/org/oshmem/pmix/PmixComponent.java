@@ -2,7 +2,9 @@ package org.oshmem.pmix;
 
 import com.sun.jna.NativeLibrary;
 import java.util.List;
+import java.util.Map;
 import java.util.ServiceLoader;
+import java.util.function.Supplier;
 import org.oshmem.ShmemException;
 import org.oshmem.mca.Level;
 import org.oshmem.mca.Offer;
@@ -29,6 +31,15 @@ public final class PmixComponent implements BootstrapComponent {
     @Override
     public List<Param<?>> parameters() {
         return List.of(PRIORITY, LIBRARY);
+    }
+
+    @Override
+    public Map<String, Supplier<String>> probes(Settings settings) {
+        return Map.of(
+                "PMIx",
+                () -> Pmix.load(settings.get(LIBRARY))
+                        .getFunction("PMIx_Get_version")
+                        .invokeString(new Object[0], false));
     }
 
     @Override

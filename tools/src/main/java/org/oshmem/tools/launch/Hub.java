@@ -11,8 +11,7 @@ import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ServerSocketChannel;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.JobFailedException;
@@ -31,9 +30,6 @@ final class Hub implements AutoCloseable {
             this(culprit, status, reason, false);
         }
     }
-
-    private static final Map<Integer, String> SIGNALS =
-            Map.of(1, "SIGHUP", 2, "SIGINT", 6, "SIGABRT", 7, "SIGBUS", 9, "SIGKILL", 11, "SIGSEGV", 15, "SIGTERM");
 
     private static final class Peer {
         @Nullable
@@ -97,6 +93,7 @@ final class Hub implements AutoCloseable {
                                 String.valueOf(new JobFailedException(rank, message.number()).getMessage()),
                                 true));
                     case LEAVE -> leave(rank);
+                    case MISSING -> wire.send(new Wire.Message(Wire.Kind.MISSING, 0, missing()));
                     default -> throw new ProtocolException("unexpected " + message.kind());
                 }
             }
@@ -121,7 +118,18 @@ final class Hub implements AutoCloseable {
         return rank;
     }
 
-    private synchronized void gather(int rank, byte[] bytes) {
+    private synchronized byte[] missing() {
+        return Wire.pack(IntStream.range(0, peers.size())
+                .filter(rank -> gathering != 0 && peers.get(rank).gathering == null)
+                .mapToObj(rank -> Integer.toString(rank).getBytes(UTF_8))
+                .toList());
+    }
+
+    private synchronized void gather(int rank, byte[] bytes) throws ProtocolException {
+        if (peers.get(rank).gathering != null || bytes.length > Wire.MAX_BODY_BYTES / peers.size() - Integer.BYTES) {
+            throw new ProtocolException("PE " + rank + " gathers twice at once, or more than its share of "
+                    + Wire.MAX_BODY_BYTES + " bytes");
+        }
         peers.get(rank).joined = true;
         peers.get(rank).gathering = bytes;
         if (++gathering < peers.size()) {
@@ -148,7 +156,11 @@ final class Hub implements AutoCloseable {
     }
 
     private synchronized void fail(int reporter, int culpritPe, String reason) {
-        end(new Ending(plan.threads() ? reporter : culpritPe, 1, reason));
+        if (plan.isOverdue()) {
+            end(Launcher.TIMED_OUT, reason);
+        } else {
+            end(new Ending(plan.threads() ? reporter : culpritPe, 1, reason));
+        }
     }
 
     /** Ends the job for a reason that is no PE's doing. */
@@ -187,14 +199,7 @@ final class Hub implements AutoCloseable {
         }
         synchronized (this) {
             if (status != 0) {
-                String signal = SIGNALS.get(status - 128);
-                end(new Ending(
-                        rank,
-                        status,
-                        plan.nameOf(rank)
-                                + (signal == null
-                                        ? " exited with status " + status
-                                        : " was killed by " + signal + " (status " + status + ")")));
+                end(new Ending(rank, status, plan.nameOf(rank) + " " + Processes.describeEnd(status)));
             } else if (peers.get(rank).joined) {
                 fail(rank, rank, "PE " + rank + " ended without closing its Shmem");
             }
@@ -206,15 +211,15 @@ final class Hub implements AutoCloseable {
     }
 
     /** Waits until every process has exited or the job is ending; false if the time ran out first. */
-    synchronized boolean awaitEnd(long timeoutSeconds) throws InterruptedException {
-        long start = System.nanoTime();
-        long limit = timeoutSeconds == 0 ? Long.MAX_VALUE : TimeUnit.SECONDS.toNanos(timeoutSeconds);
+    synchronized boolean awaitEnd() throws InterruptedException {
         while (ending == null && exits < peers.size()) {
-            long left = limit - (System.nanoTime() - start);
+            boolean mayReport =
+                    plan.isOverdue() && (plan.threads() || peers.stream().anyMatch(peer -> peer.joined));
+            long left = plan.millisLeft() + (mayReport ? JobPlan.REPORT_MILLIS : 0);
             if (left <= 0) {
                 return false;
             }
-            TimeUnit.NANOSECONDS.timedWait(this, left);
+            wait(left);
         }
         return true;
     }

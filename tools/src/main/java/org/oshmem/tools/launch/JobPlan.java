@@ -22,8 +22,29 @@ public record JobPlan(
         List<String> jvmOptions,
         Map<String, String> environment,
         boolean tagOutput,
-        long timeoutSeconds) {
+        long timeoutSeconds,
+        long startMillis) {
     public static final int MAX_PES = 4096;
+    public static final long MAX_TIMEOUT_SECONDS = Integer.MAX_VALUE;
+
+    /** How long the PEs have, past the timeout, to say what each is doing. */
+    static final long REPORT_MILLIS = 5000;
+
+    private long deadlineMillis() {
+        return startMillis + 1000 * (timeoutSeconds == 0 ? MAX_TIMEOUT_SECONDS : timeoutSeconds);
+    }
+
+    long millisLeft() {
+        return deadlineMillis() - System.currentTimeMillis();
+    }
+
+    boolean isOverdue() {
+        return millisLeft() <= 0;
+    }
+
+    String overdueText() {
+        return "the job ran past its timeout of " + timeoutSeconds + " s";
+    }
 
     int processes() {
         return threads ? 1 : nPes;
@@ -64,6 +85,10 @@ public record JobPlan(
         command.add("--enable-native-access=ALL-UNNAMED");
         command.add("-XX:-UsePerfData"); // its file would outlive a killed PE
         command.addAll(startupCache());
+        if (timeoutSeconds != 0) {
+            command.add("-D" + Jobs.TIMEOUT_SECONDS + "=" + timeoutSeconds);
+            command.add("-D" + Jobs.DEADLINE_MILLIS + "=" + deadlineMillis());
+        }
         command.addAll(jvmOptions);
         command.addAll(List.of("-cp", own.plus(program.classPath()).toString()));
         return command;

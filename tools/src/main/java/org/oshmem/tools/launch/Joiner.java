@@ -18,10 +18,11 @@ public final class Joiner {
         builder.environment().putAll(plan.environment());
         Process pe = builder.start();
         Runtime.getRuntime().addShutdownHook(new Thread(pe::destroyForcibly));
-        if (plan.timeoutSeconds() > 0 && !pe.waitFor(plan.timeoutSeconds(), TimeUnit.SECONDS)) {
-            System.err.println("oshmem: the job has run for " + plan.timeoutSeconds() + " s, which is its --timeout.");
+        if (plan.timeoutSeconds() > 0
+                && !pe.waitFor(plan.millisLeft() + JobPlan.REPORT_MILLIS, TimeUnit.MILLISECONDS)) {
+            System.err.println("oshmem: " + plan.overdueText());
             return Launcher.TIMED_OUT;
         }
-        return pe.waitFor();
+        return pe.waitFor() != 0 && plan.isOverdue() ? Launcher.TIMED_OUT : pe.exitValue();
     }
 }

@@ -45,18 +45,18 @@ public final class Launcher {
             for (int rank = 0; rank < plan.processes() && hub.ending() == null; rank++) {
                 start(rank, hub, out, err);
             }
-            if (!hub.awaitEnd(plan.timeoutSeconds())) {
-                hub.end(TIMED_OUT, "the job ran past its timeout of " + plan.timeoutSeconds() + " s");
+            if (!hub.awaitEnd()) {
+                hub.end(TIMED_OUT, plan.overdueText());
             }
-            Hub.Ending ending = hub.ending();
-            int status = ending == null ? 0 : windDown(ending);
+            Hub.Ending first = hub.ending();
+            Hub.Ending ending = first == null ? null : windDown(first);
             for (LinePump pump : pumps) {
                 pump.finish();
             }
             if (ending != null && !ending.isWanted()) {
                 err.message("oshmem: " + ending.reason());
             }
-            return status;
+            return ending == null ? 0 : ending.status();
         } finally {
             stopAll();
         }
@@ -95,18 +95,28 @@ public final class Launcher {
         });
     }
 
-    private int windDown(Hub.Ending ending) throws InterruptedException {
-        int status = ending.status();
+    /** Returns the ending again, with what the culprit's own end adds: a peer may have missed it before it was seen to die. */
+    private Hub.Ending windDown(Hub.Ending ending) throws InterruptedException {
+        Hub.Ending fuller = ending;
         if (ending.culprit() >= 0 && ending.culprit() < processes.size()) {
             long deadline = System.nanoTime() + GRACE.toNanos();
             Process culprit = processes.get(ending.culprit());
-            if (culprit.waitFor(CULPRIT_GRACE) && culprit.exitValue() != 0 && !ending.isWanted()) {
-                status = culprit.exitValue();
+            if (Processes.isStopped(culprit)) {
+                culprit.descendants().forEach(ProcessHandle::destroyForcibly);
+                culprit.toHandle().destroyForcibly();
+            } else if (culprit.waitFor(CULPRIT_GRACE) && culprit.exitValue() != 0 && !ending.isWanted()) {
+                int status = culprit.exitValue();
+                fuller = new Hub.Ending(
+                        ending.culprit(),
+                        status,
+                        Processes.wasKilled(status)
+                                ? plan.nameOf(ending.culprit()) + " " + Processes.describeEnd(status)
+                                : ending.reason());
             }
             awaitAll(deadline);
         }
         stopAll();
-        return status;
+        return fuller;
     }
 
     private void awaitAll(long deadline) throws InterruptedException {

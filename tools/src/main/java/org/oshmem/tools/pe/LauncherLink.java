@@ -3,14 +3,19 @@ package org.oshmem.tools.pe;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.net.ProtocolException;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Objects;
 import java.util.Queue;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.JobFailedException;
 import org.oshmem.spi.Bootstrap;
@@ -26,6 +31,7 @@ final class LauncherLink implements Bootstrap {
     private final ExecutorService sender = Executors.newSingleThreadExecutor(daemon("oshmem-launcher-out"));
 
     private final Queue<List<byte[]>> gathered = new ArrayDeque<>();
+    private final BlockingQueue<List<Integer>> missing = new LinkedBlockingQueue<>();
     private @Nullable FailureListener listener;
     private Wire.@Nullable Message failure;
 
@@ -74,9 +80,13 @@ final class LauncherLink implements Bootstrap {
         return new AssertionError("halted");
     }
 
-    private synchronized void deliver(Wire.Message message) {
+    private synchronized void deliver(Wire.Message message) throws ProtocolException {
         if (message.kind() == Wire.Kind.GATHER) {
             gathered.add(Wire.unpack(message.body()));
+        } else if (message.kind() == Wire.Kind.MISSING) {
+            missing.add(Wire.unpack(message.body()).stream()
+                    .map(rank -> Integer.valueOf(new String(rank, UTF_8)))
+                    .toList());
         } else if (failure == null) {
             failure = message;
             onFailure(listener);
@@ -133,6 +143,18 @@ final class LauncherLink implements Bootstrap {
             wait();
         }
         return gathered.remove();
+    }
+
+    @Override
+    public List<Integer> missing() {
+        missing.clear();
+        send(Wire.Kind.MISSING, 0, new byte[0]);
+        try {
+            return Objects.requireNonNullElse(missing.poll(2, TimeUnit.SECONDS), List.of());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return List.of();
+        }
     }
 
     @Override

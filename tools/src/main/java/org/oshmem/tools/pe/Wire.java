@@ -16,7 +16,7 @@ import java.util.List;
 
 /** The link between the launcher and one process. A message is a kind, a number and up to 64 MiB of body. */
 public final class Wire implements AutoCloseable {
-    static final int MAX_BODY_BYTES = 64 << 20;
+    public static final int MAX_BODY_BYTES = 64 << 20;
 
     private static final int HEADER_BYTES = 3 * Integer.BYTES;
 
@@ -30,7 +30,9 @@ public final class Wire implements AutoCloseable {
         /** To the launcher: end the job with this status. */
         EXIT,
         /** To the launcher: the PE has closed. */
-        LEAVE
+        LEAVE,
+        /** To the launcher: who is missing from the gather? Back: their ranks, {@linkplain Wire#pack packed} as text. */
+        MISSING
     }
 
     @SuppressWarnings("ArrayRecordComponent") // never compared or shared
@@ -116,10 +118,14 @@ public final class Wire implements AutoCloseable {
         return packed.array();
     }
 
-    static List<byte[]> unpack(byte[] bytes) {
+    static List<byte[]> unpack(byte[] bytes) throws ProtocolException {
         List<byte[]> parts = new ArrayList<>();
         for (ByteBuffer packed = ByteBuffer.wrap(bytes); packed.hasRemaining(); ) {
-            byte[] part = new byte[packed.getInt()];
+            int length = packed.remaining() < Integer.BYTES ? -1 : packed.getInt();
+            if (length < 0 || length > packed.remaining()) {
+                throw new ProtocolException("part " + parts.size() + " runs past the end of its message");
+            }
+            byte[] part = new byte[length];
             packed.get(part);
             parts.add(part);
         }

@@ -11,7 +11,9 @@ import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -38,6 +40,34 @@ class WireTest {
             }
             assertThatThrownBy(in::receive).isInstanceOf(EOFException.class);
         }
+    }
+
+    @Test
+    void anyBytesAreAMessageOrAreRefused() throws IOException {
+        Random random = new Random(1);
+        byte[] parts = Wire.pack(List.of(new byte[3], new byte[0], new byte[9]));
+        byte[] sample = ByteBuffer.allocate(12 + parts.length)
+                .putInt('G')
+                .putInt(3)
+                .putInt(parts.length)
+                .put(parts)
+                .array();
+        int read = 0;
+        for (int trial = 0; trial < 2000; trial++) {
+            byte[] bytes = Arrays.copyOf(sample, sample.length - random.nextInt(8) / 7 * random.nextInt(sample.length));
+            if (bytes.length > 0) {
+                bytes[random.nextInt(bytes.length)] = (byte) random.nextInt(-2, 20);
+            }
+            Files.write(folder.resolve("wire"), bytes);
+            try (Wire in = new Wire(file())) {
+                byte[] body = in.receive().body();
+                assertThat(Wire.pack(Wire.unpack(body))).isEqualTo(body);
+                read++;
+            } catch (ProtocolException | EOFException _) {
+                // Refused.
+            }
+        }
+        assertThat(read).isBetween(100, 1900);
     }
 
     @ParameterizedTest

@@ -29,7 +29,7 @@ public final class HierComponent implements ScollComponent {
     private static final long MIN_PIECE_BYTES = 4096;
 
     /** For two hosts. Below it, the extra steps of a scatter and a gather cost more than they save. */
-    private static final long MIN_RAIL_BYTES = 128 << 10;
+    private static final long MIN_RAIL_BYTES = 256 << 10;
 
     /** For {@link ServiceLoader}. */
     public HierComponent() {}
@@ -70,7 +70,7 @@ public final class HierComponent implements ScollComponent {
         if (RailReduce.slotBytes(hosts, buffer) > 0) {
             Candidate rails =
                     Candidate.of("rails", Collective.REDUCE, context -> new RailReduce(context, relay.apply(context)));
-            long from = Math.min(buffer / 2, MIN_RAIL_BYTES) * hosts.count() / 2;
+            long from = Math.min(buffer, MIN_RAIL_BYTES) * hosts.count() / 2;
             candidates.add(rails.forBytes(from, Long.MAX_VALUE));
             candidates.add(rails.forBytes(0, from - 1).onRequest());
         }

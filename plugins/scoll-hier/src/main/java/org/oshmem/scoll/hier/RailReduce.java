@@ -48,9 +48,13 @@ final class RailReduce implements Algorithm {
     public void run(Call call) {
         new Dissemination(relay, false).run(call);
         long parts = (long) hosts.count() * hosts.smallest;
-        long steps = Math.ceilDiv(
-                call.count(), parts * (slotBytes / call.accumulator().partialBytes()));
-        long part = (Math.ceilDiv(call.count(), parts * Math.max(1, steps)) + 7) & -8;
+        // One step even for no data: the last meeting is within a host, and would not keep a leader from lapping
+        // another.
+        long steps = Math.max(
+                1,
+                Math.ceilDiv(
+                        call.count(), parts * (slotBytes / call.accumulator().partialBytes())));
+        long part = (Math.ceilDiv(call.count(), parts * steps) + 7) & -8;
         for (long step = 0; hosts.local < hosts.smallest && step < steps; step++) {
             flag = relay.flag() + (step << 32);
             step(call, (step * hosts.smallest + hosts.local) * hosts.count() * part, part);

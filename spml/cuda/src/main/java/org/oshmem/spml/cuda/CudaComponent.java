@@ -3,6 +3,7 @@ package org.oshmem.spml.cuda;
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
+import java.util.function.Supplier;
 import org.oshmem.MemorySpace;
 import org.oshmem.ShmemException;
 import org.oshmem.mca.Level;
@@ -55,6 +56,28 @@ public final class CudaComponent implements SpmlComponent {
     @Override
     public List<Param<?>> parameters() {
         return List.of(PRIORITY, NVRTC, CACHE, WAIT, PATIENCE, PIPE_SLOTS);
+    }
+
+    @Override
+    public Map<String, Supplier<String>> probes(Settings settings) {
+        return Map.of("GPU", CudaComponent::probeDriver, "NVRTC", () -> {
+            Nvrtc.load(settings.get(NVRTC));
+            return "the compiler for kernels loads";
+        });
+    }
+
+    private static String probeDriver() {
+        try {
+            Gpus.get();
+            int[] count = new int[1];
+            Driver.check(Driver.cuDeviceGetCount(count), "cuDeviceGetCount");
+            return "NVIDIA's driver starts, and sees " + count[0] + (count[0] == 1 ? " GPU" : " GPUs");
+        } catch (ShmemException e) {
+            throw new ShmemException(
+                    e.getMessage()
+                            + "; install NVIDIA's driver so that nvidia-smi lists the GPU, start a container with --gpus all, and check CUDA_VISIBLE_DEVICES",
+                    e);
+        }
     }
 
     @Override

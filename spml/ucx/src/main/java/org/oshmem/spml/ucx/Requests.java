@@ -11,6 +11,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.Segments;
@@ -60,7 +61,7 @@ final class Requests {
     private final Deque<Sent> sent = new ArrayDeque<>();
     private final Map<Long, Consumer<MemorySegment>> awaited = new HashMap<>();
     private long tokens;
-    private volatile long ended;
+    private final AtomicLong ended = new AtomicLong();
 
     Requests(Worker worker, UcxContext context, UcxTransport transport) {
         this.worker = worker;
@@ -138,18 +139,18 @@ final class Requests {
             Sent done = sent.removeFirst();
             worker.release(done.request());
             worker.buffers.giveBack(done.buffer());
-            ended = ended + 1; // the lock keeps out other writers
+            ended.incrementAndGet();
         }
     }
 
     /** Counts the operations that did not end at once. */
     long started() {
-        return ended + sent.size();
+        return ended.get() + sent.size();
     }
 
     /** How many of those have ended, in order. Needs no lock. */
     long ended() {
-        return ended;
+        return ended.get();
     }
 
     int unfinished() {

@@ -1,8 +1,11 @@
 package org.oshmem.spml.ucx;
 
 import java.io.File;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.ServiceLoader;
+import java.util.function.Supplier;
 import org.oshmem.MemorySpace;
 import org.oshmem.mca.Level;
 import org.oshmem.mca.Offer;
@@ -45,7 +48,7 @@ public final class UcxComponent implements SpmlComponent {
 
     @Override
     public List<Param<?>> parameters() {
-        return List.of(PRIORITY, LIBRARY, TRANSPORTS, DEVICES, TIMEOUT, WRITES);
+        return List.of(PRIORITY, LIBRARY, TRANSPORTS, DEVICES, TIMEOUT, WRITES, GpuMemory.KIND);
     }
 
     @Override
@@ -55,16 +58,26 @@ public final class UcxComponent implements SpmlComponent {
 
     @Override
     public Offer<Transport> query(Job job, MemorySpace space, Settings settings) {
-        if (space != MemorySpace.HOST) {
-            return Offer.decline("it serves host memory only");
+        boolean onHost = space == MemorySpace.HOST;
+        if (!onHost && settings.get(GpuMemory.KIND).equals("none")) {
+            return Offer.decline("spml_ucx_device_memory is none");
         }
         return Offer.of(settings.get(PRIORITY), () -> {
             Ucp ucp = Ucp.load(settings.get(LIBRARY));
             UcxContext context = new UcxContext(ucp, job.nPes(), settings.get(TRANSPORTS), settings.get(DEVICES));
+            if (!onHost) {
+                GpuMemory.require(settings.get(GpuMemory.KIND), context);
+                return new UcxTransport(job, space, context, true, 0); // the host's transport already watches the peers
+            }
             String writes = settings.get(WRITES);
             boolean byNic = writes.equals("auto") ? mayUseRdma(settings.get(TRANSPORTS)) : writes.equals("nic");
             return new UcxTransport(job, space, context, byNic, settings.get(TIMEOUT));
         });
+    }
+
+    @Override
+    public Map<String, Supplier<String>> probes(Settings settings) {
+        return Map.of("UCX", () -> Probes.library(settings.get(LIBRARY)), "verbs", () -> Probes.verbs(Path.of("/")));
     }
 
     /** UCX 1.13 cannot be asked. A wrong guess costs only speed. */

@@ -1,0 +1,51 @@
+package org.oshmem.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Tells whether a PE has other threads that might end a wait. */
+final class Bystanders {
+    private final Thread mainThread = Thread.currentThread();
+
+    /** Threads from before the job, which are taken to have no part in it. */
+    private final Set<Long> known = new HashSet<>();
+
+    /** On the PE's main thread, once its transports have started theirs. */
+    Bystanders(boolean pesAreThreads) {
+        for (Thread thread : allThreads()) {
+            if (pesAreThreads || thread.isDaemon()) {
+                known.add(thread.threadId());
+            }
+        }
+    }
+
+    boolean isAlone(Thread waiting) {
+        for (Thread thread : allThreads()) {
+            ThreadGroup group = thread.getThreadGroup();
+            boolean isTheJvms = group == null
+                    || group.getParent() == null
+                    || group.getName().equals("InnocuousThreadGroup");
+            boolean isOutsider = isTheJvms
+                    || thread instanceof PeThreads.PeThread
+                    || thread instanceof LibraryThread
+                    || known.contains(thread.threadId());
+            if (!thread.equals(waiting) && (!isOutsider || thread.equals(mainThread))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static List<Thread> allThreads() {
+        ThreadGroup root = requireNonNull(Thread.currentThread().getThreadGroup());
+        while (root.getParent() != null) {
+            root = root.getParent();
+        }
+        Thread[] threads = new Thread[2 * root.activeCount() + 16];
+        return Arrays.asList(threads).subList(0, root.enumerate(threads));
+    }
+}

@@ -1,0 +1,86 @@
+package org.oshmem.runtime.mca;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.reflect.InvocationTargetException;
+import java.net.URL;
+import java.net.URLConnection;
+import java.util.Collections;
+import java.util.List;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import org.oshmem.mca.McaException;
+
+/** Says which jar a component that cannot be loaded came from. {@link ServiceLoader} does not. */
+final class BrokenPlugin {
+    private BrokenPlugin() {}
+
+    /** Loads the services' classes again, one by one, until one fails. */
+    static McaException explain(Framework<?> framework, ClassLoader loader, Throwable problem) {
+        String services = "META-INF/services/" + framework.type().getName();
+        try {
+            for (URL list : Collections.list(loader.getResources(services))) {
+                String jar = list.toString()
+                        .replaceFirst("^jar:", "")
+                        .replace("!/" + services, "")
+                        .replace(services, "");
+                for (String className : classNames(list)) {
+                    try {
+                        Class.forName(className, true, loader)
+                                .asSubclass(framework.type())
+                                .getConstructor()
+                                .newInstance();
+                    } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+                        // A class whose initialiser has thrown says why only the first time.
+                        return failed(
+                                framework,
+                                className + " in " + jar,
+                                problem.getCause() instanceof ExceptionInInitializerError ? problem : e);
+                    }
+                }
+            }
+        } catch (IOException e) {
+            problem.addSuppressed(e);
+        }
+        // On the module path, where the JDK's message names the module or the class.
+        return new McaException(
+                "A " + framework.name() + " component failed to load: " + problem
+                        + (problem.getCause() == null ? "" : ", caused by " + reason(problem)),
+                problem);
+    }
+
+    static McaException failed(Framework<?> framework, String origin, Throwable problem) {
+        return new McaException(
+                "The " + framework.name() + " component " + origin + " failed to load: " + reason(problem), problem);
+    }
+
+    private static String reason(Throwable problem) {
+        Throwable cause = problem;
+        while (cause.getCause() != null && isWrapper(cause)) {
+            cause = cause.getCause();
+        }
+        return cause instanceof NoSuchMethodException
+                ? "it has no public constructor without arguments"
+                : cause.toString();
+    }
+
+    private static boolean isWrapper(Throwable problem) {
+        return problem instanceof ServiceConfigurationError
+                || problem instanceof InvocationTargetException
+                || problem instanceof ExceptionInInitializerError;
+    }
+
+    private static List<String> classNames(URL list) throws IOException {
+        URLConnection connection = list.openConnection();
+        connection.setUseCaches(false); // or the jar would stay open
+        try (InputStream in = connection.getInputStream()) {
+            return new String(in.readAllBytes(), UTF_8)
+                    .lines()
+                    .map(line -> line.replaceFirst("#.*", "").strip())
+                    .filter(line -> !line.isEmpty())
+                    .toList();
+        }
+    }
+}
