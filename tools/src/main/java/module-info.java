@@ -1,10 +1,12 @@
 /** The oshmem command. */
 module org.oshmem.tools {
     requires org.oshmem;
+    requires com.fasterxml.jackson.core;
     requires info.picocli;
     requires org.slf4j;
     requires java.management;
     requires jdk.compiler;
+    requires jdk.management;
     requires ch.qos.logback.classic;
     requires ch.qos.logback.core;
 

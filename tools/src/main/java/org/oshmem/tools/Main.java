@@ -24,12 +24,21 @@ public final class Main {
             InfoCommand::new,
             "bench",
             BenchCommand::new,
+            "tune",
+            TuneCommand::new,
             "headers",
-            HeadersCommand::new));
+            HeadersCommand::new,
+            "report",
+            ReportCommand::new,
+            "doctor",
+            DoctorCommand::new,
+            "completion",
+            CompletionCommand::new));
 
     private Main() {}
 
-    public static void main(String[] args) {
+    /** The command as far as {@code args} need it; with none, all of it. */
+    static CommandLine commandFor(String... args) {
         CommandLine command = new CommandLine(new Main());
         // Reading a subcommand's annotations takes time, so only the one that is asked for is read.
         boolean named = args.length > 0 && SUBCOMMANDS.containsKey(args[0]);
@@ -38,6 +47,11 @@ public final class Main {
                 command.addSubcommand(name, new CommandLine(subcommand.get()).setStopAtPositional(name.equals("run")));
             }
         });
+        return command;
+    }
+
+    public static void main(String[] args) {
+        CommandLine command = commandFor(args);
         command.setExpandAtFiles(false)
                 .setPosixClusteredShortOptionsAllowed(true)
                 .setOverwrittenOptionsAllowed(false);

@@ -20,6 +20,7 @@ public record TunePlan(boolean device, boolean onTerminal, List<Long> sizes, Lis
     private static final long MAX_TOTAL_BYTES = 16 << 20;
 
     /** Checks the command line, and throws {@link IllegalArgumentException} with a message for the user. */
+    @SuppressWarnings("SystemConsoleNull") // in JDK 25 it is null again when there is no terminal
     public static TunePlan of(boolean device, String sizes, List<String> cases, Path output, int nPes) {
         if (nPes < 2) {
             throw new IllegalArgumentException("tune needs at least 2 PEs.");

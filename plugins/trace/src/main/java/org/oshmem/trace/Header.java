@@ -1,0 +1,99 @@
+package org.oshmem.trace;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import org.oshmem.spi.Job;
+
+/** The first record of each file: the format's version, and who wrote it by which clock. */
+final class Header {
+    /** Rises only for a change that an older reader would misread. New records and fields do not count. */
+    private static final int VERSION = 1;
+
+    private static final int MAX_NAME = 200;
+    private static final List<String> NOT_THE_PROGRAM = List.of(
+            "java.",
+            "jdk.",
+            "com.sun.",
+            "org.oshmem.runtime.",
+            "org.oshmem.tools.",
+            "org.oshmem.trace.",
+            "org.oshmem.Shmem");
+
+    final long originNanos = System.nanoTime();
+    final int pe;
+    final int pid;
+    private final byte[] args;
+    private final String host = clip(hostName());
+
+    Header(Job job) {
+        long wallMicros = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+        pe = job.myPe();
+        pid = pe + 1; // to Perfetto, process 0 is the kernel's idle task
+        int clock = 0;
+        while (clock < pe && !job.sharesHost(clock)) {
+            clock++;
+        }
+        args = new JsonText()
+                .raw("{\"version\":")
+                .number(VERSION)
+                .raw(",\"pe\":")
+                .number(pe)
+                .raw(",\"pes\":")
+                .number(job.nPes())
+                .raw(",\"program\":")
+                .string(clip(program()))
+                .raw(",\"host\":")
+                .string(host)
+                .raw(",\"clock\":")
+                .number(clock)
+                .raw(",\"originNanos\":")
+                .number(originNanos)
+                .raw(",\"originUnixMicros\":")
+                .number(wallMicros)
+                .raw("}")
+                .toBytes();
+    }
+
+    /** Opens the file's array. Each later record brings the comma before it. */
+    JsonText begin(String kind) {
+        return new JsonText()
+                .raw("[{\"ph\":\"M\",\"name\":")
+                .string(kind)
+                .raw(",\"pid\":")
+                .number(pid)
+                .raw(",\"args\":")
+                .raw(args)
+                .raw("}");
+    }
+
+    String processName() {
+        return host.isEmpty() ? "PE " + pe : "PE " + pe + " on " + host;
+    }
+
+    private static String clip(String name) {
+        return name.substring(0, Math.min(name.length(), MAX_NAME));
+    }
+
+    /** The outermost class of the user's on this stack. The command line would do, but it may hold secrets. */
+    private static String program() {
+        return StackWalker.getInstance()
+                .walk(frames -> frames.map(StackWalker.StackFrame::getClassName)
+                        .filter(name -> NOT_THE_PROGRAM.stream().noneMatch(name::startsWith))
+                        .reduce("", (_, outer) -> outer));
+    }
+
+    /** Not from InetAddress, which may wait for a name server. */
+    private static String hostName() {
+        try (InputStream in = new FileInputStream("/proc/sys/kernel/hostname")) {
+            return new String(in.readAllBytes(), UTF_8).strip();
+        } catch (IOException e) {
+            return System.getenv().getOrDefault("HOSTNAME", System.getenv().getOrDefault("COMPUTERNAME", ""));
+        }
+    }
+}

@@ -1,0 +1,186 @@
+package org.oshmem.trace;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.function.Consumer;
+import org.oshmem.spi.Collective;
+import org.oshmem.spi.Event;
+
+/**
+ * A PE's calls in the Trace Event Format's array form, which Perfetto opens even without its end. The file is only
+ * ever appended to. Not thread-safe.
+ */
+final class Timeline {
+    private static final int SMALLEST_CAP = 16 << 10;
+
+    /** Kept free for the marks that say why the timeline stops. */
+    private static final int MARKS_ROOM = 8 << 10;
+
+    private static final int BUFFER = 32 << 10;
+
+    private static final byte[] TS = ",\"ts\":".getBytes(UTF_8);
+    private static final byte[] DUR = ",\"dur\":".getBytes(UTF_8);
+    private static final byte[] BYTES = ",\"args\":{\"bytes\":".getBytes(UTF_8);
+    private static final byte[] PEER = ",\"peer\":".getBytes(UTF_8);
+    private static final byte[] TEAM = ",\"team\":".getBytes(UTF_8);
+    private static final byte[] FIRST = ",\"first\":".getBytes(UTF_8);
+    private static final byte[] MEMBERS = ",\"members\":".getBytes(UTF_8);
+    private static final byte[] NUMBER = ",\"number\":".getBytes(UTF_8);
+    private static final byte[] ROOT = ",\"root\":true".getBytes(UTF_8);
+    private static final byte[] END = "}}".getBytes(UTF_8);
+
+    private final Header header;
+    private final OutputStream out;
+    private final long cap;
+    private final Consumer<IOException> onBroken;
+    private final JsonText pending;
+
+    /** Threads that have been named, by their id's low bits. A clash only names one again, so this never grows. */
+    private final long[] named = new long[64];
+
+    private long written;
+    private long calls;
+    private boolean isFull;
+    private boolean isBroken;
+
+    Timeline(Header header, OutputStream out, long cap, Consumer<IOException> onBroken) throws IOException {
+        this.header = header;
+        this.out = out;
+        this.cap = Math.max(cap, SMALLEST_CAP);
+        this.onBroken = onBroken;
+        pending = header.begin("oshmem_trace");
+        metadata("process_name")
+                .raw(",\"args\":{\"name\":")
+                .string(header.processName())
+                .raw(END);
+        metadata("process_sort_index")
+                .raw(",\"args\":{\"sort_index\":")
+                .number(header.pe)
+                .raw(END);
+        write();
+    }
+
+    void add(CallKind kind, Event event) {
+        if (isFull || isBroken) {
+            return;
+        }
+        int before = pending.length();
+        int tid = nameThread();
+        pending.raw(kind.opening).number(tid);
+        pending.raw(TS).micros(event.startNanos() - header.originNanos);
+        pending.raw(DUR).micros(event.endNanos() - event.startNanos());
+        pending.raw(BYTES).number(event.bytes());
+        if (event.collective() != null) {
+            addCollective(kind, event);
+        } else if (event.peer() != Event.NO_PEER) {
+            pending.raw(PEER).number(event.peer());
+        }
+        pending.raw(END);
+        if (written + pending.length() > cap - MARKS_ROOM) {
+            pending.cutTo(before);
+            isFull = true;
+            mark("timeline_full", event.startNanos())
+                    .raw("\"maxBytes\":")
+                    .number(cap)
+                    .raw(END);
+            return;
+        }
+        calls++;
+        if (pending.length() >= BUFFER) {
+            flush();
+        }
+    }
+
+    private void addCollective(CallKind kind, Event event) {
+        pending.raw(kind.algorithmField);
+        pending.raw(TEAM).number(event.teamId());
+        pending.raw(FIRST).number(event.team().worldPe(0)); // teams with no PE in common may have the same id
+        pending.raw(MEMBERS).number(event.team().nPes());
+        pending.raw(NUMBER).number(event.number());
+        if (event.collective() == Collective.BROADCAST && event.bytesFor(0) > 0) {
+            pending.raw(ROOT);
+        }
+    }
+
+    /** Returns the calling thread's id, in the 31 bits that Perfetto has for it. */
+    private int nameThread() {
+        Thread thread = Thread.currentThread();
+        long id = thread.threadId();
+        int tid = (int) (id & Integer.MAX_VALUE);
+        if (named[tid % named.length] != id) {
+            named[tid % named.length] = id;
+            String name = thread.getName().isEmpty() ? "thread " + id : thread.getName();
+            metadata("thread_name")
+                    .raw(",\"tid\":")
+                    .number(tid)
+                    .raw(",\"args\":{\"name\":")
+                    .string(name)
+                    .raw(END);
+        }
+        return tid;
+    }
+
+    void jobFailed(int culprit, String reason) {
+        mark("job_failed", System.nanoTime())
+                .raw("\"culprit\":")
+                .number(culprit)
+                .raw(",\"reason\":")
+                .string(reason)
+                .raw(END);
+    }
+
+    void close(long allCalls) {
+        mark("pe_closed", System.nanoTime())
+                .raw("\"callsLeftOut\":")
+                .number(allCalls - calls)
+                .raw("}}\n]\n");
+        flush();
+        try {
+            out.close();
+        } catch (IOException e) {
+            breakOff(e); // NFS tells of a full disk only now
+        }
+    }
+
+    private JsonText metadata(String name) {
+        return pending.raw(",\n{\"ph\":\"M\",\"name\":")
+                .string(name)
+                .raw(",\"pid\":")
+                .number(header.pid);
+    }
+
+    private JsonText mark(String name, long nanos) {
+        return pending.raw(",\n{\"ph\":\"i\",\"s\":\"p\",\"name\":")
+                .string(name)
+                .raw(",\"pid\":")
+                .number(header.pid)
+                .raw(TS)
+                .micros(nanos - header.originNanos)
+                .raw(",\"args\":{");
+    }
+
+    void flush() {
+        try {
+            if (!isBroken && pending.length() > 0) {
+                write();
+            }
+        } catch (IOException e) {
+            breakOff(e);
+        }
+    }
+
+    private void write() throws IOException {
+        written += pending.length();
+        pending.drainTo(out);
+    }
+
+    /** The file may end inside a record. It stays readable only if nothing follows that. */
+    private void breakOff(IOException cause) {
+        if (!isBroken) {
+            isBroken = true;
+            onBroken.accept(cause);
+        }
+    }
+}

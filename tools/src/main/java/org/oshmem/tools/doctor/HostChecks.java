@@ -1,0 +1,86 @@
+package org.oshmem.tools.doctor;
+
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import javax.tools.ToolProvider;
+
+/** The checks that belong to no component. */
+public final class HostChecks {
+    /** About what the launcher and two PEs take before they allocate anything. */
+    private static final long SMALLEST_JOB = 192L << 20;
+
+    private HostChecks() {}
+
+    public static List<Finding> all() {
+        // The JVM has worked out the cgroups' limit: it is what it takes for the machine's memory.
+        long jvmTotal = ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class)
+                .getTotalMemorySize();
+        List<Finding> findings = new ArrayList<>(List.of(jdk(), compiler()));
+        findings.addAll(memory(memInfo(), jvmTotal));
+        return findings;
+    }
+
+    private static Finding jdk() {
+        return Finding.ok(
+                "JDK",
+                Runtime.version() + " in " + System.getProperty("java.home") + ", with "
+                        + Runtime.getRuntime().availableProcessors() + " cores");
+    }
+
+    private static Finding compiler() {
+        return ToolProvider.getSystemJavaCompiler() != null
+                ? Finding.ok("javac", "source files can be run")
+                : Finding.absent(
+                        "javac",
+                        "this Java runtime has no compiler, so only jars and classes can be run; set JAVA_HOME to a whole JDK 25");
+    }
+
+    private static String memInfo() {
+        try {
+            return Files.readString(Path.of("/proc/meminfo"));
+        } catch (IOException e) {
+            return "";
+        }
+    }
+
+    static List<Finding> memory(String memInfo, long jvmTotal) {
+        long total = field(memInfo, "MemTotal", jvmTotal);
+        long available = field(memInfo, "MemAvailable", -1);
+        Finding host = available < 0
+                ? Finding.ok("memory", mebibytes(total) + " in all")
+                : judge(
+                        "memory",
+                        available,
+                        mebibytes(available) + " of " + mebibytes(total) + " is available",
+                        "end other programs");
+        Finding cgroup = jvmTotal >= total
+                ? Finding.ok("cgroup", "no limit on memory")
+                : judge(
+                        "cgroup",
+                        jvmTotal,
+                        "all PEs here share a limit of " + mebibytes(jvmTotal),
+                        "raise it (docker --memory, srun --mem), or use --threads");
+        return List.of(host, cgroup);
+    }
+
+    private static Finding judge(String part, long bytes, String found, String mend) {
+        return bytes >= SMALLEST_JOB
+                ? Finding.ok(part, found)
+                : Finding.failed(part, found + ", and two PEs need about " + mebibytes(SMALLEST_JOB) + "; " + mend);
+    }
+
+    private static long field(String memInfo, String name, long otherwise) {
+        Matcher line = Pattern.compile("(?m)^" + name + ": +([0-9]{1,15}) kB").matcher(memInfo);
+        return line.find() ? Long.parseLong(line.group(1)) << 10 : otherwise;
+    }
+
+    private static String mebibytes(long bytes) {
+        return (bytes >> 20) + " MiB";
+    }
+}

@@ -1,0 +1,51 @@
+package org.oshmem.tools.report;
+
+import java.util.Collection;
+
+/** Markup in which only the templates, all literals, can make elements: every value is escaped. */
+final class Html {
+    private final StringBuilder markup = new StringBuilder();
+
+    /** Appends {@code template} with a value for each {@code {}}. An attribute's must be in single quotes. */
+    Html add(String template, Object... values) {
+        int from = 0;
+        for (Object value : values) {
+            int hole = template.indexOf("{}", from);
+            markup.append(template, from, hole);
+            append(value);
+            from = hole + 2;
+        }
+        markup.append(template, from, template.length());
+        return this;
+    }
+
+    private void append(Object value) {
+        switch (value) {
+            case Html nested -> markup.append(nested.markup);
+            case Double number -> markup.append(Math.round(number * 100) / 100.0);
+            default -> value.toString().codePoints().forEach(this::appendEscaped);
+        }
+    }
+
+    private void appendEscaped(int c) {
+        if ("<>&'\"".indexOf(c) >= 0) {
+            markup.append("&#").append(c).append(';');
+        } else if ((Character.isISOControl(c) && c != '\n' && c != '\t')
+                || Character.getType(c) == Character.SURROGATE) {
+            markup.append('\uFFFD');
+        } else {
+            markup.appendCodePoint(c);
+        }
+    }
+
+    Html legend(Collection<Activity> activities) {
+        add("<p class='legend'>");
+        activities.forEach(activity -> add("<span><i class='{}'></i>{}</span>", activity.cssClass(), activity.label));
+        return add("</p>");
+    }
+
+    @Override
+    public String toString() {
+        return markup.toString();
+    }
+}
