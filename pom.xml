@@ -160,6 +160,7 @@
                 <include>*.java</include>
                 <include>programs/*.java</include>
                 <include>peers/*.java</include>
+                <include>plugins/template/src/*/java/**/*.java</include>
               </includes>
               <palantirJavaFormat>
                 <version>2.103.0</version>

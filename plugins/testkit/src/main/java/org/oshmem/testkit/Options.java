@@ -1,0 +1,137 @@
+package org.oshmem.testkit;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.Shmem;
+import org.oshmem.mca.McaException;
+import org.oshmem.mca.Param;
+import org.oshmem.mca.Settings;
+
+/** What the suites have in common, and how they run a job. */
+record Options(String testClass, Map<String, String> parameters, Duration deadline) {
+    private static final String PROPERTY = "oshmem.mca.";
+    private static final ReentrantLock ONE_JOB = new ReentrantLock();
+
+    /** Time for the runtime to interrupt the PEs, and for them to end. */
+    private static final Duration GRACE = Duration.ofSeconds(5);
+
+    /** For the test that is calling {@code suite}. */
+    static Options forCallerOf(Class<?> suite) {
+        String caller = StackWalker.getInstance()
+                .walk(frames -> frames.map(StackWalker.StackFrame::getClassName)
+                        .filter(name -> !name.equals(Options.class.getName()) && !name.equals(suite.getName()))
+                        .findFirst())
+                .orElseThrow();
+        // The user's parameter files could hide a fault, or make one.
+        return new Options(
+                caller.replaceFirst(".*\\.", "").replaceFirst("\\$.*", ""),
+                Map.of("mca_base_param_files", "none"),
+                Duration.ofSeconds(40));
+    }
+
+    Options with(String name, String value) {
+        Map<String, String> more = new HashMap<>(parameters);
+        more.put(requireNonNull(name, "with: name"), requireNonNull(value, "with: value"));
+        return new Options(testClass, Map.copyOf(more), deadline);
+    }
+
+    Options withDeadline(Duration limit) {
+        if (limit.toSeconds() < 2 || limit.toDays() > 365) {
+            throw new IllegalArgumentException("the deadline is " + limit + "; it must be from 2 seconds to a year");
+        }
+        return new Options(testClass, parameters, limit);
+    }
+
+    /** Shorter than the deadline, since the runtime can say who waits for whom. */
+    Duration longestWait() {
+        return Duration.ofSeconds(deadline.toSeconds() / 2);
+    }
+
+    /** A component's view of the parameters. */
+    Settings settings(String prefix) {
+        return new Settings() {
+            @Override
+            public <T> T get(Param<T> param) {
+                String text = parameters.get(prefix + param.name());
+                try {
+                    return text == null ? param.defaultValue() : param.parse(text);
+                } catch (IllegalArgumentException e) {
+                    throw new McaException(prefix + param.name() + ": \"" + text + "\" " + e.getMessage());
+                }
+            }
+        };
+    }
+
+    /**
+     * Runs a job, and returns why it failed.
+     *
+     * @param defaults parameters that the user's override
+     * @throws McaException if a parameter is wrong, which is no fault of the plugin's
+     */
+    Optional<Throwable> run(int pes, Map<String, String> defaults, Shmem.Program program) {
+        Map<String, String> all = new HashMap<>(defaults);
+        all.put("shmem_base_timeout", Long.toString(longestWait().toSeconds()));
+        all.putAll(parameters);
+        Map<String, @Nullable String> before = new HashMap<>();
+        ONE_JOB.lock();
+        try {
+            all.forEach((name, value) -> before.put(PROPERTY + name, System.setProperty(PROPERTY + name, value)));
+            return await(new FutureTask<>(() -> Shmem.run(pes, program), true));
+        } finally {
+            before.forEach(Options::restore);
+            ONE_JOB.unlock();
+        }
+    }
+
+    /** Keeps other suites' jobs out while {@code action} reads what a witness saw. */
+    static <T> T alone(Supplier<T> action) {
+        ONE_JOB.lock();
+        try {
+            return action.get();
+        } finally {
+            ONE_JOB.unlock();
+        }
+    }
+
+    private static void restore(String property, @Nullable String value) {
+        if (value == null) {
+            System.clearProperty(property);
+        } else {
+            System.setProperty(property, value);
+        }
+    }
+
+    private Optional<Throwable> await(FutureTask<Boolean> job) {
+        Thread starter = Thread.ofPlatform().daemon().name("oshmem-testkit").start(job);
+        try {
+            try {
+                job.get(deadline.toNanos(), TimeUnit.NANOSECONDS);
+                return Optional.empty();
+            } catch (TimeoutException e) {
+                starter.interrupt();
+                starter.join(GRACE);
+                return Optional.of(new TimeoutException("the job had not ended after " + deadline.toSeconds() + " s"));
+            }
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof McaException setting) {
+                throw setting;
+            }
+            return Optional.of(requireNonNull(e.getCause()));
+        } catch (InterruptedException e) {
+            starter.interrupt();
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException("the test was interrupted", e);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package org.oshmem.testkit;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.oshmem.MemorySpace;
+import org.oshmem.spi.Group;
+
+/** How the PEs of a trial of an algorithm reach each other. */
+enum Route {
+    MAPPED("mapped", "on mapped memory"),
+    CHAOS("chaos", "under chaos"),
+    TWO_HOSTS("hosts", "on two hosts under chaos");
+
+    /** Long enough for a peer's thread to wake and look. */
+    private static final String DELAY_MICROS = "400";
+
+    final String id;
+    final String description;
+
+    Route(String id, String description) {
+        this.id = id;
+        this.description = description;
+    }
+
+    /** A team on a route, before there is a job. */
+    private record Expected(Route route, int nPes, boolean mapsDevices) implements Group {
+        @Override
+        public int myPe() {
+            return 0;
+        }
+
+        @Override
+        public int hostOf(int pe) {
+            return switch (route) {
+                case MAPPED -> 0;
+                case CHAOS -> pe;
+                case TWO_HOSTS -> pe % 2;
+            };
+        }
+
+        @Override
+        public boolean isMapped(MemorySpace space) {
+            return space == MemorySpace.HOST ? route == MAPPED : mapsDevices;
+        }
+    }
+
+    static Route of(String id) {
+        return Stream.of(values())
+                .filter(route -> route.id.equals(id))
+                .findFirst()
+                .orElseThrow(() ->
+                        new IllegalArgumentException("the route \"" + id + "\" is not one of mapped, chaos, hosts"));
+    }
+
+    /** Chaos leaves devices alone, and two PEs on two hosts are no new case. */
+    boolean suits(MemorySpace space, int pes) {
+        return this == MAPPED || (space == MemorySpace.HOST && (this == CHAOS || pes > 2));
+    }
+
+    /** What the world team may look like. */
+    List<Group> groups(int pes) {
+        return List.of(new Expected(this, pes, this == MAPPED), new Expected(this, pes, false));
+    }
+
+    int hosts(int pes) {
+        return this == MAPPED ? 1 : this == CHAOS ? pes : Math.min(2, pes);
+    }
+
+    Map<String, String> parameters(long seed) {
+        return this == MAPPED
+                ? Map.of()
+                : Map.of(
+                        "spml_chaos_seed",
+                        Integer.toString(1 + Math.floorMod(seed, Integer.MAX_VALUE - 1)),
+                        "spml_chaos_delay",
+                        DELAY_MICROS,
+                        "spml_chaos_hosts",
+                        this == CHAOS ? "0" : "2");
+    }
+}

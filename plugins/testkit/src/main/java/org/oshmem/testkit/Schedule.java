@@ -1,0 +1,114 @@
+package org.oshmem.testkit;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.oshmem.ElementType;
+import org.oshmem.Op;
+import org.oshmem.spi.Candidate;
+import org.oshmem.spi.Collective;
+import org.oshmem.testkit.model.Bytes;
+import org.oshmem.testkit.model.Reduction;
+import org.oshmem.testkit.model.Step;
+
+/** The calls of one trial on one team. Every member makes up the same. */
+final class Schedule {
+    /** A limit up to here is tried, since that is where buffers overflow. */
+    private static final long LARGEST_LIMIT = 256 << 10;
+
+    /** How far above its smallest size an algorithm goes otherwise: past the usual chunks of 16 and 32 KiB. */
+    private static final long REACH = 40_003;
+
+    private static final long[] RUNGS = {0, 1, 8, 21, 300};
+    private static final int MAX_STRIDE = 5;
+
+    /** Faults of timing show best, and cheapest, in small teams. */
+    private static final int SMALL_TEAM = 4;
+
+    private static final List<Reduction> REDUCTIONS = Reduction.all();
+
+    private final List<Step> steps = new ArrayList<>();
+    private final Random random;
+    private final Trial trial;
+
+    private Schedule(Trial trial, int pes) {
+        this.trial = trial;
+        this.random = new Random(trial.seed() * 8191 + pes);
+    }
+
+    static List<Step> forWorld(Trial trial, List<Candidate> candidates) {
+        Schedule schedule = new Schedule(trial, trial.pes());
+        candidates.forEach(schedule::climb);
+        schedule.mix(candidates, trial.pes() <= SMALL_TEAM ? 16 : 3);
+        return schedule.steps;
+    }
+
+    static List<Step> forSubTeam(Trial trial, List<Candidate> candidates) {
+        Schedule schedule = new Schedule(trial, -trial.pes());
+        schedule.mix(candidates, 2);
+        return schedule.steps;
+    }
+
+    private long top(Candidate candidate) {
+        long limit = candidate.maxBytes();
+        return Math.min(trial.bytes(), limit <= LARGEST_LIMIT ? limit : Math.min(limit, candidate.minBytes() + REACH));
+    }
+
+    /** Rising sizes, so that the first failure is small already. */
+    private void climb(Candidate candidate) {
+        long top = top(candidate);
+        for (long rung : RUNGS) {
+            if (candidate.minBytes() + rung < top) {
+                add(candidate, candidate.minBytes() + rung, anyReduction());
+            }
+        }
+        add(candidate, top, anyReduction());
+        boolean isNarrowed = !trial.part().equals(Trial.ALL);
+        if (Step.reduces(candidate.collective()) && (trial.pes() == 3 || isNarrowed)) {
+            REDUCTIONS.forEach(reduction -> add(candidate, Math.min(top, candidate.minBytes() + 48), reduction));
+        }
+        if (isNarrowed) {
+            Bytes.TYPES.forEach(type -> add(candidate, top, new Reduction(type, Op.SUM)));
+        }
+    }
+
+    /** Pairs of small calls of one size, which meet in the same scratch memory; and now and then another collective. */
+    private void mix(List<Candidate> candidates, int pairs) {
+        for (int pair = 0; pair < pairs; pair++) {
+            for (Candidate candidate : candidates) {
+                long bytes =
+                        Math.min(top(candidate), candidate.minBytes() + random.nextLong(1, 2L << random.nextInt(12)));
+                add(candidate, bytes, anyReduction());
+                add(candidate, bytes, anyReduction());
+            }
+            if (pair % 4 == 0 && !candidates.isEmpty()) {
+                Collective other = random.nextBoolean() ? Collective.BROADCAST : Collective.ALLTOALL;
+                steps.add(new Step(other, anyReduction(), trial.bytes() < Long.BYTES ? 0 : 1, random.nextLong()));
+            }
+        }
+    }
+
+    private Reduction anyReduction() {
+        return REDUCTIONS.get(random.nextInt(REDUCTIONS.size()));
+    }
+
+    private void add(Candidate candidate, long bytes, Reduction wanted) {
+        Step step = step(candidate.collective(), bytes, wanted);
+        boolean missesAnEnd =
+                step.bytes() < candidate.minBytes() || (bytes == candidate.maxBytes() && step.bytes() < bytes);
+        if (missesAnEnd || (step.bytes() == 0 && bytes > 0)) {
+            step = step(candidate.collective(), bytes, new Reduction(ElementType.BYTE, Op.SUM));
+        }
+        steps.add(step);
+    }
+
+    private Step step(Collective kind, long bytes, Reduction reduction) {
+        int count = Math.toIntExact(bytes / reduction.type().bytes());
+        if (kind != Collective.ALLTOALLS) {
+            return new Step(kind, reduction, count, random.nextLong());
+        }
+        int destStride = random.nextInt(1, MAX_STRIDE + 1);
+        int sourceStride = random.nextInt(destStride == 1 ? 2 : 1, MAX_STRIDE + 1);
+        return new Step(kind, reduction, count, destStride, sourceStride, random.nextLong());
+    }
+}

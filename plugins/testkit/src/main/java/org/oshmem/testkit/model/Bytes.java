@@ -1,0 +1,63 @@
+package org.oshmem.testkit.model;
+
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.Function;
+import org.oshmem.ElementType;
+import org.oshmem.Span;
+
+/** Arrays of any type and memory space as bytes, so that one model serves them all. */
+public final class Bytes {
+    /** Every element type. */
+    public static final List<ElementType<?>> TYPES = List.of(
+            ElementType.BYTE,
+            ElementType.SHORT,
+            ElementType.INT,
+            ElementType.LONG,
+            ElementType.FLOAT,
+            ElementType.DOUBLE);
+
+    private Bytes() {}
+
+    @SuppressWarnings("unchecked") // the makers are in the order of the types
+    static <T> Span<T> span(ElementType<T> type, byte[] bytes) {
+        List<Function<MemorySegment, Span<?>>> makers =
+                List.of(Span::ofBytes, Span::ofShorts, Span::ofInts, Span::ofLongs, Span::ofFloats, Span::ofDoubles);
+        return (Span<T>) makers.get(TYPES.indexOf(type)).apply(MemorySegment.ofArray(bytes));
+    }
+
+    static <T> byte[] read(Span<T> array) {
+        byte[] bytes = new byte[(int) array.length() * array.type().bytes()];
+        span(array.type(), bytes).copyFrom(array);
+        return bytes;
+    }
+
+    static <T> void write(Span<T> array, byte[] bytes) {
+        array.copyFrom(span(array.type(), bytes));
+    }
+
+    /** The same bytes for the same seed and PE, wherever they are made. */
+    static byte[] random(long seed, int pe, int bytes) {
+        byte[] data = new byte[bytes];
+        new SplittableRandom(seed * 10_007 + pe).nextBytes(data);
+        return data;
+    }
+
+    static void expect(byte[] actual, byte[] expected, String what) {
+        expect(actual, expected, 0, actual.length, what);
+    }
+
+    /** {@code what} lies from {@code start} to {@code end}, with guards around it. */
+    static void expect(byte[] actual, byte[] expected, int start, int end, String what) {
+        int at = Arrays.mismatch(actual, expected);
+        if (at >= 0) {
+            String place = at < start
+                    ? "byte " + (start - at) + " before the start"
+                    : at >= end ? "byte " + (at - end + 1) + " past the end" : "byte " + (at - start);
+            throw new AssertionError(
+                    "%s of %s is 0x%02x, and should be 0x%02x".formatted(place, what, actual[at], expected[at]));
+        }
+    }
+}

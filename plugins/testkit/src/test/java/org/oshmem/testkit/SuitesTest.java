@@ -1,0 +1,92 @@
+package org.oshmem.testkit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** A fault that a suite misses is a fault of the suite. */
+class SuitesTest {
+    private static void runAll(Iterable<DynamicTest> suite, String name) throws Throwable {
+        for (DynamicTest test : suite) {
+            if (test.getDisplayName().endsWith(name)) {
+                test.getExecutable().execute();
+            }
+        }
+    }
+
+    private static String failureOf(Iterable<DynamicTest> suite, String name) {
+        Throwable thrown = catchThrowable(() -> runAll(suite, name));
+        assertThat(thrown).isInstanceOf(AssertionError.class);
+        return thrown.getMessage();
+    }
+
+    @TestFactory
+    ScollConformance theDirectFormPassesWithoutAFault() {
+        return ScollConformance.of("sound_direct").teamSizes(1, 2, 3, 4);
+    }
+
+    @TestFactory
+    ScollConformance theMailboxFormPassesWithoutAFault() {
+        return ScollConformance.of("sound_mailbox").teamSizes(1, 2, 3, 4);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "no_quiet|under chaos: alltoall of",
+                "no_fence|under chaos: alltoall of",
+                "early_reuse|: alltoall of",
+                "past_the_end|1 PE on mapped memory: alltoall of 0",
+                "powers_of_two|3 PEs on mapped memory: alltoall of 1 byte"
+            })
+    void aFaultyAlgorithmIsCaughtInASmallCase(String fault, String smallest) {
+        assertThat(failureOf(ScollConformance.of(fault), fault))
+                .contains(
+                        "faulty/" + fault + " does not conform",
+                        smallest,
+                        "of dest after alltoall",
+                        "mvn verify -Dtest=SuitesTest");
+    }
+
+    @Test
+    void thePrintedCommandReplaysTheCase() {
+        String message = failureOf(ScollConformance.of("powers_of_two"), "");
+        System.setProperty(Search.REPLAY, message.substring(message.lastIndexOf('=') + 1));
+        try {
+            assertThat(ScollConformance.of("faulty")).hasSize(1);
+            assertThat(failureOf(ScollConformance.of("faulty"), "")).isEqualTo(message);
+        } finally {
+            System.clearProperty(Search.REPLAY);
+        }
+    }
+
+    @Test
+    void whatNeverRanDoesNotPass() {
+        assertThat(failureOf(ScollConformance.of("brock"), "")).contains("brock never ran", "On offer: ");
+        assertThat(failureOf(ScollConformance.of("no_quiet").with("scoll_base_rule", "use=basic"), ""))
+                .contains("faulty/no_quiet never ran");
+        assertThat(failureOf(SpmlConformance.of("faulty").beside("sm"), "/elements"))
+                .contains("spml faulty never ran");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "short,/transfers,of the remote memory after i",
+        "no_fence,/fence,a flag overtook the put before its fence"
+    })
+    void aFaultyTransportIsCaught(String fault, String test, String message) {
+        assertThat(failureOf(
+                        SpmlConformance.of("faulty")
+                                .beside("sm", "chaos")
+                                .with("spml_chaos_seed", "1")
+                                .with("spml_faulty_fault", fault),
+                        test))
+                .contains(message);
+    }
+}
