@@ -43,6 +43,18 @@
   </properties>
 
   <build>
+    <testResources>
+      <testResource>
+        <directory>src/test/resources</directory>
+      </testResource>
+      <testResource>
+        <!-- Launched PEs run the kit's models too, and of our tests they get only this folder. -->
+        <directory>../plugins/testkit/target/classes</directory>
+        <includes>
+          <include>org/oshmem/testkit/model/*</include>
+        </includes>
+      </testResource>
+    </testResources>
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
@@ -72,6 +84,20 @@
             <configuration>
               <outputDirectory>${project.build.directory}/junit</outputDirectory>
               <includeGroupIds>org.junit,org.opentest4j,org.assertj,org.apiguardian</includeGroupIds>
+              <stripVersion>true</stripVersion>
+              <silent>true</silent>
+            </configuration>
+          </execution>
+          <execution>
+            <id>copy-testkit</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/junit</outputDirectory>
+              <includeArtifactIds>oshmem-testkit</includeArtifactIds>
+              <overWriteReleases>true</overWriteReleases>
               <stripVersion>true</stripVersion>
               <silent>true</silent>
             </configuration>

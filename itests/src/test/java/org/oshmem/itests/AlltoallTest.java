@@ -4,15 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.Arrays;
-import java.util.Random;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.oshmem.Span;
 import org.oshmem.SymmetricBytes;
@@ -20,24 +14,6 @@ import org.oshmem.SymmetricInts;
 import org.oshmem.SymmetricLongs;
 
 class AlltoallTest {
-    static Stream<Arguments> jobs() {
-        return Stream.of(
-                        "",
-                        "scoll=basic",
-                        "scoll=sm scoll_sm_mailbox_size=0",
-                        "scoll=sm scoll_sm_mailbox_size=64k",
-                        TestJob.EMULATED)
-                .flatMap(settings -> IntStream.rangeClosed(1, 9).mapToObj(n -> Arguments.of(n, settings)));
-    }
-
-    @ParameterizedTest
-    @MethodSource("jobs")
-    void matchesTheModel(int n, String settings) {
-        TestJob.run(
-                n,
-                settings,
-                shmem -> AlltoallModel.check(shmem, shmem, AlltoallModel.blocking(shmem.world()), 100L * n, 8192));
-    }
 
     @ParameterizedTest
     @ValueSource(ints = {2, 5})
@@ -82,32 +58,6 @@ class AlltoallTest {
             both.fill(shmem.myPe() + 1);
             shmem.world().alltoalls(both.slice(1, 3), both, 2, 2, 1);
             assertThat(both.toArray()).containsExactly(shmem.myPe() + 1, 1, shmem.myPe() + 1, 2);
-        });
-    }
-
-    @ParameterizedTest
-    @CsvSource({
-        "1,''",
-        "2,''",
-        "3,''",
-        "8,''",
-        "9,''",
-        "17,''",
-        "70,''",
-        "2,scoll=basic",
-        "5,scoll=basic",
-        "13,scoll=basic"
-    })
-    void nobodyLeavesABarrierBeforeEverybodyArrives(int n, String settings) {
-        AtomicInteger arrived = new AtomicInteger();
-        TestJob.run(n, settings, shmem -> {
-            Random own = new Random(shmem.myPe());
-            for (int call = 1; call <= 200; call++) {
-                TestJob.dawdle(own);
-                arrived.incrementAndGet();
-                shmem.barrierAll();
-                assertThat(arrived.get()).isGreaterThanOrEqualTo(call * n);
-            }
         });
     }
 

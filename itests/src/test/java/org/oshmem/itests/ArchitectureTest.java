@@ -4,6 +4,8 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.io.IOException;
@@ -13,10 +15,11 @@ import java.lang.module.ModuleReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.oshmem.spi.Collective;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Spml;
 
@@ -32,28 +35,15 @@ class ArchitectureTest {
             List.of("org.oshmem", "org.oshmem.device", "org.oshmem.mca", "org.oshmem.spi");
 
     private static Path classesOf(ModuleReference module) {
-        Map<String, String> folders = Map.of(
-                "org.oshmem",
-                "oshmem-api",
-                "org.oshmem.spml.sm",
-                "spml/sm",
-                "org.oshmem.spml.cuda",
-                "spml/cuda",
-                "org.oshmem.scoll.basic",
-                "scoll-basic",
-                "org.oshmem.scoll.device",
-                "scoll-device",
-                "org.oshmem.scoll.sm",
-                "plugins/scoll-sm",
-                "org.oshmem.spml.ucx",
-                "spml/ucx",
-                "org.oshmem.scoll.hier",
-                "plugins/scoll-hier",
-                "org.oshmem.pmix",
-                "plugins/pmix",
-                "org.oshmem.tools",
-                "tools");
-        return Run.CHECKOUT.resolve(folders.get(module.descriptor().name())).resolve("target/classes");
+        String name = module.descriptor().name().replaceFirst("org.oshmem.?", "");
+        return Stream.of(
+                        name.isEmpty() ? "oshmem-api" : name.replace('.', '/'),
+                        name.replace('.', '-'),
+                        "plugins/" + name.replace('.', '-'))
+                .map(folder -> Run.CHECKOUT.resolve(folder).resolve("target/classes"))
+                .filter(Files::isDirectory)
+                .findFirst()
+                .orElseThrow();
     }
 
     @ParameterizedTest
@@ -62,7 +52,9 @@ class ArchitectureTest {
         "org.oshmem.spml.sm,org.oshmem com.sun.jna",
         "org.oshmem.spml.cuda,org.oshmem com.sun.jna",
         "org.oshmem.spml.ucx,org.oshmem com.sun.jna",
-        "org.oshmem.pmix,org.oshmem com.sun.jna",
+        "org.oshmem.pmix,org.oshmem com.sun.jna org.slf4j",
+        "org.oshmem.chaos,org.oshmem",
+        "org.oshmem.trace,org.oshmem org.slf4j",
         "org.oshmem.scoll.hier,org.oshmem",
         "org.oshmem.scoll.basic,org.oshmem",
         "org.oshmem.scoll.sm,org.oshmem",
@@ -95,7 +87,17 @@ class ArchitectureTest {
 
     @Test
     void nothingNamesAComponentButItsOwnModule() {
-        for (String component : List.of("spml.sm", "scoll.basic", "scoll.sm", "scoll.device", "tools")) {
+        for (String component : List.of(
+                "spml.sm",
+                "scoll.basic",
+                "scoll.sm",
+                "scoll.device",
+                "scoll.hier",
+                "spml.ucx",
+                "pmix",
+                "chaos",
+                "trace",
+                "tools")) {
             String where = "org.oshmem." + component + "..";
             noClasses()
                     .that()
@@ -120,8 +122,8 @@ class ArchitectureTest {
                 .that()
                 .resideInAPackage("org.oshmem.tools.bench")
                 .should()
-                .dependOnClassesThat()
-                .resideInAPackage("org.oshmem.spi")
+                .dependOnClassesThat(JavaClass.Predicates.resideInAPackage("org.oshmem.spi")
+                        .and(DescribedPredicate.not(JavaClass.Predicates.type(Collective.class))))
                 .check(CLASSES);
     }
 
@@ -164,7 +166,7 @@ class ArchitectureTest {
     }
 
     @Test
-    void publicClassesAreFinalSaveTheBaseException() {
+    void publicClassesAreFinalSaveThoseMadeForExtending() {
         classes()
                 .that()
                 .resideInAnyPackage(PUBLIC.toArray(String[]::new))
@@ -173,7 +175,7 @@ class ArchitectureTest {
                 .and()
                 .areNotInterfaces()
                 .and()
-                .doNotHaveSimpleName("ShmemException")
+                .haveNameNotMatching(".*\\.(ShmemException|Forwarding\\w+)")
                 .should()
                 .haveModifier(com.tngtech.archunit.core.domain.JavaModifier.FINAL)
                 .check(CLASSES);

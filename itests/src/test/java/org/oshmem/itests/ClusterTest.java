@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -50,6 +51,32 @@ class ClusterTest {
                 .hasSize(2)
                 .last(org.assertj.core.api.InstanceOfAssertFactories.STRING)
                 .startsWith("alltoall,8,2,");
+    }
+
+    @Test
+    void tuneJoinsTheJob(@TempDir Path folder) throws Exception {
+        Path file = folder.resolve("cluster.conf");
+        assertThat(start("system", 1, Run.command("tune --sizes 8 alltoall -o", file))
+                        .await()
+                        .status())
+                .isZero();
+        assertThat(file).content().startsWith("# Written by oshmem tune for 2 PEs on 2 hosts.");
+    }
+
+    @Test
+    void globalExitGivesMpirunItsStatus() throws Exception {
+        Run.Result result = start("system", 1, Run.scenarioCommand("-Dstatus=7", "globalExit"))
+                .await();
+        assertThat(result.out()).contains("last words");
+        assertThat(result.status()).isEqualTo(7);
+    }
+
+    @Test
+    void aStallIsReportedAcrossHosts() throws Exception {
+        Run.Result result = start(
+                        "conda", 2, Run.scenarioCommand("--mca shmem_base_timeout 8", "StallPrograms.oneIsSlow"))
+                .await();
+        assertThat(result.err()).contains("PE 2: running its own code at StallPrograms.java:", "Not arrived: PEs 2-3.");
     }
 
     /** The launcher is not waited for: with its own link down it may never end. */

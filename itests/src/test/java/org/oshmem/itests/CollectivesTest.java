@@ -8,9 +8,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
-import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -20,9 +18,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.oshmem.ActiveSet;
 import org.oshmem.Cmp;
@@ -31,76 +27,12 @@ import org.oshmem.ContextOption;
 import org.oshmem.Op;
 import org.oshmem.Request;
 import org.oshmem.Span;
-import org.oshmem.SymmetricDoubles;
 import org.oshmem.SymmetricInts;
 import org.oshmem.SymmetricLongs;
 import org.oshmem.Team;
 import org.oshmem.TeamGrid;
 
 class CollectivesTest {
-    /** Between them, every algorithm: the numbers of basic's go round together. */
-    static List<String> everyAlgorithm() {
-        List<String> all =
-                new ArrayList<>(List.of("", "scoll=sm scoll_sm_mailbox_size=0", "scoll=sm scoll_sm_mailbox_size=32k"));
-        for (int i = 0; i < 7; i++) {
-            all.add(
-                    "scoll=basic scoll_basic_barrier_alg=%d scoll_basic_broadcast_alg=%d scoll_basic_collect_alg=%d scoll_basic_reduce_alg=%d scoll_basic_alltoall_alg=%d"
-                            .formatted(i % 6, i % 2, i % 4, i, i % 2));
-        }
-        return all;
-    }
-
-    static Stream<Arguments> jobs() {
-        return everyAlgorithm().stream()
-                .flatMap(settings -> IntStream.rangeClosed(1, 9).mapToObj(n -> Arguments.of(n, settings)));
-    }
-
-    @ParameterizedTest
-    @MethodSource("jobs")
-    void matchTheModelOnTheWorldAndOnSubTeams(int n, String settings) {
-        // basic also runs over the transport that delays puts, which shows a missing fence.
-        TestJob.run(n, settings + (settings.contains("basic") && n % 2 == 1 ? " " + TestJob.EMULATED : ""), shmem -> {
-            CollectiveModel model = new CollectiveModel(shmem, n);
-            model.check(shmem.world(), 31L * n + settings.hashCode(), EVERY_KIND, 60);
-            shmem.world().splitStrided(n - 1, -2, (n + 1) / 2).ifPresent(team -> model.check(team, n, EVERY_KIND, 30));
-        });
-    }
-
-    @ParameterizedTest
-    @CsvSource({"2,1,''", "3,2,''", "5,1500,''", "3,2600,scoll=basic"})
-    void everyTypeAndOperationReduces(int n, int count, String settings) {
-        TestJob.run(n, settings, shmem -> new CollectiveModel(shmem, n).checkEveryReduction(shmem.world(), count));
-    }
-
-    @ParameterizedTest
-    @MethodSource("everyAlgorithm")
-    void noBarrierLetsAnyoneLeaveEarly(String settings) {
-        for (int n : new int[] {2, 4, 7}) {
-            new AlltoallTest().nobodyLeavesABarrierBeforeEverybodyArrives(n, settings);
-        }
-    }
-
-    @ParameterizedTest
-    @MethodSource("everyAlgorithm")
-    void floatingSumsHaveTheSameBitsOnEveryPeAndRun(String settings) {
-        for (int count : new int[] {2, 20, 3000}) {
-            Set<String> results = ConcurrentHashMap.newKeySet();
-            for (int run = 0; run < 2; run++) {
-                long delays = run;
-                TestJob.run(7, settings, shmem -> {
-                    SymmetricDoubles data = shmem.mallocDoubles(count);
-                    data.copyFrom(Span.of(new Random(shmem.myPe())
-                            .doubles(count)
-                            .map(x -> Math.tan(x * 3))
-                            .toArray()));
-                    TestJob.dawdle(new Random(delays * 100 + shmem.myPe()));
-                    shmem.world().reduce(Op.SUM, data, data, count);
-                    results.add(Arrays.toString(data.toArray()));
-                });
-            }
-            assertThat(results).hasSize(1);
-        }
-    }
 
     @OnEveryRoute
     void threadsUseTeamsAndContextsAtOnce(String settings) {

@@ -32,6 +32,8 @@ import org.oshmem.spi.Waiter;
  */
 public final class EmulatedComponent implements SpmlComponent {
     private static final Param<Integer> PRIORITY = Param.priority(-1);
+    private static final Param<Integer> HOSTS =
+            Param.integer("hosts", 1).help("It reaches the PEs that are equal modulo this.");
 
     @SuppressWarnings("restricted")
     static final MemorySegment EVERYTHING = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
@@ -46,12 +48,13 @@ public final class EmulatedComponent implements SpmlComponent {
 
     @Override
     public List<Param<?>> parameters() {
-        return List.of(PRIORITY);
+        return List.of(PRIORITY, HOSTS);
     }
 
     @Override
     public Offer<Transport> query(Job job, MemorySpace space, Settings settings) {
-        return Offer.of(settings.get(PRIORITY), () -> new Emulated(space, job.waiter()));
+        return Offer.of(
+                settings.get(PRIORITY), () -> new Emulated(space, job.waiter(), job.myPe(), settings.get(HOSTS)));
     }
 
     private static MemorySegment bytesOf(Memory memory) {
@@ -60,10 +63,10 @@ public final class EmulatedComponent implements SpmlComponent {
                 : EVERYTHING.asSlice(memory.address(), memory.size());
     }
 
-    private record Emulated(MemorySpace space, Waiter waiter) implements Transport, Gpu {
+    private record Emulated(MemorySpace space, Waiter waiter, int myPe, int hosts) implements Transport, Gpu {
         @Override
         public boolean reaches(int pe) {
-            return true;
+            return pe % hosts == myPe % hosts;
         }
 
         @Override

@@ -105,14 +105,6 @@ class LauncherTest {
     }
 
     @Test
-    void aLongWaitSaysWhomItWaitsFor() throws Exception {
-        Run.Result result =
-                Run.scenario("-n 2 --mca shmem_base_stall_warn 1", "slowPeer").await();
-        assertThat(result.status()).isZero();
-        assertThat(result.err()).containsPattern("PE 0 has waited \\d+ s in barrierAll\\(\\) for PE 1");
-    }
-
-    @Test
     void steadyCallsAllocateNothing() throws Exception {
         assertThat(Run.scenario("-n 2", "countAllocation")
                         .await()

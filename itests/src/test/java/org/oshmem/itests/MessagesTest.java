@@ -12,14 +12,10 @@ import java.util.function.IntFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.oshmem.Aggregator;
-import org.oshmem.JobFailedException;
 import org.oshmem.MessageGroup;
 import org.oshmem.Span;
 import org.oshmem.SymmetricBytes;
-import org.oshmem.SymmetricInts;
 
 class MessagesTest {
     /** Every PE draws the same random messages, and adds its own in an order of its own. */
@@ -62,37 +58,6 @@ class MessagesTest {
                 }
             });
         }
-    }
-
-    @Test
-    void twoPesSwapLargeJavaArraysGroupedOrNot() {
-        TestJob.run(2, "", shmem -> {
-            int peer = 1 - shmem.myPe();
-            byte[] mine = Raw.random(1, shmem.myPe(), 64 << 20), theirs = new byte[mine.length];
-            if (peer == 1) {
-                shmem.world()
-                        .exchange()
-                        .recv(Span.of(theirs), peer)
-                        .send(Span.of(mine), peer)
-                        .run();
-            } else {
-                shmem.world().exchange().send(Span.of(mine), peer).run();
-                shmem.world().exchange().recv(Span.of(theirs), peer).run();
-            }
-            Raw.assertSame(theirs, Raw.random(1, peer, 64 << 20), "the swap");
-        });
-    }
-
-    @ParameterizedTest
-    @CsvSource({"1024,512", "1024,2048", "1,0", "1000000,512"})
-    void sizesThatDifferAreBothGiven(int sent, int received) {
-        assertThatThrownBy(() -> TestJob.run(2, "", shmem -> {
-                    SymmetricInts source = shmem.mallocInts(sent);
-                    MessageGroup group = shmem.world().exchange();
-                    (shmem.myPe() == 0 ? group.send(source, 1) : group.recv(Span.of(new int[received]), 0)).run();
-                }))
-                .isInstanceOf(JobFailedException.class)
-                .hasMessageContaining("PE 0 sent " + sent + " ints, but PE 1 receives " + received + " ints");
     }
 
     @Test

@@ -6,19 +6,20 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
-import java.util.stream.IntStream;
+import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.oshmem.Shmem;
 import org.oshmem.Span;
 import org.oshmem.SymmetricLongs;
+import org.oshmem.device.Device;
+import org.oshmem.device.DeviceUnavailableException;
 
 /** UCX and the two-level collectives, with PEs as threads. */
 class NetworkTest {
@@ -62,19 +63,39 @@ class NetworkTest {
         TestJob.run(4, TestJob.TWO_HOSTS, Scenarios::countOnOneWord);
     }
 
-    /** PE 1 makes no call until the word has changed, so only its progress thread can serve PE 0. */
+    /** The emulated GPUs of even and of odd PEs cannot reach each other. */
+    private static final String TWO_GPU_HOSTS = "spml=emulated,ucx spml_emulated_priority=80 spml_emulated_hosts=2";
+
     @Test
-    void aPeThatOnlyComputesServesItsPeers() {
-        CountDownLatch served = new CountDownLatch(1);
-        TestJob.run(2, TestJob.UCX, shmem -> {
-            SymmetricLongs word = shmem.mallocLongs(1);
-            if (shmem.myPe() == 0) {
-                IntStream.range(0, 100)
-                        .forEach(i ->
-                                assertThat(shmem.atomicFetchInc(word, 0, 1)).isEqualTo(i));
-                served.countDown();
-            }
-            assertThat(served.await(20, TimeUnit.SECONDS)).isTrue();
+    void deviceArraysCrossHosts() {
+        TestJob.run(3, TWO_GPU_HOSTS + " spml_ucx_device_memory=host", shmem -> {
+            Device gpu = shmem.device();
+            TransferModel.check(shmem, gpu, gpu);
+            TransferModel.check(shmem, gpu, shmem);
+            TransferModel.check(shmem, shmem, gpu);
+            TransferModel.checkElements(shmem, gpu);
+            AlltoallModel.check(shmem, gpu, AlltoallModel.blocking(shmem.world()), 1, 512);
+            new CollectiveModel(gpu, 3)
+                    .check(
+                            shmem.world(),
+                            1,
+                            List.of(
+                                    CollectiveModel.Kind.BROADCAST,
+                                    CollectiveModel.Kind.FCOLLECT,
+                                    CollectiveModel.Kind.COLLECT),
+                            18);
+            HeapTest.checkRandomAllocations(shmem, gpu);
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource({"cuda,GPU arrays cross hosts only with UCX 1.19 or later", "none,spml_ucx_device_memory is none"})
+    void aUcxThatCannotServeTheGpuSaysWhyAndTheJobGoesOn(String kind, String reason) {
+        TestJob.run(2, TWO_GPU_HOSTS + " spml_ucx_device_memory=" + kind, shmem -> {
+            assertThatThrownBy(shmem::device)
+                    .isInstanceOf(DeviceUnavailableException.class)
+                    .hasMessageContaining(reason);
+            Scenarios.countOnOneWord(shmem);
         });
     }
 

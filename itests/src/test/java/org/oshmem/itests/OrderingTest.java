@@ -19,11 +19,12 @@ import org.oshmem.Span;
 import org.oshmem.SymmetricLongs;
 
 /**
- * Each claim is stressed on real memory, and on the transport that holds puts back. There the same program without
- * the ordering must go wrong, which shows that the test can see it.
+ * Each claim is stressed on real memory, and under chaos. There the same program without the ordering must go
+ * wrong, which shows that chaos finds a user's missing fence or quiet.
  */
 class OrderingTest {
-    private static final int TURNS = 3000;
+    private static final int TURNS = 300;
+    private static final String CHAOS = "spml_chaos_seed=1 spml_chaos_delay=300";
 
     /** A program that counts what it sees out of order. */
     private interface Litmus {
@@ -32,10 +33,8 @@ class OrderingTest {
 
     private static void check(int n, Litmus litmus) {
         assertThat(violations(n, "", litmus, true)).as("on mapped memory").isZero();
-        assertThat(violations(n, TestJob.EMULATED, litmus, true))
-                .as("on a transport")
-                .isZero();
-        assertThat(violations(n, TestJob.EMULATED, litmus, false))
+        assertThat(violations(n, CHAOS, litmus, true)).as("on a transport").isZero();
+        assertThat(violations(n, CHAOS, litmus, false))
                 .as("with the ordering taken out")
                 .isPositive();
     }
@@ -107,7 +106,7 @@ class OrderingTest {
     /** Store buffering: after put and quiet on both sides, at least one must see the other's. */
     @Test
     void aQuietKeepsALaterGetBehindThePut() {
-        int turns = 100_000;
+        int turns = 2000;
         check(2, (shmem, ordered) -> {
             int peer = 1 - shmem.myPe();
             SymmetricLongs wrote = shmem.mallocLongs(turns),

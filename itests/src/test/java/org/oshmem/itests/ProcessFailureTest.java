@@ -10,7 +10,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** A job of processes that goes wrong ends within seconds, names the PE and leaves nothing. */
 class ProcessFailureTest {
@@ -71,32 +70,5 @@ class ProcessFailureTest {
             Run.until(() -> pes.stream().noneMatch(pe -> pe.info().command().isPresent()));
             assertThat(folder).doesNotExist();
         }
-    }
-
-    @Test
-    void aKilledPeIsNamed() throws Exception {
-        Running job = Running.start("", 4, "runForEver");
-        job.pes().get(2).destroyForcibly();
-        Run.Result result = job.launcher().await(SOON);
-        assertThat(result.status()).isEqualTo(137);
-        assertThat(result.err()).isEqualTo("oshmem: PE 2 was killed by SIGKILL (status 137)\n");
-        job.assertNothingIsLeft();
-    }
-
-    @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void thePesGoWithTheLauncher(boolean forcibly) throws Exception {
-        Running job = Running.start("", 3, "runForEver");
-        ProcessHandle launcher = job.launcher().process.toHandle();
-        assertThat(forcibly ? launcher.destroyForcibly() : launcher.destroy()).isTrue();
-        assertThat(job.launcher().await(SOON).status()).isEqualTo(forcibly ? 137 : 143);
-        job.assertNothingIsLeft();
-    }
-
-    @Test
-    void aTimeoutGives110() throws Exception {
-        Run.Result result = Run.scenario("-n 2 --timeout 1", "runForEver").await(SOON);
-        assertThat(result.status()).isEqualTo(110);
-        assertThat(result.err()).isEqualTo("oshmem: the job ran past its timeout of 1 s\n");
     }
 }

@@ -65,7 +65,7 @@ public final class Run {
         return locationOf(Run.class);
     }
 
-    private static String locationOf(Class<?> type) throws URISyntaxException {
+    static String locationOf(Class<?> type) throws URISyntaxException {
         return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI())
                 .toString();
     }
@@ -76,12 +76,17 @@ public final class Run {
     }
 
     static ProcessBuilder scenarioCommand(String options, String name) throws Exception {
-        return command(
+        return program(options, Scenarios.class, name);
+    }
+
+    static ProcessBuilder program(String options, Class<?> main, Object... arguments) throws Exception {
+        ProcessBuilder builder = command(
                 "run " + options,
                 "-cp",
                 testClasses() + ":" + locationOf(org.assertj.core.api.Assertions.class),
-                Scenarios.class.getName(),
-                name);
+                main.getName());
+        Stream.of(arguments).map(Object::toString).forEach(builder.command()::add);
+        return builder;
     }
 
     List<String> awaitLines(int count) throws Exception {

@@ -30,13 +30,16 @@ import org.oshmem.device.DeviceStream;
 import org.oshmem.device.DeviceUnavailableException;
 import org.oshmem.device.Dim3;
 
-/** Programs that the tests launch. The argument names a method. */
+/** Programs that the tests launch. The argument names a method of this class, or is {@code Class.method}. */
 final class Scenarios {
     private Scenarios() {}
 
     public static void main(String[] args) throws Throwable {
+        String[] name = (args[0].contains(".") ? args[0] : "Scenarios." + args[0]).split("\\.", 2);
         try (Shmem shmem = Shmem.init()) {
-            Scenarios.class.getDeclaredMethod(args[0], Shmem.class).invoke(null, shmem);
+            Class.forName(Scenarios.class.getPackageName() + "." + name[0])
+                    .getDeclaredMethod(name[1], Shmem.class)
+                    .invoke(null, shmem);
         } catch (InvocationTargetException e) {
             throw e.getCause();
         }
@@ -133,10 +136,10 @@ final class Scenarios {
         long before = held.call();
         Deque<Team> alive = new ArrayDeque<>();
         for (int i = 0; i < 1000; i++) {
-            alive.add(shmem.world().splitStrided(0, 1, 2).orElseThrow());
+            alive.add(shmem.world().splitStrided(0, 1, shmem.nPes()).orElseThrow());
             sum.set(0, i);
             alive.getFirst().reduce(Op.SUM, sum, sum, 1);
-            assertThat(sum.get(0)).isEqualTo(2 * i);
+            assertThat(sum.get(0)).isEqualTo(shmem.nPes() * i);
             if (alive.size() > 200) {
                 alive.remove().close();
             }
@@ -290,16 +293,12 @@ final class Scenarios {
         shmem.barrierAll();
     }
 
-    static void slowPeer(Shmem shmem) throws InterruptedException {
-        Thread.sleep(shmem.myPe() * 2500L);
-        shmem.barrierAll();
-    }
-
     /** Prints "pe pid", then stays busy until the job fails. */
     static void runForEver(Shmem shmem) {
+        SymmetricLongs data = shmem.mallocLongs(1000);
         IO.println(shmem.myPe() + " " + ProcessHandle.current().pid());
         while (true) {
-            shmem.barrierAll();
+            shmem.world().reduce(Op.SUM, data, data, 1000);
         }
     }
 

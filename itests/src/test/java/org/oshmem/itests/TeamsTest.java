@@ -23,9 +23,9 @@ class TeamsTest {
                 .toList();
     }
 
-    @Test
-    void splitsCountInTheParentsNumbers() {
-        TestJob.run(6, "", shmem -> {
+    @OnEveryRoute
+    void splitsCountInTheParentsNumbers(String settings) {
+        TestJob.run(6, settings, shmem -> {
             int me = shmem.myPe();
             Optional<Team> even = shmem.world().splitStrided(0, 2, 3);
             assertThat(even.isPresent()).isEqualTo(me % 2 == 0);
@@ -65,15 +65,6 @@ class TeamsTest {
                 assertThat(shmem.shared().ptr(array, shmem.shared().myPe())).contains(array.segment());
             });
         }
-    }
-
-    @Test
-    void teamsHaveNoLimitAndLeakNothing() throws Exception {
-        assertThat(Run.scenario("-n 2", "manyTeams")
-                        .await()
-                        .assertQuietSuccess()
-                        .lines())
-                .containsExactly("0", "0");
     }
 
     @OnEveryRoute

@@ -19,6 +19,14 @@ final class TestJob {
 
     private TestJob() {}
 
+    /** The same settings as options of the command, each after a space. */
+    static String options(String settings) {
+        if (settings.contains("ucx")) {
+            Needs.ucx();
+        }
+        return settings.replaceAll("(?:^| )([^ =]+)=", " --mca $1 ");
+    }
+
     /** {@code settings} are {@code name=value} pairs between spaces. */
     static void run(int nPes, String settings, Shmem.Program program) {
         if (settings.contains("ucx")) {

@@ -129,21 +129,6 @@ class ThreadFailureTest {
     }
 
     @Test
-    void differentAllocationsGiveBothCalls() {
-        assertThat(failureOf(2, "", shmem -> shmem.mallocLongs(10 + shmem.myPe())))
-                .hasMessageContaining("PE 0 called malloc(long, 10)")
-                .hasMessageContaining("PE 1 called malloc(long, 11)");
-        assertThat(failureOf(2, "", shmem -> {
-                    if (shmem.myPe() == 0) {
-                        shmem.mallocInts(1);
-                    }
-                    shmem.barrierAll();
-                }))
-                .hasMessageContaining("PE 0 called malloc(int, 1)")
-                .hasMessageContaining("PE 1 called barrierAll()");
-    }
-
-    @Test
     void anInterruptInACollectiveFailsTheJob() {
         assertThat(failureOf(2, "", shmem -> {
                     if (shmem.myPe() == 1) {

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** {@code oshmem info} and {@code oshmem bench}. */
+/** The subcommands that run no program of the user's. */
 class ToolsTest {
     @Test
     void infoShowsComponentsAndWinners() throws Exception {
@@ -35,6 +35,38 @@ class ToolsTest {
                         "mca:scoll:sm:param:scoll_sm_priority:source:environment",
                         "mca:scoll:sm:param:scoll_sm_mailbox_size:value:2048",
                         "mca:scoll:sm:param:scoll_sm_mailbox_size:source:file (" + file + ":2)");
+    }
+
+    @Test
+    void theDoctorChecksEveryPartAndSaysHowToMendIt() throws Exception {
+        Needs.clusterPrefix("system");
+        assertThat(Run.oshmem("doctor --require ucx,pmix").assertQuietSuccess().out())
+                .containsPattern("ok +JDK +25")
+                .containsPattern("ok +memory ")
+                .containsPattern("ok +UCX +UCX 1\\.")
+                .containsPattern("ok +PMIx ")
+                .containsPattern("(ok|absent) +GPU ")
+                .containsPattern("(ok|absent) +verbs ");
+        Run.Result wrong = Run.oshmem("doctor --mca spml_ucx_library /nowhere/libucp.so");
+        assertThat(wrong.status()).isEqualTo(1);
+        assertThat(wrong.out())
+                .containsPattern("FAILED +UCX ")
+                .contains("install Debian's libucx0", "spml_ucx_library is set in the command line");
+        assertThat(Run.oshmem("doctor --mca scoll basik").out())
+                .containsPattern("FAILED +settings .*")
+                .contains("did you mean basic?");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"oshmem tu,tune", "oshmem run --tr,--trace", "oshmem info --mca shmem_base_stal,shmem_base_stall_warn"})
+    void bashCompletesCommandsOptionsAndParameters(String typed, String completed) throws Exception {
+        String script =
+                "source <(\"$0\" completion); COMP_LINE=$1; COMP_WORDS=($1); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _complete_oshmem; echo ${COMPREPLY[@]}";
+        assertThat(Run.of("bash", "-c", script, Run.COMMAND.toString(), typed)
+                        .await()
+                        .out()
+                        .strip())
+                .isEqualTo(completed);
     }
 
     @Test
@@ -72,8 +104,9 @@ class ToolsTest {
 
     @Test
     void benchPrintsACheckedRowForEveryCase() throws Exception {
-        List<String> lines =
-                Run.oshmem("bench -n 2 --csv --sizes 1k").assertQuietSuccess().lines();
+        List<String> lines = Run.oshmem("bench -n 2 --csv --sizes 1k -J-XX:TieredStopAtLevel=1")
+                .assertQuietSuccess()
+                .lines();
         assertThat(lines.getFirst()).isEqualTo("case,bytes,pes,ns_per_op");
         assertThat(lines.subList(1, lines.size()))
                 .allMatch(line -> line.matches("[a-z_]+,\\d+,2,\\d+\\.\\d"))

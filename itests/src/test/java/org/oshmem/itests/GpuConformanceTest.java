@@ -1,0 +1,12 @@
+package org.oshmem.itests;
+
+import org.junit.jupiter.api.TestFactory;
+import org.oshmem.testkit.ScollConformance;
+
+class GpuConformanceTest {
+    @TestFactory
+    ScollConformance scollDevice() {
+        Needs.gpu();
+        return ScollConformance.of("device").teamSizes(1, 2, 3, 8);
+    }
+}
