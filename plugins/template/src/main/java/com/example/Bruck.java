@@ -40,7 +40,7 @@ final class Bruck implements Algorithm {
 
     static long scratchBytes(int n, long maxBytes) {
         int rounds = Integer.SIZE - Integer.numberOfLeadingZeros(n - 1);
-        return 2 * rounds * inboxBytes(n, maxBytes);
+        return 2L * rounds * inboxBytes(n, maxBytes);
     }
 
     @Override
