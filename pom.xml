@@ -23,6 +23,8 @@
     <module>spml/cuda</module>
     <module>scoll-basic</module>
     <module>scoll-device</module>
+    <module>transfer-proxy</module>
+    <module>transfer-ibgda</module>
     <module>plugins/scoll-sm</module>
     <module>spml/ucx</module>
     <module>plugins/pmix</module>

@@ -82,6 +82,18 @@
     </dependency>
     <dependency>
       <groupId>org.oshmem</groupId>
+      <artifactId>oshmem-transfer-proxy</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.oshmem</groupId>
+      <artifactId>oshmem-transfer-ibgda</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.oshmem</groupId>
       <artifactId>oshmem-chaos</artifactId>
       <version>${project.version}</version>
       <scope>runtime</scope>

@@ -147,7 +147,7 @@ Word atomic_update(AtomicOp op, Word* word, Word operand, Word expected = 0) {
     }
 }
 
-inline u64 count_up(u64* count) { return atomic_update<u64>(ADD, count, 1); }
+inline u64 count_up(u64* count, u64 by = 1) { return atomic_update<u64>(ADD, count, by); }
 inline u128 load_passing(const u128* from) { return *from; }
 inline void store_passing(u128* to, u128 value) { *to = value; }
 

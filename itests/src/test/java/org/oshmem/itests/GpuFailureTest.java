@@ -1,5 +1,6 @@
 package org.oshmem.itests;
 
+import org.oshmem.testkit.model.KernelChecks;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

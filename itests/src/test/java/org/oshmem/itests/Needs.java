@@ -30,7 +30,11 @@ public final class Needs {
         return "g++";
     }
 
-    static void ucx() {
+    public static void verbs() {
+tool(Files.exists(Path.of("/usr/include/infiniband/mlx5dv.h")), "rdma-core's headers (libibverbs-dev)");
+}
+
+static void ucx() {
         tool(Files.exists(Path.of("/usr/include/ucp/api/ucp.h")), "UCX (libucx-dev)");
     }
 

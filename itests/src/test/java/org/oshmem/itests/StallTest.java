@@ -95,9 +95,10 @@ class StallTest {
                 .hasMessageContaining("deadlock: PEs 0-1 wait for each other");
     }
 
-    @Test
-    void twoLocksTakenInOppositeOrderAreADeadlock() {
-        assertThatThrownBy(() -> TestJob.run(2, "", shmem -> {
+    @OnEveryTransport
+void twoLocksTakenInOppositeOrderAreADeadlock(String settings) {
+TestJob.options(settings);
+assertThatThrownBy(() -> TestJob.run(2, settings, shmem -> {
                     SymmetricLongs locks = shmem.mallocLongs(2);
                     shmem.setLock(locks, shmem.myPe());
                     shmem.barrierAll();

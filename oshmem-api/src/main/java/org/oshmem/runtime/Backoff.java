@@ -78,6 +78,9 @@ final class Backoff {
     private static final Watch TRANSPORT = () -> "a transport";
     private static final ThreadLocal<LongWait> LONG_WAIT = ThreadLocal.withInitial(LongWait::new);
 
+/** Apart, since another wait may make an operation each time that it looks, as a lock's does. */
+private static final ThreadLocal<LongWait> TRANSPORT_WAIT = ThreadLocal.withInitial(LongWait::new);
+
     private final Health health;
     private final long spins;
     private final OwnWaits waits;
@@ -137,7 +140,7 @@ final class Backoff {
 
     private long rest(long state, int pe, Watch watch, boolean worked) {
         health.checkNow("a wait");
-        LongWait wait = LONG_WAIT.get();
+        LongWait wait = (watch == TRANSPORT ? TRANSPORT_WAIT : LONG_WAIT).get();
         long now = System.nanoTime();
         if (state != SLOW) {
             wait.startNanos = now;
@@ -175,7 +178,8 @@ final class Backoff {
 
     private void look(int pe, Watch watch, LongWait wait, long waited) {
         long start = wait.startNanos;
-        Wait outer = wait.outer;
+        Wait outer = LONG_WAIT.get().outer;
+Wait before = wait.outer;
         Wait shown = outer != null
                 ? outer.seenAt(start + waited)
                 : new Wait(
@@ -193,9 +197,9 @@ final class Backoff {
         try {
             watch.inspect(pe, wait);
         } finally {
-            wait.outer = outer;
-        }
-        // Written afresh, because inspecting may have waited in a transport, on this same record.
+            wait.outer = before;
+}
+// Written afresh, because inspecting may have waited too, on this same record.
         wait.startNanos = start;
 
         wait.nextLookNanos = System.nanoTime() + Math.min(waited / 2, MAX_LOOK_NANOS);

@@ -1,5 +1,8 @@
 package org.oshmem.runtime;
 
+import org.oshmem.OutOfSymmetricMemoryException;
+import org.oshmem.ShmemException;
+import java.util.stream.Stream;
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
 import java.util.ArrayDeque;
@@ -23,8 +26,8 @@ final class DeviceTeams {
     /** The closed teams that one vote covers, within the limit of an all-gather. */
     private static final int MAX_RECLAIMED = 256;
 
-    /** What a team's kernels and messages use. */
-    record Port(long handle, DeviceMessages messages) {}
+    /** What a team's kernels and messages use. There are no messages unless all PEs map each other. */
+record Port(long handle, @Nullable DeviceMessages messages) {}
 
     private record Closed(long id, Members members, List<SymmetricRegion> regions) {}
 
@@ -55,18 +58,30 @@ final class DeviceTeams {
         long pipes = kernels.teamBytes(n) + Bytes.roundUp(headers.teamScratchBytes(n), 256);
         long bytes = Bytes.roundUp(pipes + kernels.pipesBytes(n, roomy), Heap.PAGE);
         SymmetricRegion region = fabric.createRegion(exchange, team == null ? new int[0] : holders, bytes, Heap.PAGE);
-        if (team != null && region != null) {
+        String problem = fabric.showToTransfer(exchange, holders, region);
+if (problem != null) {
+Stream.ofNullable(region).forEach(fabric::destroyRegion);
+throw new OutOfSymmetricMemoryException(problem);
+}
+if (team != null && region != null) {
             team.onDevice.attach(
                     region,
                     new Port(
                             kernels.openTeam(team, region, headers.teamTuning()),
-                            new DeviceMessages(kernels.openPipes(team, region, pipes, roomy))));
+                            fabric.isMapped() ? new DeviceMessages(kernels.openPipes(team, region, pipes, roomy)) : null));
         }
     }
 
-    /** Pipes apart from the user's. Inside a collective call on the team. */
+    ShmemException noMessages(String call) {
+return new ShmemException(Errors.at(call, pe.health()) + "messages on the GPU need PEs that all map each other's GPU memory");
+}
+
+/** Pipes apart from the user's. Inside a collective call on the team. */
     DeviceMessages openPipes(TeamCore team) {
         GpuKernels code = pe.device().kernels("alltoallv");
+if (!fabric.isMapped()) {
+throw noMessages("alltoallv");
+}
         boolean roomy = team.members.isWorld();
         SymmetricRegion region =
                 fabric.createRegion(team.control(), Bytes.roundUp(code.pipesBytes(team.nPes(), roomy), Heap.PAGE));

@@ -1,5 +1,7 @@
 package org.oshmem.runtime;
 
+import org.oshmem.JobFailedException;
+import org.oshmem.ShmemException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.ArrayList;
@@ -50,7 +52,19 @@ interface Exchange {
         return null;
     }
 
-    /** The exchange of the whole job, before it has any shared memory. */
+    /** Takes a local step, and returns what to tell {@link #firstProblem}. */
+static @Nullable String problemOf(Runnable step) {
+try {
+step.run();
+return null;
+} catch (JobFailedException e) {
+throw e;
+} catch (ShmemException e) {
+return e.getMessage();
+}
+}
+
+/** The exchange of the whole job, before it has any shared memory. */
     static Exchange through(Bootstrap bootstrap, OwnWaits waits) {
         Members world = Members.world(bootstrap.size(), bootstrap.rank());
         return new Exchange() {

@@ -1,5 +1,8 @@
 package org.oshmem.runtime;
 
+import java.util.HashMap;
+import java.util.Map;
+import org.oshmem.spi.Transfer;
 import static java.util.Objects.requireNonNull;
 
 import java.util.BitSet;
@@ -42,6 +45,9 @@ final class Fabric {
 
     /** For each PE, the first that it maps. Empty if all map each other. */
     private int[] hosts = {};
+
+/** How kernels reach the PEs that they do not map. */
+private volatile @Nullable Transfer transfer;
 
     Fabric(
             MemorySpace space,
@@ -148,11 +154,41 @@ final class Fabric {
         return hosts.length == 0 ? 0 : hosts[worldPe];
     }
 
-    /** Null if the GPU runs none, or if they could not reach some PE. */
-    @Nullable
-    GpuKernels kernels() {
-        return mapped ? gpu().kernels() : null;
-    }
+    /** Null if the GPU runs none. */
+@Nullable
+GpuKernels kernels() {
+return gpu().kernels();
+}
+
+/** Closes the one that it had. */
+void setTransfer(@Nullable Transfer next) {
+Transfer old = transfer;
+transfer = next;
+if (old != null) {
+old.close();
+}
+}
+
+/**
+ * Registers a region with the transfer, if there is one, and returns the first member's problem. Collective.
+ *
+ * @param region null on a member that only takes part
+ */
+@Nullable
+String showToTransfer(Exchange exchange, int[] holders, @Nullable SymmetricRegion region) {
+Transfer own = transfer;
+if (own == null) {
+return null;
+}
+byte[][] handle = {{}};
+String problem = exchange.firstProblem(region == null ? null : Exchange.problemOf(() -> handle[0] = own.export(region)));
+if (problem != null) {
+return problem;
+}
+Map<Integer, byte[]> handles = new HashMap<>();
+exchange.gatherFrom(holders, handle[0]).forEach((member, theirs) -> handles.put(exchange.members().worldPe(member), theirs));
+return exchange.firstProblem(region == null ? null : Exchange.problemOf(() -> own.attach(region, handles)));
+}
 
     Gpu gpu() {
         for (Transport transport : transports) {
@@ -217,7 +253,11 @@ final class Fabric {
             Resources steps = new Resources();
             for (Transport transport : transports) {
                 steps.add(() -> transport.detach(region));
-            }
+}
+Transfer own = transfer;
+if (own != null) {
+steps.add(() -> own.detach(region));
+}
             steps.close();
         }
     }
@@ -275,7 +315,8 @@ final class Fabric {
         }
         for (SymmetricRegion region : regions) {
             steps.add(() -> destroyRegion(region));
-        }
+}
+steps.add(() -> setTransfer(null));
         steps.close();
     }
 }

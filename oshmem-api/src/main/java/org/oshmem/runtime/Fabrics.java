@@ -111,8 +111,10 @@ final class Fabrics implements Job {
     /** After the job's last barrier. A slower peer's part in that may still need this PE's answer. */
     void awaitPeersLastOperations(OwnWaits waits) {
         if (usesNetwork) {
-            open.values().forEach(fabric -> fabric.transports().forEach(Transport::expectDepartures));
-            waits.gather(() -> bootstrap.allGather(new byte[0]));
+            waits.gather(() -> {
+open.values().forEach(fabric -> fabric.transports().forEach(Transport::expectDepartures));
+return bootstrap.allGather(new byte[0]);
+});
         }
     }
 

@@ -1,5 +1,6 @@
 package org.oshmem.runtime;
 
+import org.oshmem.spi.GpuKernels;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.MemorySegment;
@@ -339,8 +340,12 @@ public final class Pe extends WaitForms implements Shmem {
         try {
             // The first region shows whether the PEs can map each other, which the algorithms ask.
             Fabric fabric = fabrics.get(MemorySpace.DEVICE);
-            fabric.createRegion(world.control(), Heap.PAGE);
-            RuntimeDevice opened = new RuntimeDevice(this, fabric, registry, fabric.kernels());
+            SymmetricRegion first = fabric.createRegion(world.control(), Heap.PAGE);
+GpuKernels kernels = fabric.kernels();
+GpuKernels.Bridge bridge = kernels == null ? null : kernels.bridge();
+DeviceHeaders headers = new DeviceHeaders(registry);
+String transfer = bridge == null ? null : new TransferChoice(world.control(), fabrics, bridge, first).make(registry, headers);
+RuntimeDevice opened = new RuntimeDevice(this, fabric, registry, kernels, headers.forJobWith(transfer));
             world.onDevice.table();
             opened.teams.openExisting();
             world.control().board().setBusy(true);
@@ -391,8 +396,8 @@ public final class Pe extends WaitForms implements Shmem {
         if (device != null) {
             fabrics.get(MemorySpace.DEVICE).destroyAllRegions(world.control());
         }
-        sentinel.detach();
         fabrics.awaitPeersLastOperations(sentinel.waits);
+sentinel.detach();
     }
 
     /** Gives everything back without waiting for anyone. */

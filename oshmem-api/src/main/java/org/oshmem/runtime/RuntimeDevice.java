@@ -36,12 +36,12 @@ final class RuntimeDevice implements Device {
     private final Set<RuntimeStream> streams = ConcurrentHashMap.newKeySet();
     private final Set<RuntimeGraph> graphs = ConcurrentHashMap.newKeySet();
 
-    RuntimeDevice(Pe pe, Fabric fabric, Registry registry, @Nullable GpuKernels kernels) {
+    RuntimeDevice(Pe pe, Fabric fabric, Registry registry, @Nullable GpuKernels kernels, DeviceHeaders headers) {
         this.pe = pe;
         this.health = pe.health();
         this.gpu = fabric.gpu();
         this.kernels = kernels;
-        this.headers = new DeviceHeaders(registry);
+        this.headers = headers;
         this.heap = new Heap(pe, fabric, registry);
         this.teams = new DeviceTeams(pe, fabric, kernels, headers);
         this.watch = new DeviceWatch(pe, kernels);
@@ -162,7 +162,7 @@ final class RuntimeDevice implements Device {
     GpuKernels kernels(String call) {
         if (kernels == null) {
             throw new ShmemException(Errors.at(call, health)
-                    + "kernels and messages need a GPU that runs them, and PEs that all map each other's GPU memory");
+                    + "kernels and messages need a GPU that runs them");
         }
         return kernels;
     }

@@ -287,7 +287,7 @@ final class RuntimeTeam extends TeamCollectives {
                     this,
                     layout.messages(),
                     null,
-                    () -> onDevice.port("exchange").messages());
+                    onDevice::messages);
             messages = known;
         }
         return known;

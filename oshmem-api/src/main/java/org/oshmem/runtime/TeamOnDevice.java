@@ -37,7 +37,15 @@ final class TeamOnDevice {
         return known;
     }
 
-    /** Inside a collective call. */
+    DeviceMessages messages() {
+DeviceMessages messages = port("exchange").messages();
+if (messages == null) {
+throw team.pe.device().teams.noMessages("exchange");
+}
+return messages;
+}
+
+/** Inside a collective call. */
     AlgorithmTable table() {
         if (table == null) {
             table = team.newTable(MemorySpace.DEVICE);

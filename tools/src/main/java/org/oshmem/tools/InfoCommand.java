@@ -82,6 +82,7 @@ final class InfoCommand implements Callable<Integer> {
         if (only.isEmpty()) {
             report.components(Main.version());
             report.algorithms(nPes, hosts);
+report.transfers();
         }
         if (all || !only.isEmpty()) {
             report.parameters(selected(registry.parameters()), level);

@@ -1,5 +1,6 @@
 package org.oshmem.tools;
 
+import org.oshmem.spi.TransferComponent;
 import static java.util.stream.Collectors.joining;
 
 import java.io.PrintStream;
@@ -78,7 +79,21 @@ final class InfoReport {
         }
     }
 
-    private static String withSizes(Selection.Choice choice) {
+    /** The hardware has the last word, so this can only give the order in which they are tried. */
+void transfers() {
+if (!parsable) {
+out.println("\nTransfers, for kernels whose peers are not mapped; the first that passes its self-test is taken");
+}
+for (Registry.Answer<?> answer : registry.query(Framework.TRANSFER, TransferComponent::query)) {
+if (!answer.offer().isDeclined()) {
+out.println(parsable ? "transfer:" + answer.component() : "  " + answer.component() + " (" + answer.offer().priority() + ")");
+} else if (!parsable) {
+out.println("  declined by " + answer);
+}
+}
+}
+
+private static String withSizes(Selection.Choice choice) {
         long max = choice.candidate().maxBytes();
         return choice + (max == Long.MAX_VALUE ? "" : " up to " + Bytes.format(max));
     }

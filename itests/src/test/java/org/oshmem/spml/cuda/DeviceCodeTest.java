@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.oshmem.itests.KernelChecks;
+import org.oshmem.testkit.model.KernelChecks;
 import org.oshmem.runtime.DeviceHeaders;
 import org.oshmem.runtime.mca.Registry;
 

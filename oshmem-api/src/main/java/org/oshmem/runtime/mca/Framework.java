@@ -1,5 +1,6 @@
 package org.oshmem.runtime.mca;
 
+import org.oshmem.spi.TransferComponent;
 import static java.util.Objects.requireNonNull;
 
 import java.security.CodeSource;
@@ -29,7 +30,8 @@ public record Framework<C extends Component>(String name, Class<C> type, String 
     public static final Framework<MonitorComponent> MONITOR =
             new Framework<>("monitor", MonitorComponent.class, "watching calls");
 
-    public static final List<Framework<?>> ALL = List.of(BOOTSTRAP, SPML, SCOLL, MONITOR);
+    public static final Framework<TransferComponent> TRANSFER = new Framework<>("transfer", TransferComponent.class, "kernels' way to the network");
+public static final List<Framework<?>> ALL = List.of(BOOTSTRAP, SPML, SCOLL, TRANSFER, MONITOR);
 
     /** Finds the components, in the order of their names. */
     List<C> discover() {

@@ -1,8 +1,12 @@
 package org.oshmem.testkit;
 
+import java.util.concurrent.atomic.AtomicReference;
+import org.oshmem.device.DeviceUnavailableException;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
+import org.junit.jupiter.api.Assertions;
+import org.junit.jupiter.api.Assumptions;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -94,7 +98,20 @@ record Options(String testClass, Map<String, String> parameters, Duration deadli
         }
     }
 
-    /** Keeps other suites' jobs out while {@code action} reads what a witness saw. */
+    /** Skips the test where there is no GPU. */
+void assumeDevice() {
+AtomicReference<@Nullable String> whyNot = new AtomicReference<>();
+run(1, Map.of(), shmem -> {
+try {
+shmem.device();
+} catch (DeviceUnavailableException e) {
+whyNot.set(e.getMessage());
+}
+}).ifPresent(Assertions::fail);
+Assumptions.assumeTrue(whyNot.get() == null, whyNot::get);
+}
+
+/** Keeps other suites' jobs out while {@code action} reads what a witness saw. */
     static <T> T alone(Supplier<T> action) {
         ONE_JOB.lock();
         try {

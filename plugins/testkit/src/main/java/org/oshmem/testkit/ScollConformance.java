@@ -109,7 +109,7 @@ public final class ScollConformance implements Iterable<DynamicTest> {
         Search search = new Search(target.subject(), trial -> new ScollJob(target, trial).attempt(ran), options);
         return search.test(() -> {
             if (target.space() == MemorySpace.DEVICE) {
-                assumeDevice();
+options.assumeDevice();
             }
             for (int pes : teamSizes) {
                 for (Route route : Route.values()) {
@@ -118,18 +118,5 @@ public final class ScollConformance implements Iterable<DynamicTest> {
             }
             assertFalse(ran.isEmpty(), target.subject() + " never ran: it was offered to none of the jobs' teams");
         });
-    }
-
-    private void assumeDevice() {
-        AtomicReference<@Nullable String> whyNot = new AtomicReference<>();
-        options.run(1, Map.of(), shmem -> {
-                    try {
-                        shmem.device();
-                    } catch (DeviceUnavailableException e) {
-                        whyNot.set(e.getMessage());
-                    }
-                })
-                .ifPresent(Assertions::fail);
-        Assumptions.assumeTrue(whyNot.get() == null, whyNot::get);
     }
 }

@@ -63,7 +63,7 @@ final class CudaContext {
         }
     }
 
-    private int attribute(int which) {
+    int attribute(int which) {
         int[] value = new int[1];
         check(Driver.cuDeviceGetAttribute(value, which, device), "cuDeviceGetAttribute");
         return value[0];

@@ -1,5 +1,6 @@
 package org.oshmem.spml.cuda;
 
+import org.jspecify.annotations.Nullable;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
@@ -25,6 +26,9 @@ final class CudaFunction implements GpuKernels.Kernel {
     private final CudaGpu gpu;
     private final long function;
     private final boolean takesPe;
+
+/** Null unless its operations may go through a transfer. */
+private final @Nullable CudaBridge bridge;
     private final int[] parameterBytes;
     private final int maxThreads;
     private final LaunchConfig config = new LaunchConfig(false);
@@ -40,6 +44,7 @@ final class CudaFunction implements GpuKernels.Kernel {
     CudaFunction(CudaGpu gpu, long function, boolean usesHeader) {
         this.gpu = gpu;
         this.function = function;
+this.bridge = usesHeader ? gpu.kernels().bridge : null;
         IntStream.Builder sizes = IntStream.builder();
         long[] size = new long[1];
         for (int i = 0; Introspection.cuFuncGetParamInfo(function, i, new long[1], size) == Driver.CUDA_SUCCESS; i++) {
@@ -58,7 +63,7 @@ final class CudaFunction implements GpuKernels.Kernel {
                     i,
                     parameters.address() + (!takesPe ? argumentAt(i) : i == 0 ? peAt : argumentAt(i - 1)));
         }
-        parameters.set(JAVA_LONG, peAt, gpu.state());
+        parameters.set(JAVA_LONG, peAt, gpu.kernels().usersState.address());
         parameters.set(JAVA_INT, peAt + PE_COUNT, gpu.job.nPes());
         parameters.set(JAVA_BYTE, peAt + PE_IS_WORLD, (byte) 1);
     }
@@ -130,5 +135,8 @@ final class CudaFunction implements GpuKernels.Kernel {
             Reference.reachabilityFence(this);
         }
         ((CudaStream) stream).enqueued(1);
+if (bridge != null) {
+bridge.completeAfter(this, stream);
+}
     }
 }

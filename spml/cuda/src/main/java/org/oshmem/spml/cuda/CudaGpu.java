@@ -13,7 +13,7 @@ import org.oshmem.spi.Region;
 /** One PE's use of a GPU: it owns the memory, the streams and the kernels. */
 public final class CudaGpu implements Gpu {
     /** The values of the component's parameters. */
-    record Options(String waitIn, int patienceSeconds, int pipeSlots) {}
+    record Options(String waitIn, int patienceSeconds, int pipeSlots, String kernelPeers) {}
 
     final CudaContext context;
     final Job job;
@@ -68,7 +68,7 @@ public final class CudaGpu implements Gpu {
         return new StreamWords(context, releaser, watch);
     }
 
-    /** The address of the {@code State} of {@code oshmem_state.cuh}. */
+    /** The address of the {@code State} of {@code oshmem_state.cuh}, for the library's own kernels. */
     public long state() {
         return kernels().state.address();
     }

@@ -1,5 +1,7 @@
 package org.oshmem.spml.cuda;
 
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -18,7 +20,13 @@ final class CudaKernels implements GpuKernels {
     /** A team that is not the world may be one of hundreds. */
     private static final int FEW_SLOTS = 8;
 
-    final DeviceState state;
+    /** For the library's own kernels, which never leave the host. */
+final DeviceState state;
+
+/** The same, unless users' kernels need a transfer. */
+final DeviceState usersState;
+
+final @Nullable CudaBridge bridge;
     final int sharers;
     final boolean waitsInStreams;
 
@@ -38,8 +46,29 @@ final class CudaKernels implements GpuKernels {
             gpu.releaser.prepare(gpu.streamWords());
         }
         gpu.context.graphs.grow((CudaStream) gpu.defaultStream(), gpu.job.waiter());
-        this.state = new DeviceState(gpu, placement);
-    }
+        this.state = new DeviceState(gpu, gpu.watch, gpu.job::sharesHost, false);
+boolean mapsAll = IntStream.range(0, gpu.job.nPes()).allMatch(pe -> usersKernelsMap(gpu, pe));
+this.usersState = mapsAll ? state : new DeviceState(gpu, gpu.watch, pe -> usersKernelsMap(gpu, pe), true);
+this.bridge = mapsAll ? null : new CudaBridge(gpu);
+}
+
+private static boolean usersKernelsMap(CudaGpu gpu, int pe) {
+int me = gpu.job.myPe();
+return gpu.job.sharesHost(pe) && switch (gpu.options.kernelPeers()) {
+case "none" -> pe == me;
+case "pairs" -> pe / 2 == me / 2;
+default -> true;
+};
+}
+
+private Stream<DeviceState> states() {
+return Stream.of(state, usersState).distinct();
+}
+
+@Override
+public @Nullable Bridge bridge() {
+return bridge;
+}
 
     /** The blocks that this PE can count on at once. Processes take turns, and each has the whole GPU in its turn. */
     int shareOf(int blocksInMultiprocessor) {
@@ -65,7 +94,7 @@ final class CudaKernels implements GpuKernels {
 
     @Override
     public void addToHeap(Region region) {
-        state.add(region);
+        states().forEach(each -> each.add(region));
     }
 
     @Override
@@ -75,7 +104,7 @@ final class CudaKernels implements GpuKernels {
 
     @Override
     public long openTeam(Group group, Region region, long[] tuning) {
-        state.writeTeam(group, region, tuning);
+        usersState.writeTeam(group, region, tuning);
         return region.address();
     }
 
@@ -106,7 +135,7 @@ final class CudaKernels implements GpuKernels {
     }
 
     void forget(Region region) {
-        state.remove(region);
+        states().forEach(each -> each.remove(region));
         CudaPipes gone = pipes.remove(region);
         if (gone != null) {
             gone.close();
@@ -114,7 +143,10 @@ final class CudaKernels implements GpuKernels {
     }
 
     synchronized void close() {
-        state.close();
+        states().forEach(DeviceState::close);
+if (bridge != null) {
+bridge.close();
+}
         modules.values().forEach(CudaModule::unload);
     }
 }

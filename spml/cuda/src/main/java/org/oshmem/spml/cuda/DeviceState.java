@@ -1,5 +1,6 @@
 package org.oshmem.spml.cuda;
 
+import java.util.function.IntPredicate;
 import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -16,7 +17,8 @@ import org.oshmem.spi.Region;
 final class DeviceState {
     static final int VERSION = 1;
     static final int MAX_REGIONS = 2048;
-    static final long REGION_COUNT = 56;
+    static final long TRANSFER = 48;
+static final long REGION_COUNT = 56;
     static final long REGIONS = 72;
     static final long REGION_BYTES = 32;
     static final long BYTES = REGIONS + MAX_REGIONS * REGION_BYTES + 4096 * Short.BYTES;
@@ -24,7 +26,8 @@ final class DeviceState {
     static final int TEAM_WORDS = 7 + TUNING_WORDS;
 
     private final CudaGpu gpu;
-    private final DevicePool.Piece memory;
+    private final IntPredicate maps;
+private final DevicePool.Piece memory;
 
     /** By slot: where the peers' addresses are kept. */
     private final List<DevicePool.Piece> rows = new ArrayList<>();
@@ -35,18 +38,32 @@ final class DeviceState {
     /** Slots whose regions are gone. They are cleared with the next change, since a failed job must not wait for the GPU. */
     private final BitSet stale = new BitSet();
 
-    DeviceState(CudaGpu gpu, Placement placement) {
-        this.gpu = gpu;
+    /**
+ * Makes it.
+ *
+ * @param maps whether its kernels map a PE's memory
+ * @param hasTransfer if not, they address no other PE
+ */
+DeviceState(CudaGpu gpu, KernelWatch watch, IntPredicate maps, boolean hasTransfer) {
+this.gpu = gpu;
+this.maps = maps;
         this.memory = gpu.allocateZeroed(BYTES);
         gpu.transfers.write(
                 address(),
                 VERSION,
                 gpu.job.myPe(),
                 gpu.job.nPes(),
-                placement.hasManyGpus() ? 1 : 0,
-                1,
-                gpu.watch.address());
-    }
+                gpu.peers.placement().hasManyGpus() ? 1 : 0, hasTransfer ? 0 : 1, watch.address());
+}
+
+void setTransfer(long transfer) {
+gpu.transfers.write(address() + TRANSFER, transfer);
+}
+
+/** 0 where it is not mapped. */
+private long addressOn(int pe, Region region, long offset) {
+return maps.test(pe) ? gpu.peers.address(region, pe) + offset : 0;
+}
 
     long address() {
         return memory.address();
@@ -71,7 +88,7 @@ final class DeviceState {
         gpu.transfers.write(
                 row,
                 IntStream.range(0, gpu.job.nPes())
-                        .mapToLong(pe -> gpu.peers.address(region, pe))
+                        .mapToLong(pe -> addressOn(pe, region, 0))
                         .toArray());
         gpu.transfers.write(slotAddress(slot), region.address(), region.size(), row, region.id());
         gpu.transfers.write(address() + REGION_COUNT, rows.size());
@@ -102,14 +119,15 @@ final class DeviceState {
                     "an scoll component has " + tuning.length + " words of tuning; the limit is " + TUNING_WORDS);
         }
         long scratch = teamBytes(group.nPes());
-        LongBuffer words = LongBuffer.allocate(TEAM_WORDS + 2 * group.nPes())
+        boolean mapsAll = IntStream.range(0, group.nPes()).map(group::worldPe).allMatch(maps);
+LongBuffer words = LongBuffer.allocate(TEAM_WORDS + 2 * group.nPes())
                 .put(new long[] {
-                    address(), group.myPe(), group.nPes(), 1, region.address() + scratch, region.id(), scratch
+                    address(), group.myPe(), group.nPes(), mapsAll ? 1 : 0, region.address() + scratch, region.id(), scratch
                 })
                 .put(tuning)
                 .position(TEAM_WORDS);
         for (int member = 0; member < group.nPes(); member++) {
-            words.put(gpu.peers.address(region, group.worldPe(member)) + scratch)
+            words.put(addressOn(group.worldPe(member), region, scratch))
                     .put(group.worldPe(member));
         }
         gpu.transfers.write(region.address(), words.array());

@@ -149,7 +149,7 @@ OSHMEM_FN Word atomic_update(AtomicOp op, Word* word, Word operand, Word expecte
 }
 
 // For a counter that only this GPU uses. Relaxed. Returns the old count.
-OSHMEM_FN u64 count_up(u64* count) { return atomicAdd(count, 1ull); }
+OSHMEM_FN u64 count_up(u64* count, u64 by = 1) { return atomicAdd(count, by); }
 
 // For data that pass through once: the cache drops them first, and keeps the flags and counters.
 OSHMEM_FN u128 load_passing(const u128* from) {

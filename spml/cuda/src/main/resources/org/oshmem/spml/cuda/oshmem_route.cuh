@@ -12,6 +12,8 @@ using detail::AtomicOp;
 using detail::Remote;
 using detail::State;
 
+constexpr u32 EVERY_CHANNEL = ~0u;  // only for quiet
+
 template <class Group>
 OSHMEM_FN void put(Group, const State&, u32 channel, Remote dest, const u8* source, u64 bytes, bool blocking);
 template <class Group>
@@ -126,7 +128,8 @@ struct Route {
     template <class Word>
     OSHMEM_FN Word atomic(AtomicOp op, Target word, Word operand, Word expected, bool fetches) const {
         if (state.all_mapped) return atomic_update(op, (Word*)word.mapped, operand, expected);
-        return (Word)transfer::atomic(state, channel, word.remote, sizeof(Word), op, operand, expected, fetches);
+        // No fence keeps a store to a mapped peer behind an atomic that is still on its way there.
+        return (Word)transfer::atomic(state, channel, word.remote, sizeof(Word), op, operand, expected, fetches || word.mapped);
     }
 
     // Orders what this thread has done or heard of before what it does next; pairs with the acquire in a wait.

@@ -6,7 +6,7 @@
 namespace oshmem::detail {
 
 // KernelFault.java puts these into words.
-enum Fault : u64 { BAD_PE = 1, NOT_SYMMETRIC, NO_ROUTE, CALLS_DIFFER, MESSAGES_DIFFER, BAD_COUNTS, DEST_TOO_SHORT };
+enum Fault : u64 { BAD_PE = 1, NOT_SYMMETRIC, NO_ROUTE, CALLS_DIFFER, MESSAGES_DIFFER, BAD_COUNTS, DEST_TOO_SHORT, NIC_ERROR };
 
 constexpr int ANY_PE = -1;
 

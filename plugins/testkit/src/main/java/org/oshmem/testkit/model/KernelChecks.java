@@ -1,7 +1,8 @@
-package org.oshmem.itests;
+package org.oshmem.testkit.model;
 
+import org.oshmem.SymmetricBytes;
+import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -32,7 +33,7 @@ public final class KernelChecks {
     private final SymmetricLongs report;
 
     /** Collective. */
-    KernelChecks(Shmem shmem) {
+    public KernelChecks(Shmem shmem) {
         this.shmem = shmem;
         this.gpu = shmem.device();
         this.module = gpu.compile("kernel_checks.cu", SOURCE);
@@ -44,7 +45,7 @@ public final class KernelChecks {
 
     private static String read() {
         try (InputStream in = KernelChecks.class.getResourceAsStream("kernel_checks.cu")) {
-            return new String(in.readAllBytes(), UTF_8);
+            return new String(requireNonNull(in).readAllBytes(), UTF_8);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -59,20 +60,19 @@ public final class KernelChecks {
                         block,
                         Stream.concat(Stream.of(arguments), Stream.of(report)).toArray());
         stream.synchronize();
-        assertThat(report.get(0))
-                .as("the line that failed in %s, with %s and %s", kernel, block, List.of(arguments))
-                .isZero();
-        assertThat(report.get(1)).as("checks made").isPositive();
+        if (report.get(0) != 0 || report.get(1) == 0) {
+throw new AssertionError("the kernel " + kernel + ", with " + block + " and " + List.of(arguments) + (report.get(1) == 0 ? ", made no check" : ", failed at kernel_checks.cu:" + report.get(0)));
+}
     }
 
     /** Each scope, then a different one on each member; in blocks with one warp, a partial warp, and three dimensions. */
-    void check(Team team, int calls) {
+    public void check(Team team, int calls) {
         for (Dim3 block : List.of(new Dim3(32, 1, 1), new Dim3(45, 1, 1), new Dim3(8, 8, 8))) {
             IntStream.range(0, 4).forEach(scopes -> checkScope(team, scopes, block, calls));
         }
     }
 
-    void checkScope(Team team, int scopes, Dim3 block, int calls) {
+    public void checkScope(Team team, int scopes, Dim3 block, int calls) {
         int scope = scopes < 3 ? scopes : team.myPe() % 3, maxCount = scopes % 3 == 0 ? MAX_COUNT / 6 : MAX_COUNT;
         run("collectives", block, team, scope, dest, source, maxCount, calls, 1000L * (block.x() + scopes));
         dest.set(dest.length() - 1, 0);
@@ -80,16 +80,35 @@ public final class KernelChecks {
         run("transfers", block, team, scope, dest, source, dest.slice(dest.length() - 1, 1), maxCount);
     }
 
-    void checkWords() {
-        run("words", new Dim3(100, 1, 1), gpu.mallocLongs(64));
-    }
+    public void checkWords() {
+checkWords(100);
+}
 
-    void checkThatFlagsComeRound() {
+public void checkWords(int threads) {
+run("words", new Dim3(threads, 1, 1), gpu.mallocLongs(64));
+}
+
+/** More requests to one PE than 16 bits count. */
+public void checkAFlood() {
+run("flood", new Dim3(12, 1, 1), gpu.mallocLongs(13), 5000);
+}
+
+/** Also that the end of a kernel completes its puts. */
+public void checkLargeTransfers() {
+SymmetricBytes theirs = gpu.mallocBytes(80_000);
+run("bulk", new Dim3(6, 1, 1), theirs, gpu.mallocBytes(80_000));
+shmem.barrierAll();
+if (theirs.get(0) != 42) {
+throw new AssertionError("a put had not arrived after its kernel's end and a barrier");
+}
+}
+
+    public void checkThatFlagsComeRound() {
         run("flags_come_round", new Dim3(64, 1, 1), dest, source);
     }
 
     /** {@code how} is a case of {@code goes_wrong}. */
-    void goWrong(int how) {
+    public void goWrong(int how) {
         module.kernel("goes_wrong").launch(stream, 1, 64, shmem, how, dest, 64L);
         stream.synchronize();
     }

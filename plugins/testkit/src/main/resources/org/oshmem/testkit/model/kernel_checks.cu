@@ -231,3 +231,36 @@ extern "C" __global__ void __launch_bounds__(512) goes_wrong(Shmem shmem, int ho
         }
     }
 }
+
+// Every thread of PE 0 puts to a word of its own on the last PE, and now and then counts there.
+extern "C" __global__ void __launch_bounds__(512) flood(Shmem shmem, i64* words, int each, u64* report) {
+    int last = shmem.n_pes() - 1, threads = Block().size();
+    for (int i = 1; shmem.my_pe() == 0 && i <= each; i++) {
+        shmem.p(words + 1 + Block().rank(), i, last);
+        shmem.fence();
+        if (i % 8 == 0) shmem.atomic_inc(words, last);
+    }
+    shmem.barrier_all(Block());
+    EXPECT(shmem.g(words, last) == threads * (each / 8) && shmem.g(words + 1 + Block().rank(), last) == each);
+}
+
+__device__ u8 unregistered[70001];
+
+// Many pieces each way, from and to memory that is symmetric and memory that is not. Nothing completes the last put.
+extern "C" __global__ void __launch_bounds__(512) bulk(Shmem shmem, u8* theirs, u8* own, u64* report) {
+    Block block;
+    int next = (shmem.my_pe() + 1) % shmem.n_pes(), bytes = sizeof unregistered;
+    for (int way = 0; way < 4; way++) {
+        u8 *from = way % 2 ? own : unregistered, *to = way / 2 ? own : unregistered;
+        for (int i = block.rank(); i < bytes; i += block.size()) from[i] = input<u8>(way, next, i);
+        shmem.put_nbi(block, theirs + 3, from, bytes, next);
+        shmem.quiet(block);
+        for (int i = block.rank(); i < bytes; i += block.size()) to[i] = 0;
+        shmem.get_nbi(block, to, theirs + 3, bytes, next);
+        shmem.quiet(block);
+        bool right = true;
+        for (int i = block.rank(); i < bytes; i += block.size()) right &= to[i] == input<u8>(way, next, i);
+        EXPECT(right);
+    }
+    if (block.rank() == 0) shmem.p(theirs, 42, next);
+}

@@ -1,0 +1,252 @@
+// As much of CUDA's driver and NVRTC as users' kernels need, on host memory and host threads, with g++ as the compiler.
+// Of the library's own kernels it has only the fill and the strided copy, and its graphs are empty.
+//
+// SIMULATED_CUDA may hold no_registers and unordered. SIMULATED_EDIT is OLD|NEW, and changes the headers.
+#include <dlfcn.h>
+#include <elf.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <condition_variable>
+#include <cstring>
+#include <deque>
+#include <filesystem>
+#include <fstream>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <regex>
+#include <set>
+#include <thread>
+
+#include "simulated_kernel.h"
+
+namespace {
+
+constexpr int INVALID_VALUE = 1, NOT_FOUND = 500, NOT_READY = 600, ALREADY_REGISTERED = 712, NOT_SUPPORTED = 801;
+using u64 = unsigned long long;
+
+bool is_set(const char* option) { return getenv("SIMULATED_CUDA") && strstr(getenv("SIMULATED_CUDA"), option); }
+
+// A word is written once and whole, as on a GPU. memcpy may write it twice.
+void copy(void* to, const void* from, u64 bytes) {
+    auto as = [&]<class Word>(Word word) {
+        if (bytes != sizeof word || ((u64)to | (u64)from) % sizeof word != 0) return false;
+        __atomic_store_n((Word*)to, __atomic_load_n((const Word*)from, __ATOMIC_ACQUIRE), __ATOMIC_RELEASE);
+        return true;
+    };
+    if (!as(u64()) && !as(int()) && !as(short())) memmove(to, from, bytes);
+    std::atomic_thread_fence(std::memory_order_seq_cst);
+}
+
+struct Stream {
+    std::mutex mutex;
+    std::condition_variable changed;
+    std::deque<std::function<void()>> work;
+    std::atomic<u64> enqueued, finished;
+    bool capturing = false, has_thread = false;
+
+    int add(std::function<void()> task, bool is_quick) {
+        std::lock_guard lock(mutex);
+        if (capturing) return 0;
+        if (is_quick && enqueued == finished) return task(), 0;
+        if (!std::exchange(has_thread, true)) std::thread([this] { run(); }).detach();
+        enqueued++;
+        work.push_back(task);
+        changed.notify_one();
+        return 0;
+    }
+
+    void run() {
+        for (;; finished++) {
+            std::unique_lock lock(mutex);
+            changed.wait(lock, [&] { return !work.empty(); });
+            auto task = work.front();
+            work.pop_front();
+            lock.unlock();
+            task();
+        }
+    }
+};
+
+struct Event {
+    Stream* stream;
+    u64 count;
+    bool has_passed() const { return !stream || stream->finished >= count; }
+};
+
+struct Launch {
+    unsigned grid[3], block[3], shared_bytes;
+    Stream* stream;
+};
+
+struct Program {
+    std::string source, name, output, log;
+    std::map<std::string, std::string> headers;
+};
+
+const std::string BUILT_IN = ".version of the library's own";
+
+const SimulatedKernel FILL{"fill", {32}, [](unsigned, unsigned, void** all) {
+    auto [dest, width, bits, count] = *(std::array<u64, 4>*)all[0];
+    for (u64 i = 0; i < count; i++) memcpy((char*)dest + i * width, &bits, width);
+}};
+
+const SimulatedKernel COPY_BLOCKS{"copy_blocks", {48}, [](unsigned, unsigned, void** all) {
+    auto [dest, dest_stride, source, source_stride, bytes, blocks] = *(std::array<u64, 6>*)all[0];
+    for (u64 i = 0; i < blocks; i++) memcpy((char*)dest + i * dest_stride, (char*)source + i * source_stride, bytes);
+}};
+
+const SimulatedKernel ABSENT{"absent", {}, nullptr};
+
+std::vector<SimulatedKernel>& kernels_of(void* module) { return *(std::vector<SimulatedKernel>*)dlsym(module, "simulated_kernels"); }
+
+std::string contents(const std::filesystem::path& file) {
+    std::ifstream in(file, std::ios::binary);
+    return {std::istreambuf_iterator<char>(in), {}};
+}
+
+int allocate(void** made, u64 bytes) {
+    *made = aligned_alloc(4096, (bytes + 4095) / 4096 * 4096);
+    memset(*made, 0xA5, bytes);
+    return 0;
+}
+
+std::mutex registering;
+std::set<void*> registered;
+
+}  // namespace
+
+#define DOES_NOTHING(name) int name() { return 0; }
+#define IS_LACKING(name) int name() { return NOT_SUPPORTED; }
+
+extern "C" {
+
+DOES_NOTHING(cuInit) DOES_NOTHING(cuCtxSetCurrent) DOES_NOTHING(cuCtxSetLimit) DOES_NOTHING(cuFuncLoad) DOES_NOTHING(cuFuncSetAttribute)
+DOES_NOTHING(cuGraphLaunch) DOES_NOTHING(cuGraphDestroy) DOES_NOTHING(cuGraphExecDestroy) DOES_NOTHING(cuModuleUnload)
+DOES_NOTHING(cuEventDestroy_v2) DOES_NOTHING(cuMemGetInfo_v2) DOES_NOTHING(cuDeviceGetP2PAttribute) DOES_NOTHING(cuCtxGetLimit)
+DOES_NOTHING(cuDeviceGet) DOES_NOTHING(cuDeviceGetUuid_v2) DOES_NOTHING(cuGraphInstantiateWithFlags) DOES_NOTHING(cuIpcGetMemHandle)
+DOES_NOTHING(cuDevicePrimaryCtxRetain) DOES_NOTHING(cuModuleGetGlobal_v2)
+IS_LACKING(cuCtxEnablePeerAccess) IS_LACKING(cuPointerGetAttribute) IS_LACKING(cuIpcOpenMemHandle_v2) IS_LACKING(cuIpcCloseMemHandle)
+IS_LACKING(cuStreamGetCtx) IS_LACKING(cuStreamBatchMemOp_v2) IS_LACKING(cuGetErrorName) IS_LACKING(cuGetErrorString)
+
+int cuCtxGetCurrent() { return 3; }  // not initialised
+int cuDeviceGetCount(int* count) { return *count = 1, 0; }
+int cuDeviceGetName(char* name) { return strcpy(name, "simulated GPU"), 0; }
+
+int cuDeviceGetAttribute(int* value, int which) {
+    *value = which == 16 ? 16 : which == 75 ? 8 : which == 118 && !is_set("unordered") ? 100 : 0;
+    return 0;
+}
+
+int cuMemAlloc_v2(void** made, u64 bytes) { return allocate(made, bytes); }
+int cuMemHostAlloc(void** made, u64 bytes) { return allocate(made, bytes); }
+int cuMemFree_v2(void* memory) { return free(memory), 0; }
+int cuMemFreeHost(void* memory) { return free(memory), 0; }
+int cuMemHostGetDevicePointer_v2(void** on_device, void* memory) { return *on_device = memory, 0; }
+
+int cuMemHostRegister_v2(void* memory, u64, int flags) {
+    std::lock_guard lock(registering);
+    return flags & 4 && is_set("no_registers") ? NOT_SUPPORTED : registered.insert(memory).second ? 0 : ALREADY_REGISTERED;
+}
+
+int cuMemHostUnregister(void* memory) {
+    std::lock_guard lock(registering);
+    return registered.erase(memory) ? 0 : INVALID_VALUE;
+}
+
+int cuStreamCreate(Stream** made) { return *made = new Stream(), 0; }
+int cuStreamQuery(Stream* stream) { return stream->finished == stream->enqueued ? 0 : NOT_READY; }
+int cuStreamIsCapturing(Stream* stream, int* status) { return *status = stream->capturing, 0; }
+int cuStreamBeginCapture_v2(Stream* stream) { return stream->capturing = true, 0; }
+int cuStreamEndCapture(Stream* stream, u64* graph) { return stream->capturing = false, *graph = 1, 0; }
+int cuMemcpyAsync(void* to, void* from, u64 bytes, Stream* stream) { return stream->add([=] { copy(to, from, bytes); }, true); }
+int cuEventCreate(Event** made) { return *made = new Event(), 0; }
+int cuEventRecord(Event* event, Stream* stream) { return *event = {stream, stream->enqueued}, 0; }
+int cuEventQuery(Event* event) { return event->has_passed() ? 0 : NOT_READY; }
+
+int cuStreamWaitEvent(Stream* stream, Event* event) {
+    return stream->add([now = *event] { while (!now.has_passed()) usleep(50); }, false);
+}
+
+// Each module gets its own descriptor, which stays open so that no other has its path.
+int cuModuleLoadData(void** module, const char* image) {
+    *module = nullptr;
+    if (strncmp(image, BUILT_IN.c_str(), BUILT_IN.size()) == 0) return 0;
+    auto header = (const Elf64_Ehdr*)image;
+    int file = memfd_create("module", MFD_CLOEXEC);
+    if (write(file, image, header->e_shoff + header->e_shnum * header->e_shentsize) < 0) return INVALID_VALUE;
+    *module = dlopen(("/proc/self/fd/" + std::to_string(file)).c_str(), RTLD_NOW);
+    return *module ? 0 : INVALID_VALUE;
+}
+
+int cuModuleGetFunction(const SimulatedKernel** kernel, void*, const char* name) {
+    return *kernel = !strcmp(name, FILL.name) ? &FILL : !strcmp(name, COPY_BLOCKS.name) ? &COPY_BLOCKS : &ABSENT, 0;
+}
+
+int cuModuleGetFunctionCount(int* count, void* module) { return *count = kernels_of(module).size(), 0; }
+
+int cuModuleEnumerateFunctions(SimulatedKernel** kernels, int count, void* module) {
+    for (int i = 0; i < count; i++) kernels[i] = &kernels_of(module)[i];
+    return 0;
+}
+
+int cuFuncGetName(const char** name, SimulatedKernel* kernel) { return *name = kernel->name, 0; }
+int cuFuncGetAttribute(int* value, int which) { return *value = which == 0 ? 1024 : 0, 0; }
+int cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks) { return *blocks = 1, 0; }
+
+int cuFuncGetParamInfo(SimulatedKernel* kernel, u64 index, u64*, u64* bytes) {
+    return index < kernel->sizes.size() ? *bytes = kernel->sizes[index], 0 : INVALID_VALUE;
+}
+
+int cuLaunchKernelEx(const Launch* launch, const SimulatedKernel* kernel, char** given) {
+    if (!kernel->run) return NOT_FOUND;
+    std::vector<std::array<u64, 8>> arguments(kernel->sizes.size());
+    for (u64 i = 0; i < arguments.size(); i++) memcpy(&arguments[i], given[i], kernel->sizes[i]);
+    auto product = [](const unsigned* dimensions) { return dimensions[0] * dimensions[1] * dimensions[2]; };
+    return launch->stream->add([=, blocks = product(launch->grid), threads = product(launch->block)]() mutable {
+        std::vector<void*> pointers;
+        for (auto& argument : arguments) pointers.push_back(&argument);
+        kernel->run(blocks, threads, pointers.data());
+    }, kernel == &FILL || kernel == &COPY_BLOCKS);
+}
+
+int nvrtcCreateProgram(Program** made, const char* source, const char* name, int count, const char** texts, const char** names) {
+    *made = new Program{source, name};
+    for (int i = 0; i < count; i++) (*made)->headers[names[i]] = texts[i];
+    return 0;
+}
+
+int nvrtcCompileProgram(Program* program) {
+    if (std::set<std::string>{"memory.cu", "exchange.cu", "collectives.cu"}.count(program->name)) return program->output = BUILT_IN, 0;
+    std::string pattern = std::filesystem::temp_directory_path() / "simulated-XXXXXX", edit = getenv("SIMULATED_EDIT") ?: "";
+    std::filesystem::path folder = mkdtemp(pattern.data());
+    for (auto [name, text] : program->headers) {
+        std::string old = edit.substr(0, edit.find('|'));
+        if (u64 at = text.find(old); !old.empty() && at != text.npos) text.replace(at, old.size(), edit.substr(old.size() + 1));
+        std::ofstream(folder / name) << text;
+    }
+    std::ofstream main(folder / "main.cpp");
+    main << program->source << "\n#define SIMULATED_MODULE\n#include \"simulated_kernel.h\"\n"
+         << "__attribute__((visibility(\"default\"))) std::vector<SimulatedKernel> simulated_kernels = {";
+    std::regex kernel("__global__ void (?:__launch_bounds__\\(\\d+\\)\\s*)?(\\w+)");
+    for (std::sregex_iterator at(program->source.begin(), program->source.end(), kernel), end; at != end; ++at) {
+        main << "describe(\"" << (*at)[1] << "\", " << (*at)[1] << "),";
+    }
+    main << "};" << std::endl;
+    int status = system(("cd '" + folder.string() + "' && g++ -std=c++20 -O0 -shared -fPIC -pthread -fno-strict-aliasing -fno-gnu-unique "
+                         "-fvisibility=hidden -I. -I'" SOURCES "' main.cpp -o module >log 2>&1").c_str());
+    program->output = contents(folder / "module");
+    program->log = contents(folder / "log");
+    std::filesystem::remove_all(folder);
+    return status != 0;
+}
+
+int nvrtcGetCUBINSize(Program* program, u64* size) { return *size = program->output.size(), 0; }
+int nvrtcGetCUBIN(Program* program, char* to) { return program->output.copy(to, program->output.size()), 0; }
+int nvrtcGetProgramLogSize(Program* program, u64* size) { return *size = program->log.size() + 1, 0; }
+int nvrtcGetProgramLog(Program* program, char* to) { return strcpy(to, program->log.c_str()), 0; }
+int nvrtcDestroyProgram(Program** program) { return delete *program, 0; }
+
+}

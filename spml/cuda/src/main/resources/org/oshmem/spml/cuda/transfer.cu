@@ -1,0 +1,58 @@
+// The self-test that a transfer must pass, and the kernel that follows each of a user's.
+#include "oshmem.cuh"
+
+using namespace oshmem;
+using namespace oshmem::detail;
+
+#define CHECK(condition) \
+    if (!(condition)) return __LINE__
+
+// No byte of an operand is like another, so that a wrong order of bytes shows.
+template <class Word>
+OSHMEM_COLD u64 check_atomics(Route route, Target word) {
+    const Word a = (Word)0x0807060504030201ull, b = (Word)0x1122334455667788ull;
+    route.put_word<u64>(word, ~0ull);
+    route.put_word<Word>(word, a);
+    route.fence();
+    CHECK(route.atomic<Word>(ADD, word, b, 0, true) == a);
+    CHECK(route.atomic<Word>(COMPARE_SWAP, word, a, b, true) == (Word)(a + b));
+    CHECK(route.atomic<Word>(COMPARE_SWAP, word, b, a + b, true) == (Word)(a + b));
+    CHECK(route.atomic<Word>(XOR, word, a, 0, true) == b);
+    CHECK(route.atomic<Word>(AND, word, b, 0, true) == (a ^ b));
+    CHECK(route.atomic<Word>(OR, word, a, 0, true) == ((a ^ b) & b));
+    route.atomic<Word>(SWAP, word, (Word)~0ull, 0, false);
+    route.quiet();
+    CHECK(route.atomic<Word>(ADD, word, 2, 0, true) == (Word)~0ull);
+    CHECK(route.get_word<u64>(word) == (sizeof(Word) == 8 ? 1 : ~0ull << 8 * sizeof(Word) % 64 | 1));
+    return 0;
+}
+
+// own is symmetric memory that no other PE uses.
+OSHMEM_COLD u64 check_peer(Route route, Target theirs, u8* own) {
+    constexpr u32 BYTES = 100;
+    u8 local[BYTES];
+    for (u32 i = 0; i < BYTES; i++) local[i] = own[i] = (u8)(3 * i + 1);
+    route.put_word<u64>(theirs + 256, 0);
+    route.put(Thread(), theirs + 1, local, BYTES, true);
+    route.put_signal(Thread(), theirs + 128, own, BYTES, theirs + 256, ADD, 7, false);
+    route.quiet();
+    for (u32 i = 0; i < BYTES; i++) local[i] = own[i] = 0;
+    route.get(Thread(), own, theirs + 1, BYTES, true);
+    route.get(Thread(), local, theirs + 128, BYTES, true);
+    for (u32 i = 0; i < BYTES; i++) CHECK(local[i] == (u8)(3 * i + 1) && own[i] == local[i]);
+    CHECK(route.get_word<u64>(theirs + 256) == 7);
+    u64 line = check_atomics<u16>(route, theirs + 264);
+    if (line == 0) line = check_atomics<u32>(route, theirs + 264);
+    return line != 0 ? line : check_atomics<u64>(route, theirs + 264);
+}
+
+// The state has one region, which it maps on no PE.
+extern "C" __global__ void self_test(const State* state, u64* verdict) {
+    u8* region = state->regions[0].base;
+    Located start(*state, region, 4096);
+    u64 line = check_peer({*state, 0}, start.on(state->me) + 1024, region);
+    if (line == 0) line = check_peer({*state, 0}, start.on((state->me + 1) % state->pes) + 2048, region);
+    *verdict = line == 0 ? ~0ull : line;
+}
+
+extern "C" __global__ void complete(const State* state) { transfer::quiet(*state, transfer::EVERY_CHANNEL); }

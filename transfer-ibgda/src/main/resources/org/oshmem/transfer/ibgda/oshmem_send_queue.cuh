@@ -1,0 +1,108 @@
+// The send queue and the completion queue of one reliable connection, for any number of GPU threads.
+#pragma once
+
+#include "oshmem_slots.cuh"
+#include "oshmem_wqe.cuh"
+
+namespace oshmem::detail {
+
+// In device memory. Ibgda.java fills the first ten words. Counts are of blocks: reserved >= ready >= rung >= done.
+struct SendQueue {
+    u128* blocks;
+    u64 block_count;
+    u32* record;  // the second word is the send queue's
+    u64* doorbell;
+    const u8* completions;
+    u64 completion_count;
+    u32* completion_record;
+    u64 number, pe;
+    u64 window;  // the most blocks in flight: both queues have room for as many
+    u64 reserved, ready, rung, done, polled, ring_lock, poll_lock, unused;
+
+    // The group builds count entries of that many blocks, make(i) each. Only the one before the last may take two.
+    // Returns where they end.
+    template <class Group, class Make>
+    OSHMEM_FN u64 post(Group group, const State& state, u32 count, u32 length, Make make) {
+        u64 first = by_first(group, [&] { return count_up(&reserved, length); }), end = first + length;
+        if (end > window) await_done(group, state, end - window);
+        for (u32 i = group.rank(); i < count; i += group.size()) {
+            bool is_last = i == count - 1;
+            u64 index = is_last ? end - 1 : first + i;
+            Wqe wqe = make(i);
+            wqe.seal(index, number, is_last);  // a completion names an entry's first block, and covers all before it
+            for (u32 segment = 0; segment < wqe.count; segment++) {
+                store_pair(blocks + ((4 * index + segment) & (4 * block_count - 1)), wqe.segments[segment]);
+            }
+        }
+        group.sync();
+        // The NIC must find no hole, so entries are passed on in the order of their places. Pairs with the store below.
+        await_together(group, state, (int)pe, [&] { return load_acquire(&ready) == first; });
+        if (group.rank() == 0) {
+            memory_fence(true);  // publishes the entries and their data, to the NIC and to the next in line
+            store_relaxed(&ready, end);
+            u64 batch = lesser(window / 2, 32);
+            if (load_relaxed(&reserved) == end || first / batch != end / batch) ring(end);  // else the next in line will
+        }
+        return end;
+    }
+
+    template <class Group>
+    OSHMEM_FN void await_done(Group group, const State& state, u64 end) {
+        by_first(group, [&] {
+            bool is_broken = false;
+            // Pairs with the fence in poll.
+            bool arrived = await(state, [&] { return (int)pe; }, [&] { return load_acquire(&done) >= end || (is_broken = !poll(state)); });
+            return arrived && !is_broken ? 0 : ABORTED;
+        });
+    }
+
+private:
+    // Pairs with unlock.
+    static OSHMEM_FN bool try_lock(u64* lock) {
+        bool taken = load_relaxed(lock) == 0 && atomic_update<u64>(COMPARE_SWAP, lock, 1, 0) == 0;
+        if (taken) memory_fence(false);
+        return taken;
+    }
+
+    static OSHMEM_FN void unlock(u64* lock) {
+        memory_fence(true);
+        store_relaxed(lock, 0);
+    }
+
+    // No holder of the lock waits for anything, so the spin is short.
+    OSHMEM_FN void ring(u64 end) {
+        while (!try_lock(&ring_lock)) relax();
+        if (end > load_relaxed(&rung)) {
+            store_relaxed(&rung, end);
+            store_relaxed(record + 1, big32(end & 0xffff));
+            memory_fence(true);  // the NIC reads the record when the doorbell rings
+            store_relaxed(doorbell, big_pair((end & 0xffff) << 8, number << 8));
+        }
+        unlock(&ring_lock);
+    }
+
+    // Takes the completions that have come. False after an error, which leaves the connection dead.
+    OSHMEM_FN bool poll(const State& state) {
+        if (!try_lock(&poll_lock)) return true;
+        bool is_well = true;
+        for (u64 at = load_relaxed(&polled); is_well; at++) {
+            const u8* entry = completions + (at & (completion_count - 1)) * 64;
+            u32 tail = load_acquire((const u32*)(entry + 60)), opcode = tail >> 28;  // the NIC writes the last byte last
+            if (opcode == 0xf || (tail >> 24 & 1) != (at / completion_count & 1)) break;
+            is_well = opcode == 0;
+            if (is_well) {
+                u64 before = load_relaxed(&done), index = big32(tail) >> 16;
+                store_relaxed(&polled, at + 1);
+                store_relaxed(completion_record, big32((at + 1) & 0xffffff));
+                memory_fence(true);  // publishes what the NIC has fetched, and the free entry; pairs with await_done
+                store_relaxed(&done, before + ((index + 1 - before) & 0xffff));
+            } else {
+                report(state, NIC_ERROR, pe, load_relaxed(entry + 55));
+            }
+        }
+        unlock(&poll_lock);
+        return is_well;
+    }
+};
+
+}  // namespace oshmem::detail

@@ -1,0 +1,180 @@
+// Kernels write requests into rings in pinned memory, which a Java thread drains. Each PE has one ring, a lane, so its
+// requests stay in order. Data go through the ring too, so they may lie anywhere, and a put never waits for the network.
+#pragma once
+
+#include "oshmem_slots.cuh"
+
+namespace oshmem::detail {
+
+// Request.java reads these. Every word has PRESENT set, so they need no order; the proxy zeroes them.
+struct ProxyRequest {
+    enum Kind : u64 { PUT, PUT_WORD, GET, UPDATE, FETCHING_UPDATE };
+    static constexpr u64 PRESENT = 1ull << 63;
+
+    u128 halves[2];
+
+    // For a put or a get, operand is the bytes.
+    OSHMEM_FN void write(Kind kind, Remote at, u64 operand, u32 width = 0, u32 op = 0, u64 expected = 0, u64 buffer = 0) {
+        u64 fields = kind | op << 4 | width << 8 | operand >> 63 << 12 | expected >> 63 << 13 | buffer << 14 |
+                     (u64)at.region << 20 | (u64)at.world_pe << 40;
+        store_pair(halves, {fields | PRESENT, at.offset | PRESENT});
+        store_pair(halves + 1, {operand | PRESENT, expected | PRESENT});
+    }
+};
+
+// In device memory. Proxy.java fills the pointers, which are to pinned memory.
+struct ProxyLane {
+    ProxyRequest* requests;
+    u8* payloads;           // a slot each, and a chunk more for the request that wraps
+    const u64* completed;   // the slots whose requests have had their effect
+    const u64* answered;    // by buffer: how many answers it has held
+    u8* answers;            // a chunk for each buffer
+    u64 reserved, seen_completed;
+    Lender lender;
+};
+
+struct ProxyState {
+    static constexpr u64 SLOT_BYTES = 256;
+
+    u64 tag, lanes, slots, chunk_bytes;
+
+    OSHMEM_FN ProxyLane& lane(u64 pe) { return ((ProxyLane*)(this + 1))[pe % lanes]; }
+};
+
+// One thread's or group's requests to one PE.
+class ProxyCall {
+public:
+    OSHMEM_FN ProxyCall(const State& state, int pe)
+        : state_(state), proxy_(*(ProxyState*)state.transfer), lane_(proxy_.lane(pe)), pe_(pe) {}
+
+    template <class Group>
+    OSHMEM_FN void put(Group group, Remote dest, const u8* source, u64 bytes) const {
+        for (u64 done = 0, piece; done < bytes; done += piece, dest.offset += piece) {
+            piece = lesser(bytes - done, proxy_.chunk_bytes);
+            u64 slot = reserve(group, (piece + ProxyState::SLOT_BYTES - 1) / ProxyState::SLOT_BYTES);
+            copy_compactly(group.rank(), group.size(), lane_.payloads + slot * ProxyState::SLOT_BYTES, source + done, piece);
+            group.sync();
+            if (group.rank() == 0) {
+                memory_fence(true);  // publishes the payload; pairs with the acquires in Request.read
+                lane_.requests[slot].write(ProxyRequest::PUT, dest, piece);
+            }
+        }
+    }
+
+    OSHMEM_FN ProxyRequest& next() const { return lane_.requests[reserve(Thread(), 1)]; }
+
+    // Makes a request with ask(request, buffer), and copies its answer to dest.
+    template <class Group, class Ask>
+    OSHMEM_FN void fetch(Group group, u8* dest, u64 bytes, Ask ask) const {
+        u64 ticket = lane_.lender.borrow(group, state_, pe_), buffer = ticket % Lender::BUFFERS;
+        u64 slot = reserve(group, 1);
+        if (group.rank() == 0) ask(lane_.requests[slot], buffer);
+        // Pairs with the release in Lane.deliverAnswers.
+        await_together(group, state_, pe_, [&] { return load_acquire(lane_.answered + buffer) > ticket / Lender::BUFFERS; });
+        copy_compactly(group.rank(), group.size(), dest, lane_.answers + buffer * proxy_.chunk_bytes, bytes);
+        lane_.lender.give_back(group, state_, ticket);
+    }
+
+    template <class Group>
+    OSHMEM_FN void get(Group group, u8* dest, Remote source, u64 bytes) const {
+        for (u64 done = 0, piece; done < bytes; done += piece, source.offset += piece) {
+            piece = lesser(bytes - done, proxy_.chunk_bytes);
+            fetch(group, dest + done, piece,
+                  [&](ProxyRequest& request, u64 buffer) { request.write(ProxyRequest::GET, source, piece, 0, 0, 0, buffer); });
+        }
+    }
+
+    OSHMEM_FN void quiet() const {
+        u64 end = load_relaxed(&lane_.reserved);
+        await_together(Thread(), state_, ANY_PE, [&] { return has_completed(end); });
+    }
+
+private:
+    // Host memory is slow to read, so a copy answers when it can. An older value may overwrite a newer: that costs a look.
+    OSHMEM_FN bool has_completed(u64 end) const {
+        if (load_acquire(&lane_.seen_completed) >= end) return true;  // pairs with the release below
+        u64 completed = load_acquire(lane_.completed);                // pairs with the release in Lane.complete
+        if (completed >= end) store_release(state_, &lane_.seen_completed, completed);
+        return completed >= end;
+    }
+
+    // Waits for room, and returns the first slot.
+    template <class Group>
+    OSHMEM_FN u64 reserve(Group group, u64 count) const {
+        return by_first(group, [&] {
+            u64 first = count_up(&lane_.reserved, count), end = first + count;
+            bool has_room = end <= proxy_.slots || await(state_, [&] { return pe_; }, [&] { return has_completed(end - proxy_.slots); });
+            return has_room ? first & (proxy_.slots - 1) : ABORTED;
+        });
+    }
+
+    const State& state_;
+    ProxyState& proxy_;
+    ProxyLane& lane_;
+    const int pe_;
+};
+
+}  // namespace oshmem::detail
+
+namespace oshmem::transfer {
+
+struct proxy {
+    using Call = detail::ProxyCall;
+    using Request = detail::ProxyRequest;
+
+    template <class Group>
+    static OSHMEM_COLD void put(Group group, const State& state, u32, Remote dest, const u8* source, u64 bytes, bool) {
+        Call(state, dest.world_pe).put(group, dest, source, bytes);
+    }
+
+    template <class Group>
+    static OSHMEM_COLD void get(Group group, const State& state, u32, u8* dest, Remote source, u64 bytes, bool) {
+        Call(state, source.world_pe).get(group, dest, source, bytes);
+    }
+
+    template <class Group>
+    static OSHMEM_FN void put_signal(Group group, const State& state, u32 channel, Remote dest, const u8* source, u64 bytes,
+                                     Remote signal, AtomicOp op, u64 value, bool blocking) {
+        put(group, state, channel, dest, source, bytes, blocking);
+        if (group.rank() == 0) atomic(state, channel, signal, 8, op, value, 0, false);
+    }
+
+    static OSHMEM_COLD void put_word(const State& state, u32, Remote dest, u32 width, u64 bits) {
+        Call(state, dest.world_pe).next().write(Request::PUT_WORD, dest, bits, width);
+    }
+
+    static OSHMEM_FN u64 get_word(const State& state, u32 channel, Remote source, u32 width) {
+        u64 bits = 0;
+        get(Thread(), state, channel, (u8*)&bits, source, width, true);
+        return bits;
+    }
+
+    static OSHMEM_COLD u64 atomic(const State& state, u32, Remote word, u32 width, AtomicOp op, u64 operand, u64 expected, bool fetches) {
+        Call call(state, word.world_pe);
+        u64 old = 0;
+        if (fetches) {
+            call.fetch(Thread(), (u8*)&old, width, [&](Request& request, u64 buffer) {
+                request.write(Request::FETCHING_UPDATE, word, operand, width, op, expected, buffer);
+            });
+        } else {
+            call.next().write(Request::UPDATE, word, operand, width, op, expected);
+        }
+        return old;
+    }
+
+    static OSHMEM_COLD void quiet(const State& state, u32) {
+        for (u32 lane = 0; lane < ((detail::ProxyState*)state.transfer)->lanes; lane++) Call(state, lane).quiet();
+    }
+
+    // A PE's requests keep their order, and the target's proxy makes them on one stream.
+    static OSHMEM_FN void fence(const State&, u32) {}
+    static OSHMEM_FN void make_consistent(const State&) {}
+};
+
+}  // namespace oshmem::transfer
+
+#ifdef __CUDACC__
+extern "C" {
+OSHMEM_MARKER oshmem_transfer_proxy_1;
+}
+#endif
