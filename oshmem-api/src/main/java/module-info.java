@@ -17,5 +17,5 @@ module org.oshmem {
     uses org.oshmem.spi.MonitorComponent;
     uses org.oshmem.spi.ScollComponent;
     uses org.oshmem.spi.SpmlComponent;
-uses org.oshmem.spi.TransferComponent;
+    uses org.oshmem.spi.TransferComponent;
 }

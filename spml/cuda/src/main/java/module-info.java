@@ -5,7 +5,9 @@ module org.oshmem.spml.cuda {
     requires com.sun.jna;
 
     exports org.oshmem.spml.cuda to
-            org.oshmem.scoll.device, org.oshmem.transfer.ibgda, org.oshmem.transfer.proxy;
+            org.oshmem.scoll.device,
+            org.oshmem.transfer.ibgda,
+            org.oshmem.transfer.proxy;
 
     opens org.oshmem.spml.cuda to
             com.sun.jna;

@@ -54,8 +54,8 @@ class ArchitectureTest {
         "org.oshmem.spml.ucx,org.oshmem com.sun.jna",
         "org.oshmem.pmix,org.oshmem com.sun.jna org.slf4j",
         "org.oshmem.chaos,org.oshmem",
-"org.oshmem.transfer.proxy,org.oshmem.spml.cuda",
-"org.oshmem.transfer.ibgda,org.oshmem.spml.cuda com.sun.jna",
+        "org.oshmem.transfer.proxy,org.oshmem.spml.cuda",
+        "org.oshmem.transfer.ibgda,org.oshmem.spml.cuda com.sun.jna",
         "org.oshmem.trace,org.oshmem org.slf4j",
         "org.oshmem.scoll.hier,org.oshmem",
         "org.oshmem.scoll.basic,org.oshmem",
@@ -96,7 +96,10 @@ class ArchitectureTest {
                 "scoll.device",
                 "scoll.hier",
                 "spml.ucx",
-                "transfer.proxy", "transfer.ibgda", "pmix", "chaos",
+                "transfer.proxy",
+                "transfer.ibgda",
+                "pmix",
+                "chaos",
                 "trace",
                 "tools")) {
             String where = "org.oshmem." + component + "..";

@@ -1,6 +1,5 @@
 package org.oshmem.itests;
 
-import org.oshmem.testkit.model.KernelChecks;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -25,6 +24,7 @@ import org.oshmem.device.Device;
 import org.oshmem.device.DeviceGraph;
 import org.oshmem.device.DeviceStream;
 import org.oshmem.device.StreamTeam;
+import org.oshmem.testkit.model.KernelChecks;
 
 /** Whatever goes wrong ends the job with its cause, releases every kernel and stream, and leaves the GPU usable. */
 class GpuFailureTest {

@@ -1,6 +1,5 @@
 package org.oshmem.itests;
 
-import org.oshmem.testkit.model.KernelChecks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -23,6 +22,7 @@ import org.oshmem.device.DeviceGraph;
 import org.oshmem.device.DeviceKernel;
 import org.oshmem.device.DeviceModule;
 import org.oshmem.device.DeviceStream;
+import org.oshmem.testkit.model.KernelChecks;
 
 /** Users' kernels on a real GPU. */
 class GpuKernelTest {

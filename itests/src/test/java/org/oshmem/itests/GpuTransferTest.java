@@ -1,139 +1,166 @@
 package org.oshmem.itests;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.oshmem.device.DeviceUnavailableException;
-import java.nio.file.Files;
-import java.io.InputStream;
-import org.oshmem.JobFailedException;
-import org.oshmem.testkit.model.KernelChecks;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.oshmem.testkit.TransferConformance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.sun.jna.NativeLibrary;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.oshmem.JobFailedException;
+import org.oshmem.device.DeviceUnavailableException;
+import org.oshmem.testkit.TransferConformance;
+import org.oshmem.testkit.model.KernelChecks;
 
 /** Kernels whose peers are not mapped. {@link SimulatedGpuTest} runs these where there is no GPU. */
 @Timeout(300)
 class GpuTransferTest {
-@TempDir
-static Path folder;
+    @TempDir
+    static Path folder;
 
-private static String nic;
+    private static String nic;
 
-@BeforeAll
-static void buildTheSoftwareNic() throws Exception {
-Needs.gpu();
-Needs.verbs();
-Path source = folder.resolve("software_nic.cpp");
-try (InputStream in = GpuTransferTest.class.getResourceAsStream("software_nic.cpp")) {
-Files.copy(in, source);
-}
-nic = folder.resolve("libnic.so").toString();
-Run.of(Needs.compiler(), "-std=c++20", "-O1", "-shared", "-fPIC", "-pthread", source.toString(), "-o", nic).await().assertQuietSuccess();
-}
+    @BeforeAll
+    static void buildTheSoftwareNic() throws Exception {
+        Needs.gpu();
+        Needs.verbs();
+        Path source = folder.resolve("software_nic.cpp");
+        try (InputStream in = GpuTransferTest.class.getResourceAsStream("software_nic.cpp")) {
+            Files.copy(in, source);
+        }
+        nic = folder.resolve("libnic.so").toString();
+        Run.of(Needs.compiler(), "-std=c++20", "-O1", "-shared", "-fPIC", "-pthread", source.toString(), "-o", nic)
+                .await()
+                .assertQuietSuccess();
+    }
 
-private static void setVariable(String name, String value) {
-NativeLibrary.getProcess().getFunction("setenv").invokeInt(new Object[] {name, value, 1});
-}
+    private static void setVariable(String name, String value) {
+        NativeLibrary.getProcess().getFunction("setenv").invokeInt(new Object[] {name, value, 1});
+    }
 
-@AfterEach
-void mend() {
-Stream.of("SOFTWARE_NIC", "SIMULATED_CUDA", "SIMULATED_EDIT").forEach(name -> setVariable(name, ""));
-}
+    @AfterEach
+    void mend() {
+        Stream.of("SOFTWARE_NIC", "SIMULATED_CUDA", "SIMULATED_EDIT").forEach(name -> setVariable(name, ""));
+    }
 
-private static TransferConformance ibgda() {
-return TransferConformance.of("ibgda").with("transfer_ibgda_enable", "1").with("transfer_ibgda_verbs_library", nic).with("transfer_ibgda_mlx5_library", nic);
-}
+    private static TransferConformance ibgda() {
+        return TransferConformance.of("ibgda")
+                .with("transfer_ibgda_enable", "1")
+                .with("transfer_ibgda_verbs_library", nic)
+                .with("transfer_ibgda_mlx5_library", nic);
+    }
 
-private static String withNic(String more) {
-return "spml_cuda_kernel_peers=none transfer_ibgda_enable=1 transfer_ibgda_verbs_library=" + nic + " transfer_ibgda_mlx5_library=" + nic + " " + more;
-}
+    private static String withNic(String more) {
+        return "spml_cuda_kernel_peers=none transfer_ibgda_enable=1 transfer_ibgda_verbs_library=" + nic
+                + " transfer_ibgda_mlx5_library=" + nic + " " + more;
+    }
 
-@TestFactory
-TransferConformance theProxyWithTinyRingsOverSharedMemory() {
-return TransferConformance.of("proxy").with("transfer_proxy_ring_slots", "16");
-}
+    @TestFactory
+    TransferConformance theProxyWithTinyRingsOverSharedMemory() {
+        return TransferConformance.of("proxy").with("transfer_proxy_ring_slots", "16");
+    }
 
-@TestFactory
-TransferConformance theProxyOverUcx() {
-Needs.ucx();
-return TransferConformance.of("proxy").with("spml", "cuda,ucx");
-}
+    @TestFactory
+    TransferConformance theProxyOverUcx() {
+        Needs.ucx();
+        return TransferConformance.of("proxy").with("spml", "cuda,ucx");
+    }
 
-@TestFactory
-TransferConformance ibgdaWithTinyQueues() {
-return ibgda().with("transfer_ibgda_depth", "8");
-}
+    @TestFactory
+    TransferConformance ibgdaWithTinyQueues() {
+        return ibgda().with("transfer_ibgda_depth", "8");
+    }
 
-/** The last two are so only on the simulated GPU. */
-@TestFactory
-TransferConformance ibgdaWithBigEndianResultsFlushesAndAThreadForTheDoorbell() {
-setVariable("SOFTWARE_NIC", "big_endian");
-setVariable("SIMULATED_CUDA", "no_registers unordered");
-return ibgda();
-}
+    /** The last two are so only on the simulated GPU. */
+    @TestFactory
+    TransferConformance ibgdaWithBigEndianResultsFlushesAndAThreadForTheDoorbell() {
+        setVariable("SOFTWARE_NIC", "big_endian");
+        setVariable("SIMULATED_CUDA", "no_registers unordered");
+        return ibgda();
+    }
 
-private static boolean runs(String thread) {
-return Thread.getAllStackTraces().keySet().stream().anyMatch(each -> each.getName().equals(thread));
-}
+    private static boolean runs(String thread) {
+        return Thread.getAllStackTraces().keySet().stream()
+                .anyMatch(each -> each.getName().equals(thread));
+    }
 
-@ParameterizedTest
-@CsvSource(delimiter = '|', value = {"down|software_0: its port 1 is not active", "no_peermem|needs the module nvidia_peermem", "error_after=5|the NIC reports no answer from the peer"})
-void ibgdaThatFailsGivesWayToTheProxyUnlessItIsTheOnlyOne(String defect, String reason) {
-setVariable("SOFTWARE_NIC", defect);
-TestJob.run(2, withNic(""), shmem -> {
-new KernelChecks(shmem).checkWords(2);
-assertThat(runs("oshmem-proxy-" + shmem.myPe())).isTrue();
-});
-TestJob.run(2, withNic("transfer=ibgda"), shmem -> assertThatThrownBy(shmem::device).isInstanceOf(DeviceUnavailableException.class).hasMessageContaining("ibgda failed on PE 0").hasMessageContaining(reason));
-}
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "down|software_0: its port 1 is not active",
+                "no_peermem|needs the module nvidia_peermem",
+                "error_after=5|the NIC reports no answer from the peer"
+            })
+    void ibgdaThatFailsGivesWayToTheProxyUnlessItIsTheOnlyOne(String defect, String reason) {
+        setVariable("SOFTWARE_NIC", defect);
+        TestJob.run(2, withNic(""), shmem -> {
+            new KernelChecks(shmem).checkWords(2);
+            assertThat(runs("oshmem-proxy-" + shmem.myPe())).isTrue();
+        });
+        TestJob.run(
+                2,
+                withNic("transfer=ibgda"),
+                shmem -> assertThatThrownBy(shmem::device)
+                        .isInstanceOf(DeviceUnavailableException.class)
+                        .hasMessageContaining("ibgda failed on PE 0")
+                        .hasMessageContaining(reason));
+    }
 
-@Test
-void ibgdaIsTakenOnlyIfAskedForAndNoTransferIfAllAreMapped() {
-for (String settings : List.of(withNic(""), withNic("transfer_ibgda_enable=0"), "")) {
-TestJob.run(2, settings, shmem -> {
-shmem.device();
-assertThat(runs("oshmem-proxy-0")).as(settings).isEqualTo(settings.endsWith("=0"));
-shmem.barrierAll();
-});
-}
-}
+    @Test
+    void ibgdaIsTakenOnlyIfAskedForAndNoTransferIfAllAreMapped() {
+        for (String settings : List.of(withNic(""), withNic("transfer_ibgda_enable=0"), "")) {
+            TestJob.run(2, settings, shmem -> {
+                shmem.device();
+                assertThat(runs("oshmem-proxy-0")).as(settings).isEqualTo(settings.endsWith("=0"));
+                shmem.barrierAll();
+            });
+        }
+    }
 
-@Test
-void anErrorCompletionFailsTheJob() {
-setVariable("SOFTWARE_NIC", "error_after=2000");
-assertThatThrownBy(() -> TestJob.run(2, withNic(""), shmem -> new KernelChecks(shmem).checkAFlood()))
-.isInstanceOf(JobFailedException.class)
-.hasMessageContaining("a kernel of PE 0 could not reach PE 1: the NIC reports no answer from the peer");
-}
+    @Test
+    void anErrorCompletionFailsTheJob() {
+        setVariable("SOFTWARE_NIC", "error_after=2000");
+        assertThatThrownBy(() -> TestJob.run(2, withNic(""), shmem -> new KernelChecks(shmem).checkAFlood()))
+                .isInstanceOf(JobFailedException.class)
+                .hasMessageContaining("a kernel of PE 0 could not reach PE 1: the NIC reports no answer from the peer");
+    }
 
-@ParameterizedTest
-@CsvSource({"proxy,the proxy of PE 1 has stopped", "peer,PE 1 threw java.lang.ArithmeticException"})
-void aDeathReleasesTheKernels(String who, String message) {
-assertThatThrownBy(() -> TestJob.run(2, "spml_cuda_kernel_peers=none", shmem -> {
-KernelChecks checks = new KernelChecks(shmem);
-if (shmem.myPe() == 1 && who.equals("peer")) {
-throw new ArithmeticException();
-}
-if (shmem.myPe() == 1) {
-Thread.getAllStackTraces().keySet().stream().filter(each -> each.getName().equals("oshmem-proxy-1")).forEach(Thread::interrupt);
-}
-checks.goWrong(0);
-})).isInstanceOf(JobFailedException.class).hasMessageContaining(message);
-}
+    @ParameterizedTest
+    @CsvSource({"proxy,the proxy of PE 1 has stopped", "peer,PE 1 threw java.lang.ArithmeticException"})
+    void aDeathReleasesTheKernels(String who, String message) {
+        assertThatThrownBy(() -> TestJob.run(2, "spml_cuda_kernel_peers=none", shmem -> {
+                    KernelChecks checks = new KernelChecks(shmem);
+                    if (shmem.myPe() == 1 && who.equals("peer")) {
+                        throw new ArithmeticException();
+                    }
+                    if (shmem.myPe() == 1) {
+                        Thread.getAllStackTraces().keySet().stream()
+                                .filter(each -> each.getName().equals("oshmem-proxy-1"))
+                                .forEach(Thread::interrupt);
+                    }
+                    checks.goWrong(0);
+                }))
+                .isInstanceOf(JobFailedException.class)
+                .hasMessageContaining(message);
+    }
 
-/** Run by {@link SimulatedGpuTest} alone, whose compiler makes the edit. */
-static void assertAnEditIsCaught(String edit, String symptom) {
-setVariable("SIMULATED_EDIT", edit);
-TestJob.run(2, withNic("transfer=ibgda spml_cuda_cache=" + folder.resolve("cache" + edit.hashCode())), shmem -> assertThatThrownBy(shmem::device).hasMessageContaining(symptom));
-}
+    /** Run by {@link SimulatedGpuTest} alone, whose compiler makes the edit. */
+    static void assertAnEditIsCaught(String edit, String symptom) {
+        setVariable("SIMULATED_EDIT", edit);
+        TestJob.run(
+                2,
+                withNic("transfer=ibgda spml_cuda_cache=" + folder.resolve("cache" + edit.hashCode())),
+                shmem -> assertThatThrownBy(shmem::device).hasMessageContaining(symptom));
+    }
 }

@@ -31,10 +31,10 @@ public final class Needs {
     }
 
     public static void verbs() {
-tool(Files.exists(Path.of("/usr/include/infiniband/mlx5dv.h")), "rdma-core's headers (libibverbs-dev)");
-}
+        tool(Files.exists(Path.of("/usr/include/infiniband/mlx5dv.h")), "rdma-core's headers (libibverbs-dev)");
+    }
 
-static void ucx() {
+    static void ucx() {
         tool(Files.exists(Path.of("/usr/include/ucp/api/ucp.h")), "UCX (libucx-dev)");
     }
 

@@ -1,9 +1,9 @@
 package org.oshmem.itests;
 
-import org.junit.jupiter.api.Test;
 import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -56,14 +56,14 @@ class NetworkHeadersTest {
     }
 
     @Test
-void verbs(@TempDir Path folder) throws Exception {
-Needs.verbs();
-assertMatches("org.oshmem.transfer.ibgda.VerbsH", "infiniband/mlx5dv.h", "", Path.of("/usr"), folder);
-}
+    void verbs(@TempDir Path folder) throws Exception {
+        Needs.verbs();
+        assertMatches("org.oshmem.transfer.ibgda.VerbsH", "infiniband/mlx5dv.h", "", Path.of("/usr"), folder);
+    }
 
-@ParameterizedTest
-@ValueSource(strings = {"system", "conda"})
-void pmix(String which, @TempDir Path folder) throws Exception {
+    @ParameterizedTest
+    @ValueSource(strings = {"system", "conda"})
+    void pmix(String which, @TempDir Path folder) throws Exception {
         String more =
                 "static_assert(sizeof(pmix_data_type_t) == 2 && offsetof(pmix_value_t, data.bo.bytes) == offsetof(pmix_value_t, data));\n";
         assertMatches("org.oshmem.pmix.PmixH", "pmix.h", more, Needs.clusterPrefix(which), folder);

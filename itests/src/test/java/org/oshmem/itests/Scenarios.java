@@ -1,6 +1,5 @@
 package org.oshmem.itests;
 
-import org.oshmem.testkit.model.KernelChecks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -30,6 +29,7 @@ import org.oshmem.device.DeviceKernel;
 import org.oshmem.device.DeviceStream;
 import org.oshmem.device.DeviceUnavailableException;
 import org.oshmem.device.Dim3;
+import org.oshmem.testkit.model.KernelChecks;
 
 /** Programs that the tests launch. The argument names a method of this class, or is {@code Class.method}. */
 final class Scenarios {

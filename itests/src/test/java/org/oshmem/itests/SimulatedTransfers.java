@@ -1,16 +1,19 @@
 package org.oshmem.itests;
 
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 /** What {@link SimulatedGpuTest} runs: the GPU's tests of transfers, and proof that they would see a fault. */
 class SimulatedTransfers extends GpuTransferTest {
-@ParameterizedTest
-@CsvSource(delimiter = '#', value = {
-"store_relaxed(doorbell, |(void)(#had no answer",
-"wqe.add(big64(remote.address)|wqe.add((remote.address)#no access to the peer's memory",
-"big32((u32)old) >> shift|((u32)old) >> shift#got a wrong result"
-})
-void aDroppedDoorbellOrByteSwapIsCaught(String edit, String symptom) {
-assertAnEditIsCaught(edit, symptom);
-}
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '#',
+            value = {
+                "store_relaxed(doorbell, |(void)(#had no answer",
+                "wqe.add(big64(remote.address)|wqe.add((remote.address)#no access to the peer's memory",
+                "big32((u32)old) >> shift|((u32)old) >> shift#got a wrong result"
+            })
+    void aDroppedDoorbellOrByteSwapIsCaught(String edit, String symptom) {
+        assertAnEditIsCaught(edit, symptom);
+    }
 }

@@ -96,9 +96,9 @@ class StallTest {
     }
 
     @OnEveryTransport
-void twoLocksTakenInOppositeOrderAreADeadlock(String settings) {
-TestJob.options(settings);
-assertThatThrownBy(() -> TestJob.run(2, settings, shmem -> {
+    void twoLocksTakenInOppositeOrderAreADeadlock(String settings) {
+        TestJob.options(settings);
+        assertThatThrownBy(() -> TestJob.run(2, settings, shmem -> {
                     SymmetricLongs locks = shmem.mallocLongs(2);
                     shmem.setLock(locks, shmem.myPe());
                     shmem.barrierAll();

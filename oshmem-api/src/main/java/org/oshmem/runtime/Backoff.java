@@ -78,8 +78,8 @@ final class Backoff {
     private static final Watch TRANSPORT = () -> "a transport";
     private static final ThreadLocal<LongWait> LONG_WAIT = ThreadLocal.withInitial(LongWait::new);
 
-/** Apart, since another wait may make an operation each time that it looks, as a lock's does. */
-private static final ThreadLocal<LongWait> TRANSPORT_WAIT = ThreadLocal.withInitial(LongWait::new);
+    /** Apart, since another wait may make an operation each time that it looks, as a lock's does. */
+    private static final ThreadLocal<LongWait> TRANSPORT_WAIT = ThreadLocal.withInitial(LongWait::new);
 
     private final Health health;
     private final long spins;
@@ -179,7 +179,7 @@ private static final ThreadLocal<LongWait> TRANSPORT_WAIT = ThreadLocal.withInit
     private void look(int pe, Watch watch, LongWait wait, long waited) {
         long start = wait.startNanos;
         Wait outer = LONG_WAIT.get().outer;
-Wait before = wait.outer;
+        Wait before = wait.outer;
         Wait shown = outer != null
                 ? outer.seenAt(start + waited)
                 : new Wait(
@@ -198,8 +198,8 @@ Wait before = wait.outer;
             watch.inspect(pe, wait);
         } finally {
             wait.outer = before;
-}
-// Written afresh, because inspecting may have waited too, on this same record.
+        }
+        // Written afresh, because inspecting may have waited too, on this same record.
         wait.startNanos = start;
 
         wait.nextLookNanos = System.nanoTime() + Math.min(waited / 2, MAX_LOOK_NANOS);

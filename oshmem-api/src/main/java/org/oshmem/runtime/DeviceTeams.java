@@ -1,8 +1,5 @@
 package org.oshmem.runtime;
 
-import org.oshmem.OutOfSymmetricMemoryException;
-import org.oshmem.ShmemException;
-import java.util.stream.Stream;
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
 import java.util.ArrayDeque;
@@ -15,7 +12,10 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.OutOfSymmetricMemoryException;
+import org.oshmem.ShmemException;
 import org.oshmem.spi.GpuKernels;
 
 /**
@@ -27,7 +27,7 @@ final class DeviceTeams {
     private static final int MAX_RECLAIMED = 256;
 
     /** What a team's kernels and messages use. There are no messages unless all PEs map each other. */
-record Port(long handle, @Nullable DeviceMessages messages) {}
+    record Port(long handle, @Nullable DeviceMessages messages) {}
 
     private record Closed(long id, Members members, List<SymmetricRegion> regions) {}
 
@@ -59,29 +59,32 @@ record Port(long handle, @Nullable DeviceMessages messages) {}
         long bytes = Bytes.roundUp(pipes + kernels.pipesBytes(n, roomy), Heap.PAGE);
         SymmetricRegion region = fabric.createRegion(exchange, team == null ? new int[0] : holders, bytes, Heap.PAGE);
         String problem = fabric.showToTransfer(exchange, holders, region);
-if (problem != null) {
-Stream.ofNullable(region).forEach(fabric::destroyRegion);
-throw new OutOfSymmetricMemoryException(problem);
-}
-if (team != null && region != null) {
+        if (problem != null) {
+            Stream.ofNullable(region).forEach(fabric::destroyRegion);
+            throw new OutOfSymmetricMemoryException(problem);
+        }
+        if (team != null && region != null) {
             team.onDevice.attach(
                     region,
                     new Port(
                             kernels.openTeam(team, region, headers.teamTuning()),
-                            fabric.isMapped() ? new DeviceMessages(kernels.openPipes(team, region, pipes, roomy)) : null));
+                            fabric.isMapped()
+                                    ? new DeviceMessages(kernels.openPipes(team, region, pipes, roomy))
+                                    : null));
         }
     }
 
     ShmemException noMessages(String call) {
-return new ShmemException(Errors.at(call, pe.health()) + "messages on the GPU need PEs that all map each other's GPU memory");
-}
+        return new ShmemException(
+                Errors.at(call, pe.health()) + "messages on the GPU need PEs that all map each other's GPU memory");
+    }
 
-/** Pipes apart from the user's. Inside a collective call on the team. */
+    /** Pipes apart from the user's. Inside a collective call on the team. */
     DeviceMessages openPipes(TeamCore team) {
         GpuKernels code = pe.device().kernels("alltoallv");
-if (!fabric.isMapped()) {
-throw noMessages("alltoallv");
-}
+        if (!fabric.isMapped()) {
+            throw noMessages("alltoallv");
+        }
         boolean roomy = team.members.isWorld();
         SymmetricRegion region =
                 fabric.createRegion(team.control(), Bytes.roundUp(code.pipesBytes(team.nPes(), roomy), Heap.PAGE));

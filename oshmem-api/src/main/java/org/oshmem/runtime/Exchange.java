@@ -1,7 +1,5 @@
 package org.oshmem.runtime;
 
-import org.oshmem.JobFailedException;
-import org.oshmem.ShmemException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.ArrayList;
@@ -10,6 +8,8 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.JobFailedException;
+import org.oshmem.ShmemException;
 import org.oshmem.spi.Bootstrap;
 
 /** A slow all-gather for set-up, which every member calls. */
@@ -53,18 +53,18 @@ interface Exchange {
     }
 
     /** Takes a local step, and returns what to tell {@link #firstProblem}. */
-static @Nullable String problemOf(Runnable step) {
-try {
-step.run();
-return null;
-} catch (JobFailedException e) {
-throw e;
-} catch (ShmemException e) {
-return e.getMessage();
-}
-}
+    static @Nullable String problemOf(Runnable step) {
+        try {
+            step.run();
+            return null;
+        } catch (JobFailedException e) {
+            throw e;
+        } catch (ShmemException e) {
+            return e.getMessage();
+        }
+    }
 
-/** The exchange of the whole job, before it has any shared memory. */
+    /** The exchange of the whole job, before it has any shared memory. */
     static Exchange through(Bootstrap bootstrap, OwnWaits waits) {
         Members world = Members.world(bootstrap.size(), bootstrap.rank());
         return new Exchange() {

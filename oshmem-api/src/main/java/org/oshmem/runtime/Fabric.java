@@ -1,12 +1,11 @@
 package org.oshmem.runtime;
 
-import java.util.HashMap;
-import java.util.Map;
-import org.oshmem.spi.Transfer;
 import static java.util.Objects.requireNonNull;
 
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
@@ -20,6 +19,7 @@ import org.oshmem.spi.Bootstrap;
 import org.oshmem.spi.Gpu;
 import org.oshmem.spi.GpuKernels;
 import org.oshmem.spi.Spml;
+import org.oshmem.spi.Transfer;
 import org.oshmem.spi.Transport;
 
 /** The transports of one memory space, the route to each peer, and the regions that they have attached. */
@@ -46,8 +46,8 @@ final class Fabric {
     /** For each PE, the first that it maps. Empty if all map each other. */
     private int[] hosts = {};
 
-/** How kernels reach the PEs that they do not map. */
-private volatile @Nullable Transfer transfer;
+    /** How kernels reach the PEs that they do not map. */
+    private volatile @Nullable Transfer transfer;
 
     Fabric(
             MemorySpace space,
@@ -155,40 +155,42 @@ private volatile @Nullable Transfer transfer;
     }
 
     /** Null if the GPU runs none. */
-@Nullable
-GpuKernels kernels() {
-return gpu().kernels();
-}
+    @Nullable
+    GpuKernels kernels() {
+        return gpu().kernels();
+    }
 
-/** Closes the one that it had. */
-void setTransfer(@Nullable Transfer next) {
-Transfer old = transfer;
-transfer = next;
-if (old != null) {
-old.close();
-}
-}
+    /** Closes the one that it had. */
+    void setTransfer(@Nullable Transfer next) {
+        Transfer old = transfer;
+        transfer = next;
+        if (old != null) {
+            old.close();
+        }
+    }
 
-/**
- * Registers a region with the transfer, if there is one, and returns the first member's problem. Collective.
- *
- * @param region null on a member that only takes part
- */
-@Nullable
-String showToTransfer(Exchange exchange, int[] holders, @Nullable SymmetricRegion region) {
-Transfer own = transfer;
-if (own == null) {
-return null;
-}
-byte[][] handle = {{}};
-String problem = exchange.firstProblem(region == null ? null : Exchange.problemOf(() -> handle[0] = own.export(region)));
-if (problem != null) {
-return problem;
-}
-Map<Integer, byte[]> handles = new HashMap<>();
-exchange.gatherFrom(holders, handle[0]).forEach((member, theirs) -> handles.put(exchange.members().worldPe(member), theirs));
-return exchange.firstProblem(region == null ? null : Exchange.problemOf(() -> own.attach(region, handles)));
-}
+    /**
+     * Registers a region with the transfer, if there is one, and returns the first member's problem. Collective.
+     *
+     * @param region null on a member that only takes part
+     */
+    @Nullable
+    String showToTransfer(Exchange exchange, int[] holders, @Nullable SymmetricRegion region) {
+        Transfer own = transfer;
+        if (own == null) {
+            return null;
+        }
+        byte[][] handle = {{}};
+        String problem =
+                exchange.firstProblem(region == null ? null : Exchange.problemOf(() -> handle[0] = own.export(region)));
+        if (problem != null) {
+            return problem;
+        }
+        Map<Integer, byte[]> handles = new HashMap<>();
+        exchange.gatherFrom(holders, handle[0])
+                .forEach((member, theirs) -> handles.put(exchange.members().worldPe(member), theirs));
+        return exchange.firstProblem(region == null ? null : Exchange.problemOf(() -> own.attach(region, handles)));
+    }
 
     Gpu gpu() {
         for (Transport transport : transports) {
@@ -253,11 +255,11 @@ return exchange.firstProblem(region == null ? null : Exchange.problemOf(() -> ow
             Resources steps = new Resources();
             for (Transport transport : transports) {
                 steps.add(() -> transport.detach(region));
-}
-Transfer own = transfer;
-if (own != null) {
-steps.add(() -> own.detach(region));
-}
+            }
+            Transfer own = transfer;
+            if (own != null) {
+                steps.add(() -> own.detach(region));
+            }
             steps.close();
         }
     }
@@ -315,8 +317,8 @@ steps.add(() -> own.detach(region));
         }
         for (SymmetricRegion region : regions) {
             steps.add(() -> destroyRegion(region));
-}
-steps.add(() -> setTransfer(null));
+        }
+        steps.add(() -> setTransfer(null));
         steps.close();
     }
 }

@@ -112,9 +112,9 @@ final class Fabrics implements Job {
     void awaitPeersLastOperations(OwnWaits waits) {
         if (usesNetwork) {
             waits.gather(() -> {
-open.values().forEach(fabric -> fabric.transports().forEach(Transport::expectDepartures));
-return bootstrap.allGather(new byte[0]);
-});
+                open.values().forEach(fabric -> fabric.transports().forEach(Transport::expectDepartures));
+                return bootstrap.allGather(new byte[0]);
+            });
         }
     }
 

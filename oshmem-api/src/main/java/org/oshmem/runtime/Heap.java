@@ -229,11 +229,11 @@ final class Heap {
             problem = e.getMessage();
         }
         problem = control.firstProblem(problem);
-if (problem == null) {
-problem = fabric.showToTransfer(control, control.members().worldPes(), region);
-}
-if (problem != null) {
-fabric.destroyRegions(List.of(region), control);
+        if (problem == null) {
+            problem = fabric.showToTransfer(control, control.members().worldPes(), region);
+        }
+        if (problem != null) {
+            fabric.destroyRegions(List.of(region), control);
             throw new OutOfSymmetricMemoryException(problem);
         }
     }

@@ -1,6 +1,5 @@
 package org.oshmem.runtime;
 
-import org.oshmem.spi.GpuKernels;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.MemorySegment;
@@ -27,6 +26,7 @@ import org.oshmem.mca.McaException;
 import org.oshmem.runtime.mca.Registry;
 import org.oshmem.runtime.mca.Rule;
 import org.oshmem.spi.Bootstrap;
+import org.oshmem.spi.GpuKernels;
 
 /** One PE: it owns the transports, the heaps and the teams, from start to close. */
 public final class Pe extends WaitForms implements Shmem {
@@ -341,11 +341,13 @@ public final class Pe extends WaitForms implements Shmem {
             // The first region shows whether the PEs can map each other, which the algorithms ask.
             Fabric fabric = fabrics.get(MemorySpace.DEVICE);
             SymmetricRegion first = fabric.createRegion(world.control(), Heap.PAGE);
-GpuKernels kernels = fabric.kernels();
-GpuKernels.Bridge bridge = kernels == null ? null : kernels.bridge();
-DeviceHeaders headers = new DeviceHeaders(registry);
-String transfer = bridge == null ? null : new TransferChoice(world.control(), fabrics, bridge, first).make(registry, headers);
-RuntimeDevice opened = new RuntimeDevice(this, fabric, registry, kernels, headers.forJobWith(transfer));
+            GpuKernels kernels = fabric.kernels();
+            GpuKernels.Bridge bridge = kernels == null ? null : kernels.bridge();
+            DeviceHeaders headers = new DeviceHeaders(registry);
+            String transfer = bridge == null
+                    ? null
+                    : new TransferChoice(world.control(), fabrics, bridge, first).make(registry, headers);
+            RuntimeDevice opened = new RuntimeDevice(this, fabric, registry, kernels, headers.forJobWith(transfer));
             world.onDevice.table();
             opened.teams.openExisting();
             world.control().board().setBusy(true);
@@ -397,7 +399,7 @@ RuntimeDevice opened = new RuntimeDevice(this, fabric, registry, kernels, header
             fabrics.get(MemorySpace.DEVICE).destroyAllRegions(world.control());
         }
         fabrics.awaitPeersLastOperations(sentinel.waits);
-sentinel.detach();
+        sentinel.detach();
     }
 
     /** Gives everything back without waiting for anyone. */

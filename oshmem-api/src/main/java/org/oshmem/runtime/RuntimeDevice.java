@@ -161,8 +161,7 @@ final class RuntimeDevice implements Device {
 
     GpuKernels kernels(String call) {
         if (kernels == null) {
-            throw new ShmemException(Errors.at(call, health)
-                    + "kernels and messages need a GPU that runs them");
+            throw new ShmemException(Errors.at(call, health) + "kernels and messages need a GPU that runs them");
         }
         return kernels;
     }

@@ -283,11 +283,7 @@ final class RuntimeTeam extends TeamCollectives {
     private synchronized Messages openMessages() {
         Messages known = messages;
         if (known == null) {
-            known = new Messages(
-                    this,
-                    layout.messages(),
-                    null,
-                    onDevice::messages);
+            known = new Messages(this, layout.messages(), null, onDevice::messages);
             messages = known;
         }
         return known;

@@ -38,14 +38,14 @@ final class TeamOnDevice {
     }
 
     DeviceMessages messages() {
-DeviceMessages messages = port("exchange").messages();
-if (messages == null) {
-throw team.pe.device().teams.noMessages("exchange");
-}
-return messages;
-}
+        DeviceMessages messages = port("exchange").messages();
+        if (messages == null) {
+            throw team.pe.device().teams.noMessages("exchange");
+        }
+        return messages;
+    }
 
-/** Inside a collective call. */
+    /** Inside a collective call. */
     AlgorithmTable table() {
         if (table == null) {
             table = team.newTable(MemorySpace.DEVICE);

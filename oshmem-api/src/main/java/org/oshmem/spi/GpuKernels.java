@@ -61,29 +61,29 @@ public interface GpuKernels {
     Module load(byte[] image, List<String> markers);
 
     /** What lets kernels use a {@link Transfer}. */
-interface Bridge extends GpuPort {
-/** Loads the self-test, with those headers. No PE's kernel is running. */
-void load(Map<String, String> headers);
+    interface Bridge extends GpuPort {
+        /** Loads the self-test, with those headers. No PE's kernel is running. */
+        void load(Map<String, String> headers);
 
-/**
- * Tries every operation on a region of 4 KiB or more, on this PE and the next, in bounded time.
- *
- * @param state what {@link Transfer#connect} returned
- * @return what went wrong, or null
- */
-@Nullable
-String test(long state, Region region);
+        /**
+         * Tries every operation on a region of 4 KiB or more, on this PE and the next, in bounded time.
+         *
+         * @param state what {@link Transfer#connect} returned
+         * @return what went wrong, or null
+         */
+        @Nullable
+        String test(long state, Region region);
 
-/** From now on users' kernels take that transfer. */
-void use(long state);
-}
+        /** From now on users' kernels take that transfer. */
+        void use(long state);
+    }
 
-/** Null if users' kernels map every PE's memory. */
-default @Nullable Bridge bridge() {
-return null;
-}
+    /** Null if users' kernels map every PE's memory. */
+    default @Nullable Bridge bridge() {
+        return null;
+    }
 
-/** Lets kernels address a region until it is detached. Every PE adds the same regions in the same order. */
+    /** Lets kernels address a region until it is detached. Every PE adds the same regions in the same order. */
     void addToHeap(Region region);
 
     /** The memory for {@link #openTeam}, a multiple of 256. */

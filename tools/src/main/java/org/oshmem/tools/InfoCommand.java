@@ -82,7 +82,7 @@ final class InfoCommand implements Callable<Integer> {
         if (only.isEmpty()) {
             report.components(Main.version());
             report.algorithms(nPes, hosts);
-report.transfers();
+            report.transfers();
         }
         if (all || !only.isEmpty()) {
             report.parameters(selected(registry.parameters()), level);

@@ -1,6 +1,5 @@
 package org.oshmem.tools;
 
-import org.oshmem.spi.TransferComponent;
 import static java.util.stream.Collectors.joining;
 
 import java.io.PrintStream;
@@ -20,6 +19,7 @@ import org.oshmem.runtime.mca.Registry;
 import org.oshmem.runtime.mca.Rule;
 import org.oshmem.runtime.mca.Setting;
 import org.oshmem.spi.Collective;
+import org.oshmem.spi.TransferComponent;
 
 /** The text of {@code oshmem info}, for people or in Open MPI's parsable form. */
 final class InfoReport {
@@ -80,20 +80,25 @@ final class InfoReport {
     }
 
     /** The hardware has the last word, so this can only give the order in which they are tried. */
-void transfers() {
-if (!parsable) {
-out.println("\nTransfers, for kernels whose peers are not mapped; the first that passes its self-test is taken");
-}
-for (Registry.Answer<?> answer : registry.query(Framework.TRANSFER, TransferComponent::query)) {
-if (!answer.offer().isDeclined()) {
-out.println(parsable ? "transfer:" + answer.component() : "  " + answer.component() + " (" + answer.offer().priority() + ")");
-} else if (!parsable) {
-out.println("  declined by " + answer);
-}
-}
-}
+    void transfers() {
+        if (!parsable) {
+            out.println(
+                    "\nTransfers, for kernels whose peers are not mapped; the first that passes its self-test is taken");
+        }
+        for (Registry.Answer<?> answer : registry.query(Framework.TRANSFER, TransferComponent::query)) {
+            if (!answer.offer().isDeclined()) {
+                out.println(
+                        parsable
+                                ? "transfer:" + answer.component()
+                                : "  " + answer.component() + " ("
+                                        + answer.offer().priority() + ")");
+            } else if (!parsable) {
+                out.println("  declined by " + answer);
+            }
+        }
+    }
 
-private static String withSizes(Selection.Choice choice) {
+    private static String withSizes(Selection.Choice choice) {
         long max = choice.candidate().maxBytes();
         return choice + (max == Long.MAX_VALUE ? "" : " up to " + Bytes.format(max));
     }

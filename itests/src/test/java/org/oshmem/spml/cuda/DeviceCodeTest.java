@@ -11,9 +11,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.oshmem.testkit.model.KernelChecks;
 import org.oshmem.runtime.DeviceHeaders;
 import org.oshmem.runtime.mca.Registry;
+import org.oshmem.testkit.model.KernelChecks;
 
 /** Compiles the header and the transport's kernels for the GPU, and runs them on host threads. No GPU is needed. */
 class DeviceCodeTest {
@@ -33,7 +33,21 @@ class DeviceCodeTest {
     @Test
     void theWholeHeaderCompilesWithItsMarkers() {
         assertThat(CudaBindingTest.compile(new KernelSource("checks.cu", KernelChecks.SOURCE, composed()), 90))
-                .contains("oshmem_header", "oshmem_state_1", "oshmem_scoll_device_1", "flags_come_round");
+                .contains(
+                        "oshmem_header",
+                        "oshmem_state_1",
+                        "oshmem_scoll_device_1",
+                        "oshmem_transfer_proxy_1",
+                        "oshmem_transfer_ibgda_1",
+                        "flags_come_round");
+    }
+
+    @Test
+    void theSelfTestOfTransfersCompiles() {
+        String source =
+                KernelSource.texts(KernelSource::ownResource, "transfer.cu").get("transfer.cu");
+        assertThat(CudaBindingTest.compile(new KernelSource("transfer.cu", source, composed()), 75))
+                .contains("self_test", "complete");
     }
 
     @Test
@@ -89,6 +103,10 @@ class DeviceCodeTest {
                         DeviceState.BYTES,
                         "offsetof(State, watch)",
                         40,
+                        "offsetof(State, transfer)",
+                        DeviceState.TRANSFER,
+                        "NIC_ERROR",
+                        KernelFault.NIC_ERROR,
                         "offsetof(State, region_count)",
                         DeviceState.REGION_COUNT,
                         "offsetof(State, regions)",

@@ -1,21 +1,30 @@
 package org.oshmem.transfer.ibgda;
 
-import java.util.Map;
 import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.oshmem.itests.Needs;
 import org.oshmem.runtime.DeviceHeaders;
 import org.oshmem.runtime.mca.Registry;
 import org.oshmem.spml.cuda.HostThreads;
 
 class WqeTest {
-@Test
-void entriesMatchThoseOfRdmaCoreAndLayoutsThoseOfJava(@TempDir Path folder) throws Exception {
-Needs.verbs();
-Map<String, String> files = new DeviceHeaders(Registry.load()).files();
-files.put("transfer_layout.h", HostThreads.assertions(
-"sizeof(IbgdaState)", Ibgda.STATE_BYTES, "sizeof(SendQueue)", Ibgda.QUEUE_BYTES, "Lender::BUFFERS", Ibgda.BUFFERS, "IbgdaState::BUFFER_BYTES", Ibgda.BUFFER_BYTES, "NIC_ERROR", 8));
-HostThreads.assertMatchesTheModel("wqes_on_host.cpp", files, folder);
-}
+    @Test
+    void entriesMatchThoseOfRdmaCoreAndLayoutsThoseOfJava(@TempDir Path folder) throws Exception {
+        Needs.verbs();
+        Map<String, String> files = new DeviceHeaders(Registry.load()).files();
+        files.put(
+                "transfer_layout.h",
+                HostThreads.assertions(
+                        "sizeof(IbgdaState)",
+                        Ibgda.STATE_BYTES,
+                        "sizeof(SendQueue)",
+                        Ibgda.QUEUE_BYTES,
+                        "Lender::BUFFERS",
+                        Ibgda.BUFFERS,
+                        "IbgdaState::BUFFER_BYTES",
+                        Ibgda.BUFFER_BYTES));
+        HostThreads.assertMatchesTheModel("wqes_on_host.cpp", files, folder);
+    }
 }

@@ -1,6 +1,5 @@
 package org.oshmem.runtime.mca;
 
-import org.oshmem.spi.TransferComponent;
 import static java.util.Objects.requireNonNull;
 
 import java.security.CodeSource;
@@ -19,6 +18,7 @@ import org.oshmem.spi.BootstrapComponent;
 import org.oshmem.spi.MonitorComponent;
 import org.oshmem.spi.ScollComponent;
 import org.oshmem.spi.SpmlComponent;
+import org.oshmem.spi.TransferComponent;
 
 /** A kind of component: its name in parameters and its SPI interface. */
 public record Framework<C extends Component>(String name, Class<C> type, String purpose) {
@@ -30,8 +30,9 @@ public record Framework<C extends Component>(String name, Class<C> type, String 
     public static final Framework<MonitorComponent> MONITOR =
             new Framework<>("monitor", MonitorComponent.class, "watching calls");
 
-    public static final Framework<TransferComponent> TRANSFER = new Framework<>("transfer", TransferComponent.class, "kernels' way to the network");
-public static final List<Framework<?>> ALL = List.of(BOOTSTRAP, SPML, SCOLL, TRANSFER, MONITOR);
+    public static final Framework<TransferComponent> TRANSFER =
+            new Framework<>("transfer", TransferComponent.class, "kernels' way to the network");
+    public static final List<Framework<?>> ALL = List.of(BOOTSTRAP, SPML, SCOLL, TRANSFER, MONITOR);
 
     /** Finds the components, in the order of their names. */
     List<C> discover() {

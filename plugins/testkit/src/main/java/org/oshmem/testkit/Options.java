@@ -1,12 +1,8 @@
 package org.oshmem.testkit;
 
-import java.util.concurrent.atomic.AtomicReference;
-import org.oshmem.device.DeviceUnavailableException;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
-import org.junit.jupiter.api.Assertions;
-import org.junit.jupiter.api.Assumptions;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -14,10 +10,14 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Assertions;
+import org.junit.jupiter.api.Assumptions;
 import org.oshmem.Shmem;
+import org.oshmem.device.DeviceUnavailableException;
 import org.oshmem.mca.McaException;
 import org.oshmem.mca.Param;
 import org.oshmem.mca.Settings;
@@ -99,19 +99,20 @@ record Options(String testClass, Map<String, String> parameters, Duration deadli
     }
 
     /** Skips the test where there is no GPU. */
-void assumeDevice() {
-AtomicReference<@Nullable String> whyNot = new AtomicReference<>();
-run(1, Map.of(), shmem -> {
-try {
-shmem.device();
-} catch (DeviceUnavailableException e) {
-whyNot.set(e.getMessage());
-}
-}).ifPresent(Assertions::fail);
-Assumptions.assumeTrue(whyNot.get() == null, whyNot::get);
-}
+    void assumeDevice() {
+        AtomicReference<@Nullable String> whyNot = new AtomicReference<>();
+        run(1, Map.of(), shmem -> {
+                    try {
+                        shmem.device();
+                    } catch (DeviceUnavailableException e) {
+                        whyNot.set(e.getMessage());
+                    }
+                })
+                .ifPresent(Assertions::fail);
+        Assumptions.assumeTrue(whyNot.get() == null, whyNot::get);
+    }
 
-/** Keeps other suites' jobs out while {@code action} reads what a witness saw. */
+    /** Keeps other suites' jobs out while {@code action} reads what a witness saw. */
     static <T> T alone(Supplier<T> action) {
         ONE_JOB.lock();
         try {

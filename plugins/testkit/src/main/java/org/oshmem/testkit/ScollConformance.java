@@ -9,18 +9,13 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Assertions;
-import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 import org.oshmem.MemorySpace;
-import org.oshmem.device.DeviceUnavailableException;
 import org.oshmem.spi.Collective;
 import org.oshmem.spi.Group;
 
@@ -109,7 +104,7 @@ public final class ScollConformance implements Iterable<DynamicTest> {
         Search search = new Search(target.subject(), trial -> new ScollJob(target, trial).attempt(ran), options);
         return search.test(() -> {
             if (target.space() == MemorySpace.DEVICE) {
-options.assumeDevice();
+                options.assumeDevice();
             }
             for (int pes : teamSizes) {
                 for (Route route : Route.values()) {

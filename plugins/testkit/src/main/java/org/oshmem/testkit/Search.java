@@ -58,11 +58,11 @@ final class Search {
     }
 
     /** For a trial that has no smaller form. */
-void runAsItIs(Trial trial) {
-attempt.apply(trial).ifPresent(this::report);
-}
+    void runAsItIs(Trial trial) {
+        attempt.apply(trial).ifPresent(this::report);
+    }
 
-private Optional<Failure> repeat(Trial trial, int attempts) {
+    private Optional<Failure> repeat(Trial trial, int attempts) {
         Optional<Failure> failure = Optional.empty();
         for (int i = 0; i < attempts && failure.isEmpty(); i++) {
             failure = attempt.apply(trial);

@@ -1,122 +1,139 @@
 package org.oshmem.transfer.ibgda;
 
-import java.lang.foreign.Arena;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
-import java.lang.foreign.MemorySegment;
-import static org.oshmem.transfer.ibgda.VerbsH.IBV_QPT_RC;
-import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp$qp_num;
-import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_init_attr$send_cq;
-import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_init_attr$recv_cq;
-import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_init_attr$cap$max_send_wr;
-import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_init_attr$cap$max_send_sge;
-import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_init_attr$qp_type;
 import static org.oshmem.transfer.ibgda.VerbsH.IBV_QPS_INIT;
 import static org.oshmem.transfer.ibgda.VerbsH.IBV_QPS_RTR;
 import static org.oshmem.transfer.ibgda.VerbsH.IBV_QPS_RTS;
-import static org.oshmem.transfer.ibgda.VerbsH.IBV_QP_STATE;
+import static org.oshmem.transfer.ibgda.VerbsH.IBV_QPT_RC;
 import static org.oshmem.transfer.ibgda.VerbsH.IBV_QP_ACCESS_FLAGS;
+import static org.oshmem.transfer.ibgda.VerbsH.IBV_QP_AV;
+import static org.oshmem.transfer.ibgda.VerbsH.IBV_QP_DEST_QPN;
+import static org.oshmem.transfer.ibgda.VerbsH.IBV_QP_MAX_DEST_RD_ATOMIC;
+import static org.oshmem.transfer.ibgda.VerbsH.IBV_QP_MAX_QP_RD_ATOMIC;
+import static org.oshmem.transfer.ibgda.VerbsH.IBV_QP_MIN_RNR_TIMER;
+import static org.oshmem.transfer.ibgda.VerbsH.IBV_QP_PATH_MTU;
 import static org.oshmem.transfer.ibgda.VerbsH.IBV_QP_PKEY_INDEX;
 import static org.oshmem.transfer.ibgda.VerbsH.IBV_QP_PORT;
-import static org.oshmem.transfer.ibgda.VerbsH.IBV_QP_AV;
-import static org.oshmem.transfer.ibgda.VerbsH.IBV_QP_PATH_MTU;
-import static org.oshmem.transfer.ibgda.VerbsH.IBV_QP_TIMEOUT;
 import static org.oshmem.transfer.ibgda.VerbsH.IBV_QP_RETRY_CNT;
 import static org.oshmem.transfer.ibgda.VerbsH.IBV_QP_RNR_RETRY;
 import static org.oshmem.transfer.ibgda.VerbsH.IBV_QP_RQ_PSN;
-import static org.oshmem.transfer.ibgda.VerbsH.IBV_QP_MAX_QP_RD_ATOMIC;
-import static org.oshmem.transfer.ibgda.VerbsH.IBV_QP_MIN_RNR_TIMER;
 import static org.oshmem.transfer.ibgda.VerbsH.IBV_QP_SQ_PSN;
-import static org.oshmem.transfer.ibgda.VerbsH.IBV_QP_MAX_DEST_RD_ATOMIC;
-import static org.oshmem.transfer.ibgda.VerbsH.IBV_QP_DEST_QPN;
-import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$qp_state;
-import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$path_mtu;
-import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$dest_qp_num;
-import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$qp_access_flags;
-import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$ah_attr$grh$dgid;
-import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$ah_attr$grh$sgid_index;
-import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$ah_attr$grh$hop_limit;
+import static org.oshmem.transfer.ibgda.VerbsH.IBV_QP_STATE;
+import static org.oshmem.transfer.ibgda.VerbsH.IBV_QP_TIMEOUT;
+import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp$qp_num;
 import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$ah_attr$dlid;
+import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$ah_attr$grh$dgid;
+import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$ah_attr$grh$hop_limit;
+import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$ah_attr$grh$sgid_index;
 import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$ah_attr$is_global;
 import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$ah_attr$port_num;
-import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$max_rd_atomic;
+import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$dest_qp_num;
 import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$max_dest_rd_atomic;
+import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$max_rd_atomic;
 import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$min_rnr_timer;
+import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$path_mtu;
 import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$port_num;
-import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$timeout;
+import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$qp_access_flags;
+import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$qp_state;
 import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$retry_cnt;
 import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$rnr_retry;
+import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$timeout;
+import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_init_attr$cap$max_send_sge;
+import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_init_attr$cap$max_send_wr;
+import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_init_attr$qp_type;
+import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_init_attr$recv_cq;
+import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_init_attr$send_cq;
 
 import com.sun.jna.Pointer;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 
 /** A reliable queue pair with its completion queue. They go when their device closes. */
 final class Connection {
-/** 4.096 µs times 2 to this, for each of 8 tries: a peer that is gone shows after about half a minute. */
-private static final byte TIMEOUT = 20;
+    /** 4.096 µs times 2 to this, for each of 8 tries: a peer that is gone shows after about half a minute. */
+    private static final byte TIMEOUT = 20;
 
-private static final byte RETRIES = 7;
-private static final byte RNR_TIMER = 12;
-private static final byte HOPS = 64;
+    private static final byte RETRIES = 7;
+    private static final byte RNR_TIMER = 12;
+    private static final byte HOPS = 64;
 
-final long queuePair;
-final long completionQueue;
-final int number;
-private final Nic nic;
+    final long queuePair;
+    final long completionQueue;
+    final int number;
+    private final Nic nic;
 
-/** Requests ask for their completions themselves; otherwise a small result may come inside one, and not to its buffer. */
-Connection(Nic nic, int depth) {
-this.nic = nic;
-this.completionQueue = nic.own(nic.verbs.make("ibv_create_cq", nic.context, depth, 0L, 0L, 0), "ibv_destroy_cq");
-try (Arena arena = Arena.ofConfined()) {
-MemorySegment attributes = Library.struct(arena);
-attributes.set(JAVA_LONG, ibv_qp_init_attr$send_cq, completionQueue);
-attributes.set(JAVA_LONG, ibv_qp_init_attr$recv_cq, completionQueue);
-attributes.set(JAVA_INT, ibv_qp_init_attr$cap$max_send_wr, depth);
-attributes.set(JAVA_INT, ibv_qp_init_attr$cap$max_send_sge, 1);
-attributes.set(JAVA_INT, ibv_qp_init_attr$qp_type, IBV_QPT_RC);
-this.queuePair = nic.own(nic.verbs.make("ibv_create_qp", nic.domain, attributes.address()), "ibv_destroy_qp");
-}
-this.number = new Pointer(queuePair).getInt(ibv_qp$qp_num);
-}
+    /** Requests ask for their completions themselves; otherwise a small result may come inside one, and not to its buffer. */
+    Connection(Nic nic, int depth) {
+        this.nic = nic;
+        this.completionQueue =
+                nic.own(nic.verbs.make("ibv_create_cq", nic.context, depth, 0L, 0L, 0), "ibv_destroy_cq");
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment attributes = Library.struct(arena);
+            attributes.set(JAVA_LONG, ibv_qp_init_attr$send_cq, completionQueue);
+            attributes.set(JAVA_LONG, ibv_qp_init_attr$recv_cq, completionQueue);
+            attributes.set(JAVA_INT, ibv_qp_init_attr$cap$max_send_wr, depth);
+            attributes.set(JAVA_INT, ibv_qp_init_attr$cap$max_send_sge, 1);
+            attributes.set(JAVA_INT, ibv_qp_init_attr$qp_type, IBV_QPT_RC);
+            this.queuePair =
+                    nic.own(nic.verbs.make("ibv_create_qp", nic.domain, attributes.address()), "ibv_destroy_qp");
+        }
+        this.number = new Pointer(queuePair).getInt(ibv_qp$qp_num);
+    }
 
-void connect(Nic.Port peer, int peersNumber) {
-try (Arena arena = Arena.ofConfined()) {
-MemorySegment attributes = Library.struct(arena);
-byte reads = (byte) Math.min(nic.port.reads(), peer.reads());
-attributes.set(JAVA_BYTE, ibv_qp_attr$port_num, Nic.PORT);
-attributes.set(JAVA_INT, ibv_qp_attr$qp_access_flags, Nic.REMOTE_ACCESS);
-advance(attributes, IBV_QPS_INIT, IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS);
+    void connect(Nic.Port peer, int peersNumber) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment attributes = Library.struct(arena);
+            byte reads = (byte) Math.min(nic.port.reads(), peer.reads());
+            attributes.set(JAVA_BYTE, ibv_qp_attr$port_num, Nic.PORT);
+            attributes.set(JAVA_INT, ibv_qp_attr$qp_access_flags, Nic.REMOTE_ACCESS);
+            advance(attributes, IBV_QPS_INIT, IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS);
 
-attributes.set(JAVA_INT, ibv_qp_attr$path_mtu, Math.min(nic.port.mtu(), peer.mtu()));
-attributes.set(JAVA_INT, ibv_qp_attr$dest_qp_num, peersNumber);
-attributes.set(JAVA_BYTE, ibv_qp_attr$max_dest_rd_atomic, reads);
-attributes.set(JAVA_BYTE, ibv_qp_attr$min_rnr_timer, RNR_TIMER);
-route(attributes, peer);
-advance(attributes, IBV_QPS_RTR, IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN | IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER);
+            attributes.set(JAVA_INT, ibv_qp_attr$path_mtu, Math.min(nic.port.mtu(), peer.mtu()));
+            attributes.set(JAVA_INT, ibv_qp_attr$dest_qp_num, peersNumber);
+            attributes.set(JAVA_BYTE, ibv_qp_attr$max_dest_rd_atomic, reads);
+            attributes.set(JAVA_BYTE, ibv_qp_attr$min_rnr_timer, RNR_TIMER);
+            route(attributes, peer);
+            advance(
+                    attributes,
+                    IBV_QPS_RTR,
+                    IBV_QP_AV
+                            | IBV_QP_PATH_MTU
+                            | IBV_QP_DEST_QPN
+                            | IBV_QP_RQ_PSN
+                            | IBV_QP_MAX_DEST_RD_ATOMIC
+                            | IBV_QP_MIN_RNR_TIMER);
 
-attributes.set(JAVA_BYTE, ibv_qp_attr$timeout, TIMEOUT);
-attributes.set(JAVA_BYTE, ibv_qp_attr$retry_cnt, RETRIES);
-attributes.set(JAVA_BYTE, ibv_qp_attr$rnr_retry, RETRIES);
-attributes.set(JAVA_BYTE, ibv_qp_attr$max_rd_atomic, reads);
-advance(attributes, IBV_QPS_RTS, IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY | IBV_QP_SQ_PSN | IBV_QP_MAX_QP_RD_ATOMIC);
-}
-}
+            attributes.set(JAVA_BYTE, ibv_qp_attr$timeout, TIMEOUT);
+            attributes.set(JAVA_BYTE, ibv_qp_attr$retry_cnt, RETRIES);
+            attributes.set(JAVA_BYTE, ibv_qp_attr$rnr_retry, RETRIES);
+            attributes.set(JAVA_BYTE, ibv_qp_attr$max_rd_atomic, reads);
+            advance(
+                    attributes,
+                    IBV_QPS_RTS,
+                    IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY | IBV_QP_SQ_PSN | IBV_QP_MAX_QP_RD_ATOMIC);
+        }
+    }
 
-private void route(MemorySegment attributes, Nic.Port peer) {
-attributes.set(JAVA_SHORT, ibv_qp_attr$ah_attr$dlid, (short) peer.lid());
-attributes.set(JAVA_BYTE, ibv_qp_attr$ah_attr$port_num, Nic.PORT);
-if (nic.isRoce) {
-attributes.asSlice(ibv_qp_attr$ah_attr$grh$dgid).asByteBuffer().putLong(peer.gidHigh()).putLong(peer.gidLow());
-attributes.set(JAVA_BYTE, ibv_qp_attr$ah_attr$is_global, (byte) 1);
-attributes.set(JAVA_BYTE, ibv_qp_attr$ah_attr$grh$sgid_index, (byte) nic.gidIndex);
-attributes.set(JAVA_BYTE, ibv_qp_attr$ah_attr$grh$hop_limit, HOPS);
-}
-}
+    private void route(MemorySegment attributes, Nic.Port peer) {
+        attributes.set(JAVA_SHORT, ibv_qp_attr$ah_attr$dlid, (short) peer.lid());
+        attributes.set(JAVA_BYTE, ibv_qp_attr$ah_attr$port_num, Nic.PORT);
+        if (nic.isRoce) {
+            attributes
+                    .asSlice(ibv_qp_attr$ah_attr$grh$dgid)
+                    .asByteBuffer()
+                    .putLong(peer.gidHigh())
+                    .putLong(peer.gidLow());
+            attributes.set(JAVA_BYTE, ibv_qp_attr$ah_attr$is_global, (byte) 1);
+            attributes.set(JAVA_BYTE, ibv_qp_attr$ah_attr$grh$sgid_index, (byte) nic.gidIndex);
+            attributes.set(JAVA_BYTE, ibv_qp_attr$ah_attr$grh$hop_limit, HOPS);
+        }
+    }
 
-private void advance(MemorySegment attributes, int state, int fields) {
-attributes.set(JAVA_INT, ibv_qp_attr$qp_state, state);
-nic.verbs.run("ibv_modify_qp", queuePair, attributes.address(), IBV_QP_STATE | fields);
-}
+    private void advance(MemorySegment attributes, int state, int fields) {
+        attributes.set(JAVA_INT, ibv_qp_attr$qp_state, state);
+        nic.verbs.run("ibv_modify_qp", queuePair, attributes.address(), IBV_QP_STATE | fields);
+    }
 }

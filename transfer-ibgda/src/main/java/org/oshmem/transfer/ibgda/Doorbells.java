@@ -1,76 +1,77 @@
 package org.oshmem.transfer.ibgda;
 
-import org.oshmem.spi.GpuPort;
-import java.util.HashMap;
-import java.util.concurrent.locks.LockSupport;
-import java.util.Map;
-import java.lang.foreign.MemorySegment;
-import org.oshmem.spi.Segments;
-import org.oshmem.ShmemException;
-import java.lang.invoke.VarHandle;
 import com.sun.jna.Pointer;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import org.oshmem.ShmemException;
+import org.oshmem.spi.GpuPort;
+import org.oshmem.spi.Segments;
 
 /** Gives kernels a doorbell for each PE. Where the NIC's own cannot be mapped, it is a word that a thread passes on. */
 final class Doorbells {
-private static final long AWAKE_NANOS = 1_000_000;
-private static final long NAP_NANOS = 100_000;
+    private static final long AWAKE_NANOS = 1_000_000;
+    private static final long NAP_NANOS = 100_000;
 
-private final GpuPort gpu;
-private final MemorySegment standIns;
-private final Map<Integer, Pointer> unmapped = new HashMap<>();
-private boolean closed;
+    private final GpuPort gpu;
+    private final MemorySegment standIns;
+    private final Map<Integer, Pointer> unmapped = new HashMap<>();
+    private boolean closed;
 
-Doorbells(GpuPort gpu, int nPes) {
-this.gpu = gpu;
-this.standIns = gpu.pinned((long) nPes * Long.BYTES);
-}
+    Doorbells(GpuPort gpu, int nPes) {
+        this.gpu = gpu;
+        this.standIns = gpu.pinned((long) nPes * Long.BYTES);
+    }
 
-/** Returns what kernels write in place of that register. */
-long forKernels(int pe, long register) {
-try {
-return gpu.map(register, Long.BYTES, true);
-} catch (ShmemException _) {
-unmapped.put(pe, new Pointer(register)); // without root, the driver needs PeerMappingOverride
-return standIns.address() + (long) pe * Long.BYTES;
-}
-}
+    /** Returns what kernels write in place of that register. */
+    long forKernels(int pe, long register) {
+        try {
+            return gpu.map(register, Long.BYTES, true);
+        } catch (ShmemException _) {
+            unmapped.put(pe, new Pointer(register)); // without root, the driver needs PeerMappingOverride
+            return standIns.address() + (long) pe * Long.BYTES;
+        }
+    }
 
-void start(int myPe) {
-if (!unmapped.isEmpty()) {
-Thread.ofPlatform().daemon().name("oshmem-doorbells-" + myPe).start(this::run);
-}
-}
+    void start(int myPe) {
+        if (!unmapped.isEmpty()) {
+            Thread.ofPlatform().daemon().name("oshmem-doorbells-" + myPe).start(this::run);
+        }
+    }
 
-@SuppressWarnings("ThreadPriorityCheck") // yielding is for speed; nothing relies on it
-private void run() {
-int[] pes = unmapped.keySet().stream().mapToInt(Integer::intValue).toArray();
-Pointer[] registers = unmapped.values().toArray(Pointer[]::new);
-long[] rung = new long[pes.length];
-for (long rangAt = System.nanoTime(); ; ) {
-synchronized (this) {
-if (closed) {
-return;
-}
-for (int i = 0; i < pes.length; i++) {
-long value = Segments.getAcquire(standIns, (long) pes[i] * Long.BYTES); // pairs with the fence in SendQueue::ring
-if (value != rung[i]) {
-rung[i] = value;
-registers[i].setLong(0, value);
-VarHandle.fullFence(); // the page may combine writes
-rangAt = System.nanoTime();
-}
-}
-}
-if (System.nanoTime() - rangAt > AWAKE_NANOS) {
-LockSupport.parkNanos(NAP_NANOS);
-} else {
-Thread.yield();
-}
-}
-}
+    @SuppressWarnings("ThreadPriorityCheck") // yielding is for speed; nothing relies on it
+    private void run() {
+        int[] pes = unmapped.keySet().stream().mapToInt(Integer::intValue).toArray();
+        Pointer[] registers = unmapped.values().toArray(Pointer[]::new);
+        long[] rung = new long[pes.length];
+        for (long rangAt = System.nanoTime(); ; ) {
+            synchronized (this) {
+                if (closed) {
+                    return;
+                }
+                for (int i = 0; i < pes.length; i++) {
+                    long value = Segments.getAcquire(
+                            standIns, (long) pes[i] * Long.BYTES); // pairs with the fence in SendQueue::ring
+                    if (value != rung[i]) {
+                        rung[i] = value;
+                        registers[i].setLong(0, value);
+                        VarHandle.fullFence(); // the page may combine writes
+                        rangAt = System.nanoTime();
+                    }
+                }
+            }
+            if (System.nanoTime() - rangAt > AWAKE_NANOS) {
+                LockSupport.parkNanos(NAP_NANOS);
+            } else {
+                Thread.yield();
+            }
+        }
+    }
 
-/** After this no register is written. */
-synchronized void close() {
-closed = true;
-}
+    /** After this no register is written. */
+    synchronized void close() {
+        closed = true;
+    }
 }

@@ -1,129 +1,147 @@
 package org.oshmem.transfer.ibgda;
 
-import java.nio.ByteBuffer;
-import java.util.concurrent.ConcurrentHashMap;
-import org.oshmem.spi.GpuPort;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import org.oshmem.spi.Job;
+import static java.util.Objects.requireNonNull;
+
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
-import java.lang.foreign.MemorySegment;
-import org.oshmem.spi.Region;
-import org.oshmem.ShmemException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.oshmem.ShmemException;
+import org.oshmem.spi.GpuPort;
+import org.oshmem.spi.Job;
+import org.oshmem.spi.Region;
 import org.oshmem.spi.Transfer;
 import org.oshmem.spi.TransferContext;
-import static java.util.Objects.requireNonNull;
+
 /** A PE's connections and keys, and the {@code IbgdaState} that describes them to its kernels. */
 final class Ibgda implements Transfer {
-/** An address has a connection's number for each PE. */
-static final int MAX_PES = 960;
+    /** An address has a connection's number for each PE. */
+    static final int MAX_PES = 960;
 
-static final int MAX_REGIONS = 1 << 14;
-static final int BUFFERS = 32;
-static final int BUFFER_BYTES = 4096;
-static final long STATE_BYTES = (10 + 1 + BUFFERS) * (long) Long.BYTES;
-static final long QUEUE_BYTES = 18 * Long.BYTES;
+    static final int MAX_REGIONS = 1 << 14;
+    static final int BUFFERS = 32;
+    static final int BUFFER_BYTES = 4096;
+    static final long STATE_BYTES = (10 + 1 + BUFFERS) * (long) Long.BYTES;
+    static final long QUEUE_BYTES = 18 * Long.BYTES;
 
-private final GpuPort gpu;
-private final Job job;
-private final Nic nic;
-private final Mlx5 mlx5;
-private final List<Connection> connections;
-private final Doorbells doorbells;
+    private final GpuPort gpu;
+    private final Job job;
+    private final Nic nic;
+    private final Mlx5 mlx5;
+    private final List<Connection> connections;
+    private final Doorbells doorbells;
 
-/** For each region's id, the address of its row of keys. A row is kept for the next region with that id. */
-private final long table;
+    /** For each region's id, the address of its row of keys. A row is kept for the next region with that id. */
+    private final long table;
 
-private final Map<Integer, Long> rows = new ConcurrentHashMap<>();
-private final Map<Region, Nic.Registration> registrations = new ConcurrentHashMap<>();
+    private final Map<Integer, Long> rows = new ConcurrentHashMap<>();
+    private final Map<Region, Nic.Registration> registrations = new ConcurrentHashMap<>();
 
-Ibgda(TransferContext context, Nic nic, Mlx5 mlx5, int depth) {
-this.gpu = context.gpu();
-this.job = context.job();
-this.nic = nic;
-this.mlx5 = mlx5;
-if (job.nPes() > MAX_PES) {
-throw new ShmemException("it serves at most " + MAX_PES + " PEs");
-}
-this.connections = Stream.generate(() -> new Connection(nic, depth)).limit(job.nPes()).toList();
-this.doorbells = new Doorbells(gpu, job.nPes());
-this.table = gpu.allocate((long) MAX_REGIONS * Long.BYTES);
-}
+    Ibgda(TransferContext context, Nic nic, Mlx5 mlx5, int depth) {
+        this.gpu = context.gpu();
+        this.job = context.job();
+        this.nic = nic;
+        this.mlx5 = mlx5;
+        if (job.nPes() > MAX_PES) {
+            throw new ShmemException("it serves at most " + MAX_PES + " PEs");
+        }
+        this.connections = Stream.generate(() -> new Connection(nic, depth))
+                .limit(job.nPes())
+                .toList();
+        this.doorbells = new Doorbells(gpu, job.nPes());
+        this.table = gpu.allocate((long) MAX_REGIONS * Long.BYTES);
+    }
 
-@Override
-public byte[] address() {
-ByteBuffer address = nic.port.writeTo(ByteBuffer.allocate(Nic.Port.BYTES + connections.size() * Integer.BYTES));
-connections.forEach(connection -> address.putInt(connection.number));
-return address.array();
-}
+    @Override
+    public byte[] address() {
+        ByteBuffer address = nic.port.writeTo(ByteBuffer.allocate(Nic.Port.BYTES + connections.size() * Integer.BYTES));
+        connections.forEach(connection -> address.putInt(connection.number));
+        return address.array();
+    }
 
-@Override
-public long connect(List<byte[]> addresses, Region host) {
-MemorySegment buffers = gpu.pinned((BUFFERS + 1L) * BUFFER_BYTES);
-buffers.set(JAVA_LONG, (long) BUFFERS * BUFFER_BYTES, 1);
-Nic.Registration ofBuffers = nic.register(buffers.address(), buffers.byteSize());
-long state = gpu.allocate(STATE_BYTES + connections.size() * QUEUE_BYTES);
-long flushWord = gpu.allocate(Long.BYTES);
-gpu.write(state, 0, table, buffers.address(), ofBuffers.localKey(), ofBuffers.remoteKey(), gpu.ordersIncomingWrites() ? 0 : 1, flushWord, nic.register(flushWord, Long.BYTES).remoteKey());
-for (int pe = 0; pe < connections.size(); pe++) {
-ByteBuffer theirs = ByteBuffer.wrap(addresses.get(pe));
-connections.get(pe).connect(Nic.Port.read(theirs), theirs.getInt(Nic.Port.BYTES + job.myPe() * Integer.BYTES));
-gpu.write(state + STATE_BYTES + pe * QUEUE_BYTES, sendQueue(pe));
-}
-doorbells.start(job.myPe());
-return state;
-}
+    @Override
+    public long connect(List<byte[]> addresses, Region host) {
+        MemorySegment buffers = gpu.pinned((BUFFERS + 1L) * BUFFER_BYTES);
+        buffers.set(JAVA_LONG, (long) BUFFERS * BUFFER_BYTES, 1);
+        Nic.Registration ofBuffers = nic.register(buffers.address(), buffers.byteSize());
+        long state = gpu.allocate(STATE_BYTES + connections.size() * QUEUE_BYTES);
+        long flushWord = gpu.allocate(Long.BYTES);
+        gpu.write(
+                state,
+                0,
+                table,
+                buffers.address(),
+                ofBuffers.localKey(),
+                ofBuffers.remoteKey(),
+                gpu.ordersIncomingWrites() ? 0 : 1,
+                flushWord,
+                nic.register(flushWord, Long.BYTES).remoteKey());
+        for (int pe = 0; pe < connections.size(); pe++) {
+            ByteBuffer theirs = ByteBuffer.wrap(addresses.get(pe));
+            connections
+                    .get(pe)
+                    .connect(Nic.Port.read(theirs), theirs.getInt(Nic.Port.BYTES + job.myPe() * Integer.BYTES));
+            gpu.write(state + STATE_BYTES + pe * QUEUE_BYTES, sendQueue(pe));
+        }
+        doorbells.start(job.myPe());
+        return state;
+    }
 
-private long[] sendQueue(int pe) {
-Mlx5.Queues queues = mlx5.queuesOf(connections.get(pe));
-return new long[] {
-gpu.map(queues.blocks(), (long) queues.blockCount() * Mlx5.ENTRY_BYTES, false),
-queues.blockCount(),
-gpu.map(queues.record(), Long.BYTES, false),
-doorbells.forKernels(pe, queues.doorbell()),
-gpu.map(queues.completions(), (long) queues.completionCount() * Mlx5.ENTRY_BYTES, false),
-queues.completionCount(),
-gpu.map(queues.completionRecord(), Long.BYTES, false),
-connections.get(pe).number,
-pe,
-Math.min(queues.blockCount(), queues.completionCount())
-};
-}
+    private long[] sendQueue(int pe) {
+        Mlx5.Queues queues = mlx5.queuesOf(connections.get(pe));
+        return new long[] {
+            gpu.map(queues.blocks(), (long) queues.blockCount() * Mlx5.ENTRY_BYTES, false),
+            queues.blockCount(),
+            gpu.map(queues.record(), Long.BYTES, false),
+            doorbells.forKernels(pe, queues.doorbell()),
+            gpu.map(queues.completions(), (long) queues.completionCount() * Mlx5.ENTRY_BYTES, false),
+            queues.completionCount(),
+            gpu.map(queues.completionRecord(), Long.BYTES, false),
+            connections.get(pe).number,
+            pe,
+            Math.min(queues.blockCount(), queues.completionCount())
+        };
+    }
 
-@Override
-public byte[] export(Region region) {
-if (region.id() >= MAX_REGIONS) {
-throw new ShmemException("IBGDA serves at most " + MAX_REGIONS + " teams and parts of the GPU heap");
-}
-Nic.Registration registration = nic.register(region.address(), region.size());
-registrations.put(region, registration);
-return ByteBuffer.allocate(2 * Long.BYTES).putLong(region.address()).putLong(registration.remoteKey()).array();
-}
+    @Override
+    public byte[] export(Region region) {
+        if (region.id() >= MAX_REGIONS) {
+            throw new ShmemException("IBGDA serves at most " + MAX_REGIONS + " teams and parts of the GPU heap");
+        }
+        Nic.Registration registration = nic.register(region.address(), region.size());
+        registrations.put(region, registration);
+        return ByteBuffer.allocate(2 * Long.BYTES)
+                .putLong(region.address())
+                .putLong(registration.remoteKey())
+                .array();
+    }
 
-@Override
-public void attach(Region region, Map<Integer, byte[]> handles) {
-long[] keys = new long[2 * (1 + job.nPes())];
-keys[1] = requireNonNull(registrations.get(region)).localKey();
-handles.forEach((pe, handle) -> ByteBuffer.wrap(handle).asLongBuffer().get(keys, 2 * (1 + pe), 2));
-long row = rows.computeIfAbsent(region.id(), _ -> gpu.allocate((long) keys.length * Long.BYTES));
-gpu.write(row, keys);
-gpu.write(table + (long) region.id() * Long.BYTES, row);
-}
+    @Override
+    public void attach(Region region, Map<Integer, byte[]> handles) {
+        long[] keys = new long[2 * (1 + job.nPes())];
+        keys[1] = requireNonNull(registrations.get(region)).localKey();
+        handles.forEach((pe, handle) -> ByteBuffer.wrap(handle).asLongBuffer().get(keys, 2 * (1 + pe), 2));
+        long row = rows.computeIfAbsent(region.id(), _ -> gpu.allocate((long) keys.length * Long.BYTES));
+        gpu.write(row, keys);
+        gpu.write(table + (long) region.id() * Long.BYTES, row);
+    }
 
-@Override
-public void detach(Region region) {
-Nic.Registration registration = registrations.remove(region);
-if (registration != null) {
-nic.unregister(registration);
-}
-}
+    @Override
+    public void detach(Region region) {
+        Nic.Registration registration = registrations.remove(region);
+        if (registration != null) {
+            nic.unregister(registration);
+        }
+    }
 
-@Override
-public void close() {
-doorbells.close();
-try (nic) {
-gpu.unmapAll();
-}
-}
+    @Override
+    public void close() {
+        doorbells.close();
+        try (nic) {
+            gpu.unmapAll();
+        }
+    }
 }

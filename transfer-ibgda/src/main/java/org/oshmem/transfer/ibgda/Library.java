@@ -1,48 +1,50 @@
 package org.oshmem.transfer.ibgda;
 
+import com.sun.jna.Native;
+import com.sun.jna.NativeLibrary;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.oshmem.ShmemException;
-import com.sun.jna.Native;
-import com.sun.jna.NativeLibrary;
 
 /** One of rdma-core's libraries. All its calls are for set-up, so none need be fast. */
 record Library(NativeLibrary functions) {
-static Library load(String file) {
-try {
-return new Library(NativeLibrary.getInstance(file));
-} catch (LinkageError e) {
-throw new ShmemException("it cannot load " + file + "; install rdma-core (Debian's libibverbs1 and ibverbs-providers)", e);
-}
-}
+    static Library load(String file) {
+        try {
+            return new Library(NativeLibrary.getInstance(file));
+        } catch (LinkageError e) {
+            throw new ShmemException(
+                    "it cannot load " + file + "; install rdma-core (Debian's libibverbs1 and ibverbs-providers)", e);
+        }
+    }
 
-/** A zeroed struct. */
-static MemorySegment struct(Arena arena) {
-return arena.allocate(VerbsH.STRUCT_BYTES, Long.BYTES);
-}
+    /** A zeroed struct. */
+    static MemorySegment struct(Arena arena) {
+        return arena.allocate(VerbsH.STRUCT_BYTES, Long.BYTES);
+    }
 
-long call(String function, Object... arguments) {
-return functions.getFunction(function).invokeLong(arguments);
-}
+    long call(String function, Object... arguments) {
+        return functions.getFunction(function).invokeLong(arguments);
+    }
 
-/** For a function that returns a pointer, or null and errno. */
-long make(String function, Object... arguments) {
-long made = call(function, arguments);
-if (made == 0) {
-throw failed(function, Native.getLastError());
-}
-return made;
-}
+    /** For a function that returns a pointer, or null and errno. */
+    long make(String function, Object... arguments) {
+        long made = call(function, arguments);
+        if (made == 0) {
+            throw failed(function, Native.getLastError());
+        }
+        return made;
+    }
 
-/** For one that returns 0 or errno. */
-void run(String function, Object... arguments) {
-int status = (int) call(function, arguments);
-if (status != 0) {
-throw failed(function, status > 0 ? status : Native.getLastError());
-}
-}
+    /** For one that returns 0 or errno. */
+    void run(String function, Object... arguments) {
+        int status = (int) call(function, arguments);
+        if (status != 0) {
+            throw failed(function, status > 0 ? status : Native.getLastError());
+        }
+    }
 
-private static ShmemException failed(String function, int errno) {
-return new ShmemException(function + " failed: " + NativeLibrary.getProcess().getFunction("strerror").invokeString(new Object[] {errno}, false));
-}
+    private static ShmemException failed(String function, int errno) {
+        return new ShmemException(function + " failed: "
+                + NativeLibrary.getProcess().getFunction("strerror").invokeString(new Object[] {errno}, false));
+    }
 }

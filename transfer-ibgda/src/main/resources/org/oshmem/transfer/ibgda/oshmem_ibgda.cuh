@@ -114,7 +114,7 @@ private:
     }
 
     // Returns the result as the NIC wrote it.
-    OSHMEM_FN u64 fetch(Keyed word, u32 bytes, Masked masked) const {
+    OSHMEM_COLD u64 fetch(Keyed word, u32 bytes, Masked masked) const {
         u64 ticket = nic_.lender.borrow(Thread(), state_, (int)queue_.pe);
         queue_.await_done(Thread(), state_, post_atomic(word, bytes, masked, nic_.keyed(nic_.buffer(ticket))));
         u64 old = load_relaxed((const u64*)nic_.buffer(ticket));
@@ -190,6 +190,7 @@ struct ibgda {
     }
 
     static OSHMEM_COLD void quiet(const State& state, u32) {
+#pragma unroll 1
         for (u32 pe = 0; pe < state.pes; pe++) Call(state, pe).quiet();
         make_consistent(state);
     }

@@ -23,40 +23,50 @@ struct SendQueue {
     // Returns where they end.
     template <class Group, class Make>
     OSHMEM_FN u64 post(Group group, const State& state, u32 count, u32 length, Make make) {
-        u64 first = by_first(group, [&] { return count_up(&reserved, length); }), end = first + length;
-        if (end > window) await_done(group, state, end - window);
+        u64 first = by_first(group, [&] { return reserve(state, length); }), end = first + length;
         for (u32 i = group.rank(); i < count; i += group.size()) {
-            bool is_last = i == count - 1;
-            u64 index = is_last ? end - 1 : first + i;
-            Wqe wqe = make(i);
-            wqe.seal(index, number, is_last);  // a completion names an entry's first block, and covers all before it
-            for (u32 segment = 0; segment < wqe.count; segment++) {
-                store_pair(blocks + ((4 * index + segment) & (4 * block_count - 1)), wqe.segments[segment]);
-            }
+            bool is_last = i == count - 1;  // a completion names an entry's first block, and covers all before it
+            write(make(i), is_last ? end - 1 : first + i, is_last);
         }
         group.sync();
-        // The NIC must find no hole, so entries are passed on in the order of their places. Pairs with the store below.
-        await_together(group, state, (int)pe, [&] { return load_acquire(&ready) == first; });
-        if (group.rank() == 0) {
-            memory_fence(true);  // publishes the entries and their data, to the NIC and to the next in line
-            store_relaxed(&ready, end);
-            u64 batch = lesser(window / 2, 32);
-            if (load_relaxed(&reserved) == end || first / batch != end / batch) ring(end);  // else the next in line will
-        }
-        return end;
+        return by_first(group, [&] { return submit(state, first, end); });
     }
 
     template <class Group>
     OSHMEM_FN void await_done(Group group, const State& state, u64 end) {
-        by_first(group, [&] {
-            bool is_broken = false;
-            // Pairs with the fence in poll.
-            bool arrived = await(state, [&] { return (int)pe; }, [&] { return load_acquire(&done) >= end || (is_broken = !poll(state)); });
-            return arrived && !is_broken ? 0 : ABORTED;
-        });
+        by_first(group, [&] { return is_done_in_time(state, end) ? 0 : ABORTED; });
     }
 
 private:
+    OSHMEM_COLD bool is_done_in_time(const State& state, u64 end) {
+        bool is_broken = false;
+        // Pairs with the fence in poll.
+        bool arrived = await(state, [&] { return (int)pe; }, [&] { return load_acquire(&done) >= end || (is_broken = !poll(state)); });
+        return arrived && !is_broken;
+    }
+
+    OSHMEM_COLD u64 reserve(const State& state, u64 length) {
+        u64 first = count_up(&reserved, length);
+        return first + length <= window || is_done_in_time(state, first + length - window) ? first : ABORTED;
+    }
+
+    OSHMEM_COLD void write(Wqe wqe, u64 index, bool wants_completion) {
+        wqe.seal(index, number, wants_completion);
+        for (u32 segment = 0; segment < wqe.count; segment++) {
+            store_pair(blocks + ((4 * index + segment) & (4 * block_count - 1)), wqe.segments[segment]);
+        }
+    }
+
+    // The NIC must find no hole, so entries are passed on in the order of their places.
+    OSHMEM_COLD u64 submit(const State& state, u64 first, u64 end) {
+        if (!await(state, [&] { return (int)pe; }, [&] { return load_acquire(&ready) == first; })) return ABORTED;
+        memory_fence(true);  // publishes the entries and their data to the NIC; pairs with the acquire above
+        store_relaxed(&ready, end);
+        u64 batch = lesser(window / 2, 32);
+        if (load_relaxed(&reserved) == end || first / batch != end / batch) ring(end);  // else the next in line will
+        return end;
+    }
+
     // Pairs with unlock.
     static OSHMEM_FN bool try_lock(u64* lock) {
         bool taken = load_relaxed(lock) == 0 && atomic_update<u64>(COMPARE_SWAP, lock, 1, 0) == 0;

@@ -50,9 +50,10 @@ struct Wqe {
         return wqe;
     }
 
-    static OSHMEM_FN Wqe inline_write(Keyed remote, const u8* source, u32 bytes) {
+    static OSHMEM_COLD Wqe inline_write(Keyed remote, const u8* source, u32 bytes) {
         Wqe wqe = to(WRITE, remote);
         u64 words[4] = {big32(0x80000000u | bytes)};
+#pragma unroll 1
         for (u32 i = 0; i < bytes; i++) words[(4 + i) / 8] |= (u64)source[i] << (4 + i) % 8 * 8;
         wqe.add(words[0], words[1]);
         if (bytes > 12) wqe.add(words[2], words[3]);
@@ -60,7 +61,7 @@ struct Wqe {
     }
 
     // The word has 4 or 8 bytes. Its old value goes to result.
-    static OSHMEM_FN Wqe atomic(Keyed remote, u32 width, Masked update, Keyed result) {
+    static OSHMEM_COLD Wqe atomic(Keyed remote, u32 width, Masked update, Keyed result) {
         Wqe wqe = to(update.adds ? MASKED_ADD : MASKED_SWAP, remote);
         wqe.modifier = width == 4 ? 0x08 : 0x09;
         if (update.adds) {

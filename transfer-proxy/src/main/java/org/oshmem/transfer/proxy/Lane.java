@@ -1,129 +1,150 @@
 package org.oshmem.transfer.proxy;
 
-import org.oshmem.spi.GpuPort;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SegmentAllocator;
-import org.oshmem.spi.Segments;
 import java.util.stream.Stream;
+import org.oshmem.spi.GpuPort;
+import org.oshmem.spi.Segments;
+
 /** The host's end of one ring. A slot is free again once the target has served its request, so that is also what a quiet waits for. */
 final class Lane {
-/** A {@code ProxyLane} has five pointers, two counters and its {@code Lender}. */
-static final long DEVICE_BYTES = (5 + 2 + 1 + Layout.BUFFERS) * (long) Long.BYTES;
+    /** A {@code ProxyLane} has five pointers, two counters and its {@code Lender}. */
+    static final long DEVICE_BYTES = (5 + 2 + 1 + Layout.BUFFERS) * (long) Long.BYTES;
 
-/** Batches that have been sent and not served. */
-private static final int MAX_PENDING = 64;
+    /** Batches that have been sent and not served. */
+    private static final int MAX_PENDING = 64;
 
-private final Layout layout;
-private final int firstBuffer;
-private final Outboxes outboxes;
-private final Regions regions;
-private final MemorySegment requests;
-private final MemorySegment payloads;
-private final MemorySegment completed;
-private final MemorySegment answered;
-private final MemorySegment answers;
-private final Request request = new Request();
-private long drained;
+    private final Layout layout;
+    private final int firstBuffer;
+    private final Outboxes outboxes;
+    private final Regions regions;
+    private final MemorySegment requests;
+    private final MemorySegment payloads;
+    private final MemorySegment completed;
+    private final MemorySegment answered;
+    private final MemorySegment answers;
+    private final Request request = new Request();
+    private long drained;
 
-// For each pending batch, in a circle: its PE, its number there, and where its requests end in the ring.
-private final int[] pendingPe = new int[MAX_PENDING];
-private final long[] pendingNumber = new long[MAX_PENDING];
-private final long[] pendingEnd = new long[MAX_PENDING];
-private long sent;
-private long retired;
+    // For each pending batch, in a circle: its PE, its number there, and where its requests end in the ring.
+    private final int[] pendingPe = new int[MAX_PENDING];
+    private final long[] pendingNumber = new long[MAX_PENDING];
+    private final long[] pendingEnd = new long[MAX_PENDING];
+    private long sent;
+    private long retired;
 
-// By buffer: a bit if its answer is awaited, how long that is, and how many have been asked for.
-private int awaited;
-private final long[] answerBytes = new long[Layout.BUFFERS];
-private final long[] turns = new long[Layout.BUFFERS];
+    // By buffer: a bit if its answer is awaited, how long that is, and how many have been asked for.
+    private int awaited;
+    private final long[] answerBytes = new long[Layout.BUFFERS];
+    private final long[] turns = new long[Layout.BUFFERS];
 
-Lane(Layout layout, int number, GpuPort gpu, Outboxes outboxes, Regions regions) {
-this.layout = layout;
-this.firstBuffer = number * Layout.BUFFERS;
-this.outboxes = outboxes;
-this.regions = regions;
-SegmentAllocator pinned = SegmentAllocator.slicingAllocator(gpu.pinned((long) layout.slots() * (Request.BYTES_IN_RING + Layout.SLOT_BYTES) + (1L + Layout.BUFFERS) * layout.chunkBytes() + 1024));
-this.requests = pinned.allocate((long) layout.slots() * Request.BYTES_IN_RING, Segments.FLAG_SPACING);
-this.payloads = pinned.allocate((long) layout.slots() * Layout.SLOT_BYTES + layout.chunkBytes(), Segments.FLAG_SPACING);
-this.completed = pinned.allocate(Long.BYTES, Segments.FLAG_SPACING);
-this.answered = pinned.allocate((long) Layout.BUFFERS * Long.BYTES, Segments.FLAG_SPACING);
-this.answers = pinned.allocate((long) Layout.BUFFERS * layout.chunkBytes(), Segments.FLAG_SPACING);
-}
+    Lane(Layout layout, int number, GpuPort gpu, Outboxes outboxes, Regions regions) {
+        this.layout = layout;
+        this.firstBuffer = number * Layout.BUFFERS;
+        this.outboxes = outboxes;
+        this.regions = regions;
+        SegmentAllocator pinned = SegmentAllocator.slicingAllocator(
+                gpu.pinned((long) layout.slots() * (Request.BYTES_IN_RING + Layout.SLOT_BYTES)
+                        + (1L + Layout.BUFFERS) * layout.chunkBytes()
+                        + 1024));
+        this.requests = pinned.allocate((long) layout.slots() * Request.BYTES_IN_RING, Segments.FLAG_SPACING);
+        this.payloads =
+                pinned.allocate((long) layout.slots() * Layout.SLOT_BYTES + layout.chunkBytes(), Segments.FLAG_SPACING);
+        this.completed = pinned.allocate(Long.BYTES, Segments.FLAG_SPACING);
+        this.answered = pinned.allocate((long) Layout.BUFFERS * Long.BYTES, Segments.FLAG_SPACING);
+        this.answers = pinned.allocate((long) Layout.BUFFERS * layout.chunkBytes(), Segments.FLAG_SPACING);
+    }
 
-long[] pointers() {
-return Stream.of(requests, payloads, completed, answered, answers).mapToLong(MemorySegment::address).toArray();
-}
+    long[] pointers() {
+        return Stream.of(requests, payloads, completed, answered, answers)
+                .mapToLong(MemorySegment::address)
+                .toArray();
+    }
 
-/** Returns whether there was anything to do. */
-boolean step() {
-boolean hasSent = sendBatch();
-boolean hasDelivered = deliverAnswers();
-return complete() || hasSent || hasDelivered;
-}
+    /** Returns whether there was anything to do. */
+    boolean step() {
+        boolean hasSent = sendBatch();
+        boolean hasDelivered = deliverAnswers();
+        return complete() || hasSent || hasDelivered;
+    }
 
-boolean isWaiting() {
-return retired != sent || awaited != 0;
-}
+    boolean isWaiting() {
+        return retired != sent || awaited != 0;
+    }
 
-private long slot() {
-return drained & (layout.slots() - 1);
-}
+    private long slot() {
+        return drained & (layout.slots() - 1);
+    }
 
-private boolean readNext() {
-return request.read(requests, slot() * Request.BYTES_IN_RING);
-}
+    private boolean readNext() {
+        return request.read(requests, slot() * Request.BYTES_IN_RING);
+    }
 
-/** Sends the next requests, as far as they are for one PE and fit. */
-private boolean sendBatch() {
-if (sent - retired == MAX_PENDING || !readNext() || !outboxes.hasCredit(request.pe)) {
-return false;
-}
-int pe = request.pe;
-long length = 0;
-do {
-take(outboxes.batch, length);
-length += request.bytesInBatch();
-} while (readNext() && request.pe == pe && length + request.bytesInBatch() <= layout.batchBytes());
-int at = (int) (sent++ % MAX_PENDING);
-pendingPe[at] = pe;
-pendingNumber[at] = outboxes.send(pe, length);
-pendingEnd[at] = drained;
-return true;
-}
+    /** Sends the next requests, as far as they are for one PE and fit. */
+    private boolean sendBatch() {
+        if (sent - retired == MAX_PENDING || !readNext() || !outboxes.hasCredit(request.pe)) {
+            return false;
+        }
+        int pe = request.pe;
+        long length = 0;
+        do {
+            take(outboxes.batch, length);
+            length += request.bytesInBatch();
+        } while (readNext() && request.pe == pe && length + request.bytesInBatch() <= layout.batchBytes());
+        int at = (int) (sent++ % MAX_PENDING);
+        pendingPe[at] = pe;
+        pendingNumber[at] = outboxes.send(pe, length);
+        pendingEnd[at] = drained;
+        return true;
+    }
 
-private void take(MemorySegment batch, long at) {
-if (request.isAnswered()) {
-awaited |= 1 << request.buffer;
-answerBytes[request.buffer] = request.bytes();
-request.turn = ++turns[request.buffer];
-request.buffer += firstBuffer;
-}
-request.region = regions.withId(request.region).key();
-request.pack(batch, at);
-Segments.copy(batch, at + Request.BYTES_IN_BATCH, payloads, slot() * Layout.SLOT_BYTES, request.payloadBytes());
-Segments.zero(requests, slot() * Request.BYTES_IN_RING, Request.BYTES_IN_RING);
-drained += Math.max(1, Math.ceilDiv(request.payloadBytes(), Layout.SLOT_BYTES));
-}
+    private void take(MemorySegment batch, long at) {
+        if (request.isAnswered()) {
+            awaited |= 1 << request.buffer;
+            answerBytes[request.buffer] = request.bytes();
+            request.turn = ++turns[request.buffer];
+            request.buffer += firstBuffer;
+        }
+        request.region = regions.withId(request.region).key();
+        request.pack(batch, at);
+        Segments.copy(batch, at + Request.BYTES_IN_BATCH, payloads, slot() * Layout.SLOT_BYTES, request.payloadBytes());
+        Segments.zero(requests, slot() * Request.BYTES_IN_RING, Request.BYTES_IN_RING);
+        drained += Math.max(1, Math.ceilDiv(request.payloadBytes(), Layout.SLOT_BYTES));
+    }
 
-private boolean deliverAnswers() {
-int before = awaited;
-for (int rest = awaited; rest != 0; rest &= rest - 1) {
-int buffer = Integer.numberOfTrailingZeros(rest);
-long flag = layout.answer(firstBuffer + buffer);
-if (Segments.getAcquire(outboxes.host.segment(), flag) == turns[buffer]) { // pairs with the flag of the server's post
-Segments.copy(answers, (long) buffer * layout.chunkBytes(), outboxes.host.segment(), flag + Layout.FLAG_BYTES, answerBytes[buffer]);
-Segments.setRelease(answered, (long) buffer * Long.BYTES, turns[buffer]); // publishes it; pairs with the wait in ProxyCall::fetch
-awaited &= ~(1 << buffer);
-}
-}
-return awaited != before;
-}
+    private boolean deliverAnswers() {
+        int before = awaited;
+        for (int rest = awaited; rest != 0; rest &= rest - 1) {
+            int buffer = Integer.numberOfTrailingZeros(rest);
+            long flag = layout.answer(firstBuffer + buffer);
+            if (Segments.getAcquire(outboxes.host.segment(), flag)
+                    == turns[buffer]) { // pairs with the flag of the server's post
+                Segments.copy(
+                        answers,
+                        (long) buffer * layout.chunkBytes(),
+                        outboxes.host.segment(),
+                        flag + Layout.FLAG_BYTES,
+                        answerBytes[buffer]);
+                Segments.setRelease(
+                        answered,
+                        (long) buffer * Long.BYTES,
+                        turns[buffer]); // publishes it; pairs with the wait in ProxyCall::fetch
+                awaited &= ~(1 << buffer);
+            }
+        }
+        return awaited != before;
+    }
 
-private boolean complete() {
-long before = retired;
-for (int at; retired < sent && outboxes.served(pendingPe[at = (int) (retired % MAX_PENDING)]) >= pendingNumber[at]; retired++) {
-Segments.setRelease(completed, 0, pendingEnd[at]); // publishes the zeroed slots; pairs with ProxyCall::has_completed
-}
-return retired != before;
-}
+    private boolean complete() {
+        long before = retired;
+        for (; retired < sent; retired++) {
+            int at = (int) (retired % MAX_PENDING);
+            if (outboxes.served(pendingPe[at]) < pendingNumber[at]) {
+                break;
+            }
+            Segments.setRelease(
+                    completed, 0, pendingEnd[at]); // publishes the zeroed slots; pairs with ProxyCall::has_completed
+        }
+        return retired != before;
+    }
 }

@@ -1,51 +1,52 @@
 package org.oshmem.transfer.proxy;
 
 import java.lang.foreign.Arena;
-import org.oshmem.spi.Memory;
 import java.lang.foreign.MemorySegment;
+import org.oshmem.spi.Memory;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Segments;
 import org.oshmem.spi.Spml;
 import org.oshmem.spi.TransferContext;
+
 /** Sends batches to other proxies' inboxes, and counts how many of those are free. */
 final class Outboxes {
-/** A batch's flag has its number above these bits, and its length in them. */
-static final int LENGTH_BITS = 20;
+    /** A batch's flag has its number above these bits, and its length in them. */
+    static final int LENGTH_BITS = 20;
 
-final Region host;
+    final Region host;
 
-/** The batch that is being filled. */
-final MemorySegment batch;
+    /** The batch that is being filled. */
+    final MemorySegment batch;
 
-private final Memory batchMemory;
-private final Layout layout;
-private final Spml spml;
-private final int myPe;
-private final long[] sent;
+    private final Memory batchMemory;
+    private final Layout layout;
+    private final Spml spml;
+    private final int myPe;
+    private final long[] sent;
 
-Outboxes(Layout layout, TransferContext context, Region host) {
-this.layout = layout;
-this.spml = context.spml();
-this.myPe = context.job().myPe();
-this.host = host;
-this.batch = Arena.ofAuto().allocate(layout.batchBytes(), Long.BYTES);
-this.batchMemory = Memory.of(batch);
-this.sent = new long[layout.nPes()];
-}
+    Outboxes(Layout layout, TransferContext context, Region host) {
+        this.layout = layout;
+        this.spml = context.spml();
+        this.myPe = context.job().myPe();
+        this.host = host;
+        this.batch = Arena.ofAuto().allocate(layout.batchBytes(), Long.BYTES);
+        this.batchMemory = Memory.of(batch);
+        this.sent = new long[layout.nPes()];
+    }
 
-long served(int pe) {
-return Segments.getAcquire(host.segment(), layout.served(pe)); // pairs with the flag of the server's post
-}
+    long served(int pe) {
+        return Segments.getAcquire(host.segment(), layout.served(pe)); // pairs with the flag of the server's post
+    }
 
-boolean hasCredit(int pe) {
-return sent[pe] - served(pe) < Layout.INBOXES;
-}
+    boolean hasCredit(int pe) {
+        return sent[pe] - served(pe) < Layout.INBOXES;
+    }
 
-/** Returns the batch's number, from 1. */
-long send(int pe, long length) {
-long number = ++sent[pe];
-long flag = layout.inbox(myPe, number);
-spml.post(host, flag + Layout.FLAG_BYTES, batchMemory, 0, length, flag, number << LENGTH_BITS | length, pe);
-return number;
-}
+    /** Returns the batch's number, from 1. */
+    long send(int pe, long length) {
+        long number = ++sent[pe];
+        long flag = layout.inbox(myPe, number);
+        spml.post(host, flag + Layout.FLAG_BYTES, batchMemory, 0, length, flag, number << LENGTH_BITS | length, pe);
+        return number;
+    }
 }

@@ -1,115 +1,116 @@
 package org.oshmem.transfer.proxy;
 
 import java.time.Duration;
-import org.oshmem.spi.Gpu;
-import org.oshmem.spi.GpuPort;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
-import org.oshmem.spi.Region;
 import org.oshmem.ShmemException;
+import org.oshmem.spi.Gpu;
+import org.oshmem.spi.GpuPort;
+import org.oshmem.spi.Region;
 import org.oshmem.spi.Transfer;
 import org.oshmem.spi.TransferContext;
+
 /** A PE's proxy: one thread that moves its lanes and its server along. It allocates nothing, and sleeps when idle. */
 final class Proxy implements Transfer {
-private static final long HEADER_BYTES = 4 * Long.BYTES;
-private static final long SPIN_NANOS = 20_000;
-private static final long YIELD_NANOS = 1_000_000;
-private static final long MAX_SLEEP_NANOS = 500_000;
-private static final Duration END = Duration.ofSeconds(5);
+    private static final long HEADER_BYTES = 4 * Long.BYTES;
+    private static final long SPIN_NANOS = 20_000;
+    private static final long YIELD_NANOS = 1_000_000;
+    private static final long MAX_SLEEP_NANOS = 500_000;
+    private static final Duration END = Duration.ofSeconds(5);
 
-private final TransferContext context;
-private final Layout layout;
-private final Regions regions = new Regions();
-private final Gpu.Stream stream;
-private @Nullable Thread thread;
-private volatile boolean closed;
+    private final TransferContext context;
+    private final Layout layout;
+    private final Regions regions = new Regions();
+    private final Gpu.Stream stream;
+    private @Nullable Thread thread;
+    private volatile boolean closed;
 
-Proxy(TransferContext context, Layout layout) {
-this.context = context;
-this.layout = layout;
-this.stream = context.gpu().createStream();
-}
+    Proxy(TransferContext context, Layout layout) {
+        this.context = context;
+        this.layout = layout;
+        this.stream = context.gpu().createStream();
+    }
 
-@Override
-public long hostBytes() {
-return layout.hostBytes();
-}
+    @Override
+    public long hostBytes() {
+        return layout.hostBytes();
+    }
 
-@Override
-public long connect(List<byte[]> addresses, Region host) {
-GpuPort gpu = context.gpu();
-Outboxes outboxes = new Outboxes(layout, context, host);
-Server server = new Server(layout, context, host, regions, stream);
-Lane[] lanes = new Lane[layout.lanes()];
-long state = gpu.allocate(HEADER_BYTES + lanes.length * Lane.DEVICE_BYTES);
-gpu.write(state, 0, lanes.length, layout.slots(), layout.chunkBytes());
-for (int i = 0; i < lanes.length; i++) {
-lanes[i] = new Lane(layout, i, gpu, outboxes, regions);
-gpu.write(state + HEADER_BYTES + i * Lane.DEVICE_BYTES, lanes[i].pointers());
-}
-int me = context.job().myPe();
-thread = Thread.ofPlatform().daemon().name("oshmem-proxy-" + me).start(() -> {
-try {
-run(lanes, server);
-} catch (RuntimeException | Error e) {
-if (!closed) {
-var _ = context.job().fail(me, "the proxy of PE " + me + " has stopped: " + e);
-}
-}
-});
-return state;
-}
+    @Override
+    public long connect(List<byte[]> addresses, Region host) {
+        GpuPort gpu = context.gpu();
+        Outboxes outboxes = new Outboxes(layout, context, host);
+        Server server = new Server(layout, context, host, regions, stream);
+        Lane[] lanes = new Lane[layout.lanes()];
+        long state = gpu.allocate(HEADER_BYTES + lanes.length * Lane.DEVICE_BYTES);
+        gpu.write(state, 0, lanes.length, layout.slots(), layout.chunkBytes());
+        for (int i = 0; i < lanes.length; i++) {
+            lanes[i] = new Lane(layout, i, gpu, outboxes, regions);
+            gpu.write(state + HEADER_BYTES + i * Lane.DEVICE_BYTES, lanes[i].pointers());
+        }
+        int me = context.job().myPe();
+        thread = Thread.ofPlatform().daemon().name("oshmem-proxy-" + me).start(() -> {
+            try {
+                run(lanes, server);
+            } catch (RuntimeException | Error e) {
+                if (!closed) {
+                    var _ = context.job().fail(me, "the proxy of PE " + me + " has stopped: " + e);
+                }
+            }
+        });
+        return state;
+    }
 
-@SuppressWarnings("ThreadPriorityCheck") // yielding is for speed; nothing relies on it
-private void run(Lane[] lanes, Server server) {
-for (long workedAt = System.nanoTime(); !closed; ) {
-boolean worked = server.step();
-boolean isWaiting = false;
-for (Lane lane : lanes) {
-worked |= lane.step();
-isWaiting |= lane.isWaiting();
-}
-if (Thread.interrupted()) {
-throw new ShmemException("it was interrupted");
-}
-long now = System.nanoTime();
-workedAt = context.spml().progress() != 0 || worked ? now : workedAt;
-long idle = now - workedAt;
-if (idle > (isWaiting ? 10 : 1) * YIELD_NANOS) {
-LockSupport.parkNanos(Math.min(idle / 16, MAX_SLEEP_NANOS));
-} else if (idle > SPIN_NANOS) {
-Thread.yield();
-}
-}
-}
+    @SuppressWarnings("ThreadPriorityCheck") // yielding is for speed; nothing relies on it
+    private void run(Lane[] lanes, Server server) {
+        for (long workedAt = System.nanoTime(); !closed; ) {
+            boolean worked = server.step();
+            boolean isWaiting = false;
+            for (Lane lane : lanes) {
+                worked |= lane.step();
+                isWaiting |= lane.isWaiting();
+            }
+            if (Thread.interrupted()) {
+                throw new ShmemException("it was interrupted");
+            }
+            long now = System.nanoTime();
+            workedAt = context.spml().progress() != 0 || worked ? now : workedAt;
+            long idle = now - workedAt;
+            if (idle > (isWaiting ? 10 : 1) * YIELD_NANOS) {
+                LockSupport.parkNanos(Math.min(idle / 16, MAX_SLEEP_NANOS));
+            } else if (idle > SPIN_NANOS) {
+                Thread.yield();
+            }
+        }
+    }
 
-@Override
-public byte[] export(Region region) {
-regions.add(region);
-return new byte[0];
-}
+    @Override
+    public byte[] export(Region region) {
+        regions.add(region);
+        return new byte[0];
+    }
 
-@Override
-public void detach(Region region) {
-regions.remove(region);
-}
+    @Override
+    public void detach(Region region) {
+        regions.remove(region);
+    }
 
-@Override
-public void close() {
-closed = true;
-boolean wasInterrupted = Thread.interrupted();
-try {
-if (thread != null) {
-thread.join(END);
-}
-} catch (InterruptedException e) {
-wasInterrupted = true;
-} finally {
-stream.close();
-}
-if (wasInterrupted) {
-Thread.currentThread().interrupt();
-}
-}
+    @Override
+    public void close() {
+        closed = true;
+        boolean wasInterrupted = Thread.interrupted();
+        try {
+            if (thread != null) {
+                thread.join(END);
+            }
+        } catch (InterruptedException e) {
+            wasInterrupted = true;
+        } finally {
+            stream.close();
+        }
+        if (wasInterrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
 }

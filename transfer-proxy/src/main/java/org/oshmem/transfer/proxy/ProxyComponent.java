@@ -1,50 +1,55 @@
 package org.oshmem.transfer.proxy;
 
-import org.oshmem.spi.DeviceCode;
-import java.util.function.Function;
-import org.oshmem.spml.cuda.KernelSource;
-import org.oshmem.mca.Level;
 import java.util.List;
 import java.util.Map;
+import java.util.ServiceLoader;
+import java.util.function.Function;
+import org.oshmem.mca.Level;
 import org.oshmem.mca.Offer;
 import org.oshmem.mca.Param;
-import java.util.ServiceLoader;
 import org.oshmem.mca.Settings;
+import org.oshmem.spi.DeviceCode;
 import org.oshmem.spi.Transfer;
 import org.oshmem.spi.TransferComponent;
 import org.oshmem.spi.TransferContext;
+import org.oshmem.spml.cuda.KernelSource;
+
 /** Offers the proxy, which works over any transport for host memory. */
 public final class ProxyComponent implements TransferComponent {
-private static final Param<Integer> PRIORITY = Param.priority(50);
-private static final Param<Integer> RING_SLOTS = Param.integer("ring_slots", 4096)
-.range(4, 1 << 16)
-.level(Level.TUNER_DETAIL)
-.sameOnAllPes()
-.help("Requests, or 256-byte pieces of puts, in flight on each ring. Rounded down to a power of two.");
+    private static final Param<Integer> PRIORITY = Param.priority(50);
+    private static final Param<Integer> RING_SLOTS = Param.integer("ring_slots", 4096)
+            .range(4, 1 << 16)
+            .level(Level.TUNER_DETAIL)
+            .sameOnAllPes()
+            .help("Requests, or 256-byte pieces of puts, in flight on each ring. Rounded down to a power of two.");
 
-private record Header(Map<String, String> headers, String marker) implements DeviceCode {}
+    private record Header(Map<String, String> headers, String marker) implements DeviceCode {}
 
-/** For {@link ServiceLoader}. */
-public ProxyComponent() {}
+    /** For {@link ServiceLoader}. */
+    public ProxyComponent() {}
 
-@Override
-public String name() {
-return "proxy";
-}
+    @Override
+    public String name() {
+        return "proxy";
+    }
 
-@Override
-public List<Param<?>> parameters() {
-return List.of(PRIORITY, RING_SLOTS);
-}
+    @Override
+    public List<Param<?>> parameters() {
+        return List.of(PRIORITY, RING_SLOTS);
+    }
 
-@Override
-public DeviceCode deviceCode() {
-return new Header(KernelSource.texts(ProxyComponent.class::getResourceAsStream, "oshmem_proxy.cuh"), "oshmem_transfer_proxy_1");
-}
+    @Override
+    public DeviceCode deviceCode() {
+        return new Header(
+                KernelSource.texts(ProxyComponent.class::getResourceAsStream, "oshmem_proxy.cuh"),
+                "oshmem_transfer_proxy_1");
+    }
 
-@Override
-public Offer<Function<TransferContext, Transfer>> query(Settings settings) {
-int slots = Integer.highestOneBit(settings.get(RING_SLOTS));
-return Offer.of(settings.get(PRIORITY), () -> context -> new Proxy(context, new Layout(context.job().nPes(), slots)));
-}
+    @Override
+    public Offer<Function<TransferContext, Transfer>> query(Settings settings) {
+        int slots = Integer.highestOneBit(settings.get(RING_SLOTS));
+        return Offer.of(
+                settings.get(PRIORITY),
+                () -> context -> new Proxy(context, new Layout(context.job().nPes(), slots)));
+    }
 }

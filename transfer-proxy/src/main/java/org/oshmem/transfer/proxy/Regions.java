@@ -1,41 +1,42 @@
 package org.oshmem.transfer.proxy;
 
-import org.oshmem.spi.Region;
-import org.oshmem.ShmemException;
 import java.util.stream.Stream;
+import org.oshmem.ShmemException;
+import org.oshmem.spi.Region;
+
 /** This PE's device regions. Kernels name them by id, which differs between PEs, and batches by key. */
 final class Regions {
-/** Replaced whole, so that the proxy reads it with no lock and no allocation. */
-private volatile Region[] all = {};
+    /** Replaced whole, so that the proxy reads it with no lock and no allocation. */
+    private volatile Region[] all = {};
 
-/** Only the proxy's thread uses it. Requests in a row mostly name one region. */
-private int last;
+    /** Only the proxy's thread uses it. Requests in a row mostly name one region. */
+    private int last;
 
-synchronized void add(Region region) {
-all = Stream.concat(Stream.of(all), Stream.of(region)).toArray(Region[]::new);
-}
+    synchronized void add(Region region) {
+        all = Stream.concat(Stream.of(all), Stream.of(region)).toArray(Region[]::new);
+    }
 
-synchronized void remove(Region region) {
-all = Stream.of(all).filter(other -> other != region).toArray(Region[]::new);
-}
+    synchronized void remove(Region region) {
+        all = Stream.of(all).filter(other -> other != region).toArray(Region[]::new);
+    }
 
-Region withId(long id) {
-return find(id, false);
-}
+    Region withId(long id) {
+        return find(id, false);
+    }
 
-Region withKey(long key) {
-return find(key, true);
-}
+    Region withKey(long key) {
+        return find(key, true);
+    }
 
-private Region find(long name, boolean isKey) {
-Region[] known = all;
-for (int step = 0; step < known.length; step++) {
-int at = (last + step) % known.length;
-if ((isKey ? known[at].key() : known[at].id()) == name) {
-last = at;
-return known[at];
-}
-}
-throw new ShmemException("a kernel used GPU memory that has been freed");
-}
+    private Region find(long name, boolean isKey) {
+        Region[] known = all;
+        for (int step = 0; step < known.length; step++) {
+            int at = (last + step) % known.length;
+            if ((isKey ? known[at].key() : known[at].id()) == name) {
+                last = at;
+                return known[at];
+            }
+        }
+        throw new ShmemException("a kernel used GPU memory that has been freed");
+    }
 }

@@ -1,114 +1,117 @@
 package org.oshmem.transfer.proxy;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
 import java.lang.foreign.MemorySegment;
 import org.oshmem.spi.Segments;
+
 /** One request, as a kernel writes it in a ring ({@code ProxyRequest}) and as it travels in a batch. Reused. */
 final class Request {
-static final int PUT = 0;
-static final int PUT_WORD = 1;
-static final int GET = 2;
-static final int UPDATE = 3;
-static final int FETCHING_UPDATE = 4;
+    static final int PUT = 0;
+    static final int PUT_WORD = 1;
+    static final int GET = 2;
+    static final int UPDATE = 3;
+    static final int FETCHING_UPDATE = 4;
 
-static final int BYTES_IN_RING = 4 * Long.BYTES;
+    static final int BYTES_IN_RING = 4 * Long.BYTES;
 
-/** In a batch, a put's data follow these. */
-static final int BYTES_IN_BATCH = 6 * Long.BYTES;
+    /** In a batch, a put's data follow these. */
+    static final int BYTES_IN_BATCH = 6 * Long.BYTES;
 
-/** Where a word to put lies within those. */
-static final int OPERAND = 3 * Long.BYTES;
+    /** Where a word to put lies within those. */
+    static final int OPERAND = 3 * Long.BYTES;
 
-int kind;
-int op;
-int width;
-int buffer;
-int pe;
+    int kind;
+    int op;
+    int width;
+    int buffer;
+    int pe;
 
-/** Its id in a ring, and its key in a batch. */
-long region;
+    /** Its id in a ring, and its key in a batch. */
+    long region;
 
-long offset;
-long operand;
-long expected;
+    long offset;
+    long operand;
+    long expected;
 
-/** The value of its answer's flag. */
-long turn;
+    /** The value of its answer's flag. */
+    long turn;
 
-/** False unless all of it is there. */
-boolean read(MemorySegment ring, long at) {
-// Each pairs with the kernel's fence, after which a put's payload is there.
-long fields = Segments.getAcquire(ring, at);
-offset = Segments.getAcquire(ring, at + 8);
-operand = Segments.getAcquire(ring, at + 16);
-expected = Segments.getAcquire(ring, at + 24);
-if ((fields & offset & operand & expected) >= 0) {
-return false;
-}
-kind = (int) fields & 15;
-op = (int) fields >> 4 & 15;
-width = (int) fields >> 8 & 15;
-buffer = (int) fields >> 14 & 63;
-region = fields >> 20 & 0xFFFFF;
-pe = (int) (fields >> 40) & 0x7FFFFF;
-offset &= Long.MAX_VALUE;
-operand = (operand & Long.MAX_VALUE) | fields >> 12 << 63;
-expected = (expected & Long.MAX_VALUE) | fields >> 13 << 63;
-return true;
-}
+    /** False unless all of it is there. */
+    boolean read(MemorySegment ring, long at) {
+        // Each pairs with the kernel's fence, after which a put's payload is there.
+        long fields = Segments.getAcquire(ring, at);
+        offset = Segments.getAcquire(ring, at + 8);
+        operand = Segments.getAcquire(ring, at + 16);
+        expected = Segments.getAcquire(ring, at + 24);
+        if ((fields & offset & operand & expected) >= 0) {
+            return false;
+        }
+        kind = (int) fields & 15;
+        op = (int) fields >> 4 & 15;
+        width = (int) fields >> 8 & 15;
+        buffer = (int) fields >> 14 & 63;
+        region = fields >> 20 & 0xFFFFF;
+        pe = (int) (fields >> 40) & 0x7FFFFF;
+        offset &= Long.MAX_VALUE;
+        operand = (operand & Long.MAX_VALUE) | fields >> 12 << 63;
+        expected = (expected & Long.MAX_VALUE) | fields >> 13 << 63;
+        return true;
+    }
 
-void pack(MemorySegment batch, long at) {
-batch.set(JAVA_LONG, at, kind | op << 4 | width << 8 | (long) buffer << 12);
-batch.set(JAVA_LONG, at + 8, region);
-batch.set(JAVA_LONG, at + 16, offset);
-batch.set(JAVA_LONG, at + OPERAND, operand);
-batch.set(JAVA_LONG, at + 32, expected);
-batch.set(JAVA_LONG, at + 40, turn);
-}
+    void pack(MemorySegment batch, long at) {
+        batch.set(JAVA_LONG, at, kind | op << 4 | width << 8 | (long) buffer << 12);
+        batch.set(JAVA_LONG, at + 8, region);
+        batch.set(JAVA_LONG, at + 16, offset);
+        batch.set(JAVA_LONG, at + OPERAND, operand);
+        batch.set(JAVA_LONG, at + 32, expected);
+        batch.set(JAVA_LONG, at + 40, turn);
+    }
 
-void unpack(MemorySegment batch, long at) {
-int fields = (int) batch.get(JAVA_LONG, at);
-kind = fields & 15;
-op = fields >> 4 & 15;
-width = fields >> 8 & 15;
-buffer = fields >> 12;
-region = batch.get(JAVA_LONG, at + 8);
-offset = batch.get(JAVA_LONG, at + 16);
-operand = batch.get(JAVA_LONG, at + OPERAND);
-expected = batch.get(JAVA_LONG, at + 32);
-turn = batch.get(JAVA_LONG, at + 40);
-}
+    void unpack(MemorySegment batch, long at) {
+        int fields = (int) batch.get(JAVA_LONG, at);
+        kind = fields & 15;
+        op = fields >> 4 & 15;
+        width = fields >> 8 & 15;
+        buffer = fields >> 12;
+        region = batch.get(JAVA_LONG, at + 8);
+        offset = batch.get(JAVA_LONG, at + 16);
+        operand = batch.get(JAVA_LONG, at + OPERAND);
+        expected = batch.get(JAVA_LONG, at + 32);
+        turn = batch.get(JAVA_LONG, at + 40);
+    }
 
-boolean isAnswered() {
-return kind == GET || kind == FETCHING_UPDATE;
-}
+    boolean isAnswered() {
+        return kind == GET || kind == FETCHING_UPDATE;
+    }
 
-/** What it reads or writes on the target. */
-long bytes() {
-return kind == PUT || kind == GET ? operand : width;
-}
+    /** What it reads or writes on the target. */
+    long bytes() {
+        return kind == PUT || kind == GET ? operand : width;
+    }
 
-long payloadBytes() {
-return kind == PUT ? operand : 0;
-}
+    long payloadBytes() {
+        return kind == PUT ? operand : 0;
+    }
 
-long bytesInBatch() {
-return BYTES_IN_BATCH + ((payloadBytes() + 7) & -8);
-}
+    long bytesInBatch() {
+        return BYTES_IN_BATCH + ((payloadBytes() + 7) & -8);
+    }
 
-/** What an update makes of a word. The operations are those of {@code AtomicOp} in {@code oshmem_base.cuh}. */
-long updated(long old) {
-return switch (op) {
-case 0 -> old;
-case 1 -> operand;
-case 2 -> old == expected ? operand : old;
-case 3 -> old + operand;
-case 4 -> old & operand;
-case 5 -> old | operand;
-case 6 -> old ^ operand;
-default -> width == Float.BYTES
-? Float.floatToRawIntBits(Float.intBitsToFloat((int) old) + Float.intBitsToFloat((int) operand))
-: Double.doubleToRawLongBits(Double.longBitsToDouble(old) + Double.longBitsToDouble(operand));
-};
-}
+    /** What an update makes of a word. The operations are those of {@code AtomicOp} in {@code oshmem_base.cuh}. */
+    long updated(long old) {
+        return switch (op) {
+            case 0 -> old;
+            case 1 -> operand;
+            case 2 -> old == expected ? operand : old;
+            case 3 -> old + operand;
+            case 4 -> old & operand;
+            case 5 -> old | operand;
+            case 6 -> old ^ operand;
+            default ->
+                width == Float.BYTES
+                        ? Float.floatToRawIntBits(Float.intBitsToFloat((int) old) + Float.intBitsToFloat((int) operand))
+                        : Double.doubleToRawLongBits(Double.longBitsToDouble(old) + Double.longBitsToDouble(operand));
+        };
+    }
 }

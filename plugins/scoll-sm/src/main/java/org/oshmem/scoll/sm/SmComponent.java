@@ -32,7 +32,8 @@ public final class SmComponent implements ScollComponent {
     private static final Param<Long> PAIR_MAILBOX_SIZE = Param.size("pair_mailbox_size", 256)
             .range(0, 1 << 20)
             .sameOnAllPes()
-            .help("A further limit on mailbox_size for teams of two, where a second exchange costs least.");
+            .help(
+                    "A further limit on mailbox_size for teams of two, where a second exchange costs least. It spares collect and the scans.");
 
     /** Makes an algorithm for messages of up to {@code capacity} bytes. */
     private interface Small {
@@ -57,7 +58,8 @@ public final class SmComponent implements ScollComponent {
         if (!group.isMapped(MemorySpace.HOST)) {
             return Offer.decline("some member cannot map another's memory");
         }
-        long small = mailboxSize(group.nPes(), settings);
+        long roomy = mailboxSize(group.nPes(), settings);
+        long small = group.nPes() <= 2 ? Math.min(roomy, settings.get(PAIR_MAILBOX_SIZE)) : roomy;
         List<Candidate> all = new ArrayList<>();
         all.add(direct("flags", Collective.BARRIER, group, FlagBarrier::new));
         all.add(mailbox(
@@ -101,15 +103,19 @@ public final class SmComponent implements ScollComponent {
             addMailboxes(
                     all,
                     group,
-                    small,
+                    collective == Collective.COLLECT ? roomy : small,
                     capacity -> mailbox("mailbox", collective, group, capacity, MailboxCollect::new));
             all.add(direct("direct", collective, group, DirectCollect::new));
         }
         for (Collective collective :
                 List.of(Collective.REDUCE, Collective.REDUCE_SCATTER, Collective.INSCAN, Collective.EXSCAN)) {
             Small fold = (context, capacity) -> new MailboxFold(context, capacity, collective);
-            addMailboxes(all, group, small, capacity -> mailbox("mailbox", collective, group, capacity, fold));
             boolean isScan = collective == Collective.INSCAN || collective == Collective.EXSCAN;
+            addMailboxes(
+                    all,
+                    group,
+                    isScan ? roomy : small,
+                    capacity -> mailbox("mailbox", collective, group, capacity, fold));
             all.add(direct(
                     "direct",
                     collective,
@@ -133,9 +139,7 @@ public final class SmComponent implements ScollComponent {
     /** A member has a mailbox for every other, so in a large team each is smaller. */
     private static long mailboxSize(int nPes, Settings settings) {
         long size = settings.get(MAILBOX_SIZE);
-        return nPes <= 2
-                ? Math.min(size, settings.get(PAIR_MAILBOX_SIZE))
-                : Math.min(size, size * FULL_SIZE_TEAM / nPes);
+        return Math.min(size, size * FULL_SIZE_TEAM / nPes);
     }
 
     private static Candidate mailbox(String name, Collective collective, Group group, long capacity, Small factory) {

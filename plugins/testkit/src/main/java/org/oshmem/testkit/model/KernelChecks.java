@@ -1,8 +1,7 @@
 package org.oshmem.testkit.model;
 
-import org.oshmem.SymmetricBytes;
-import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -11,6 +10,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.oshmem.Shmem;
+import org.oshmem.SymmetricBytes;
 import org.oshmem.SymmetricLongs;
 import org.oshmem.Team;
 import org.oshmem.device.Device;
@@ -61,8 +61,9 @@ public final class KernelChecks {
                         Stream.concat(Stream.of(arguments), Stream.of(report)).toArray());
         stream.synchronize();
         if (report.get(0) != 0 || report.get(1) == 0) {
-throw new AssertionError("the kernel " + kernel + ", with " + block + " and " + List.of(arguments) + (report.get(1) == 0 ? ", made no check" : ", failed at kernel_checks.cu:" + report.get(0)));
-}
+            throw new AssertionError("the kernel " + kernel + ", with " + block + " and " + List.of(arguments)
+                    + (report.get(1) == 0 ? ", made no check" : ", failed at kernel_checks.cu:" + report.get(0)));
+        }
     }
 
     /** Each scope, then a different one on each member; in blocks with one warp, a partial warp, and three dimensions. */
@@ -81,27 +82,27 @@ throw new AssertionError("the kernel " + kernel + ", with " + block + " and " + 
     }
 
     public void checkWords() {
-checkWords(100);
-}
+        checkWords(100);
+    }
 
-public void checkWords(int threads) {
-run("words", new Dim3(threads, 1, 1), gpu.mallocLongs(64));
-}
+    public void checkWords(int threads) {
+        run("words", new Dim3(threads, 1, 1), gpu.mallocLongs(64));
+    }
 
-/** More requests to one PE than 16 bits count. */
-public void checkAFlood() {
-run("flood", new Dim3(12, 1, 1), gpu.mallocLongs(13), 5000);
-}
+    /** More requests to one PE than 16 bits count. */
+    public void checkAFlood() {
+        run("flood", new Dim3(12, 1, 1), gpu.mallocLongs(13), 5000);
+    }
 
-/** Also that the end of a kernel completes its puts. */
-public void checkLargeTransfers() {
-SymmetricBytes theirs = gpu.mallocBytes(80_000);
-run("bulk", new Dim3(6, 1, 1), theirs, gpu.mallocBytes(80_000));
-shmem.barrierAll();
-if (theirs.get(0) != 42) {
-throw new AssertionError("a put had not arrived after its kernel's end and a barrier");
-}
-}
+    /** Also that the end of a kernel completes its puts. */
+    public void checkLargeTransfers() {
+        SymmetricBytes theirs = gpu.mallocBytes(80_000);
+        run("bulk", new Dim3(6, 1, 1), theirs, gpu.mallocBytes(80_000));
+        shmem.barrierAll();
+        if (theirs.get(0) != 42) {
+            throw new AssertionError("a put had not arrived after its kernel's end and a barrier");
+        }
+    }
 
     public void checkThatFlagsComeRound() {
         run("flags_come_round", new Dim3(64, 1, 1), dest, source);

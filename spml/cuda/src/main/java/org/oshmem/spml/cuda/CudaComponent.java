@@ -43,12 +43,14 @@ public final class CudaComponent implements SpmlComponent {
             .help(
                     "Small messages, or 8 KiB chunks of wrapped memory, in flight to each peer on the world team. Rounded down to a power of two.");
 
-    private static final Param<String> KERNEL_PEERS = Param.choice("kernel_peers", "all", List.of("all", "pairs", "none"))
-.level(Level.TUNER_DETAIL)
-.sameOnAllPes()
-.help("Whose memory on this host users' kernels map: that of all PEs, of their partner (0 and 1, 2 and 3), or of none. They reach the rest by a transfer.");
+    private static final Param<String> KERNEL_PEERS = Param.choice(
+                    "kernel_peers", "all", List.of("all", "pairs", "none"))
+            .level(Level.TUNER_DETAIL)
+            .sameOnAllPes()
+            .help(
+                    "Whose memory on this host users' kernels map: that of all PEs, of their partner (0 and 1, 2 and 3), or of none. They reach the rest by a transfer.");
 
-private record Header(Map<String, String> headers, String marker) implements DeviceCode {}
+    private record Header(Map<String, String> headers, String marker) implements DeviceCode {}
 
     /** For {@link ServiceLoader}. */
     public CudaComponent() {}
@@ -98,8 +100,8 @@ private record Header(Map<String, String> headers, String marker) implements Dev
         }
         try {
             CudaContext context = Gpus.get().choose(job);
-            CudaGpu.Options options =
-                    new CudaGpu.Options(settings.get(WAIT), settings.get(PATIENCE), settings.get(PIPE_SLOTS), settings.get(KERNEL_PEERS));
+            CudaGpu.Options options = new CudaGpu.Options(
+                    settings.get(WAIT), settings.get(PATIENCE), settings.get(PIPE_SLOTS), settings.get(KERNEL_PEERS));
             KernelCache kernels = KernelCache.in(
                     settings.get(CACHE),
                     (source, architecture) -> Nvrtc.load(settings.get(NVRTC)).compile(source, architecture));

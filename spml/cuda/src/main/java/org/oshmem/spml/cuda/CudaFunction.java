@@ -1,6 +1,5 @@
 package org.oshmem.spml.cuda;
 
-import org.jspecify.annotations.Nullable;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
@@ -11,6 +10,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import java.util.Arrays;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.oshmem.device.Dim3;
 import org.oshmem.spi.Gpu;
 import org.oshmem.spi.GpuKernels;
@@ -27,8 +27,9 @@ final class CudaFunction implements GpuKernels.Kernel {
     private final long function;
     private final boolean takesPe;
 
-/** Null unless its operations may go through a transfer. */
-private final @Nullable CudaBridge bridge;
+    /** Null unless its operations may go through a transfer. */
+    private final @Nullable CudaBridge bridge;
+
     private final int[] parameterBytes;
     private final int maxThreads;
     private final LaunchConfig config = new LaunchConfig(false);
@@ -44,7 +45,7 @@ private final @Nullable CudaBridge bridge;
     CudaFunction(CudaGpu gpu, long function, boolean usesHeader) {
         this.gpu = gpu;
         this.function = function;
-this.bridge = usesHeader ? gpu.kernels().bridge : null;
+        this.bridge = usesHeader ? gpu.kernels().bridge : null;
         IntStream.Builder sizes = IntStream.builder();
         long[] size = new long[1];
         for (int i = 0; Introspection.cuFuncGetParamInfo(function, i, new long[1], size) == Driver.CUDA_SUCCESS; i++) {
@@ -135,8 +136,8 @@ this.bridge = usesHeader ? gpu.kernels().bridge : null;
             Reference.reachabilityFence(this);
         }
         ((CudaStream) stream).enqueued(1);
-if (bridge != null) {
-bridge.completeAfter(this, stream);
-}
+        if (bridge != null) {
+            bridge.completeAfter(this, stream);
+        }
     }
 }

@@ -1,7 +1,5 @@
 package org.oshmem.spml.cuda;
 
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -9,6 +7,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ShmemException;
 import org.oshmem.spi.GpuKernels;
@@ -21,12 +21,12 @@ final class CudaKernels implements GpuKernels {
     private static final int FEW_SLOTS = 8;
 
     /** For the library's own kernels, which never leave the host. */
-final DeviceState state;
+    final DeviceState state;
 
-/** The same, unless users' kernels need a transfer. */
-final DeviceState usersState;
+    /** The same, unless users' kernels need a transfer. */
+    final DeviceState usersState;
 
-final @Nullable CudaBridge bridge;
+    final @Nullable CudaBridge bridge;
     final int sharers;
     final boolean waitsInStreams;
 
@@ -47,28 +47,29 @@ final @Nullable CudaBridge bridge;
         }
         gpu.context.graphs.grow((CudaStream) gpu.defaultStream(), gpu.job.waiter());
         this.state = new DeviceState(gpu, gpu.watch, gpu.job::sharesHost, false);
-boolean mapsAll = IntStream.range(0, gpu.job.nPes()).allMatch(pe -> usersKernelsMap(gpu, pe));
-this.usersState = mapsAll ? state : new DeviceState(gpu, gpu.watch, pe -> usersKernelsMap(gpu, pe), true);
-this.bridge = mapsAll ? null : new CudaBridge(gpu);
-}
+        boolean mapsAll = IntStream.range(0, gpu.job.nPes()).allMatch(pe -> usersKernelsMap(gpu, pe));
+        this.usersState = mapsAll ? state : new DeviceState(gpu, gpu.watch, pe -> usersKernelsMap(gpu, pe), true);
+        this.bridge = mapsAll ? null : new CudaBridge(gpu);
+    }
 
-private static boolean usersKernelsMap(CudaGpu gpu, int pe) {
-int me = gpu.job.myPe();
-return gpu.job.sharesHost(pe) && switch (gpu.options.kernelPeers()) {
-case "none" -> pe == me;
-case "pairs" -> pe / 2 == me / 2;
-default -> true;
-};
-}
+    private static boolean usersKernelsMap(CudaGpu gpu, int pe) {
+        int me = gpu.job.myPe();
+        return gpu.job.sharesHost(pe)
+                && switch (gpu.options.kernelPeers()) {
+                    case "none" -> pe == me;
+                    case "pairs" -> pe / 2 == me / 2;
+                    default -> true;
+                };
+    }
 
-private Stream<DeviceState> states() {
-return Stream.of(state, usersState).distinct();
-}
+    private Stream<DeviceState> states() {
+        return Stream.of(state, usersState).distinct();
+    }
 
-@Override
-public @Nullable Bridge bridge() {
-return bridge;
-}
+    @Override
+    public @Nullable Bridge bridge() {
+        return bridge;
+    }
 
     /** The blocks that this PE can count on at once. Processes take turns, and each has the whole GPU in its turn. */
     int shareOf(int blocksInMultiprocessor) {
@@ -144,9 +145,9 @@ return bridge;
 
     synchronized void close() {
         states().forEach(DeviceState::close);
-if (bridge != null) {
-bridge.close();
-}
+        if (bridge != null) {
+            bridge.close();
+        }
         modules.values().forEach(CudaModule::unload);
     }
 }

@@ -1,12 +1,12 @@
 package org.oshmem.spml.cuda;
 
-import java.util.function.IntPredicate;
 import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.oshmem.ShmemException;
 import org.oshmem.spi.Group;
@@ -18,7 +18,7 @@ final class DeviceState {
     static final int VERSION = 1;
     static final int MAX_REGIONS = 2048;
     static final long TRANSFER = 48;
-static final long REGION_COUNT = 56;
+    static final long REGION_COUNT = 56;
     static final long REGIONS = 72;
     static final long REGION_BYTES = 32;
     static final long BYTES = REGIONS + MAX_REGIONS * REGION_BYTES + 4096 * Short.BYTES;
@@ -27,7 +27,7 @@ static final long REGION_COUNT = 56;
 
     private final CudaGpu gpu;
     private final IntPredicate maps;
-private final DevicePool.Piece memory;
+    private final DevicePool.Piece memory;
 
     /** By slot: where the peers' addresses are kept. */
     private final List<DevicePool.Piece> rows = new ArrayList<>();
@@ -39,31 +39,33 @@ private final DevicePool.Piece memory;
     private final BitSet stale = new BitSet();
 
     /**
- * Makes it.
- *
- * @param maps whether its kernels map a PE's memory
- * @param hasTransfer if not, they address no other PE
- */
-DeviceState(CudaGpu gpu, KernelWatch watch, IntPredicate maps, boolean hasTransfer) {
-this.gpu = gpu;
-this.maps = maps;
+     * Makes it.
+     *
+     * @param maps whether its kernels map a PE's memory
+     * @param hasTransfer if not, they address no other PE
+     */
+    DeviceState(CudaGpu gpu, KernelWatch watch, IntPredicate maps, boolean hasTransfer) {
+        this.gpu = gpu;
+        this.maps = maps;
         this.memory = gpu.allocateZeroed(BYTES);
         gpu.transfers.write(
                 address(),
                 VERSION,
                 gpu.job.myPe(),
                 gpu.job.nPes(),
-                gpu.peers.placement().hasManyGpus() ? 1 : 0, hasTransfer ? 0 : 1, watch.address());
-}
+                gpu.peers.placement().hasManyGpus() ? 1 : 0,
+                hasTransfer ? 0 : 1,
+                watch.address());
+    }
 
-void setTransfer(long transfer) {
-gpu.transfers.write(address() + TRANSFER, transfer);
-}
+    void setTransfer(long transfer) {
+        gpu.transfers.write(address() + TRANSFER, transfer);
+    }
 
-/** 0 where it is not mapped. */
-private long addressOn(int pe, Region region, long offset) {
-return maps.test(pe) ? gpu.peers.address(region, pe) + offset : 0;
-}
+    /** 0 where it is not mapped. */
+    private long addressOn(int pe, Region region, long offset) {
+        return maps.test(pe) ? gpu.peers.address(region, pe) + offset : 0;
+    }
 
     long address() {
         return memory.address();
@@ -120,15 +122,20 @@ return maps.test(pe) ? gpu.peers.address(region, pe) + offset : 0;
         }
         long scratch = teamBytes(group.nPes());
         boolean mapsAll = IntStream.range(0, group.nPes()).map(group::worldPe).allMatch(maps);
-LongBuffer words = LongBuffer.allocate(TEAM_WORDS + 2 * group.nPes())
+        LongBuffer words = LongBuffer.allocate(TEAM_WORDS + 2 * group.nPes())
                 .put(new long[] {
-                    address(), group.myPe(), group.nPes(), mapsAll ? 1 : 0, region.address() + scratch, region.id(), scratch
+                    address(),
+                    group.myPe(),
+                    group.nPes(),
+                    mapsAll ? 1 : 0,
+                    region.address() + scratch,
+                    region.id(),
+                    scratch
                 })
                 .put(tuning)
                 .position(TEAM_WORDS);
         for (int member = 0; member < group.nPes(); member++) {
-            words.put(addressOn(group.worldPe(member), region, scratch))
-                    .put(group.worldPe(member));
+            words.put(addressOn(group.worldPe(member), region, scratch)).put(group.worldPe(member));
         }
         gpu.transfers.write(region.address(), words.array());
     }

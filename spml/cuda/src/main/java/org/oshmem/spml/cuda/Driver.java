@@ -32,11 +32,11 @@ final class Driver {
     static final int CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = 75;
     static final int CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76;
     static final int CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WRITES_ORDERING = 118;
-static final int CU_GPU_DIRECT_RDMA_WRITES_ORDERING_OWNER = 100;
-static final int CU_MEMHOSTREGISTER_PORTABLE = 1;
-static final int CU_MEMHOSTREGISTER_DEVICEMAP = 2;
-static final int CU_MEMHOSTREGISTER_IOMEMORY = 4;
-static final int CU_STREAM_NON_BLOCKING = 1;
+    static final int CU_GPU_DIRECT_RDMA_WRITES_ORDERING_OWNER = 100;
+    static final int CU_MEMHOSTREGISTER_PORTABLE = 1;
+    static final int CU_MEMHOSTREGISTER_DEVICEMAP = 2;
+    static final int CU_MEMHOSTREGISTER_IOMEMORY = 4;
+    static final int CU_STREAM_NON_BLOCKING = 1;
     static final int CU_EVENT_DISABLE_TIMING = 2;
     static final int CU_MEMHOSTALLOC_DEVICEMAP = 2;
     static final int CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS = 1;
@@ -131,11 +131,11 @@ static final int CU_STREAM_NON_BLOCKING = 1;
 
     static native int cuMemFreeHost(long address);
 
-static native int cuMemHostRegister_v2(long address, long bytes, int flags);
+    static native int cuMemHostRegister_v2(long address, long bytes, int flags);
 
-static native int cuMemHostGetDevicePointer_v2(long[] onDevice, long address, int flags);
+    static native int cuMemHostGetDevicePointer_v2(long[] onDevice, long address, int flags);
 
-static native int cuMemHostUnregister(long address);
+    static native int cuMemHostUnregister(long address);
 
     static native int cuMemcpyAsync(long dest, long source, long bytes, long stream);
 

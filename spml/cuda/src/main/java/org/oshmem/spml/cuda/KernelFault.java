@@ -1,6 +1,7 @@
 package org.oshmem.spml.cuda;
 
 import java.util.Map;
+
 /** The faults of {@code oshmem_watch.cuh}, in words. */
 final class KernelFault {
     static final int BAD_PE = 1;
@@ -10,11 +11,23 @@ final class KernelFault {
     static final int MESSAGES_DIFFER = 5;
     static final int BAD_COUNTS = 6;
     static final int DEST_TOO_SHORT = 7;
-static final int NIC_ERROR = 8;
+    static final int NIC_ERROR = 8;
 
-private static final Map<Long, String> SYNDROMES = Map.of(
-0x01L, "a bad length", 0x02L, "a malformed request", 0x04L, "a bad local key", 0x05L, "an earlier error",
-0x12L, "a request that the peer refused", 0x13L, "no access to the peer's memory", 0x15L, "no answer from the peer");
+    private static final Map<Long, String> SYNDROMES = Map.of(
+            0x01L,
+            "a bad length",
+            0x02L,
+            "a malformed request",
+            0x04L,
+            "a bad local key",
+            0x05L,
+            "an earlier error",
+            0x12L,
+            "a request that the peer refused",
+            0x13L,
+            "no access to the peer's memory",
+            0x15L,
+            "no answer from the peer");
 
     private KernelFault() {}
 
@@ -38,8 +51,10 @@ private static final Map<Long, String> SYNDROMES = Map.of(
                         + " elements of source";
             case DEST_TOO_SHORT ->
                 "alltoallv: on PE " + first + ", dest needs a length of " + second + ", but has " + third;
-            case NIC_ERROR -> kernel + " could not reach PE " + first + ": the NIC reports " + SYNDROMES.getOrDefault(second, "an error") + " (syndrome 0x" + Long.toHexString(second) + ")";
-default -> kernel + " overwrote the library's memory";
+            case NIC_ERROR ->
+                kernel + " could not reach PE " + first + ": the NIC reports "
+                        + SYNDROMES.getOrDefault(second, "an error") + " (syndrome 0x" + Long.toHexString(second) + ")";
+            default -> kernel + " overwrote the library's memory";
         };
     }
 
