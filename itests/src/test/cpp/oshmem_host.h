@@ -154,6 +154,8 @@ inline void store_passing(u128* to, u128 value) { *to = value; }
 inline float from_half(u16 bits) { return __builtin_bit_cast(_Float16, bits); }
 inline u16 to_half(float value) { return __builtin_bit_cast(u16, (_Float16)value); }
 
+inline u64 nanoseconds() { return std::chrono::steady_clock::now().time_since_epoch() / std::chrono::nanoseconds(1); }
+
 inline u32 milliseconds() {
     return (u32)(std::chrono::steady_clock::now().time_since_epoch() / std::chrono::milliseconds(1));
 }
@@ -167,3 +169,7 @@ inline void relax() { sched_yield(); }
 inline void end_thread() { throw ThreadEnded(); }
 
 }  // namespace oshmem::detail
+
+inline void atomicMax(oshmem::u64* word, oshmem::u64 value) {
+    for (oshmem::u64 old = 0; old < value && !__atomic_compare_exchange_n(word, &old, value, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);) {}
+}

@@ -227,16 +227,20 @@ int nvrtcCompileProgram(Program* program) {
         if (u64 at = text.find(old); !old.empty() && at != text.npos) text.replace(at, old.size(), edit.substr(old.size() + 1));
         std::ofstream(folder / name) << text;
     }
+    auto run = [&](std::string command) { return system(("cd '" + folder.string() + "' && " + command + " >log 2>&1").c_str()); };
+    std::ofstream(folder / "kernels.cpp") << std::regex_replace(program->source, std::regex("#include.*"), "");
+    run("g++ -E kernels.cpp -o kernels.txt");  // drops the kernels that an #if leaves out
+    std::string kernels = contents(folder / "kernels.txt");
     std::ofstream main(folder / "main.cpp");
     main << program->source << "\n#define SIMULATED_MODULE\n#include \"simulated_kernel.h\"\n"
          << "__attribute__((visibility(\"default\"))) std::vector<SimulatedKernel> simulated_kernels = {";
     std::regex kernel("__global__ void (?:__launch_bounds__\\(\\d+\\)\\s*)?(\\w+)");
-    for (std::sregex_iterator at(program->source.begin(), program->source.end(), kernel), end; at != end; ++at) {
+    for (std::sregex_iterator at(kernels.begin(), kernels.end(), kernel), end; at != end; ++at) {
         main << "describe(\"" << (*at)[1] << "\", " << (*at)[1] << "),";
     }
     main << "};" << std::endl;
-    int status = system(("cd '" + folder.string() + "' && g++ -std=c++20 -O0 -shared -fPIC -pthread -fno-strict-aliasing -fno-gnu-unique "
-                         "-fvisibility=hidden -I. -I'" SOURCES "' main.cpp -o module >log 2>&1").c_str());
+    int status = run("g++ -std=c++20 -O0 -shared -fPIC -pthread -fno-strict-aliasing -fno-gnu-unique -fvisibility=hidden -I. -I'" SOURCES
+                     "' main.cpp -o module");
     program->output = contents(folder / "module");
     program->log = contents(folder / "log");
     std::filesystem::remove_all(folder);

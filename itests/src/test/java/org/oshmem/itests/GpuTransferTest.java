@@ -155,6 +155,28 @@ class GpuTransferTest {
                 .hasMessageContaining(message);
     }
 
+    @Test
+    void aKernelThatStandsStillIsInTheReport() {
+        String settings = "spml_cuda_kernel_peers=none";
+        TestJob.run(2, settings, KernelChecks::new); // compiles, which is a long wait too
+        assertThatThrownBy(() -> TestJob.run(2, settings + " shmem_base_timeout=3", shmem -> {
+                    KernelChecks checks = new KernelChecks(shmem);
+                    Thread.sleep(shmem.myPe() * 60_000L);
+                    checks.goWrong(0);
+                }))
+                .hasMessageContaining("PE 1: running its own code at GpuTransferTest.java:")
+                .hasMessageContaining("PE 0: in synchronize");
+    }
+
+    @Test
+    void theBenchmarksCheckTheirDataThroughTheProxy() throws Exception {
+        assertThat(Run.oshmem(
+                                "bench --device --csv --sizes 16 --mca spml_cuda_kernel_peers none block_alltoall block_put thread_put_rate thread_get thread_get_busy")
+                        .assertQuietSuccess()
+                        .lines())
+                .hasSize(6);
+    }
+
     /** Run by {@link SimulatedGpuTest} alone, whose compiler makes the edit. */
     static void assertAnEditIsCaught(String edit, String symptom) {
         setVariable("SIMULATED_EDIT", edit);

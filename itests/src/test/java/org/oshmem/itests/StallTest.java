@@ -8,7 +8,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -109,22 +114,30 @@ class StallTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void waitsThatAnotherThreadWillEndAreNoDeadlock(boolean isVirtual) {
+    @ValueSource(strings = {"new", "virtual", "pooled"})
+    void waitsThatAnotherThreadWillEndAreNoDeadlock(String thread) throws Exception {
+        ExecutorService older = Executors.newSingleThreadExecutor();
+        older.submit(() -> {}).get(20, TimeUnit.SECONDS);
+        Executor executor = thread.equals("pooled")
+                ? older
+                : (thread.equals("new") ? Thread.ofPlatform() : Thread.ofVirtual())::start;
         TestJob.run(2, "", shmem -> {
             Team other = shmem.world().splitStrided(0, 1, 2).orElseThrow();
             if (shmem.myPe() == 0) {
-                Thread helper = (isVirtual ? Thread.ofVirtual() : Thread.ofPlatform()).start(() -> {
-                    LockSupport.parkNanos(4_500_000_000L);
-                    other.sync();
-                });
+                CompletableFuture<Void> helper = CompletableFuture.runAsync(
+                        () -> {
+                            LockSupport.parkNanos(4_500_000_000L);
+                            other.sync();
+                        },
+                        executor);
                 shmem.world().sync();
-                assertThat(helper.join(Duration.ofSeconds(20))).isTrue();
+                assertThat(helper).succeedsWithin(Duration.ofSeconds(20));
             } else {
                 other.sync();
                 shmem.world().sync();
             }
         });
+        older.shutdown();
     }
 
     /** These algorithms compare nothing by themselves: unchecked, each of these calls would return. */

@@ -6,6 +6,9 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.stream.Stream;
 
 /** Tells whether a PE has other threads that might end a wait. */
 final class Bystanders {
@@ -38,6 +41,28 @@ final class Bystanders {
             }
         }
         return true;
+    }
+
+    /** A pool from before the job, such as the common one, may have been given work by the program since. */
+    boolean hasBusyPool() {
+        return allThreads().stream()
+                .filter(thread -> known.contains(thread.threadId())
+                        && !(thread instanceof PeThreads.PeThread || thread instanceof LibraryThread))
+                .map(thread -> Stream.of(thread.getStackTrace())
+                        .map(StackTraceElement::getClassName)
+                        .toList())
+                .anyMatch(Bystanders::runsATask);
+    }
+
+    /** Not one that only waits for a job's PEs. */
+    private static boolean runsATask(List<String> classes) {
+        return classes.stream()
+                        .anyMatch(name -> name.equals(ThreadPoolExecutor.class.getName())
+                                || name.equals(ForkJoinPool.class.getName()))
+                && classes.stream()
+                        .anyMatch(name ->
+                                !name.startsWith("java.") && !name.startsWith("jdk.") && !name.startsWith("sun."))
+                && !classes.contains(PeThreads.class.getName());
     }
 
     private static List<Thread> allThreads() {

@@ -81,7 +81,10 @@ final class OwnWaits {
                 wait.startNanos() | 1,
                 wait.seenNanos(),
                 wait.awaited(),
-                wait.needsItsProgram() && owner != null && owner.bystanders.isAlone(wait.thread())
+                wait.needsItsProgram()
+                                && owner != null
+                                && owner.bystanders.isAlone(wait.thread())
+                                && !owner.bystanders.hasBusyPool()
                         ? wait.awaited()
                         : Waiter.ANY_PE,
                 team == null ? 0 : Hash.of(team.teamId(), team.number()) | 1,

@@ -33,6 +33,7 @@ final class Sentinel {
     private final Health health;
     private final long warnNanos;
     private final long timeoutNanos;
+    private final boolean endsDeadlocks;
     private final long deadlineMillis = Long.getLong(Jobs.DEADLINE_MILLIS, Long.MAX_VALUE);
     private final long periodNanos;
     private final long holdBackNanos;
@@ -54,6 +55,7 @@ final class Sentinel {
         this.health = health;
         this.warnNanos = limit(base.get(BaseParams.STALL_WARN));
         this.timeoutNanos = limit(base.get(BaseParams.TIMEOUT));
+        this.endsDeadlocks = base.get(BaseParams.END_DEADLOCKS);
         // Thousands of PEs on a host must not keep it busy by looking.
         this.periodNanos = Math.max(
                 MIN_PERIOD_NANOS,
@@ -129,6 +131,7 @@ final class Sentinel {
             report(peers, RollCall.Purpose.WARNING, heading(warnNanos), wait);
         } else if (wait != null
                 && peers != null
+                && endsDeadlocks
                 && waited >= DEADLOCK_NANOS
                 && wait.needsItsProgram()
                 && isUnseen(wait, RollCall.Purpose.DEADLOCK)) {

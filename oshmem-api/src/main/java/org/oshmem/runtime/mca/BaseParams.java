@@ -21,6 +21,12 @@ public final class BaseParams {
             .level(Level.USER_BASIC)
             .help("Seconds after which a wait ends the job, with a report of what each PE is doing; 0 for never.");
 
+    public static final Param<Boolean> END_DEADLOCKS = Param.bool("end_deadlocks", true)
+            .level(Level.USER_DETAIL)
+            .sameOnAllPes()
+            .help(
+                    "Fails a job whose PEs wait for each other in a ring. Turn it off if a thread that is older than the job will end such a wait.");
+
     public static final Param<Boolean> CHECK = Param.bool("check", false)
             .level(Level.USER_BASIC)
             .sameOnAllPes()

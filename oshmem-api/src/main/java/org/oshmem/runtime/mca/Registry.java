@@ -71,6 +71,7 @@ public final class Registry {
                         BaseParams.SYMMETRIC_SIZE,
                         BaseParams.STALL_WARN,
                         BaseParams.TIMEOUT,
+                        BaseParams.END_DEADLOCKS,
                         BaseParams.CHECK,
                         BaseParams.STATS,
                         BaseParams.CORES,

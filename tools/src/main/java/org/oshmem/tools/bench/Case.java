@@ -45,11 +45,9 @@ record Case(String name, long onlyBytes, int operationsPerIteration, boolean run
 
     static List<Case> all(boolean device) {
         return (device
-                        ? Stream.concat(
-                                DeviceCases.ALL.stream(),
-                                Stream.of(KernelCases.BLOCK_ALLTOALL, KernelCases.warpReduce(Reduction.USUAL, 1)))
-                        : Stream.of(PointCases.ALL, CollectiveCases.ALL, UpdateCases.ALL)
-                                .flatMap(List::stream))
+                        ? Stream.of(DeviceCases.ALL, KernelCases.ALL)
+                        : Stream.of(PointCases.ALL, CollectiveCases.ALL, UpdateCases.ALL))
+                .flatMap(List::stream)
                 .toList();
     }
 }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.stream.LongStream;
 import org.oshmem.Span;
 import org.oshmem.SymmetricDoubles;
@@ -15,7 +16,20 @@ import org.oshmem.device.DeviceKernel;
 /** The cases inside kernels. One launch makes all of a batch's iterations, and the GPU's clock times them. */
 final class KernelCases {
     static final String WARP_REDUCE = "warp_reduce";
-    static final Case BLOCK_ALLTOALL = Case.onDevice("block_alltoall", BlockAlltoall::new);
+    private static final int PUTTING_THREADS = 256;
+
+    static final List<Case> ALL = List.of(
+            Case.onDevice("block_alltoall", BlockAlltoall::new),
+            Case.onDevice("block_put", row -> new Puts(row, "block_put", row.words, threadsFor(row.words))),
+            new Case(
+                    "thread_put_rate",
+                    Double.BYTES,
+                    PUTTING_THREADS,
+                    false,
+                    row -> new Puts(row, "thread_put_rate", PUTTING_THREADS, PUTTING_THREADS)),
+            new Case("thread_get", Double.BYTES, 1, false, row -> new ThreadGet(row, 0)),
+            new Case("thread_get_busy", Double.BYTES, 1, false, row -> new ThreadGet(row, 1 << 17)),
+            warpReduce(Reduction.USUAL, 1));
 
     private static final int WARP = 32;
     private static final int WARPS_IN_BLOCK = 4;
@@ -33,6 +47,11 @@ final class KernelCases {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** One for each 16 bytes. */
+    private static int threadsFor(long words) {
+        return WARP * Math.clamp(Math.ceilDiv(words / 2, WARP), 1, 16);
     }
 
     private abstract static class Timed implements Case.Row {
@@ -76,13 +95,70 @@ final class KernelCases {
 
         @Override
         void launch(long iterations) {
-            int threads = WARP * Math.clamp(Math.ceilDiv(dest.length() / 2, WARP), 1, 16); // one for 16 bytes
-            kernel.launch(row.stream(), 1, threads, dest, source, row.words, iterations, nanos);
+            kernel.launch(row.stream(), 1, threadsFor(dest.length()), dest, source, row.words, iterations, nanos);
         }
 
         @Override
         public boolean isRight() {
             return row.holdsAlltoall(dest, 1, 1);
+        }
+    }
+
+    /** Every PE puts to the next. */
+    private static final class Puts extends Timed {
+        private final SymmetricDoubles dest;
+        private final SymmetricDoubles source;
+        private final int threads;
+
+        Puts(Buffers row, String name, long words, int threads) {
+            super(row, name, "");
+            this.dest = row.dest(words);
+            this.source = row.source(words);
+            this.threads = threads;
+        }
+
+        @Override
+        void launch(long iterations) {
+            kernel.launch(row.stream(), 1, threads, dest, source, dest.length(), iterations, nanos);
+        }
+
+        @Override
+        public boolean isRight() {
+            return Buffers.holdsSourceOf((row.me + row.nPes - 1) % row.nPes, dest);
+        }
+    }
+
+    /** Every PE reads a word of the next, while it may put so many to the one before. */
+    private static final class ThreadGet extends Timed {
+        private final SymmetricDoubles dest;
+        private final SymmetricDoubles source;
+        private final SymmetricDoubles bulk;
+
+        ThreadGet(Buffers row, long bulkWords) {
+            super(row, "thread_get", "");
+            this.dest = row.dest(1);
+            this.source = row.source(1);
+            this.bulk = row.dest(2 * bulkWords);
+        }
+
+        @Override
+        void launch(long iterations) {
+            boolean isBusy = bulk.length() != 0;
+            kernel.launch(
+                    row.stream(),
+                    isBusy ? 2 : 1,
+                    isBusy ? 4 * WARP : 1,
+                    dest,
+                    source,
+                    bulk,
+                    bulk.length() / 2,
+                    iterations,
+                    nanos);
+        }
+
+        @Override
+        public boolean isRight() {
+            return Buffers.holdsSourceOf((row.me + 1) % row.nPes, dest);
         }
     }
 

@@ -6,12 +6,12 @@ using namespace oshmem;
 // The first call is not timed: the PEs' launches come at different times, and it brings them into step.
 template <class Group, class Call>
 __device__ void time_calls(Group group, i64 iterations, u64* longest, Call call) {
-    u64 start = 0, end;
+    u64 start = 0;
     for (i64 i = -1; i < iterations; i++) {
-        if (i == 0) asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(start)::"memory");
+        if (i == 0) start = detail::nanoseconds();
         call();
     }
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(end)::"memory");
+    u64 end = detail::nanoseconds();
     if (group.rank() == 0) atomicMax(longest, end - start);
 }
 
@@ -20,6 +20,35 @@ __device__ void time_calls(Group group, i64 iterations, u64* longest, Call call)
 extern "C" __global__ void __launch_bounds__(512)
     block_alltoall(Shmem shmem, double* dest, const double* source, i64 count, i64 iterations, u64* nanos) {
     time_calls(Block(), iterations, nanos, [&] { shmem.world().alltoall(Block(), dest, source, count); });
+}
+
+__device__ int next_pe(Shmem shmem) { return (shmem.my_pe() + 1) % shmem.n_pes(); }
+
+extern "C" __global__ void __launch_bounds__(512)
+    block_put(Shmem shmem, double* dest, const double* source, i64 count, i64 iterations, u64* nanos) {
+    time_calls(Block(), iterations, nanos, [&] {
+        shmem.put_nbi(Block(), dest, source, count, next_pe(shmem));
+        shmem.quiet(Block());
+    });
+}
+
+// Each thread has a word.
+extern "C" __global__ void __launch_bounds__(512)
+    thread_put_rate(Shmem shmem, double* dest, const double* source, i64, i64 iterations, u64* nanos) {
+    u32 own = Block().rank();
+    time_calls(Block(), iterations, nanos, [&] { shmem.p(dest + own, source[own], next_pe(shmem)); });
+}
+
+// One thread reads the next PE's word. A second block, if there is one, meanwhile puts to the PE before, until that is done.
+extern "C" __global__ void __launch_bounds__(512)
+    thread_get(Shmem shmem, double* dest, const double* source, double* bulk, i64 bulk_count, i64 iterations, u64* nanos) {
+    if (Block().index() == 0 && Block().rank() == 0) {
+        time_calls(Thread(), iterations, nanos, [&] { *dest = shmem.g(source, next_pe(shmem)); });
+        detail::atomic_update<u64>(detail::ADD, nanos, 1);  // even a clock that has not moved must end the puts
+    }
+    while (Block().index() == 1 && Block().all(*(volatile u64*)nanos == 0 && !shmem.aborted())) {
+        shmem.put(Block(), bulk, bulk + bulk_count, bulk_count, (shmem.my_pe() + shmem.n_pes() - 1) % shmem.n_pes());
+    }
 }
 
 #else

@@ -10,6 +10,7 @@ import org.oshmem.spi.Region;
 import org.oshmem.spi.Segments;
 import org.oshmem.spi.Spml;
 import org.oshmem.spi.TransferContext;
+import org.oshmem.spi.Waiter;
 
 /**
  * Makes the requests of all PEs on this PE's GPU, with copies alone: a kernel might not get to run beside those that wait
@@ -18,6 +19,7 @@ import org.oshmem.spi.TransferContext;
 final class Server {
     private final Layout layout;
     private final Spml spml;
+    private final Waiter waiter;
     private final Region host;
     private final Regions regions;
     private final int myPe;
@@ -30,6 +32,7 @@ final class Server {
     Server(Layout layout, TransferContext context, Region host, Regions regions, Gpu.Stream stream) {
         this.layout = layout;
         this.spml = context.spml();
+        this.waiter = context.job().waiter();
         this.host = host;
         this.regions = regions;
         this.myPe = context.job().myPe();
@@ -97,8 +100,8 @@ final class Server {
     }
 
     private void finishCopies() {
-        while (!stream.isIdle()) {
-            Thread.onSpinWait();
+        for (long state = Waiter.START; !stream.isIdle(); ) {
+            state = waiter.idle(state, Waiter.ANY_PE);
         }
     }
 }

@@ -171,6 +171,13 @@ OSHMEM_FN u16 to_half(float value) {
     return bits;
 }
 
+// No access moves across it.
+OSHMEM_FN u64 nanoseconds() {
+    u64 nanos;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanos)::"memory");
+    return nanos;
+}
+
 // Roughly: a unit is 2^20 ns.
 OSHMEM_FN u32 milliseconds() {
     u64 nanos;
