@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Jobs on two hosts under a real mpirun, with an old and a current UCX, PMIx and Open MPI. */
 class ClusterTest {
-    private static Run start(String which, int slots, ProcessBuilder job) throws IOException {
+    static Run start(String which, int slots, ProcessBuilder job) throws IOException {
         Path prefix = Needs.clusterPrefix(which);
         job.command()
                 .addAll(

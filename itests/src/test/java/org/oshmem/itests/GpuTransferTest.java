@@ -177,7 +177,7 @@ class GpuTransferTest {
                 .hasSize(6);
     }
 
-    /** Run by {@link SimulatedGpuTest} alone, whose compiler makes the edit. */
+    /** For {@link SimulatedTransfers}, whose compiler makes the edit. */
     static void assertAnEditIsCaught(String edit, String symptom) {
         setVariable("SIMULATED_EDIT", edit);
         TestJob.run(

@@ -92,9 +92,8 @@ class NetworkTest {
     @CsvSource({"cuda,GPU arrays cross hosts only with UCX 1.19 or later", "none,spml_ucx_device_memory is none"})
     void aUcxThatCannotServeTheGpuSaysWhyAndTheJobGoesOn(String kind, String reason) {
         TestJob.run(2, TWO_GPU_HOSTS + " spml_ucx_device_memory=" + kind, shmem -> {
-            assertThatThrownBy(shmem::device)
-                    .isInstanceOf(DeviceUnavailableException.class)
-                    .hasMessageContaining(reason);
+            SymmetricLongs array = shmem.device().mallocLongs(1);
+assertThatThrownBy(() -> shmem.p(array, 0, 1, 1 - shmem.myPe())).hasMessageContaining("only kernels can reach the GPU memory of PE").hasMessageContaining(reason);
             Scenarios.countOnOneWord(shmem);
         });
     }

@@ -199,7 +199,16 @@ final class Scenarios {
         checks.checkScope(shmem.world(), 2, new Dim3(64, 1, 1), 10);
     }
 
-    static void everyGpuKernel(Shmem shmem) {
+    static void kernelsAcrossHosts(Shmem shmem) {
+KernelChecks checks = new KernelChecks(shmem);
+checks.checkScope(shmem.world(), 3, new Dim3(5, 1, 1), 10);
+checks.checkWords(3);
+checks.checkLargeTransfers();
+SymmetricLongs word = shmem.device().mallocLongs(1);
+IO.println(catchThrowable(() -> shmem.world().exchange().send(word, 0).run()).getMessage());
+}
+
+static void everyGpuKernel(Shmem shmem) {
         GpuPrograms.collectives(shmem, 30);
         new CollectiveModel(shmem.device(), shmem.nPes()).checkEveryReduction(shmem.world(), 38);
         GpuPrograms.messages(shmem, 8);
