@@ -24,7 +24,15 @@ final class Agreement {
     }
 
     static void require(Exchange exchange, Registry registry) {
-        List<String> all = exchange.allGather(sharedSettings(registry));
+        String mine = sharedSettings(registry);
+        // The text itself is gathered only to say what differs: every PE would get every PE's.
+        if (Set.copyOf(exchange.allGather(
+                                Long.toHexString(mine.chars().asLongStream().reduce(0, Hash::of))))
+                        .size()
+                == 1) {
+            return;
+        }
+        List<String> all = exchange.allGather(mine);
         for (int pe = 1; pe < all.size(); pe++) {
             if (!all.get(pe).equals(all.getFirst())) {
                 throw new McaException(

@@ -50,25 +50,25 @@ final class Fabrics implements Job {
             List<Registry.Answer<Transport>> answers =
                     registry.query(Framework.SPML, (component, settings) -> component.query(this, space, settings));
             String whyNoRoute = "no spml serves it " + answers;
-for (Registry.Answer<Transport> answer : answers) {
+            for (Registry.Answer<Transport> answer : answers) {
                 // A last resort provides no GPU: it only joins those that another has found.
                 boolean isNeedless = oneReachesAll(transports) || (space != MemorySpace.HOST && transports.isEmpty());
                 if (!answer.offer().isDeclined() && !(isLastResort(answer.component()) && isNeedless)) {
                     try {
-transports.add(wrapped(answer.offer().take(), space));
-names.add(answer.component());
-} catch (ShmemException e) {
-if (space == MemorySpace.HOST || transports.isEmpty()) {
-throw e;
-}
-whyNoRoute = String.valueOf(e.getMessage());
-}
-}
-}
-if (space != MemorySpace.HOST && !transports.isEmpty() && Fabric.firstUnreached(transports, nPes()) >= 0) {
-transports.add(new NoRoute(whyNoRoute));
-names.add("none");
-}
+                        transports.add(wrapped(answer.offer().take(), space));
+                        names.add(answer.component());
+                    } catch (ShmemException e) {
+                        if (space == MemorySpace.HOST || transports.isEmpty()) {
+                            throw e;
+                        }
+                        whyNoRoute = String.valueOf(e.getMessage());
+                    }
+                }
+            }
+            if (space != MemorySpace.HOST && !transports.isEmpty() && Fabric.firstUnreached(transports, nPes()) >= 0) {
+                transports.add(new NoRoute(whyNoRoute));
+                names.add("none");
+            }
             int unreached = Fabric.firstUnreached(transports, nPes());
             if (unreached >= 0) {
                 problem = "no spml reaches the " + space + " memory of PE " + unreached + " "

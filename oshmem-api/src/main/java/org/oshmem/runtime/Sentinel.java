@@ -1,5 +1,7 @@
 package org.oshmem.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
@@ -134,7 +136,7 @@ final class Sentinel {
                 && endsDeadlocks
                 && waited >= DEADLOCK_NANOS
                 && wait.needsItsProgram()
-                && isUnseen(wait, RollCall.Purpose.DEADLOCK)) {
+                && isDueForASearch(wait, waited)) {
             seekDeadlock(peers, wait);
         }
     }
@@ -146,6 +148,13 @@ final class Sentinel {
     private boolean isUnseen(Wait wait, RollCall.Purpose purpose) {
         Long heard = heardNanos.get(purpose);
         return heard == null || heard - wait.startNanos() < SHOWN_NANOS;
+    }
+
+    /** Again and again, ever more seldom: a thread that might have helped may have ended since. */
+    private boolean isDueForASearch(Wait wait, long waited) {
+        return isUnseen(wait, RollCall.Purpose.DEADLOCK)
+                || System.nanoTime() - requireNonNull(heardNanos.get(RollCall.Purpose.DEADLOCK))
+                        > DEADLOCK_NANOS + holdBackNanos + waited / 2;
     }
 
     private Map<Integer, Whereabouts> ask(RollCall peers, RollCall.Purpose purpose, @Nullable Wait wait) {

@@ -4,13 +4,18 @@ import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.oshmem.ShmemException;
 
 /** One of rdma-core's libraries. All its calls are for set-up, so none need be fast. */
 record Library(NativeLibrary functions) {
+    /** JNA unloads a library that nothing refers to, even while that has threads or callbacks. */
+    private static final Map<String, NativeLibrary> KEPT = new ConcurrentHashMap<>();
+
     static Library load(String file) {
         try {
-            return new Library(NativeLibrary.getInstance(file));
+            return new Library(KEPT.computeIfAbsent(file, NativeLibrary::getInstance));
         } catch (LinkageError e) {
             throw new ShmemException(
                     "it cannot load " + file + "; install rdma-core (Debian's libibverbs1 and ibverbs-providers)", e);
