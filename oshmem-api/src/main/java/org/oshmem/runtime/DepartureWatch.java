@@ -8,12 +8,23 @@ final class DepartureWatch implements Waiter, Backoff.Watch {
     private final Pe pe;
     private final Members members;
     private final Supplier<String> description;
+    private final boolean blocks;
 
     DepartureWatch(Pe pe, Members members, String description) {
         this(pe, members, () -> description);
     }
 
     DepartureWatch(Pe pe, Members members, Supplier<String> description) {
+        this(pe, members, description, true);
+    }
+
+    /** For a call that returns after each pause. The program may then end the wait itself, so it is part of no deadlock. */
+    static DepartureWatch polled(Pe pe, Members members, String description) {
+        return new DepartureWatch(pe, members, () -> description, false);
+    }
+
+    private DepartureWatch(Pe pe, Members members, Supplier<String> description, boolean blocks) {
+        this.blocks = blocks;
         this.pe = pe;
         this.members = members;
         this.description = description;
@@ -31,7 +42,7 @@ final class DepartureWatch implements Waiter, Backoff.Watch {
 
     @Override
     public boolean needsItsProgram() {
-        return true;
+        return blocks;
     }
 
     @Override

@@ -61,7 +61,7 @@ final class RuntimeAggregator implements Aggregator {
         int n = team.nPes();
         this.team = team;
         this.region = region;
-        this.waiter = new DepartureWatch(team.pe, team.members, "an aggregator");
+        this.waiter = DepartureWatch.polled(team.pe, team.members, "an aggregator");
         this.itemWords = itemWords;
         this.pipes = new Pipe[n];
         Arrays.setAll(pipes, peer -> new Pipe(region, 0, slotBytes, team.spml, team.myPe(), peer));
