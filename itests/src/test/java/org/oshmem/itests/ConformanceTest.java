@@ -9,7 +9,7 @@ import org.oshmem.testkit.SpmlConformance;
 class ConformanceTest {
     @TestFactory
     ScollConformance scollBasic() {
-        return ScollConformance.of("basic").in(MemorySpace.HOST);
+        return ScollConformance.of("basic").in(MemorySpace.HOST).teamSizes(1, 2, 3, 4, 7);
     }
 
     @TestFactory
@@ -46,7 +46,7 @@ class ConformanceTest {
 
     @TestFactory
     ScollConformance scollHier() {
-        return ScollConformance.of("hier").with("scoll_hier_buffer_size", "16k");
+        return ScollConformance.of("hier").with("scoll_hier_buffer_size", "16k").teamSizes(2, 3, 4, 5, 7);
     }
 
     @TestFactory

@@ -33,6 +33,10 @@ class GpuTransferTest {
     @BeforeAll
     static void buildTheSoftwareNic() throws Exception {
         Needs.gpu();
+        nic = System.getProperty("oshmem.softwareNic"); // gpu-suite brings one, for a machine without rdma-core
+        if (nic != null) {
+            return;
+        }
         Needs.verbs();
         Path source = folder.resolve("software_nic.cpp");
         try (InputStream in = GpuTransferTest.class.getResourceAsStream("software_nic.cpp")) {
@@ -165,7 +169,7 @@ class GpuTransferTest {
                     checks.goWrong(0);
                 }))
                 .hasMessageContaining("PE 1: running its own code at GpuTransferTest.java:")
-                .hasMessageContaining("PE 0: in synchronize");
+                .hasMessageContaining("PE 0: in a stream at KernelChecks.java:");
     }
 
     @Test

@@ -19,7 +19,6 @@ import org.oshmem.Shmem;
 import org.oshmem.Span;
 import org.oshmem.SymmetricLongs;
 import org.oshmem.device.Device;
-import org.oshmem.device.DeviceUnavailableException;
 
 /** UCX and the two-level collectives, with PEs as threads. */
 class NetworkTest {
@@ -93,7 +92,9 @@ class NetworkTest {
     void aUcxThatCannotServeTheGpuSaysWhyAndTheJobGoesOn(String kind, String reason) {
         TestJob.run(2, TWO_GPU_HOSTS + " spml_ucx_device_memory=" + kind, shmem -> {
             SymmetricLongs array = shmem.device().mallocLongs(1);
-assertThatThrownBy(() -> shmem.p(array, 0, 1, 1 - shmem.myPe())).hasMessageContaining("only kernels can reach the GPU memory of PE").hasMessageContaining(reason);
+            assertThatThrownBy(() -> shmem.p(array, 0, 1, 1 - shmem.myPe()))
+                    .hasMessageContaining("only kernels can reach the GPU memory of PE")
+                    .hasMessageContaining(reason);
             Scenarios.countOnOneWord(shmem);
         });
     }

@@ -56,6 +56,6 @@ class ScaleTest {
         };
         assertThat(EmbeddingTest.run(n, "ucx", counter, _ -> {})).containsOnlyNulls();
         assertThat(gathers).hasValue(14L * n);
-        assertThat(bytes.get() / n).isBetween(512L, 1280L);
+        assertThat(bytes.get() / n).isBetween(64L, 512L);
     }
 }

@@ -2,6 +2,7 @@ package org.oshmem.itests;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
@@ -200,15 +201,16 @@ final class Scenarios {
     }
 
     static void kernelsAcrossHosts(Shmem shmem) {
-KernelChecks checks = new KernelChecks(shmem);
-checks.checkScope(shmem.world(), 3, new Dim3(5, 1, 1), 10);
-checks.checkWords(3);
-checks.checkLargeTransfers();
-SymmetricLongs word = shmem.device().mallocLongs(1);
-IO.println(catchThrowable(() -> shmem.world().exchange().send(word, 0).run()).getMessage());
-}
+        KernelChecks checks = new KernelChecks(shmem);
+        checks.checkScope(shmem.world(), 3, new Dim3(5, 1, 1), 10);
+        checks.checkWords(3);
+        checks.checkLargeTransfers();
+        SymmetricLongs word = shmem.device().mallocLongs(1);
+        IO.println(catchThrowable(() -> shmem.world().exchange().send(word, 0).run())
+                .getMessage());
+    }
 
-static void everyGpuKernel(Shmem shmem) {
+    static void everyGpuKernel(Shmem shmem) {
         GpuPrograms.collectives(shmem, 30);
         new CollectiveModel(shmem.device(), shmem.nPes()).checkEveryReduction(shmem.world(), 38);
         GpuPrograms.messages(shmem, 8);

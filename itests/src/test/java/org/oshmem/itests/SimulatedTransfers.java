@@ -1,19 +1,25 @@
 package org.oshmem.itests;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What {@link SimulatedGpuTest} runs: the GPU's tests of transfers, and proof that they would see a fault. */
 class SimulatedTransfers extends GpuTransferTest {
     /** Debian's UCX knows nothing of GPUs. */
-@Test
-void kernelsOfTwoHostsMeetThroughTheProxy() throws Exception {
-assertThat(ClusterTest.start("system", 1, Run.scenarioCommand("--timeout 100", "kernelsAcrossHosts")).await().assertQuietSuccess().lines())
-.hasSize(2)
-.allMatch(line -> line.endsWith("messages on the GPU need PEs that all map each other's GPU memory"));
-}
+    @Test
+    void kernelsOfTwoHostsMeetThroughTheProxy() throws Exception {
+        assertThat(ClusterTest.start("system", 1, Run.scenarioCommand("--timeout 100", "kernelsAcrossHosts"))
+                        .await()
+                        .assertQuietSuccess()
+                        .lines())
+                .hasSize(2)
+                .allMatch(line -> line.endsWith("messages on the GPU need PEs that all map each other's GPU memory"));
+    }
 
-@ParameterizedTest
+    @ParameterizedTest
     @CsvSource(
             delimiter = '#',
             value = {

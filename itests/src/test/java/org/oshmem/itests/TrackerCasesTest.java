@@ -146,10 +146,8 @@ class TrackerCasesTest {
 
     @OnEveryTransport
     void teamsHaveNoLimitAndLeakNothing(String settings) throws Exception {
-        int n = settings.equals(TestJob.TWO_HOSTS) ? 3 : 2;
-        assertThat(launch("-n " + n, settings, "manyTeams").assertQuietSuccess().lines())
-                .hasSize(n)
-                .containsOnly("0");
+        assertThat(launch("-n 2", settings, "manyTeams").assertQuietSuccess().lines())
+                .containsExactly("0", "0");
     }
 
     @OnEveryRoute

@@ -7,7 +7,14 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -16,7 +23,18 @@ import org.oshmem.runtime.mca.Registry;
 import org.oshmem.testkit.model.KernelChecks;
 
 /** Compiles the header and the transport's kernels for the GPU, and runs them on host threads. No GPU is needed. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class DeviceCodeTest {
+    /** It takes as long as all the rest, so it runs beside them. */
+    private static CompletableFuture<String> wholeHeader;
+
+    @BeforeAll
+    static void startTheLongCompilation() {
+        CudaBindingTest.nvrtc();
+        KernelSource source = new KernelSource("checks.cu", KernelChecks.SOURCE, composed());
+        wholeHeader = CompletableFuture.supplyAsync(() -> CudaBindingTest.compile(source, 90));
+    }
+
     private static SortedMap<String, String> composed() {
         return new DeviceHeaders(Registry.load()).files();
     }
@@ -31,8 +49,10 @@ class DeviceCodeTest {
     }
 
     @Test
-    void theWholeHeaderCompilesWithItsMarkers() {
-        assertThat(CudaBindingTest.compile(new KernelSource("checks.cu", KernelChecks.SOURCE, composed()), 90))
+    @Order(Integer.MAX_VALUE)
+    @Timeout(300)
+    void theWholeHeaderCompilesWithItsMarkers() throws Exception {
+        assertThat(wholeHeader.get(4, TimeUnit.MINUTES))
                 .contains(
                         "oshmem_header",
                         "oshmem_state_1",
