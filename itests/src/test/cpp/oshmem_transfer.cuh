@@ -2,6 +2,9 @@
 // non-blocking put's source only then. Non-blocking gets arrive at the next quiet.
 #pragma once
 
+#include <atomic>
+#include <utility>
+
 #include "host_job.h"
 #include "oshmem_route.cuh"
 
