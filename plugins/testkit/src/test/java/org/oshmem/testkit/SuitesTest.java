@@ -60,7 +60,9 @@ class SuitesTest {
         System.setProperty(Search.REPLAY, message.substring(message.lastIndexOf('=') + 1));
         try {
             assertThat(ScollConformance.of("faulty")).hasSize(1);
-            assertThat(failureOf(ScollConformance.of("faulty"), "")).isEqualTo(message);
+            // Which PE is the first to see the wrong byte is up to the threads.
+            assertThat(failureOf(ScollConformance.of("faulty"), "").replaceFirst("PE \\d threw.*", ""))
+                    .isEqualTo(message.replaceFirst("PE \\d threw.*", ""));
         } finally {
             System.clearProperty(Search.REPLAY);
         }
