@@ -97,11 +97,12 @@ class LauncherTest {
 
     @Test
     void pe0GetsTheInputAndAllGetTheSettings() throws Exception {
-        Run run = Run.scenario("-n 2 -x GREETING=a=b -Dcolour=red -J-Xmx64m", "echoInput");
+        Run run = Run.scenario("-n 2 -x GREETING=a=b -Dcolour=red -J-Xmx64m -J-Dshade=dark", "echoInput");
         try (OutputStream in = run.process.getOutputStream()) {
             in.write("typed".getBytes(UTF_8));
         }
-        assertThat(run.await().assertQuietSuccess().lines()).containsExactlyInAnyOrder("0:typed:a=b:red", "1::a=b:red");
+        assertThat(run.await().assertQuietSuccess().lines())
+                .containsExactlyInAnyOrder("0:typed:a=b:red:dark", "1::a=b:red:dark");
     }
 
     @Test
@@ -124,6 +125,7 @@ class LauncherTest {
                 "run -n 0 Main|2|-n is 0; it must be from 1 to 4096",
                 "run -n many Main|2|'many' is not an int",
                 "run -n 2|2|Missing required parameter: 'PROGRAM'",
+                "run -n 2 -J|2|-J needs an option",
                 "run --thread Main|2|Unknown option: '--thread'",
                 "rnu|2|Unmatched argument",
                 "bench --mca scoll_sm_priorty 1|1|did you mean scoll_sm_priority?",

@@ -264,7 +264,7 @@ final class Scenarios {
 
     static void echoInput(Shmem shmem) throws IOException {
         IO.println(shmem.myPe() + ":" + new String(System.in.readAllBytes(), UTF_8) + ":" + System.getenv("GREETING")
-                + ":" + System.getProperty("colour"));
+                + ":" + System.getProperty("colour") + ":" + System.getProperty("shade"));
     }
 
     static void throwAmidBarriers(Shmem shmem) {

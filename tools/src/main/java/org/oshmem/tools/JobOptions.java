@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Stack;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.runtime.Jobs;
 import org.oshmem.tools.launch.JobFolder;
@@ -45,7 +46,11 @@ final class JobOptions {
             description = "Sets a system property for the PEs.")
     private Map<String, String> properties = new LinkedHashMap<>();
 
-    @Option(names = "-J", paramLabel = "OPTION", description = "Gives an option to each PE's JVM, such as -J-Xmx2g.")
+    @Option(
+            names = "-J",
+            paramLabel = "OPTION",
+            parameterConsumer = AnyWord.class,
+            description = "Gives an option to each PE's JVM, such as -J-Xmx2g.")
     private List<String> jvmOptions = new ArrayList<>();
 
     @Option(names = "--tag-output", description = "Starts each line with the PE that printed it.")
@@ -65,6 +70,18 @@ final class JobOptions {
 
     @CommandLine.Spec(CommandLine.Spec.Target.MIXEE)
     private CommandLine.Model.@Nullable CommandSpec spec;
+
+    /** Takes the next word even if it is also an option of ours, as {@code -Dname=value} is. */
+    static final class AnyWord implements CommandLine.IParameterConsumer {
+        @Override
+        public void consumeParameters(
+                Stack<String> words, CommandLine.Model.ArgSpec option, CommandLine.Model.CommandSpec command) {
+            if (words.isEmpty()) {
+                throw new CommandLine.ParameterException(command.commandLine(), "-J needs an option, as in -J-Xmx2g.");
+            }
+            option.<List<String>>getValue().add(words.pop());
+        }
+    }
 
     CommandLine.ParameterException usageError(String message) {
         return new CommandLine.ParameterException(requireNonNull(spec).commandLine(), message);
