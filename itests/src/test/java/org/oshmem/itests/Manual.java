@@ -7,13 +7,23 @@ import java.util.regex.Pattern;
 
 /** The code blocks of the README and the docs. */
 final class Manual {
+    record Block(String language, String text) {}
+
+    private static final Pattern BLOCK = Pattern.compile("(?ms)^```(\\w*)\n(.*?)^```");
+
     private Manual() {}
 
-    static List<String> blocks(String page, String language) throws IOException {
-        return Pattern.compile("(?ms)^```" + language + "\n(.*?)^```")
-                .matcher(Files.readString(Run.CHECKOUT.resolve(page)))
+    static List<Block> blocks(String page) throws IOException {
+        return BLOCK.matcher(Files.readString(Run.CHECKOUT.resolve(page)))
                 .results()
-                .map(block -> block.group(1))
+                .map(block -> new Block(block.group(1), block.group(2)))
+                .toList();
+    }
+
+    static List<String> blocks(String page, String language) throws IOException {
+        return blocks(page).stream()
+                .filter(block -> block.language().equals(language))
+                .map(Block::text)
                 .toList();
     }
 }

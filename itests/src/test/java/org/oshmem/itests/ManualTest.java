@@ -127,7 +127,7 @@ class ManualTest {
                 .collect(Collectors.joining("\n"));
         ProcessBuilder shell = new ProcessBuilder("sh", "-ec", script).directory(folder.toFile());
         shell.environment().merge("PATH", Run.COMMAND.getParent().toString(), (path, ours) -> ours + ":" + path);
-        assertThat(Release.succeed(shell).out()).contains("[0, 1]", "sm/direct");
+        assertThat(Run.succeed(shell).out()).contains("[0, 1]", "sm/direct");
         assertThat(folder.resolve("machine.conf")).isRegularFile();
         assertThat(folder.resolve("trace/report.html")).isNotEmptyFile();
         assertThat(folder.resolve("job.json")).isNotEmptyFile();

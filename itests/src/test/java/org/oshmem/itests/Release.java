@@ -1,38 +1,16 @@
 package org.oshmem.itests;
 
-import static org.assertj.core.api.Assertions.assertThat;
+import static org.oshmem.itests.Run.succeed;
 
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** A fresh clone of the sources, built by the README's command and published. Made once, for all tests. */
+/** A fresh clone of the sources, built by the README's command and published. */
 record Release(Run.Result firstRun, Path repository) {
-    static final Duration BUILD = Duration.ofMinutes(4);
-
-    private static Release made;
-
-    static synchronized Release get() throws Exception {
-        if (made == null) {
-            Path folder = Files.createTempDirectory("release");
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> remove(folder)));
-            made = make(folder);
-        }
-        return made;
-    }
-
-    private static void remove(Path folder) {
-        try {
-            Run.of("rm", "-rf", folder.toString()).await();
-        } catch (Exception e) {
-            throw new IllegalStateException(e);
-        }
-    }
-
-    private static Release make(Path folder) throws Exception {
+    static Release make(Path folder) throws Exception {
         // Through a repository of its own, which has the sources as they are now, committed or not.
         succeed(new ProcessBuilder("sh", "-ec", """
                 git init -q --bare origin
@@ -84,11 +62,5 @@ record Release(Run.Result firstRun, Path repository) {
         ProcessBuilder builder = new ProcessBuilder("mvn", "-B", "-q").directory(project.toFile());
         builder.command().addAll(List.of(arguments));
         return usedBy(builder);
-    }
-
-    static Run.Result succeed(ProcessBuilder builder) throws Exception {
-        Run.Result result = new Run(builder).await(BUILD);
-        assertThat(result.status()).as("%s gave %s", builder.command(), result).isZero();
-        return result;
     }
 }

@@ -1,15 +1,14 @@
 package org.oshmem.itests;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.oshmem.itests.Release.succeed;
+import static org.oshmem.itests.Run.succeed;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.zip.ZipFile;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -17,7 +16,6 @@ import org.junit.jupiter.api.io.TempDir;
 /** What a user who starts from a clone gets, and projects of theirs that depend on it. */
 @Timeout(600)
 class ReleaseTest {
-    private static final Pattern BLOCK = Pattern.compile("(?ms)^```(sh|java)\n(.*?)^```");
     private static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin/java").toString();
 
@@ -29,19 +27,27 @@ class ReleaseTest {
             "-Doshmem.mca.bootstrap=pmix",
             "-Doshmem.mca.monitor=trace");
 
+    private static Release release;
+
     @TempDir
     Path project;
 
+    @BeforeAll
+    @Timeout(600)
+    static void buildAndPublish(@TempDir Path folder) throws Exception {
+        release = Release.make(folder);
+    }
+
     @Test
     void aFreshCloneRunsTheReadmesCommand() throws Exception {
-        Run.Result first = Release.get().firstRun();
+        Run.Result first = release.firstRun();
         assertThat(first.err()).startsWith("oshmem: building").hasLineCount(1);
         NasFtTest.assertClassS(new Run.Result(first.status(), first.out(), ""));
     }
 
     @Test
     void theBomListsWhatIsPublishedWithItsSourcesAndJavadoc() throws Exception {
-        Path group = Release.get().repository().resolve("org/oshmem");
+        Path group = release.repository().resolve("org/oshmem");
         String version = group.resolve("oshmem-api").toFile().list((_, name) -> !name.endsWith(".xml"))[0];
         String bom = Files.readString(group.resolve("oshmem-bom/%s/oshmem-bom-%<s.pom".formatted(version)));
         for (String artifact : group.toFile().list((_, name) -> !name.matches(".*-(parent|bom)"))) {
@@ -71,7 +77,7 @@ class ReleaseTest {
     @Test
     void aMavenProjectDependsOnOneArtifact() throws Exception {
         copyTheConsumer();
-        succeed(Release.get().maven(project, "package"));
+        succeed(release.maven(project, "package"));
         assertRuns(project.resolve("target/lib"), project.resolve("target/ring-all.jar"));
     }
 
@@ -79,7 +85,6 @@ class ReleaseTest {
     @Test
     void aGradleProjectDependsOnOneArtifact() throws Exception {
         Path gradle = Needs.gradle();
-        Release release = Release.get();
         copyTheConsumer();
         String shadow =
                 Files.readString(project.resolve("build.gradle")).replaceFirst("(?s).*classpath '(.*?)'.*", "$1");
@@ -108,18 +113,19 @@ class ReleaseTest {
     @Test
     void thePluginGuideWorks() throws Exception {
         StringBuilder script = new StringBuilder("set -e\n");
-        for (Matcher block = BLOCK.matcher(Files.readString(Run.CHECKOUT.resolve("docs/plugins.md"))); block.find(); ) {
-            String text = block.group(2);
-            script.append(
-                    block.group(1).equals("sh")
-                            ? text
-                            : "cat > " + text.substring(3, text.indexOf('\n')) + " <<'END'\n" + text + "END\n");
+        for (Manual.Block block : Manual.blocks("docs/plugins.md")) {
+            String text = block.text();
+            if (block.language().equals("sh")) {
+                script.append(text);
+            } else if (block.language().equals("java")) {
+                script.append("cat > " + text.substring(3, text.indexOf('\n')) + " <<'END'\n" + text + "END\n");
+            }
         }
         Path empty = Files.createDirectory(project.resolve("new user"));
         ProcessBuilder shell = new ProcessBuilder("sh", "-c", script.toString()).directory(empty.toFile());
         shell.environment().put("OSHMEM", Run.CHECKOUT.toString());
         shell.environment().put("PATH", Run.CHECKOUT.resolve("bin") + ":" + System.getenv("PATH"));
-        Run.Result result = succeed(Release.get().usedBy(shell));
+        Run.Result result = succeed(release.usedBy(shell));
         assertThat(result.out())
                 .contains("scoll_bruck_max_size = 1024", "machine.conf has")
                 .containsPattern("bruck +[0-9,.]+  [0-9.]+ \\([0-9.]+ to [0-9.]+\\)")

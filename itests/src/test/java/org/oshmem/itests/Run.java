@@ -21,6 +21,8 @@ public final class Run {
 
     private static final Duration DEADLINE = Duration.ofSeconds(110);
 
+    private static final Duration BUILD_DEADLINE = Duration.ofMinutes(4);
+
     public record Result(int status, String out, String err) {
         public Result assertQuietSuccess() {
             assertThat(err).as("standard error").isEmpty();
@@ -59,6 +61,13 @@ public final class Run {
 
     static Result oshmem(String words, Object... more) throws Exception {
         return new Run(command(words, more)).await();
+    }
+
+    /** Runs a command that may take as long as a build. */
+    static Result succeed(ProcessBuilder builder) throws Exception {
+        Result result = new Run(builder).await(BUILD_DEADLINE);
+        assertThat(result.status()).as("%s gave %s", builder.command(), result).isZero();
+        return result;
     }
 
     static String testClasses() throws URISyntaxException {
