@@ -2,13 +2,12 @@ package org.oshmem.itests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.oshmem.itests.OtherCudaLibrary.call;
 
-import com.sun.jna.NativeLibrary;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -202,38 +201,32 @@ class GpuStreamTest {
         });
     }
 
-    /** The driver stands in for another library, with its own memory, stream and capture. */
     @Test
     void anotherLibrarySharesMemoryAndStreams() {
-        NativeLibrary cuda = NativeLibrary.getInstance("libcuda.so.1");
-        BiConsumer<String, List<Object>> call =
-                (name, arguments) -> assertThat(cuda.getFunction(name).invokeInt(arguments.toArray()))
-                        .as(name)
-                        .isZero();
         TestJob.run(1, "", shmem -> {
             Device gpu = shmem.device(0);
             SymmetricInts ours = gpu.mallocInts(1000), sum = gpu.mallocInts(1000);
             long[] memory = new long[1], handle = new long[1], graph = new long[1], executable = new long[1];
-            call.accept("cuCtxSetCurrent", List.of(gpu.context()));
-            call.accept("cuMemAlloc_v2", List.of(memory, 4000L));
-            call.accept("cuStreamCreate", List.of(handle, 1));
+            call("cuCtxSetCurrent", gpu.context());
+            call("cuMemAlloc_v2", memory, 4000L);
+            call("cuStreamCreate", handle, 1);
             Span<Integer> theirs = gpu.wrapInts(memory[0], 1000);
             assertThatThrownBy(() -> gpu.wrapInts(memory[0], 1001)).hasMessageContaining("ends after 4000 bytes");
             try (DeviceStream stream = gpu.wrapStream(handle[0])) {
                 assertThatThrownBy(() -> gpu.wrapStream(handle[0])).hasMessageContaining("wrapped already");
-                call.accept("cuStreamBeginCapture_v2", List.of(handle[0], 0));
-                call.accept("cuMemsetD32Async", List.of(ours.deviceAddress(), 7, 1000L, stream.handle()));
+                call("cuStreamBeginCapture_v2", handle[0], 0);
+                call("cuMemsetD32Async", ours.deviceAddress(), 7, 1000L, stream.handle());
                 IntStream.range(0, 200).forEach(_ -> shmem.world().on(stream).reduce(Op.SUM, sum, ours, 1000));
                 shmem.world().on(stream).exchange().send(sum, 0).recv(theirs, 0).run();
-                call.accept("cuStreamEndCapture", List.of(handle[0], graph));
-                call.accept("cuGraphInstantiateWithFlags", List.of(executable, graph[0], 0L));
-                call.accept("cuGraphLaunch", List.of(executable[0], handle[0]));
+                call("cuStreamEndCapture", handle[0], graph);
+                call("cuGraphInstantiateWithFlags", executable, graph[0], 0L);
+                call("cuGraphLaunch", executable[0], handle[0]);
             }
             int[] read = new int[1000];
-            call.accept("cuMemcpyDtoH_v2", List.of(read, memory[0], 4000L));
+            call("cuMemcpyDtoH_v2", read, memory[0], 4000L);
             assertThat(read).containsOnly(7);
-            call.accept("cuStreamDestroy_v2", List.of(handle[0]));
-            call.accept("cuMemFree_v2", List.of(memory[0]));
+            call("cuStreamDestroy_v2", handle[0]);
+            call("cuMemFree_v2", memory[0]);
         });
     }
 

@@ -3,14 +3,12 @@ package org.oshmem.spml.cuda;
 import static org.oshmem.spml.cuda.Driver.check;
 
 import com.sun.jna.Native;
-import java.util.Arrays;
 import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ShmemException;
 
@@ -20,7 +18,8 @@ import org.oshmem.ShmemException;
  */
 final class CudaContext {
     /** A driver stream with its events, which PEs borrow. */
-    record Queue(long stream, long followEvent, long evenEvent, long oddEvent, boolean isForeign) {}
+    record Queue(
+            long stream, LaunchTurns.Seat seat, long followEvent, long evenEvent, long oddEvent, boolean isForeign) {}
 
     final int ordinal;
     final long handle;
@@ -32,14 +31,13 @@ final class CudaContext {
     final int architecture;
 
     final GraphGate graphs = new GraphGate();
-    final LaunchTurns turns = new LaunchTurns();
 
     private final int device;
     private final int connections;
     private final Deque<Queue> freeQueues = new ConcurrentLinkedDeque<>();
     private final Set<Long> foreignStreams = ConcurrentHashMap.newKeySet();
     private final IdentityHashMap<KernelSource, Long> modules = new IdentityHashMap<>();
-    private volatile long[] launched = {};
+    private final LaunchTurns turns = new LaunchTurns(System::nanoTime);
 
     CudaContext(int ordinal, int device, UUID uuid, int connections) {
         this.ordinal = ordinal;
@@ -60,10 +58,10 @@ final class CudaContext {
         check(Driver.cuDevicePrimaryCtxRetain(made, device), "cuDevicePrimaryCtxRetain");
         handle = made[0];
         makeCurrent();
-        // Made together and kept, so that each has a hardware queue to itself.
+        // No more streams than hardware queues, so that no stream's work waits behind another's.
         for (int i = 0; i < connections; i++) {
             check(Driver.cuStreamCreate(made, Driver.CU_STREAM_NON_BLOCKING), "cuStreamCreate");
-            freeQueues.add(new Queue(made[0], newEvent(), newEvent(), newEvent(), false));
+            freeQueues.add(newQueue(made[0], false));
         }
     }
 
@@ -71,6 +69,10 @@ final class CudaContext {
         int[] value = new int[1];
         check(Driver.cuDeviceGetAttribute(value, which, device), "cuDeviceGetAttribute");
         return value[0];
+    }
+
+    private Queue newQueue(long stream, boolean isForeign) {
+        return new Queue(stream, turns.new Seat(), newEvent(), newEvent(), newEvent(), isForeign);
     }
 
     private static long newEvent() {
@@ -112,7 +114,7 @@ final class CudaContext {
             throw new ShmemException(
                     "wrapStream: the stream is wrapped already; PEs that shared one would wait for each other for ever");
         }
-        return new Queue(stream, newEvent(), newEvent(), newEvent(), true);
+        return newQueue(stream, true);
     }
 
     void returnQueue(Queue queue) {
@@ -151,18 +153,6 @@ final class CudaContext {
             check(status, "cuPointerGetAttribute");
         }
         return value[0];
-    }
-
-    /** Says so once for each of the library's own kernels, whose handles last as long as the context. */
-    boolean isFirstLaunch(long function) {
-        if (Arrays.binarySearch(launched, function) >= 0) {
-            return false;
-        }
-        // Of two threads' additions one may be lost, which costs another turn.
-        launched = LongStream.concat(LongStream.of(launched), LongStream.of(function))
-                .sorted()
-                .toArray();
-        return true;
     }
 
     /** Loads a kernel whole. Left to its first launch, loading would wait for kernels that wait for this one. */

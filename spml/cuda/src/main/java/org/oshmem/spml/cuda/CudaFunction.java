@@ -41,7 +41,6 @@ final class CudaFunction implements GpuKernels.Kernel {
     private int allowedSharedBytes;
     private long lastShape;
     private int lastResident;
-    private boolean hasRun;
 
     CudaFunction(CudaGpu gpu, long function, boolean usesHeader) {
         this.gpu = gpu;
@@ -134,8 +133,7 @@ final class CudaFunction implements GpuKernels.Kernel {
         allow(sharedBytes);
         parameters.set(JAVA_LONG, peAt + PE_TEAM, world);
         MemorySegment.copy(arguments, 0, parameters, JAVA_LONG, argumentAt(0), arguments.length);
-        long turn = stream.beginLaunch(!hasRun);
-        hasRun |= stream.recording() == null;
+        long turn = stream.beginLaunch(true);
         try {
             int status = Driver.cuLaunchKernelEx(
                     config.fill(stream.handle(), grid, block, sharedBytes), function, parameters.address(), 0);

@@ -10,7 +10,6 @@ final class CudaGraph implements Gpu.Graph {
     private final long graph;
     private final Recording recording;
     private long executable;
-    private boolean hasRun;
 
     /** Takes over the driver's graph. */
     CudaGraph(CudaContext context, long graph, Recording recording) {
@@ -41,7 +40,12 @@ final class CudaGraph implements Gpu.Graph {
             long[] made = new long[1];
             check(Driver.cuGraphInstantiateWithFlags(made, graph, 0), "cuGraphInstantiate");
             executable = made[0];
-            check(Driver.cuGraphUpload(executable, stream.handle()), "cuGraphUpload");
+            long turn = stream.takeTurn(false);
+            try {
+                check(Driver.cuGraphUpload(executable, stream.handle()), "cuGraphUpload");
+            } finally {
+                stream.endTurn(turn);
+            }
         }
     }
 
@@ -54,8 +58,7 @@ final class CudaGraph implements Gpu.Graph {
             recording.replay(stream);
             return;
         }
-        long turn = stream.beginLaunch(!hasRun);
-        hasRun = true;
+        long turn = stream.beginLaunch(recording.hasKernel());
         try {
             check(Driver.cuGraphLaunch(executable, stream.handle()), "cuGraphLaunch");
         } finally {

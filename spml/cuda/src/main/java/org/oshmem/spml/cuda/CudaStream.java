@@ -38,7 +38,6 @@ final class CudaStream implements Gpu.Stream {
     private long eventToPass;
     private volatile @Nullable Recording recording;
     private boolean mayWait = true;
-    private boolean isUsed;
     private boolean closed;
 
     CudaStream(CudaGpu gpu, CudaContext.Queue queue) {
@@ -61,26 +60,32 @@ final class CudaStream implements Gpu.Stream {
         return recording;
     }
 
-    /**
-     * Comes before the driver is given work that may wait for a peer, and {@link #endLaunch} after, with the result.
-     *
-     * @param isFirst whether the driver has yet to run that kernel or graph
-     */
-    long beginLaunch(boolean isFirst) {
+    /** Comes before the driver is given work that may wait for a peer, and {@link #endLaunch} after, with the result. */
+    long beginLaunch(boolean isKernel) {
         if (recording == null && mayWait) {
             pass.begin();
         }
-        return takeTurn(isFirst);
+        return takeTurn(isKernel);
     }
 
-    private long takeTurn(boolean isFirst) {
-        boolean isAlone = recording == null && (isFirst || !isUsed);
-        isUsed |= isAlone;
-        return context.turns.enter(isAlone);
+    /** Comes before the driver is given any other work, and {@link #endTurn} after, with the result. */
+    long takeTurn(boolean isKernel) {
+        Recording graph = recording;
+        if (graph == null) {
+            return queue.seat().enter(isKernel);
+        }
+        if (isKernel) {
+            graph.noteKernel();
+        }
+        return LaunchTurns.NO_TURN;
+    }
+
+    void endTurn(long turn) {
+        queue.seat().leave(turn);
     }
 
     void endLaunch(long turn) {
-        context.turns.leave(turn);
+        endTurn(turn);
         if (recording == null && mayWait) {
             pass.end();
         }
@@ -130,7 +135,7 @@ final class CudaStream implements Gpu.Stream {
             try {
                 check(Driver.cuMemcpyAsync(dest, source, bytes, handle()), "cuMemcpyAsync");
             } finally {
-                context.turns.leave(turn);
+                endTurn(turn);
             }
             Recording graph = recording;
             if (graph != null) {

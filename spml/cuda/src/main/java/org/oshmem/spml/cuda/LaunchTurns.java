@@ -1,35 +1,81 @@
 package org.oshmem.spml.cuda;
 
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.StampedLock;
+import java.util.function.LongSupplier;
 
 /**
- * Lets the first launch of a kernel, or on a stream, go into the driver alone. Made at the same moment as another
- * thread's, such a launch can end up behind that thread's work, and never start if that work waits for it.
+ * Keeps two streams from getting one hardware queue, where a kernel that waits would keep its peer from starting.
+ *
+ * <p>A stream keeps its queue until that is the least recently used one, and another stream needs one. Two threads
+ * that launch at the same moment can both be given it. So a stream that may have lost its queue goes into the driver
+ * alone. The others go together, which is two to four times as fast.
  */
 final class LaunchTurns {
+    /** Less than it takes to use all the other queues, and more than sixteen streams take to launch one by one. */
+    static final long KEPT_NANOS = 100_000;
+
     /** The one ahead may be blocked in the driver, until work runs that is still to be enqueued. */
-    private static final long PATIENCE_MILLIS = 200;
+    static final long PATIENCE_NANOS = 200_000_000;
 
-    private static final long NO_TURN = 0;
+    static final long NO_TURN = 0;
 
+    private final LongSupplier clock;
+
+    /** Only tried: a thread that slept on it would wake too late for its next launch to count as recent. */
     private final StampedLock lock = new StampedLock();
 
-    /** Returns what {@link #leave} takes. */
-    long enter(boolean alone) {
-        try {
-            return alone
-                    ? lock.tryWriteLock(PATIENCE_MILLIS, TimeUnit.MILLISECONDS)
-                    : lock.tryReadLock(PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
-        } catch (InterruptedException _) {
-            Thread.currentThread().interrupt();
-            return NO_TURN;
-        }
+    private final AtomicInteger waitingToBeAlone = new AtomicInteger();
+
+    LaunchTurns(LongSupplier nanoClock) {
+        this.clock = nanoClock;
     }
 
-    void leave(long turn) {
-        if (turn != NO_TURN) {
-            lock.unlock(turn);
+    @SuppressWarnings("ThreadPriorityCheck") // yielding is for speed; nothing relies on it
+    private long acquire(boolean alone) {
+        long turn = tryAcquire(alone);
+        if (turn == NO_TURN) {
+            long start = clock.getAsLong();
+            while ((turn = tryAcquire(alone)) == NO_TURN && clock.getAsLong() - start < PATIENCE_NANOS) {
+                Thread.yield();
+            }
+        }
+        return turn;
+    }
+
+    private long tryAcquire(boolean alone) {
+        return alone ? lock.tryWriteLock() : waitingToBeAlone.get() == 0 ? lock.tryReadLock() : NO_TURN;
+    }
+
+    /** One driver stream's part. */
+    final class Seat {
+        private volatile long kernelAt = clock.getAsLong() - KEPT_NANOS;
+
+        /** Other work may go to a copy engine's queue, and so does not keep the kernels' one. */
+        private volatile long workAt = kernelAt;
+
+        /** Comes before the driver is given work. Returns what {@link #leave} takes. */
+        long enter(boolean isKernel) {
+            long turn = acquire(false);
+            long now = clock.getAsLong();
+            if (turn != NO_TURN && now - (isKernel ? kernelAt : workAt) >= KEPT_NANOS) {
+                waitingToBeAlone.incrementAndGet();
+                lock.unlockRead(turn);
+                turn = acquire(true);
+                waitingToBeAlone.decrementAndGet();
+                now = clock.getAsLong();
+            }
+            workAt = now;
+            if (isKernel) {
+                kernelAt = now;
+            }
+            return turn;
+        }
+
+        void leave(long turn) {
+            if (turn != NO_TURN) {
+                lock.unlock(turn);
+            }
         }
     }
 }

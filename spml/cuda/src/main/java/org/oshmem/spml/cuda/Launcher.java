@@ -40,7 +40,7 @@ public final class Launcher {
     public void launch(long function, Gpu.Stream target, int blocks, int threads) {
         CudaStream stream = (CudaStream) target;
         context.makeCurrent();
-        long turn = stream.beginLaunch(stream.recording() == null && context.isFirstLaunch(function));
+        long turn = stream.beginLaunch(true);
         try {
             Driver.check(
                     Driver.cuLaunchKernelEx(

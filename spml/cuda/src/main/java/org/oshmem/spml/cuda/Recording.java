@@ -8,6 +8,7 @@ import java.util.function.Consumer;
 final class Recording {
     private final List<Consumer<CudaStream>> steps = new ArrayList<>();
     private int weight;
+    private boolean hasKernel;
 
     /** A step is one node of the graph. */
     void add(Consumer<CudaStream> step) {
@@ -16,6 +17,14 @@ final class Recording {
 
     void addWeight(int launches) {
         weight += launches;
+    }
+
+    void noteKernel() {
+        hasKernel = true;
+    }
+
+    boolean hasKernel() {
+        return hasKernel;
     }
 
     int nodes() {

@@ -61,7 +61,7 @@ final class StreamReleaser {
                 for (long word : words) {
                     writes.write(word, StreamWords.LIMIT);
                 }
-                writes.enqueue(queue.stream());
+                writes.enqueue(queue);
             }
             return true;
         } catch (ShmemException _) {

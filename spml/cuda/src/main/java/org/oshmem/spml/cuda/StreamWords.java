@@ -96,11 +96,16 @@ public final class StreamWords {
     }
 
     /** For writes alone, on a queue that is no {@link CudaStream}. */
-    void enqueue(long queue) {
+    void enqueue(CudaContext.Queue queue) {
         int all = count;
         count = 0;
-        for (int done = 0; done < all; done += MAX_IN_A_CALL) {
-            submit(queue, operations, done, Math.min(MAX_IN_A_CALL, all - done));
+        long turn = queue.seat().enter(false);
+        try {
+            for (int done = 0; done < all; done += MAX_IN_A_CALL) {
+                submit(queue.stream(), operations, done, Math.min(MAX_IN_A_CALL, all - done));
+            }
+        } finally {
+            queue.seat().leave(turn);
         }
     }
 
