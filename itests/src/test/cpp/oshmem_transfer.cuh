@@ -82,6 +82,7 @@ inline u64 atomic(const State& state, u32, Remote word, u32 width, AtomicOp op, 
     return 0;
 }
 
+inline bool is_installed() { return true; }
 inline void fence(const State&, u32) {}
 inline void quiet(const State& state, u32) { network.complete(state.me, true); }
 inline void make_consistent(const State&) {}

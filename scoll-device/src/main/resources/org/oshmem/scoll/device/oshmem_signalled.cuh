@@ -99,14 +99,16 @@ private:
     // thread, and a large one the group, since a proxy's data pass through the caller.
     template <class DestOn, class SourceFor>
     OSHMEM_FN void push(u64 bytes, DestOn dest_on, SourceFor source_for) const {
+        // Without a transfer the second loop is left out: its registers would make a caller's fast path spill.
+        bool by_group = transfer::is_installed() && bytes > THREADS_BYTES;
 #pragma unroll 1
-        for (u32 step = group_.rank(); bytes <= THREADS_BYTES && step < pes_; step += group_.size()) {
+        for (u32 step = group_.rank(); !by_group && step < pes_; step += group_.size()) {
             u32 to = ahead(step);
             if (team_.member(to).scratch) continue;
             route_.put_signal(Thread(), dest_on(to), source_for(to), bytes, counter_on(to), ADD, 1, false);
         }
 #pragma unroll 1
-        for (u32 step = 0; bytes > THREADS_BYTES && step < pes_; step++) {
+        for (u32 step = 0; by_group && step < pes_; step++) {
             u32 to = ahead(step);
             if (team_.member(to).scratch) continue;
             group_.sync();
@@ -124,7 +126,6 @@ private:
     // Also frees the source, and keeps this step's signals ahead of the next one's.
     OSHMEM_FN void await_all() {
         steps_++;
-        group_.sync();  // a lane that waits would slow down one that still signals
         const u64* counters = (const u64*)(team_.scratch + COUNTERS);
         bool arrived = true;
 #pragma unroll 1

@@ -14,6 +14,9 @@ using detail::State;
 
 constexpr u32 EVERY_CHANNEL = ~0u;  // only for quiet
 
+// A constant. If it is false, every hook that names a peer fails the job.
+OSHMEM_FN bool is_installed();
+
 template <class Group>
 OSHMEM_FN void put(Group, const State&, u32 channel, Remote dest, const u8* source, u64 bytes, bool blocking);
 template <class Group>

@@ -53,10 +53,12 @@ OSHMEM_FN void fence(const State& state, u32 channel) { OSHMEM_DISPATCH(fence(st
 OSHMEM_FN void quiet(const State& state, u32 channel) { OSHMEM_DISPATCH(quiet(state, channel)) }
 OSHMEM_FN void make_consistent(const State& state) { OSHMEM_DISPATCH(make_consistent(state)) }
 
-// A failed job ends the one thread that waits in a transfer for its group. The rest would then never wait again.
 #define OSHMEM_ANY(name, tag, call) || true
+OSHMEM_FN bool is_installed() { return false OSHMEM_EACH_TRANSFER(OSHMEM_ANY, ); }
+
+// A failed job ends the one thread that waits in a transfer for its group. The rest would then never wait again.
 OSHMEM_FN void after_call(const State& state) {
-    if ((false OSHMEM_EACH_TRANSFER(OSHMEM_ANY, )) && !state.all_mapped) detail::end_thread_if_aborted(state);
+    if (is_installed() && !state.all_mapped) detail::end_thread_if_aborted(state);
 }
 
 #undef OSHMEM_ANY
