@@ -141,6 +141,20 @@ class GpuKernelTest {
     }
 
     @Test
+    void aModuleWithoutTransfersServesOnlyMappedPeers() {
+        String source = "#define OSHMEM_NO_TRANSFERS\n" + SCALE;
+        TestJob.run(
+                2,
+                "spml_cuda_kernel_peers=all",
+                shmem -> assertScales(shmem, shmem.device().compile(source)));
+        TestJob.run(
+                2,
+                "spml_cuda_kernel_peers=none",
+                shmem -> assertThatThrownBy(() -> shmem.device().compile(source))
+                        .hasMessageContaining("or with OSHMEM_NO_TRANSFERS"));
+    }
+
+    @Test
     void misuseNamesItsCause() {
         TestJob.run(2, "", shmem -> {
             Device gpu = shmem.device();

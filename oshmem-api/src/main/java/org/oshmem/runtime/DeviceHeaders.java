@@ -69,7 +69,12 @@ public final class DeviceHeaders {
         SortedMap<String, String> files = new TreeMap<>();
         parts.forEach(part -> files.putAll(part.headers()));
         if (!transfers.isEmpty()) {
-            StringBuilder includes = new StringBuilder("#pragma once\n");
+            StringBuilder includes = new StringBuilder("""
+                    #pragma once
+                    #ifdef OSHMEM_NO_TRANSFERS
+                    #define OSHMEM_EACH_TRANSFER(EACH, CALL)
+                    #else
+                    """);
             StringBuilder list = new StringBuilder("#define OSHMEM_EACH_TRANSFER(EACH, CALL)");
             transfers.forEach((name, code) -> {
                 files.putAll(code.headers());
@@ -80,7 +85,9 @@ public final class DeviceHeaders {
                         .append(tagOf(name))
                         .append("u, CALL)");
             });
-            files.put("oshmem_installed.cuh", includes.append(list).append('\n').toString());
+            files.put(
+                    "oshmem_installed.cuh",
+                    includes.append(list).append("\n#endif\n").toString());
         }
         return files;
     }

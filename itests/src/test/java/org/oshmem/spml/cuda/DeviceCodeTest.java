@@ -35,9 +35,8 @@ class DeviceCodeTest {
     static void startTheLongCompilation() {
         CudaBindingTest.nvrtc();
         // The transfers would double the time. Their self-test and the examples compile them.
-        SortedMap<String, String> headers = composed();
-        headers.put("oshmem_installed.cuh", KernelSource.HEADERS.get("oshmem_installed.cuh"));
-        KernelSource source = new KernelSource("checks.cu", KernelChecks.SOURCE, headers);
+        KernelSource source =
+                new KernelSource("checks.cu", "#define OSHMEM_NO_TRANSFERS\n" + KernelChecks.SOURCE, composed());
         wholeHeader = CompletableFuture.supplyAsync(() -> CudaBindingTest.compile(source, 90));
     }
 
@@ -59,7 +58,8 @@ class DeviceCodeTest {
     @Timeout(330)
     void theWholeHeaderCompilesWithItsMarkers() throws Exception {
         assertThat(wholeHeader.get(5, TimeUnit.MINUTES))
-                .contains("oshmem_header", "oshmem_state_1", "oshmem_scoll_device_1", "flags_come_round");
+                .contains("oshmem_header", "oshmem_state_1", "oshmem_scoll_device_1", "flags_come_round")
+                .doesNotContain("oshmem_transfer_");
     }
 
     @Test

@@ -45,9 +45,9 @@ final class CudaModule implements GpuKernels.Module {
 
     private void require(String marker) {
         if (!has(marker)) {
-            throw new ShmemException(
-                    "the module was built with another release's or another component's headers (it lacks " + marker
-                            + "); export them again with oshmem headers, and rebuild it");
+            throw new ShmemException("the module was built with another release's or another component's headers"
+                    + (marker.startsWith("oshmem_transfer_") ? ", or with OSHMEM_NO_TRANSFERS" : "") + " (it lacks "
+                    + marker + "); export them again with oshmem headers, and rebuild it");
         }
     }
 
