@@ -37,7 +37,7 @@ final class CudaContext {
     private final Deque<Queue> freeQueues = new ConcurrentLinkedDeque<>();
     private final Set<Long> foreignStreams = ConcurrentHashMap.newKeySet();
     private final IdentityHashMap<KernelSource, Long> modules = new IdentityHashMap<>();
-    private final LaunchTurns turns = new LaunchTurns(System::nanoTime);
+    private final LaunchTurns turns = LaunchTurns.forThisProcess();
 
     CudaContext(int ordinal, int device, UUID uuid, int connections) {
         this.ordinal = ordinal;

@@ -118,7 +118,10 @@ final class CudaStream implements Gpu.Stream {
     @Override
     public synchronized boolean hasRoom() {
         if (eventToPass != 0 && !isCapturing()) {
-            if (!Driver.isDone(Driver.cuEventQuery(eventToPass), "work on the GPU")) {
+            long turn = queue.seat().enterToAsk();
+            int status = Driver.cuEventQuery(eventToPass);
+            endTurn(turn);
+            if (!Driver.isDone(status, "work on the GPU")) {
                 return false;
             }
             eventToPass = 0;
@@ -256,7 +259,10 @@ final class CudaStream implements Gpu.Stream {
     public boolean isIdle() {
         context.makeCurrent();
         long mark = pass.mark();
-        boolean isIdle = Driver.isDone(Driver.cuStreamQuery(handle()), "work on the GPU");
+        long turn = queue.seat().enterToAsk();
+        int status = Driver.cuStreamQuery(handle());
+        endTurn(turn);
+        boolean isIdle = Driver.isDone(status, "work on the GPU");
         if (isIdle) {
             pass.wasIdleAfter(mark);
         }

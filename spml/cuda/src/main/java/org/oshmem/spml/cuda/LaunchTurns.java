@@ -20,23 +20,35 @@ final class LaunchTurns {
 
     static final long NO_TURN = 0;
 
+    /** The sanitizer takes seconds over a kernel's first launch. */
+    private static final long SANITIZED_PATIENCE_NANOS = 10_000_000_000L;
+
     private final LongSupplier clock;
+    private final boolean isSanitized;
 
     /** Only tried: a thread that slept on it would wake too late for its next launch to count as recent. */
     private final StampedLock lock = new StampedLock();
 
     private final AtomicInteger waitingToBeAlone = new AtomicInteger();
 
-    LaunchTurns(LongSupplier nanoClock) {
+    /** @param isSanitized under compute-sanitizer, where a query that meets another thread's launch can hang too */
+    LaunchTurns(LongSupplier nanoClock, boolean isSanitized) {
         this.clock = nanoClock;
+        this.isSanitized = isSanitized;
+    }
+
+    static LaunchTurns forThisProcess() {
+        return new LaunchTurns(
+                System::nanoTime,
+                System.getenv().keySet().stream().anyMatch(name -> name.startsWith("NV_SANITIZER_INJECTION")));
     }
 
     @SuppressWarnings("ThreadPriorityCheck") // yielding is for speed; nothing relies on it
     private long acquire(boolean alone) {
         long turn = tryAcquire(alone);
         if (turn == NO_TURN) {
-            long start = clock.getAsLong();
-            while ((turn = tryAcquire(alone)) == NO_TURN && clock.getAsLong() - start < PATIENCE_NANOS) {
+            long start = clock.getAsLong(), patience = isSanitized ? SANITIZED_PATIENCE_NANOS : PATIENCE_NANOS;
+            while ((turn = tryAcquire(alone)) == NO_TURN && clock.getAsLong() - start < patience) {
                 Thread.yield();
             }
         }
@@ -58,7 +70,7 @@ final class LaunchTurns {
         long enter(boolean isKernel) {
             long turn = acquire(false);
             long now = clock.getAsLong();
-            if (turn != NO_TURN && now - (isKernel ? kernelAt : workAt) >= KEPT_NANOS) {
+            if (turn != NO_TURN && (isSanitized || now - (isKernel ? kernelAt : workAt) >= KEPT_NANOS)) {
                 waitingToBeAlone.incrementAndGet();
                 lock.unlockRead(turn);
                 turn = acquire(true);
@@ -70,6 +82,11 @@ final class LaunchTurns {
                 kernelAt = now;
             }
             return turn;
+        }
+
+        /** Comes before the driver is asked whether work has finished. Returns what {@link #leave} takes. */
+        long enterToAsk() {
+            return isSanitized ? acquire(false) : NO_TURN;
         }
 
         void leave(long turn) {

@@ -20,10 +20,12 @@ class LaunchTurnsTest {
     private final AtomicLong now = new AtomicLong();
     private final AtomicLong tick = new AtomicLong();
     private final Map<Thread, Integer> readings = new ConcurrentHashMap<>();
-    private final LaunchTurns turns = new LaunchTurns(() -> {
-        readings.merge(Thread.currentThread(), 1, Integer::sum);
-        return now.addAndGet(tick.get());
-    });
+    private final LaunchTurns turns = new LaunchTurns(
+            () -> {
+                readings.merge(Thread.currentThread(), 1, Integer::sum);
+                return now.addAndGet(tick.get());
+            },
+            false);
     private final LaunchTurns.Seat seat = turns.new Seat();
     private final LaunchTurns.Seat other = turns.new Seat();
 
@@ -76,6 +78,15 @@ class LaunchTurnsTest {
             Thread.sleep(1);
         }
         return entry;
+    }
+
+    @Test
+    void underTheSanitizerEveryLaunchGoesAloneAndQueriesTakeTurns() {
+        LaunchTurns.Seat sanitized = new LaunchTurns(now::get, true).new Seat();
+        assertThat(goesAlone(sanitized, KERNEL)).isTrue();
+        assertThat(goesAlone(sanitized, KERNEL)).isTrue();
+        assertThat(sanitized.enterToAsk()).matches(StampedLock::isReadLockStamp);
+        assertThat(seat.enterToAsk()).isEqualTo(NO_TURN);
     }
 
     @Test
