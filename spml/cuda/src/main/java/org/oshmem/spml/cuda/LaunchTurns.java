@@ -20,7 +20,7 @@ final class LaunchTurns {
 
     static final long NO_TURN = 0;
 
-    /** The sanitizer takes seconds over a kernel's first launch. */
+    /** The sanitizer patches a kernel inside its first launch. */
     private static final long SANITIZED_PATIENCE_NANOS = 10_000_000_000L;
 
     private final LongSupplier clock;
@@ -31,7 +31,7 @@ final class LaunchTurns {
 
     private final AtomicInteger waitingToBeAlone = new AtomicInteger();
 
-    /** @param isSanitized under compute-sanitizer, where a query that meets another thread's launch can hang too */
+    /** @param isSanitized under compute-sanitizer, which hangs less often if no query meets a launch */
     LaunchTurns(LongSupplier nanoClock, boolean isSanitized) {
         this.clock = nanoClock;
         this.isSanitized = isSanitized;
