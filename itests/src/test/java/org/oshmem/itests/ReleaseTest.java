@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.zip.ZipFile;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -36,6 +37,14 @@ class ReleaseTest {
     @Timeout(600)
     static void buildAndPublish(@TempDir Path folder) throws Exception {
         release = Release.make(folder);
+    }
+
+    /** JUnit would warn of each of its links. */
+    @AfterAll
+    static void removeTheRepository() throws Exception {
+        if (release != null) {
+            succeed(new ProcessBuilder("rm", "-rf", release.repository().toString()));
+        }
     }
 
     @Test
