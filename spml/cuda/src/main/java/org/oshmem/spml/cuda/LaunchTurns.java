@@ -9,7 +9,7 @@ import java.util.function.LongSupplier;
  *
  * <p>A stream keeps its queue until that is the least recently used one, and another stream needs one. Two threads
  * that launch at the same moment can both be given it. So a stream that may have lost its queue goes into the driver
- * alone. The others go together, which is two to four times as fast.
+ * alone. The others go together, which is up to three times as fast.
  */
 final class LaunchTurns {
     /** Less than it takes to use all the other queues, and more than sixteen streams take to launch one by one. */
