@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -37,13 +38,20 @@ class ThreadFailureTest {
         return (JobFailedException) thrown;
     }
 
+    /** A barrier will not do: a PE that is slow to leave it would hear of the failure there. */
+    private static void meetOutsideTheLibrary(CyclicBarrier all) throws Exception {
+        all.await(20, TimeUnit.SECONDS);
+    }
+
     @Test
     void aThrowEndsEveryKindOfWait() {
         IOException cause = new IOException("disk");
         AtomicInteger released = new AtomicInteger();
+        CyclicBarrier allocated = new CyclicBarrier(5);
         JobFailedException failure = failureOf(5, "", shmem -> {
             SymmetricLongs word = shmem.mallocLongs(1);
             try {
+                meetOutsideTheLibrary(allocated);
                 switch (shmem.myPe()) {
                     case 0 -> shmem.barrierAll();
                     case 1 -> shmem.waitUntil(word, 0, Cmp.EQ, 1);
@@ -112,10 +120,12 @@ class ThreadFailureTest {
     @CsvSource({"'',1,2", "'',1,900", "'',800,900", "scoll=basic,1,2"})
     void differentCountsGiveBothCallsAndWriteNothing(String settings, int usual, int odd) {
         List<long[]> dests = new CopyOnWriteArrayList<>();
+        CyclicBarrier allocated = new CyclicBarrier(3);
         JobFailedException failure = failureOf(3, settings, shmem -> {
             SymmetricLongs dest = shmem.mallocLongs(2700), source = shmem.mallocLongs(2700);
             source.fill(1);
             try {
+                meetOutsideTheLibrary(allocated);
                 shmem.world().alltoall(dest, source, shmem.myPe() == 1 ? odd : usual);
             } finally {
                 dests.add(dest.toArray());
