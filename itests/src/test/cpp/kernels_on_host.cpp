@@ -81,6 +81,40 @@ void check_failures() {
     }
 }
 
+// No two of these may be taken for each other.
+constexpr int CALLS = 9;
+
+void make_call(int call, Team team, i64* dest, const i64* source) {
+    switch (call) {
+        case 0: return team.sync(Block());
+        case 1: return team.alltoall(Block(), dest, source, 1);
+        case 2:
+        case 3: return team.broadcast(Block(), dest, source, 1, call - 2);
+        case 4: return team.reduce(Block(), Sum(), dest, source, 1);
+        case 5: return team.reduce(Block(), Sum(), dest, source, MAX_COUNT);
+        default: return team.fcollect(Block(), dest, source, call - 6);
+    }
+}
+
+// All members agree on one call, and then one of them makes another.
+void check_calls_that_differ(u32 island_size, Form form) {
+    for (int usual = 0; usual < CALLS; usual++) {
+        for (int odd = 0; odd < usual; odd++) {
+            Setup setup(3, island_size, form);
+            std::atomic<int> returned = 0;
+            Watch watch = setup.job.until_fault([&](u32 pe) {
+                launch(1, 2, [&] {
+                    make_call(usual, setup.shmem(pe).world(), (i64*)setup.dest[pe], (i64*)setup.source[pe]);
+                    make_call((int)pe == odd % 3 ? odd : usual, setup.shmem(pe).world(), (i64*)setup.dest[pe], (i64*)setup.source[pe]);
+                    returned++;
+                });
+            });
+            for (u32 pe = 0; pe < 3; pe++) oshmem::transfer::quiet(setup.job.state(pe), 0);  // before the memory goes
+            REQUIRE(watch.fault == CALLS_DIFFER && returned == 0, "calls %d and %d gave %llu", usual, odd, watch.fault);
+        }
+    }
+}
+
 }  // namespace
 
 int main() {
@@ -94,5 +128,7 @@ int main() {
     two.world = two.job.add_team({0, 1}, AUTO, 64);
     two.run("flags", 6, [&](u32 pe, u64* report) { flags_come_round(two.shmem(pe), (int*)two.dest[pe], (int*)two.source[pe], report); });
     check_failures();
+    for (Form form : {AUTO, PUSH, SIGNAL}) check_calls_that_differ(3, form);
+    for (u32 island_size : {1, 2}) check_calls_that_differ(island_size, AUTO);
     puts("all matched");
 }

@@ -178,6 +178,15 @@ class GpuTransferTest {
                 .hasMessageContaining("a kernel of PE 0 could not reach PE 1: the NIC reports no answer from the peer");
     }
 
+    @Test
+    void collectivesThatDifferFailTheJob() {
+        for (String settings : List.of("spml_cuda_kernel_peers=none", withNic("transfer=ibgda"))) {
+            assertThatThrownBy(() -> TestJob.run(2, settings, shmem -> new KernelChecks(shmem).goWrong(5)))
+                    .isInstanceOf(JobFailedException.class)
+                    .hasMessageContaining("collective calls differ");
+        }
+    }
+
     @ParameterizedTest
     @CsvSource({
         "proxy,0,the proxy of PE 1 has stopped",

@@ -20,7 +20,7 @@ public:
     // A flag has 16 bits of the count, and 15 of a hash of the arguments that members must agree on.
     OSHMEM_FN MailboxCall(Group group, Peers peers, u64 signature)
         : group_(group), peers_(peers), mine_(peers.own_scratch()), calls_(*(u32*)mine_),
-          flag_(calls_ << 16 | (u32)(signature * 0x9E3779B97F4A7C15ull >> 48) | 1) {}
+          flag_(calls_ << 16 | (u32)(hash_of(signature) >> 48) | 1) {}
 
     // Also makes the members' earlier stores visible to each other.
     OSHMEM_FN void sync() {

@@ -38,8 +38,8 @@ struct TeamPeers {
 
     // Its inboxes take the mailboxes' place.
     template <class Group>
-    OSHMEM_FN SignalledCall<Group> signalled(Group group, u32 channel) const {
-        return {group, team, channel, capacity() * sizeof(Cell)};
+    OSHMEM_FN SignalledCall<Group> signalled(Group group, u32 channel, u64 signature) const {
+        return {group, team, channel, capacity() * sizeof(Cell), signature};
     }
 };
 
@@ -58,7 +58,7 @@ OSHMEM_FN void copy_block(Group group, const Move& move, u8* dest, const u8* sou
 template <class Group>
 OSHMEM_COLD void sync_team(Group group, const TeamState& team, u32 channel, u64 signature) {
     TeamPeers peers{team};
-    peers.is_signalled() ? peers.signalled(group, channel).sync() : peers.mailbox(group, signature).sync();
+    peers.is_signalled() ? peers.signalled(group, channel, signature).sync() : peers.mailbox(group, signature).sync();
 }
 
 // All-push, but a broadcast is pulled, so that the members share the work.
@@ -68,7 +68,7 @@ OSHMEM_COLD void move_directly(Group group, const TeamState& team, u32 channel, 
     TeamPeers peers{team};
     u32 me = peers.me(), pes = peers.pes();
     u64 dest_bytes = move.dest_offset(pes - 1) + (move.count - 1) * move.dest_stride + move.width;
-    if (peers.is_signalled()) return peers.signalled(group, channel).move(move, dest_bytes);
+    if (peers.is_signalled()) return peers.signalled(group, channel, signature_of(move)).move(move, dest_bytes);
 
     bool pulls = move.kind == Move::BROADCAST;
     Located remote(peers.state(), pulls ? move.source : move.dest, dest_bytes);
@@ -91,7 +91,7 @@ OSHMEM_COLD void reduce_directly(Group group, const TeamState& team, u32 channel
     if (bytes == 0) return sync_team(group, team, channel, signature);
     TeamPeers peers{team};
     if (peers.is_signalled()) {
-        return peers.signalled(group, channel).template reduce<Op, T>(op, (u8*)dest, (const u8*)source, bytes);
+        return peers.signalled(group, channel, signature).template reduce<Op, T>(op, (u8*)dest, (const u8*)source, bytes);
     }
 
     u32 pes = peers.pes();

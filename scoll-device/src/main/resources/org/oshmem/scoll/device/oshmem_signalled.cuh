@@ -1,5 +1,6 @@
 // Collectives for a team that has members which are not mapped, from puts with signals. Each member holds a counter
-// for each sender, and every step adds one to all of them. They only grow, so nothing is reset.
+// for each sender, and every step adds to all of them: one in the low byte, and above it a hash of the arguments that
+// members must agree on. Only the low 32 bits are compared, and nothing is reset.
 #pragma once
 
 #include "oshmem_fold.cuh"
@@ -7,13 +8,13 @@
 
 namespace oshmem::detail {
 
-// One call. Scratch: a count of steps, then from byte 128 on the counters, then [bank][sender] inboxes.
+// One call. Scratch: the total of its steps, then from byte 128 on the counters, then [bank][sender] inboxes.
 template <class Group>
 class SignalledCall {
 public:
-    OSHMEM_FN SignalledCall(Group group, const TeamState& team, u32 channel, u64 inbox_bytes)
+    OSHMEM_FN SignalledCall(Group group, const TeamState& team, u32 channel, u64 inbox_bytes, u64 signature)
         : group_(group), team_(team), route_{*team.state, channel}, me_((u32)team.me), pes_((u32)team.pes),
-          inbox_bytes_(inbox_bytes), steps_(*(u64*)team.scratch) {}
+          stride_((u32)(hash_of(signature) >> 40) << 8 | 1), inbox_bytes_(inbox_bytes), total_(*(u32*)team.scratch) {}
 
     OSHMEM_FN void sync() {
         signal_all();
@@ -54,7 +55,7 @@ public:
 #pragma unroll 1
         for (u64 done = 0; done < bytes; done += inbox_bytes_) {
             Packed piece{Fold<Op, T>::ELEMENT_BYTES, Fold<Op, T>::ELEMENT_BYTES, lesser(bytes - done, inbox_bytes_)};
-            u64 bank = inboxes() + steps_ % 2 * pes_ * inbox_bytes_;
+            u64 bank = inboxes() + total_ % 2 * pes_ * inbox_bytes_;
             push(piece.bytes, [&](u32 to) { return scratch(to) + (bank + me_ * inbox_bytes_); }, [&](u32) { return source + done; });
             await_all();
 #pragma unroll 1
@@ -83,14 +84,14 @@ private:
 
     // The group is in step before.
     OSHMEM_FN void signal_all(bool only_mapped = false) const {
-        if (group_.rank() < pes_) route_.fence();  // publishes the group's puts and reads; pairs with await_all
+        if (group_.rank() < pes_) route_.fence();  // publishes the group's puts and reads; pairs with await_member
 #pragma unroll 1
         for (u32 to = group_.rank(); to < pes_; to += group_.size()) {
             // A counter has one writer, so a store will do, where an atomic would go through the transfer.
             if (team_.member(to).scratch) {
-                store_relaxed((u64*)counter_on(to).mapped, steps_ + 1);
+                store_relaxed((u64*)counter_on(to).mapped, total_ + stride_);
             } else if (!only_mapped) {
-                route_.atomic<u64>(ADD, counter_on(to), 1, 0, false);
+                route_.atomic<u64>(ADD, counter_on(to), stride_, 0, false);
             }
         }
     }
@@ -105,14 +106,14 @@ private:
         for (u32 step = group_.rank(); !by_group && step < pes_; step += group_.size()) {
             u32 to = ahead(step);
             if (team_.member(to).scratch) continue;
-            route_.put_signal(Thread(), dest_on(to), source_for(to), bytes, counter_on(to), ADD, 1, false);
+            route_.put_signal(Thread(), dest_on(to), source_for(to), bytes, counter_on(to), ADD, stride_, false);
         }
 #pragma unroll 1
         for (u32 step = 0; by_group && step < pes_; step++) {
             u32 to = ahead(step);
             if (team_.member(to).scratch) continue;
             group_.sync();
-            route_.put_signal(group_, dest_on(to), source_for(to), bytes, counter_on(to), ADD, 1, false);
+            route_.put_signal(group_, dest_on(to), source_for(to), bytes, counter_on(to), ADD, stride_, false);
         }
 #pragma unroll 1
         for (u32 step = 0; step < pes_; step++) {
@@ -123,16 +124,26 @@ private:
         signal_all(true);
     }
 
+    // A member can be one step ahead, and has then found this PE's arguments equal to its own.
+    OSHMEM_FN bool await_member(u32 from) const {
+        const u64* counter = (const u64*)(team_.scratch + COUNTERS) + from;
+        auto member = [&] { return (int)team_.member(from).world_pe; };
+        u32 lead;
+        // Pairs with the fence in signal_all.
+        if (!await(route_.state, member, [&] { return (u8)(lead = (u32)load_acquire(counter) - total_) <= 1; })) return false;
+        if (lead == 0 || (u8)lead == 1) return true;
+        report(route_.state, CALLS_DIFFER, member());
+        // If this kernel ended now, the next one's first step would make this PE look one ahead.
+        while (!is_aborted(route_.state)) relax();
+        return false;
+    }
+
     // Also frees the source, and keeps this step's signals ahead of the next one's.
     OSHMEM_FN void await_all() {
-        steps_++;
-        const u64* counters = (const u64*)(team_.scratch + COUNTERS);
+        total_ += stride_;
         bool arrived = true;
 #pragma unroll 1
-        for (u32 from = group_.rank(); arrived && from < pes_; from += group_.size()) {
-            arrived = await(route_.state, [&] { return (int)team_.member(from).world_pe; },
-                            [&] { return load_acquire(counters + from) >= steps_; });
-        }
+        for (u32 from = group_.rank(); arrived && from < pes_; from += group_.size()) arrived = await_member(from);
         rejoin(group_, arrived);
         if (!route_.state.all_mapped) {
             if (group_.rank() == 0) {
@@ -144,16 +155,16 @@ private:
     }
 
     OSHMEM_FN void finish() const {
-        if (group_.rank() == 0) *(u64*)team_.scratch = steps_;
+        if (group_.rank() == 0) *(u32*)team_.scratch = total_;
         group_.sync();
     }
 
     const Group group_;
     const TeamState& team_;
     const Route route_;
-    const u32 me_, pes_;
+    const u32 me_, pes_, stride_;
     const u64 inbox_bytes_;
-    u64 steps_;
+    u32 total_;
 };
 
 }  // namespace oshmem::detail

@@ -219,4 +219,7 @@ OSHMEM_FN To bit_cast(From from) {
 
 template <class T> OSHMEM_FN T lesser(T a, Like<T> b) { return b < a ? b : a; }
 
+// Only the high bits are well mixed.
+OSHMEM_FN u64 hash_of(u64 value) { return value * 0x9E3779B97F4A7C15ull; }
+
 }  // namespace oshmem::detail
