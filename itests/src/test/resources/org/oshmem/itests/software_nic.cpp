@@ -70,19 +70,31 @@ struct Nic {
         cuda("cuDevicePrimaryCtxRetain", &context, 0);
         cuda("cuCtxSetCurrent", context);
         cuda("cuStreamCreate", &stream, 1);
-        cuda("cuMemHostAlloc", &stage, STAGE_BYTES, 0);
+        cuda("cuMemHostAlloc", &stage, SLOTS * SLOT_BYTES, 0);
         std::thread([this, context] {
             cuda("cuCtxSetCurrent", context);
             for (u64 idle = 0;; idle < 2000 ? sched_yield() : usleep(200)) idle = step() ? 0 : idle + 1;
         }).detach();
     }
 
-    static constexpr u64 STAGE_BYTES = 4096;
+    // Waiting for a copy costs more than starting it, so a step waits once, and each entry in it has a slot of pinned memory.
+    static constexpr u64 SLOT_BYTES = 64, SLOTS = 256;
     unsigned char* stage;
+    struct Taken { Cq* cq; uint16_t index; uint8_t syndrome; bool completes; };
+    std::vector<Taken> taken;
 
-    void copy(u64 to, u64 from, u64 bytes) {
-        cuda("cuMemcpyAsync", to, from, bytes, stream);
+    void copy(u64 to, u64 from, u64 bytes) { cuda("cuMemcpyAsync", to, from, bytes, stream); }
+
+    void await_copies() {
         while (cuda("cuStreamQuery", stream) != 0) sched_yield();
+    }
+
+    void retire() {
+        if (!taken.empty()) await_copies();
+        for (Taken each : taken) {
+            if (each.completes) complete(*each.cq, each.index, each.syndrome);
+        }
+        taken.clear();
     }
 
     u64 checked(ibv_qp& owner, u64 address, uint32_t key, bool is_remote, u64 bytes) {
@@ -110,6 +122,7 @@ struct Nic {
             has_work |= qp->next != qp->limit && !qp->is_broken;
             for (int turns = random() % 8; turns > 0 && qp->next != qp->limit && !qp->is_broken; turns--) take(*qp);
         }
+        retire();
         return has_work;
     }
 
@@ -132,12 +145,14 @@ struct Nic {
             qp.is_broken = true;
         }
         for (u64 i = 0; i < blocks; i++) memset(qp.blocks + 64 * ((qp.next + i) % qp.count), 0xEE, 64);
-        if (syndrome || control.fm_ce_se & MLX5_WQE_CTRL_CQ_UPDATE) complete(*(Cq*)qp.send_cq, qp.next, syndrome);
+        taken.push_back({(Cq*)qp.send_cq, qp.next, syndrome, syndrome || control.fm_ce_se & MLX5_WQE_CTRL_CQ_UPDATE});
         qp.next += blocks;
+        if (taken.size() == SLOTS) retire();
     }
 
     void execute(Qp& qp, uint32_t opcode, uint32_t modifier, unsigned char* entry, uint32_t segments) {
         if (opcode == MLX5_OPCODE_NOP) return require(segments == 1);
+        unsigned char* slot = stage + taken.size() * SLOT_BYTES;
         auto& target = *(mlx5_wqe_raddr_seg*)(entry + 16);
         auto& data = *(mlx5_wqe_data_seg*)(entry + 16 * (segments - 1));
         auto remote = [&](u64 bytes) { return checked(*queues[qp.peer], be64toh(target.raddr), be32toh(target.rkey), true, bytes); };
@@ -145,7 +160,7 @@ struct Nic {
         if (opcode == MLX5_OPCODE_RDMA_WRITE && first & MLX5_INLINE_SEG) {
             u64 bytes = first & ~MLX5_INLINE_SEG;
             require(segments == 2 + (4 + bytes + 15) / 16);
-            return copy(remote(bytes), (u64)memcpy(stage, entry + 36, bytes), bytes);
+            return copy(remote(bytes), (u64)memcpy(slot, entry + 36, bytes), bytes);
         }
         u64 bytes = be32toh(data.byte_count), local = checked(qp, be64toh(data.addr), be32toh(data.lkey), false, bytes);
         require(bytes != 0);
@@ -157,9 +172,10 @@ struct Nic {
         require((adds || opcode == MLX5_OPCODE_ATOMIC_MASKED_CS) && bytes == (modifier == 8 ? 4u : modifier == 9 ? 8u : 0u));
         require(segments == (adds || bytes == 4 ? 4 : 5) && remote(bytes) % bytes == 0);
         auto field = [&](int i) -> u64 { return bytes == 4 ? be32toh(((uint32_t*)(entry + 32))[i]) : be64toh(((u64*)(entry + 32))[i]); };
-        u64* words = (u64*)stage;
+        u64* words = (u64*)slot;
         words[0] = 0;
         copy((u64)words, remote(bytes), bytes);
+        await_copies();
         u64 old = words[0];
         words[1] = adds ? masked_sum(old, field(0), field(1)) : (old ^ field(1)) & field(3) ? old : (old & ~field(2)) | (field(0) & field(2));
         if (words[1] != old) copy(remote(bytes), (u64)(words + 1), bytes);

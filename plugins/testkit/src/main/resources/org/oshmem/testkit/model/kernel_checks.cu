@@ -205,15 +205,18 @@ extern "C" __global__ void __launch_bounds__(512) words(Shmem shmem, i64* memory
 }
 
 // The mailboxes' flags come round after 65536 calls, and the cells of the first all-to-all must not pass for the last's.
+// A team with an unmapped member has counters instead, whose steps come round after 256.
 extern "C" __global__ void __launch_bounds__(512) flags_come_round(Shmem shmem, int* dest, int* source, u64* report) {
     constexpr int COUNT = 64;
     Block block;
+    int period = 65536;
+    for (int pe = 0; pe < shmem.n_pes(); pe++) period = shmem.ptr(dest, pe) ? period : 256;
     for (int lap = 0; lap < 2; lap++) {
         for (u32 i = block.rank(); i < COUNT * (u32)shmem.n_pes(); i += block.size()) source[i] = lap + 1;
         for (u32 start = detail::milliseconds(); shmem.my_pe() == 1 && detail::milliseconds() - start < 20;) detail::relax();
         shmem.world().alltoall(block, dest, source, COUNT);
         for (u32 i = block.rank(); i < COUNT * (u32)shmem.n_pes(); i += block.size()) EXPECT(dest[i] == lap + 1);
-        for (int call = 1; lap == 0 && block.rank() == 0 && call < 65536; call++) shmem.sync_all();
+        for (int call = 1; lap == 0 && block.rank() == 0 && call < period; call++) shmem.sync_all();
         block.sync();
     }
 }
