@@ -81,6 +81,14 @@ public:
         return bytes == 8 ? in_host_order(old) : big32((u32)old) >> shift & ~0u >> (32 - 8 * width);
     }
 
+    // The line guards no data, so it needs no fence.
+    OSHMEM_FN void stand_in_line() const {
+        u32 place = atomic_update<u32>(ADD, &queue_.line_end, 1, 0);
+        await_together(Thread(), state_, (int)queue_.pe, [&] { return load_relaxed(&queue_.line_front) == place; });
+    }
+
+    OSHMEM_FN void leave_line() const { atomic_update<u32>(ADD, &queue_.line_front, 1, 0); }
+
     OSHMEM_FN void quiet() const { queue_.await_done(Thread(), state_, load_acquire(&queue_.ready)); }
 
     // A read of this GPU's memory by the NIC pushes its earlier writes through.
@@ -177,15 +185,20 @@ struct ibgda {
         return Call(state, word.world_pe).update(word, width, op, operand, expected, fetches);
     }
 
-    // The NIC cannot add floats, so that is a loop of compare-swaps.
+    // The NIC cannot add floats, so that is a loop of compare-swaps. The first only guesses. Threads that fail in the
+    // second go on one at a time: together, n of them would need n * n / 2.
     static OSHMEM_COLD u64 atomic(const State& state, u32, Remote word, u32 width, AtomicOp op, u64 operand, u64 expected, bool fetches) {
         using detail::bit_cast;
         if (op != detail::FLOAT_ADD) return update(state, word, width, op, operand, expected, fetches);
-        for (u64 old = 0, seen;; old = seen) {
+        Call call(state, word.world_pe);
+        for (u64 old = 0, seen, failures = 0;; old = seen, failures++) {
+            if (failures == 2) call.stand_in_line();
             u64 sum = width == 4 ? bit_cast<u32>(bit_cast<float>((u32)old) + bit_cast<float>((u32)operand))
                                  : bit_cast<u64>(bit_cast<double>(old) + bit_cast<double>(operand));
             seen = update(state, word, width, detail::COMPARE_SWAP, sum, old, true);
-            if (seen == old) return old;
+            if (seen != old) continue;
+            if (failures >= 2) call.leave_line();
+            return old;
         }
     }
 

@@ -17,7 +17,8 @@ struct SendQueue {
     u32* completion_record;
     u64 number, pe;
     u64 window;  // the most blocks in flight: both queues have room for as many
-    u64 reserved, ready, rung, done, polled, ring_lock, poll_lock, unused;
+    u64 reserved, ready, rung, done, polled, ring_lock, poll_lock;
+    u32 line_end, line_front;  // of the threads whose float additions have collided
 
     // The group builds count entries of that many blocks, make(i) each. Only the one before the last may take two.
     // Returns where they end.
