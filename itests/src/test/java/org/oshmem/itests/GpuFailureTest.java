@@ -140,6 +140,9 @@ class GpuFailureTest {
     @ParameterizedTest
     @ValueSource(strings = {"-n 2", "-n 2 --threads"})
     void aCudaErrorIsNamed(String options) throws Exception {
+        if (!options.endsWith("--threads")) {
+            Needs.noSoftwareNic();
+        }
         Run.Result result = Run.scenario(options, "kernelCrashes").await();
         assertThat(result.status()).isNotZero();
         assertThat(result.err()).contains("CUDA_ERROR_ILLEGAL_ADDRESS");

@@ -77,6 +77,7 @@ class GpuKernelTest {
 
     @Test
     void processesMatchTheModel() throws Exception {
+        Needs.noSoftwareNic();
         Run.scenario("-n 2", "kernels").await().assertQuietSuccess();
     }
 

@@ -98,4 +98,12 @@ public final class Needs {
         }
         assumeTrue(why == null, why);
     }
+
+    /** For a job of processes that uses the GPU, which {@code gpu-suite unmapped nic} cannot have. */
+    static void noSoftwareNic() {
+        String library = System.getenv("OMPI_MCA_oshmem_transfer_ibgda_verbs_library");
+        assumeTrue(
+                library == null || !library.equals(System.getProperty("oshmem.softwareNic")),
+                "the software NIC joins only the threads of one process");
+    }
 }

@@ -86,7 +86,8 @@ struct Nic {
     void copy(u64 to, u64 from, u64 bytes) { cuda("cuMemcpyAsync", to, from, bytes, stream); }
 
     void await_copies() {
-        while (cuda("cuStreamQuery", stream) != 0) sched_yield();
+        constexpr int NOT_READY = 600;
+        while (cuda("cuStreamQuery", stream) == NOT_READY) sched_yield();
     }
 
     void retire() {
