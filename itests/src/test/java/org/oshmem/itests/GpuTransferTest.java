@@ -216,6 +216,17 @@ class GpuTransferTest {
         }
     }
 
+    /** In a new JVM, where the threads of JNA and of the transfer are younger than the job. */
+    @ParameterizedTest
+    @ValueSource(strings = {"spml_cuda_kernel_peers=all", "spml_cuda_kernel_peers=none", "transfer=ibgda"})
+    void aWaitThatNobodyIsLeftToEndFailsTheJob(String setting) throws Exception {
+        String settings = setting.endsWith("ibgda") ? withNic(setting) : setting;
+        ProcessBuilder job = Run.scenarioCommand(
+                "-n 2 --threads" + TestJob.options(settings + " spml_cuda_patience=1"), "leavesAKernelWaiting");
+        job.environment().put("SIMULATED_CUDA", "no_registers");
+        assertThat(new Run(job).await().err()).contains("PE 1 left the job", "the wait in a kernel or stream of PE 0");
+    }
+
     @Test
     void aKernelThatStandsStillIsInTheReport() {
         String settings = "spml_cuda_kernel_peers=none";

@@ -220,6 +220,22 @@ final class Scenarios {
         checks.checkWords();
     }
 
+    static void leavesAKernelWaiting(Shmem shmem) {
+        Device gpu = shmem.device();
+        DeviceKernel await = gpu.compile("""
+                #include "oshmem.cuh"
+                extern "C" __global__ void await(oshmem::Shmem shmem, long long* word) {
+                    shmem.wait_until(word, oshmem::Cmp::EQ, 1);
+                }
+                """).kernel("await");
+        SymmetricLongs word = gpu.mallocLongs(1);
+        if (shmem.myPe() == 0) {
+            try (DeviceStream stream = gpu.createStream()) {
+                await.launch(stream, 1, 1, word);
+            }
+        }
+    }
+
     static void kernelCrashes(Shmem shmem) {
         Device gpu = shmem.device();
         DeviceKernel crash = gpu.compile("extern \"C\" __global__ void crash(int* p) { *p = 1; }")

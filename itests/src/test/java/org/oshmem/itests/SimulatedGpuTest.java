@@ -58,7 +58,7 @@ class SimulatedGpuTest {
                         folder.toString()));
         Run.Result result = new Run(tests).await(Duration.ofMinutes(8));
         assertThat(result.status()).as("%s", result).isZero();
-        assertThat(result.out()).containsPattern(" 37 tests successful").containsPattern(" 0 tests aborted");
+        assertThat(result.out()).containsPattern(" 40 tests successful").containsPattern(" 0 tests aborted");
         assertThat(result.out() + result.err())
                 .containsOnlyOnce(
                         "Kernels use the transfer proxy, because ibgda failed on PE 0: software_0: its port 1 is not active.");

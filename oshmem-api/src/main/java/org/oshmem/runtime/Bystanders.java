@@ -32,7 +32,9 @@ final class Bystanders {
             boolean isTheJvms = group == null
                     || group.getParent() == null
                     || group.getName().equals("InnocuousThreadGroup");
+            // JNA starts a cleaner when it first needs one, which for a GPU is in the middle of the job.
             boolean isOutsider = isTheJvms
+                    || thread.getClass().getName().startsWith("com.sun.jna.")
                     || thread instanceof PeThreads.PeThread
                     || thread instanceof LibraryThread
                     || known.contains(thread.threadId());

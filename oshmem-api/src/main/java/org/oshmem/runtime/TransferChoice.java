@@ -21,7 +21,14 @@ import org.oshmem.spi.TransferContext;
 
 /** Finds the best transfer that works on every PE. Inside a collective call on the world. */
 final class TransferChoice {
-    private record Context(Job job, GpuPort gpu, Spml spml) implements TransferContext {}
+    private record Context(Job job, GpuPort gpu, Spml spml) implements TransferContext {
+        @Override
+        public Thread startThread(String name, Runnable body) {
+            Thread thread = new LibraryThread(name, body);
+            thread.start();
+            return thread;
+        }
+    }
 
     private final TeamControl world;
     private final Fabrics fabrics;

@@ -10,4 +10,10 @@ public interface TransferContext {
 
     /** A context of the transfer's own, for host memory, that takes world PE numbers. */
     Spml spml();
+
+    /**
+     * Starts a daemon thread that only carries out what kernels have asked for. The runtime takes any other new thread for
+     * the program's, and while one lives it fails no wait as hopeless.
+     */
+    Thread startThread(String name, Runnable body);
 }

@@ -7,37 +7,37 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import org.oshmem.ShmemException;
-import org.oshmem.spi.GpuPort;
 import org.oshmem.spi.Segments;
+import org.oshmem.spi.TransferContext;
 
 /** Gives kernels a doorbell for each PE. Where the NIC's own cannot be mapped, it is a word that a thread passes on. */
 final class Doorbells {
     private static final long AWAKE_NANOS = 1_000_000;
     private static final long NAP_NANOS = 100_000;
 
-    private final GpuPort gpu;
+    private final TransferContext context;
     private final MemorySegment standIns;
     private final Map<Integer, Pointer> unmapped = new HashMap<>();
     private boolean closed;
 
-    Doorbells(GpuPort gpu, int nPes) {
-        this.gpu = gpu;
-        this.standIns = gpu.pinned((long) nPes * Long.BYTES);
+    Doorbells(TransferContext context) {
+        this.context = context;
+        this.standIns = context.gpu().pinned((long) context.job().nPes() * Long.BYTES);
     }
 
     /** Returns what kernels write in place of that register. */
     long forKernels(int pe, long register) {
         try {
-            return gpu.map(register, Long.BYTES, true);
+            return context.gpu().map(register, Long.BYTES, true);
         } catch (ShmemException _) {
             unmapped.put(pe, new Pointer(register)); // without root, the driver needs PeerMappingOverride
             return standIns.address() + (long) pe * Long.BYTES;
         }
     }
 
-    void start(int myPe) {
+    void start() {
         if (!unmapped.isEmpty()) {
-            Thread.ofPlatform().daemon().name("oshmem-doorbells-" + myPe).start(this::run);
+            context.startThread("oshmem-doorbells-" + context.job().myPe(), this::run);
         }
     }
 

@@ -51,7 +51,7 @@ final class Ibgda implements Transfer {
         this.connections = Stream.generate(() -> new Connection(nic, depth))
                 .limit(job.nPes())
                 .toList();
-        this.doorbells = new Doorbells(gpu, job.nPes());
+        this.doorbells = new Doorbells(context);
         this.table = gpu.allocate((long) MAX_REGIONS * Long.BYTES);
     }
 
@@ -86,7 +86,7 @@ final class Ibgda implements Transfer {
                     .connect(Nic.Port.read(theirs), theirs.getInt(Nic.Port.BYTES + job.myPe() * Integer.BYTES));
             gpu.write(state + STATE_BYTES + pe * QUEUE_BYTES, sendQueue(pe));
         }
-        doorbells.start(job.myPe());
+        doorbells.start();
         return state;
     }
 

@@ -61,7 +61,7 @@ final class Proxy implements Transfer {
             gpu.write(state + HEADER_BYTES + i * Lane.DEVICE_BYTES, lanes[i].pointers());
         }
         int me = context.job().myPe();
-        thread = Thread.ofPlatform().daemon().name("oshmem-proxy-" + me).start(() -> {
+        thread = context.startThread("oshmem-proxy-" + me, () -> {
             try {
                 run(lanes, server);
             } catch (RuntimeException | Error e) {
