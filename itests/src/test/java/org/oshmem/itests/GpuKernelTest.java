@@ -27,6 +27,7 @@ import org.oshmem.testkit.model.KernelChecks;
 
 /** Users' kernels on a real GPU. */
 @Tag("alone")
+@Timeout(value = 180, threadMode = Timeout.ThreadMode.SEPARATE_THREAD) // the first to run the model compiles it
 class GpuKernelTest {
     private static final String SCALE = """
             #include "oshmem.cuh"
@@ -60,7 +61,6 @@ class GpuKernelTest {
         "2,signal",
         "5,signal"
     })
-    @Timeout(value = 180, threadMode = Timeout.ThreadMode.SEPARATE_THREAD) // the first compiles
     void everyScopeMatchesTheModel(int n, String form) {
         TestJob.run(n, "scoll_device_kernel_form=" + form, shmem -> {
             Team older = shmem.world().split2d(2).y();
@@ -84,7 +84,6 @@ class GpuKernelTest {
     @ParameterizedTest
     @CsvSource({"'int8,int16,int32',24", "'int64,uint8,uint16',24", "'uint32,uint64',16", "'fp16,bf16,float,double',24"
     })
-    @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void manyWarpsReduceEveryTypeAtOnce(String types, int pairs) throws Exception {
         assertThat(Run.oshmem("bench --device --csv -n 3 --warps 6 --sizes 1000,4k --ops all --types " + types
                                 + " warp_reduce")
