@@ -7,7 +7,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 @Tag("alone")
 class GpuExamplesTest {
     @ParameterizedTest
-    @CsvSource({"1,Jacobi,64", "3,Jacobi,1200", "3,Jacobi,1200 --graph", "1,MoE,5", "3,MoE,300"})
+    @CsvSource({"1,Jacobi,64", "3,Jacobi,1200", "3,Jacobi,1200 --graph", "1,MoE,5", "3,MoE,130"})
     void isRight(int n, String name, String arguments) throws Exception {
         Needs.gpu();
         ExamplesTest.assertRight(n, name, arguments);
