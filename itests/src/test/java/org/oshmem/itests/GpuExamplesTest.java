@@ -1,10 +1,12 @@
 package org.oshmem.itests;
 
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 @Tag("alone")
+@Timeout(120)
 class GpuExamplesTest {
     @ParameterizedTest
     @CsvSource({"1,Jacobi,64", "3,Jacobi,1200", "3,Jacobi,1200 --graph", "1,MoE,5", "3,MoE,130"})

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -27,7 +28,7 @@ import org.oshmem.testkit.model.KernelChecks;
 
 /** Users' kernels on a real GPU. */
 @Tag("alone")
-@Timeout(value = 180, threadMode = Timeout.ThreadMode.SEPARATE_THREAD) // the first to run the model compiles it
+@Timeout(value = 300, threadMode = Timeout.ThreadMode.SEPARATE_THREAD) // with a transfer, compiling takes minutes
 class GpuKernelTest {
     private static final String SCALE = """
             #include "oshmem.cuh"
@@ -85,10 +86,9 @@ class GpuKernelTest {
     @CsvSource({"'int8,int16,int32',24", "'int64,uint8,uint16',24", "'uint32,uint64',16", "'fp16,bf16,float,double',24"
     })
     void manyWarpsReduceEveryTypeAtOnce(String types, int pairs) throws Exception {
-        assertThat(Run.oshmem("bench --device --csv -n 3 --warps 6 --sizes 1000,4k --ops all --types " + types
-                                + " warp_reduce")
-                        .assertQuietSuccess()
-                        .lines())
+        Run bench = new Run(Run.command(
+                "bench --device --csv -n 3 --warps 6 --sizes 1000,4k --ops all --types " + types + " warp_reduce"));
+        assertThat(bench.await(Duration.ofMinutes(4)).assertQuietSuccess().lines())
                 .hasSize(1 + 2 * pairs);
     }
 
