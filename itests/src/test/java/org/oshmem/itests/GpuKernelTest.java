@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -86,10 +85,9 @@ class GpuKernelTest {
     @CsvSource({"'int8,int16,int32',24", "'int64,uint8,uint16',24", "'uint32,uint64',16", "'fp16,bf16,float,double',24"
     })
     void manyWarpsReduceEveryTypeAtOnce(String types, int pairs) throws Exception {
-        Run bench = new Run(Run.command(
+        Run.Result bench = Run.succeed(Run.command(
                 "bench --device --csv -n 3 --warps 6 --sizes 1000,4k --ops all --types " + types + " warp_reduce"));
-        assertThat(bench.await(Duration.ofMinutes(4)).assertQuietSuccess().lines())
-                .hasSize(1 + 2 * pairs);
+        assertThat(bench.assertQuietSuccess().lines()).hasSize(1 + 2 * pairs);
     }
 
     private static void assertScales(Shmem shmem, DeviceModule module) {
