@@ -165,7 +165,7 @@
                 <include>src/*/java/**/*.java</include>
                 <include>*.java</include>
                 <include>programs/*.java</include>
-                <include>peers/*.java</include>
+                <include>peers/**/*.java</include>
                 <include>plugins/template/src/*/java/**/*.java</include>
                 <include>consumer/src/*/java/**/*.java</include>
               </includes>

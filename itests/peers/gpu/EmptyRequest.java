@@ -38,7 +38,11 @@ public final class EmptyRequest {
                     }
                 }
                 java.util.Arrays.sort(times);
-                IO.println(String.format(Locale.ROOT, "empty_request,0,%d,%.1f", shmem.nPes(), times[times.length / 2] / (double) REQUESTS));
+                IO.println(String.format(
+                        Locale.ROOT,
+                        "empty_request,0,%d,%.1f",
+                        shmem.nPes(),
+                        times[times.length / 2] / (double) REQUESTS));
             }
             shmem.barrierAll();
         });
