@@ -167,6 +167,7 @@ inline bool now_and_then() {
 
 inline void relax() { sched_yield(); }
 inline void give_way() {}
+inline bool keeps_transfers() { return true; }
 inline void end_thread() { throw ThreadEnded(); }
 
 }  // namespace oshmem::detail

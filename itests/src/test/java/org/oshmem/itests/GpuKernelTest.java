@@ -110,11 +110,9 @@ class GpuKernelTest {
                 2, "", shmem -> assertScales(shmem, shmem.device().compile("\uFEFF" + SCALE.replace("\n", "\r\n"))));
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"-cubin", "-fatbin", "-ptx"})
-    void aModuleFromNvccLoads(String kind, @TempDir Path folder) throws Exception {
+    private static byte[] buildWithNvcc(String text, String kind, Path folder) throws Exception {
         Run.oshmem("headers", folder).assertQuietSuccess();
-        Path source = Files.writeString(folder.resolve("scale.cu"), SCALE), built = folder.resolve("built");
+        Path source = Files.writeString(folder.resolve("kernel.cu"), text), built = folder.resolve("built");
         Run.of(
                         Needs.cudaTool("nvcc"),
                         "-std=c++17",
@@ -126,7 +124,13 @@ class GpuKernelTest {
                         built.toString())
                 .await()
                 .assertQuietSuccess();
-        byte[] image = Files.readAllBytes(built);
+        return Files.readAllBytes(built);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"-cubin", "-fatbin", "-ptx"})
+    void aModuleFromNvccLoads(String kind, @TempDir Path folder) throws Exception {
+        byte[] image = buildWithNvcc(SCALE, kind, folder);
         TestJob.run(2, "", shmem -> {
             assertScales(shmem, shmem.device().load(image));
             if (kind.equals("-ptx")) {
@@ -136,6 +140,35 @@ class GpuKernelTest {
                 assertThatThrownBy(() -> shmem.device().load(older)).hasMessageContaining("lacks oshmem_state_1");
             }
         });
+    }
+
+    @Test
+    void ptxTakesRegistersForTransfersOnlyInJobsThatNeedOne(@TempDir Path folder) throws Exception {
+        String source = """
+                #include "oshmem.cuh"
+                extern "C" __global__ void fetch(oshmem::Shmem shmem, float* y, const float* x) {
+                    *y = shmem.g(x, 1 - shmem.my_pe());
+                }
+                """;
+        byte[] ptx = buildWithNvcc(source, "-ptx", folder);
+        for (String peers : new String[] {"all", "none"}) {
+            TestJob.run(2, "spml_cuda_kernel_peers=" + peers, shmem -> {
+                Device gpu = shmem.device();
+                SymmetricFloats x = gpu.mallocFloats(1), y = gpu.mallocFloats(1);
+                x.fill(shmem.myPe() + 1);
+                DeviceKernel fetch = gpu.load(ptx).kernel("fetch");
+                try (DeviceStream stream = gpu.createStream()) {
+                    fetch.launch(stream, 1, 1, y, x);
+                    stream.synchronize();
+                }
+                assertThat(y.toArray()).containsExactly(2 - shmem.myPe());
+                shmem.barrierAll();
+                if (peers.equals("all")) {
+                    assertThat(fetch.maxBlocks(256))
+                            .isEqualTo(gpu.compile(source).kernel("fetch").maxBlocks(256));
+                }
+            });
+        }
     }
 
     @Test

@@ -86,7 +86,8 @@ public interface Device extends Allocator {
 
     /**
      * Loads a cubin, fatbin or PTX from {@code nvcc}. Collective on the world team, though PEs may load different code:
-     * loading waits for every running kernel, so it first waits for all PEs' streams.
+     * loading waits for every running kernel, so it first waits for all PEs' streams. PTX runs fastest where all peers
+     * are mapped, since the code for other peers is then dropped.
      *
      * @throws ShmemException on every PE if any cannot load its code, or it was built with headers that do not fit
      */

@@ -2,6 +2,7 @@ package org.oshmem.spml.cuda;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -44,6 +45,22 @@ public class CudaBindingTest {
         }
         assertThatThrownBy(() -> ModuleImage.check("__global__ void k() {}\0".getBytes(UTF_8)))
                 .hasMessageContaining("use compile");
+    }
+
+    @Test
+    void transfersAreSwitchedOffOnlyInPtx() {
+        String line = KernelSource.HEADERS.get("oshmem_base.cuh")
+                .split("bool keeps_transfers", 2)[1]
+                .split("\"", 3)[1];
+        String ptx = ".version 9.0\r\n// caf\u00e9\r\n%1$s\r\n%1$s\r\n\0";
+        assertThat(ModuleImage.withoutTransfers(ptx.formatted(line).getBytes(UTF_8)))
+                .isEqualTo(ptx.formatted("mov.u32 %0, /* oshmem_keeps_transfers */ 0;")
+                        .getBytes(UTF_8));
+
+        String source = "__device__ char text[] = \"" + line + "\";";
+        byte[] cubin = nvrtc().compile(new KernelSource("k.cu", source, new TreeMap<>()), 90);
+        assertThat(new String(ModuleImage.withoutTransfers(cubin), StandardCharsets.ISO_8859_1))
+                .contains(line);
     }
 
     @Test

@@ -90,7 +90,10 @@ final class CudaKernels implements GpuKernels {
     @Override
     public synchronized GpuKernels.Module load(byte[] image, List<String> markers) {
         byte[] terminated = Arrays.copyOf(image, image.length + 1); // as PTX must be
-        return modules.computeIfAbsent(ByteBuffer.wrap(terminated), _ -> new CudaModule(gpu, terminated, markers));
+        return modules.computeIfAbsent(
+                ByteBuffer.wrap(terminated),
+                _ -> new CudaModule(
+                        gpu, bridge == null ? ModuleImage.withoutTransfers(terminated) : terminated, markers));
     }
 
     @Override

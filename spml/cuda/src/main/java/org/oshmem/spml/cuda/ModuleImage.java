@@ -1,29 +1,33 @@
 package org.oshmem.spml.cuda;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.oshmem.ShmemException;
 
-/** The driver is not told an image's length, so one that is cut short would make it read past the end. */
+/** A cubin, a fatbin or PTX, with a NUL added, on its way to the driver. */
 final class ModuleImage {
     private static final int ELF = 0x464C457F;
     private static final int FATBIN = 0xBA55ED50;
 
+    /** In {@code oshmem_base.cuh}, before a 1. */
+    private static final String KEEPS_TRANSFERS = "/* oshmem_keeps_transfers */ ";
+
     private ModuleImage() {}
 
-    /** {@code image} has a NUL added. */
+    /** The driver is not told an image's length, so one that is cut short would make it read past the end. */
     static void check(byte[] image) {
         int length = image.length - 1;
-        ByteBuffer header = ByteBuffer.wrap(Arrays.copyOf(image, 64)).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer header = headerOf(image);
         long needed;
         if (header.getInt(0) == ELF) {
             // The tables of segments and of sections come last.
             needed = Math.max(64, Math.max(tableEnd(header, 32, 54), tableEnd(header, 40, 58)));
         } else if (header.getInt(0) == FATBIN) {
             needed = Math.max(16, header.getChar(6) + header.getLong(8));
-        } else if (new String(image, StandardCharsets.ISO_8859_1).contains(".version")) {
+        } else if (new String(image, ISO_8859_1).contains(".version")) {
             return;
         } else {
             throw new ShmemException(
@@ -32,6 +36,24 @@ final class ModuleImage {
         if (needed > length) {
             throw new ShmemException("the module is cut short: it has " + length + " of its " + needed + " bytes");
         }
+    }
+
+    /**
+     * A transfer's code takes registers from a kernel even if it never runs. In PTX they are not yet given out, so
+     * there it is switched off. Machine code stays as it is.
+     */
+    static byte[] withoutTransfers(byte[] image) {
+        int magic = headerOf(image).getInt(0);
+        if (magic == ELF || magic == FATBIN) {
+            return image;
+        }
+        return new String(image, ISO_8859_1)
+                .replace(KEEPS_TRANSFERS + 1, KEEPS_TRANSFERS + 0)
+                .getBytes(ISO_8859_1);
+    }
+
+    private static ByteBuffer headerOf(byte[] image) {
+        return ByteBuffer.wrap(Arrays.copyOf(image, 64)).order(ByteOrder.LITTLE_ENDIAN);
     }
 
     private static long tableEnd(ByteBuffer header, int offsetAt, int entrySizeAt) {

@@ -196,6 +196,13 @@ OSHMEM_FN void give_way() { __nanosleep(0); }
 // A trap would leave the whole process without a GPU.
 OSHMEM_FN void end_thread() { asm volatile("exit;" ::: "memory"); }
 
+// ModuleImage.java makes this 0 in PTX for a job that maps every peer, and the assembler then drops the transfers.
+OSHMEM_FN bool keeps_transfers() {
+    u32 keeps;
+    asm("mov.u32 %0, /* oshmem_keeps_transfers */ 1;" : "=r"(keeps));
+    return keeps;
+}
+
 // First in the library's own kernels. Their launch may overlap the end of the kernel before, whose writes this awaits.
 OSHMEM_FN void follow_stream() {
 #if __CUDA_ARCH__ >= 900

@@ -14,7 +14,7 @@ using detail::State;
 
 constexpr u32 EVERY_CHANNEL = ~0u;  // only for quiet
 
-// A constant. If it is false, every hook that names a peer fails the job.
+// A constant in machine code. If it is false, every hook that names a peer fails the job.
 OSHMEM_FN bool is_installed();
 
 template <class Group>

@@ -7,7 +7,7 @@
 namespace oshmem::transfer {
 
 #define OSHMEM_IF_CHOSEN(name, tag, call) \
-    if (*(const u64*)state.transfer == tag) return name::call;
+    if (is_installed() && *(const u64*)state.transfer == tag) return name::call;
 #define OSHMEM_DISPATCH(call) OSHMEM_EACH_TRANSFER(OSHMEM_IF_CHOSEN, call)
 
 OSHMEM_FN u64 unreachable(const State& state, Remote remote) {
@@ -54,7 +54,7 @@ OSHMEM_FN void quiet(const State& state, u32 channel) { OSHMEM_DISPATCH(quiet(st
 OSHMEM_FN void make_consistent(const State& state) { OSHMEM_DISPATCH(make_consistent(state)) }
 
 #define OSHMEM_ANY(name, tag, call) || true
-OSHMEM_FN bool is_installed() { return false OSHMEM_EACH_TRANSFER(OSHMEM_ANY, ); }
+OSHMEM_FN bool is_installed() { return (false OSHMEM_EACH_TRANSFER(OSHMEM_ANY, )) && detail::keeps_transfers(); }
 
 // A failed job ends the one thread that waits in a transfer for its group. The rest would then never wait again.
 OSHMEM_FN void after_call(const State& state) {
