@@ -41,10 +41,10 @@ public final class Jobs {
     public static Pe init() {
         Seat seat = THREAD_SEAT.get();
         Bootstrap member = seat == null ? null : seat.member();
-        Registry registry = Registry.load();
         if (seat != null && member != null) {
-            return seat.join(registry, () -> member);
+            return seat.join(Registry.load(seat.parameters), () -> member);
         }
+        Registry registry = Registry.load();
         List<Registry.Answer<Bootstrap>> answers = registry.query(Framework.BOOTSTRAP, BootstrapComponent::query);
         if (!answers.isEmpty() && !answers.getFirst().offer().isDeclined()) {
             return PROCESS_SEAT.join(registry, answers.getFirst().offer()::take);
@@ -105,17 +105,26 @@ public final class Jobs {
     }
 
     public static void run(int nPes, Shmem.Program program) {
+        run(nPes, Map.of(), program);
+    }
+
+    /** Runs PEs as threads, with parameters that hold for this job alone, as {@code --mca} would give them. */
+    public static void run(int nPes, Map<String, String> parameters, Shmem.Program program) {
         requireNonNull(program, "program");
-        runThreads(nPes, _ -> run(program));
+        runThreads(nPes, parameters, _ -> run(program));
     }
 
     /** Runs {@code main} with each PE's number, on a thread of its own. There, {@link Shmem#init} joins them. */
     public static void runThreads(int nPes, IntConsumer main) {
+        runThreads(nPes, Map.of(), main);
+    }
+
+    private static void runThreads(int nPes, Map<String, String> parameters, IntConsumer main) {
         if (nPes < 1 || nPes > PeThreads.MAX_PES) {
             throw new IllegalArgumentException("run: nPes is " + nPes + "; it must be from 1 to " + PeThreads.MAX_PES);
         }
-        Registry.load(); // a bad setting is the caller's error, not a failure of some PE
-        new PeThreads(nPes).run(seat -> {
+        Registry.load(parameters); // a bad setting is the caller's error, not a failure of some PE
+        new PeThreads(nPes, parameters).run(seat -> {
             THREAD_SEAT.set(seat);
             main.accept(requireNonNull(seat.member()).rank());
         });

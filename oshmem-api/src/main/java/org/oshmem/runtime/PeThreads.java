@@ -3,6 +3,7 @@ package org.oshmem.runtime;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReferenceArray;
@@ -28,12 +29,14 @@ final class PeThreads {
     }
 
     private final int size;
+    private final Map<String, String> parameters;
     private final ThreadJob job;
     private final AtomicReferenceArray<@Nullable Throwable> thrown;
     private final CountDownLatch running;
     private volatile boolean hasInterrupted;
 
-    PeThreads(int size) {
+    PeThreads(int size, Map<String, String> parameters) {
+        this.parameters = parameters;
         this.size = size;
         this.job = new ThreadJob(size, false);
         this.thrown = new AtomicReferenceArray<>(size);
@@ -66,7 +69,7 @@ final class PeThreads {
     }
 
     private void runPe(int rank, Consumer<Seat> main) {
-        Seat seat = new Seat(job.member(rank));
+        Seat seat = new Seat(job.member(rank), parameters);
         try {
             main.accept(seat);
             if (seat.occupant() != null) {

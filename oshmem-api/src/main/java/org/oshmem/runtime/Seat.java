@@ -1,5 +1,6 @@
 package org.oshmem.runtime;
 
+import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.runtime.mca.Registry;
@@ -7,13 +8,18 @@ import org.oshmem.spi.Bootstrap;
 
 /** The place of one PE, which outlives its jobs. An init while the seat is taken is a nested one. */
 final class Seat {
+    final Map<String, String> parameters;
+
     private volatile @Nullable Bootstrap member;
     private volatile @Nullable Pe pe;
 
-    Seat() {}
+    Seat() {
+        this.parameters = Map.of();
+    }
 
     /** A seat in a job of threads. */
-    Seat(Bootstrap member) {
+    Seat(Bootstrap member, Map<String, String> parameters) {
+        this.parameters = parameters;
         this.member = member;
     }
 
