@@ -19,8 +19,8 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.oshmem.itests.Needs;
-import org.oshmem.itests.Run;
+import org.oshmem.itests.support.Needs;
+import org.oshmem.itests.support.Run;
 
 /** Checks what the Java side assumes against NVIDIA's compiler and header. No GPU is needed. */
 public class CudaBindingTest {

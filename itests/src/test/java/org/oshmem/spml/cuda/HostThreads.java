@@ -7,8 +7,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.oshmem.itests.Needs;
-import org.oshmem.itests.Run;
+import org.oshmem.itests.support.Needs;
+import org.oshmem.itests.support.Run;
 
 /** Compiles a program of {@code src/test/cpp} with the device headers, and runs it. */
 public final class HostThreads {

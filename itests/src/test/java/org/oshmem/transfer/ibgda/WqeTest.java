@@ -4,7 +4,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.oshmem.itests.Needs;
+import org.oshmem.itests.support.Needs;
 import org.oshmem.runtime.DeviceHeaders;
 import org.oshmem.runtime.mca.Registry;
 import org.oshmem.spml.cuda.HostThreads;

@@ -1,0 +1,15 @@
+package org.oshmem.itests.gpu;
+
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.TestFactory;
+import org.oshmem.itests.support.Needs;
+import org.oshmem.testkit.ScollConformance;
+
+@Tag("alone")
+class GpuConformanceTest {
+    @TestFactory
+    ScollConformance scollDevice() {
+        Needs.gpu();
+        return ScollConformance.of("device").teamSizes(1, 2, 3, 8);
+    }
+}

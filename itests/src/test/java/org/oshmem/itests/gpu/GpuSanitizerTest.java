@@ -1,0 +1,38 @@
+package org.oshmem.itests.gpu;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.oshmem.itests.program.Launch;
+import org.oshmem.itests.support.Needs;
+import org.oshmem.itests.support.Run;
+
+/** NVIDIA's checker, on the library's kernels and on the header. */
+@Tag("alone")
+class GpuSanitizerTest {
+    @ParameterizedTest
+    @CsvSource({"memcheck,1", "memcheck,2", "synccheck,2", "racecheck,1"})
+    @Timeout(value = 180, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void itFindsNothing(String tool, int n) throws Exception {
+        Needs.gpu();
+        ProcessBuilder job = Launch.scenarioCommand("--threads -n " + n, "everyGpuKernel");
+        // The library asks the driver questions that an error answers.
+        job.command()
+                .addAll(
+                        0,
+                        List.of(
+                                Needs.cudaTool("compute-sanitizer"),
+                                "--tool",
+                                tool,
+                                "--error-exitcode",
+                                "9",
+                                "--report-api-errors",
+                                "no"));
+        assertThat(new Run(job).await().assertQuietSuccess().out())
+                .containsAnyOf("ERROR SUMMARY: 0 errors", "0 hazards");
+    }
+}

@@ -1,0 +1,68 @@
+package org.oshmem.itests.gpu;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.oshmem.itests.support.Needs;
+import org.oshmem.itests.support.Run;
+
+/**
+ * Runs the real transfers, their Java and their device code, on a driver that is made of host threads. That checks their
+ * logic: it cannot show a missing fence, or anything of a real driver.
+ */
+@Tag("alone")
+class SimulatedGpuTest {
+    @Test
+    @Timeout(500)
+    void theTransfersConform(@TempDir Path folder) throws Exception {
+        Needs.verbs();
+        Path sources = Run.CHECKOUT.resolve("itests/src/test/cpp"), lib = Files.createDirectory(folder.resolve("lib"));
+        Run.of(
+                        Needs.compiler(),
+                        "-std=c++20",
+                        "-shared",
+                        "-fPIC",
+                        "-pthread",
+                        "-DSOURCES=\"" + sources + "\"",
+                        sources.resolve("simulated_cuda.cpp").toString(),
+                        "-o",
+                        lib.resolve("libcuda.so.1").toString())
+                .await()
+                .assertQuietSuccess();
+        Files.createSymbolicLink(lib.resolve("libnvrtc.so.13"), lib.resolve("libcuda.so.1"));
+        ProcessBuilder tests = new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin/java").toString(),
+                "--enable-native-access=ALL-UNNAMED",
+                "-Doshmem.requireGpu=true",
+                "-Doshmem.checkout=" + Run.CHECKOUT,
+                "-cp",
+                System.getProperty("java.class.path"),
+                "org.junit.platform.console.ConsoleLauncher",
+                "execute",
+                "--disable-banner",
+                "--disable-ansi-colors",
+                "--select-class",
+                SimulatedTransfers.class.getName());
+        tests.environment()
+                .putAll(Map.of(
+                        "LD_LIBRARY_PATH",
+                        lib.toString(),
+                        "CUDA_HOME",
+                        folder.toString(),
+                        "XDG_CACHE_HOME",
+                        folder.toString()));
+        Run.Result result = new Run(tests).await(Duration.ofMinutes(8));
+        assertThat(result.status()).as("%s", result).isZero();
+        assertThat(result.out()).containsPattern(" 40 tests successful").containsPattern(" 0 tests aborted");
+        assertThat(result.out() + result.err())
+                .containsOnlyOnce(
+                        "Kernels use the transfer proxy, because ibgda failed on PE 0: software_0: its port 1 is not active.");
+    }
+}

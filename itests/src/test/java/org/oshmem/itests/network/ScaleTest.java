@@ -1,0 +1,63 @@
+package org.oshmem.itests.network;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.oshmem.Op;
+import org.oshmem.SymmetricLongs;
+import org.oshmem.Team;
+import org.oshmem.itests.fake.EmulatedComponent;
+import org.oshmem.itests.support.TestJob;
+
+/** Holds the formulas of {@code docs/cluster.md} against counts from small jobs, in which each PE is a host. */
+class ScaleTest {
+    private static long postsOfEach(int n, BiConsumer<Team, SymmetricLongs> call) {
+        EmulatedComponent.POSTS.set(0);
+        TestJob.run(n, TestJob.EMULATED, shmem -> call.accept(shmem.world(), shmem.mallocLongs(2L * n)));
+        assertThat(EmulatedComponent.POSTS.get() % n).isZero();
+        return EmulatedComponent.POSTS.get() / n;
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2,1", "8,3", "16,4"})
+    void messagesOfACollective(int n, int rounds) {
+        assertThat(postsOfEach(n, (team, _) -> team.sync())).isEqualTo(rounds);
+        assertThat(postsOfEach(n, (team, array) -> team.broadcast(array, array, 1, 1)))
+                .isEqualTo(rounds);
+        assertThat(postsOfEach(n, (team, array) -> team.reduce(Op.SUM, array, array, 1)))
+                .isEqualTo(rounds);
+        assertThat(postsOfEach(n, (team, array) -> team.alltoall(array.slice(n, n), array, 1)))
+                .isEqualTo(n - 1);
+        assertThat(postsOfEach(n, (team, array) -> team.fcollect(array.slice(n, n), array, 1)))
+                .isEqualTo(n - 1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {64, 100, 150})
+    void symmetricMemoryOfAPe(int n) {
+        EmulatedComponent.EXPORTED_BYTES.set(0);
+        TestJob.run(n, TestJob.EMULATED, _ -> {});
+        assertThat(EmulatedComponent.EXPORTED_BYTES.get() / 1024.0 / n)
+                .as("KiB")
+                .isCloseTo(1800 + 4.4 * n, within(20.0));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 5, 9})
+    void startUpTraffic(int n) throws Exception {
+        AtomicLong gathers = new AtomicLong(), bytes = new AtomicLong();
+        Consumer<byte[]> counter = mine -> {
+            gathers.incrementAndGet();
+            bytes.addAndGet(mine.length);
+        };
+        assertThat(EmbeddingTest.run(n, "ucx", counter, _ -> {})).containsOnlyNulls();
+        assertThat(gathers).hasValue(15L * n);
+        assertThat(bytes.get() / n).isBetween(64L, 512L);
+    }
+}

@@ -1,0 +1,188 @@
+package org.oshmem.itests.release;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.io.IOException;
+import java.lang.module.ModuleDescriptor;
+import java.lang.module.ModuleFinder;
+import java.lang.module.ModuleReference;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.oshmem.itests.support.Run;
+import org.oshmem.spi.Collective;
+import org.oshmem.spi.Region;
+import org.oshmem.spi.Spml;
+
+/** The layering, read off the built jars. */
+class ArchitectureTest {
+    private static final ModuleFinder MODULES = ModuleFinder.of(Run.CHECKOUT.resolve("tools/target/lib"));
+    private static final List<ModuleReference> OURS = MODULES.findAll().stream()
+            .filter(module -> module.descriptor().name().startsWith("org.oshmem"))
+            .toList();
+    private static final JavaClasses CLASSES = new ClassFileImporter()
+            .importPaths(OURS.stream().map(ArchitectureTest::classesOf).toList());
+    private static final List<String> PUBLIC =
+            List.of("org.oshmem", "org.oshmem.device", "org.oshmem.mca", "org.oshmem.spi");
+
+    private static Path classesOf(ModuleReference module) {
+        String name = module.descriptor().name().replaceFirst("org.oshmem.?", "");
+        return Stream.of(
+                        name.isEmpty() ? "oshmem-api" : name.replace('.', '/'),
+                        name.replace('.', '-'),
+                        "plugins/" + name.replace('.', '-'))
+                .map(folder -> Run.CHECKOUT.resolve(folder).resolve("target/classes"))
+                .filter(Files::isDirectory)
+                .findFirst()
+                .orElseThrow();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "org.oshmem,org.slf4j org.jspecify",
+        "org.oshmem.spml.sm,org.oshmem com.sun.jna",
+        "org.oshmem.spml.cuda,org.oshmem com.sun.jna",
+        "org.oshmem.spml.ucx,org.oshmem com.sun.jna",
+        "org.oshmem.pmix,org.oshmem com.sun.jna org.slf4j",
+        "org.oshmem.chaos,org.oshmem",
+        "org.oshmem.transfer.proxy,org.oshmem.spml.cuda",
+        "org.oshmem.transfer.ibgda,org.oshmem.spml.cuda com.sun.jna",
+        "org.oshmem.trace,org.oshmem org.slf4j",
+        "org.oshmem.scoll.hier,org.oshmem",
+        "org.oshmem.scoll.basic,org.oshmem",
+        "org.oshmem.scoll.sm,org.oshmem",
+        "org.oshmem.scoll.device,org.oshmem.spml.cuda"
+    })
+    void eachModuleReadsOnlyTheLayersBelowIt(String module, String allowed) {
+        assertThat(MODULES.find(module).orElseThrow().descriptor().requires())
+                .map(ModuleDescriptor.Requires::name)
+                .containsExactlyInAnyOrder((allowed + " java.base").split(" "));
+    }
+
+    @Test
+    void onlyTheApiAndTheSpiArePublic() {
+        assertThat(OURS.stream()
+                        .flatMap(module -> module.descriptor().exports().stream())
+                        .filter(export -> !export.isQualified())
+                        .map(ModuleDescriptor.Exports::source))
+                .containsExactlyInAnyOrderElementsOf(PUBLIC);
+    }
+
+    @Test
+    void theClassPathFindsTheSameComponentsAsTheModulePath() throws IOException {
+        for (ModuleReference module : OURS) {
+            for (ModuleDescriptor.Provides provides : module.descriptor().provides()) {
+                assertThat(Files.readAllLines(classesOf(module).resolve("META-INF/services/" + provides.service())))
+                        .isEqualTo(provides.providers());
+            }
+        }
+    }
+
+    @Test
+    void nothingNamesAComponentButItsOwnModule() {
+        for (String component : List.of(
+                "spml.sm",
+                "scoll.basic",
+                "scoll.sm",
+                "scoll.device",
+                "scoll.hier",
+                "spml.ucx",
+                "transfer.proxy",
+                "transfer.ibgda",
+                "pmix",
+                "chaos",
+                "trace",
+                "tools")) {
+            String where = "org.oshmem." + component + "..";
+            noClasses()
+                    .that()
+                    .resideOutsideOfPackage(where)
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAPackage(where)
+                    .check(CLASSES);
+        }
+    }
+
+    @Test
+    void componentsAndBenchmarksStayOutOfTheRuntime() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("org.oshmem.spml..", "org.oshmem.scoll..", "org.oshmem.spi", "org.oshmem.mca")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.oshmem.runtime..")
+                .check(CLASSES);
+        noClasses()
+                .that()
+                .resideInAPackage("org.oshmem.tools.bench")
+                .should()
+                .dependOnClassesThat(JavaClass.Predicates.resideInAPackage("org.oshmem.spi")
+                        .and(DescribedPredicate.not(JavaClass.Predicates.type(Collective.class))))
+                .check(CLASSES);
+    }
+
+    @Test
+    void theBasicAlgorithmsNeverAskForAMapping() {
+        noClasses()
+                .that()
+                .resideInAPackage("org.oshmem.scoll.basic")
+                .should()
+                .callMethod(Spml.class, "mapped", Region.class, int.class)
+                .orShould()
+                .callMethod(Spml.class, "mappedAddress", Region.class, int.class)
+                .check(CLASSES);
+    }
+
+    @Test
+    void librariesUseNoUnsafeAndNeitherPrintNorExit() {
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("sun.misc", "jdk.internal..")
+                .check(CLASSES);
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("org.oshmem.tools..")
+                .should()
+                .accessField(System.class, "out")
+                .orShould()
+                .accessField(System.class, "err")
+                .check(CLASSES);
+        // The one exception is globalExit in a program that runs alone.
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("org.oshmem.tools..")
+                .and()
+                .doNotHaveFullyQualifiedName("org.oshmem.runtime.ThreadJob$Member")
+                .should()
+                .callMethod(System.class, "exit", int.class)
+                .check(CLASSES);
+    }
+
+    @Test
+    void publicClassesAreFinalSaveThoseMadeForExtending() {
+        classes()
+                .that()
+                .resideInAnyPackage(PUBLIC.toArray(String[]::new))
+                .and()
+                .arePublic()
+                .and()
+                .areNotInterfaces()
+                .and()
+                .haveNameNotMatching(".*\\.(ShmemException|Forwarding\\w+)")
+                .should()
+                .haveModifier(com.tngtech.archunit.core.domain.JavaModifier.FINAL)
+                .check(CLASSES);
+    }
+}

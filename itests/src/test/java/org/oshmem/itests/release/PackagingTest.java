@@ -1,0 +1,56 @@
+package org.oshmem.itests.release;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.oshmem.itests.support.Examples;
+import org.oshmem.itests.support.Run;
+
+class PackagingTest {
+
+    @TempDir
+    Path folder;
+
+    @Test
+    @Timeout(400)
+    void theDistributionRunsWithoutJava() throws Exception {
+        ProcessBuilder make = new ProcessBuilder(
+                Run.CHECKOUT.resolve("tools/make-distribution").toString());
+        make.environment().put("XZ_OPT", "-0");
+        Path archive = Path.of(new Run(make)
+                .await(Duration.ofMinutes(5))
+                .assertQuietSuccess()
+                .out()
+                .strip());
+        Path home = Files.createDirectory(folder.resolve("with space"));
+        Run.of("tar", "-C", home.toString(), "--strip-components=1", "-xf", archive.toString())
+                .await()
+                .assertQuietSuccess();
+        Path path = Files.createDirectory(folder.resolve("path"));
+        Files.createSymbolicLink(path.resolve("oshmem"), home.resolve("bin/oshmem"));
+        for (String tool : List.of("cat", "cksum", "dirname", "readlink")) {
+            Files.createSymbolicLink(path.resolve(tool), Path.of("/usr/bin", tool));
+        }
+        ProcessBuilder job = new ProcessBuilder(
+                        path.resolve("oshmem").toString(), "run", "-n", "4", "examples/NasFt.java", "S")
+                .directory(home.toFile());
+        job.environment().clear();
+        job.environment().put("PATH", path.toString());
+        // Read-only even for root, whom permissions do not stop.
+        job.command()
+                .addAll(
+                        0,
+                        List.of(
+                                "/usr/bin/unshare",
+                                "-rm",
+                                "/bin/sh",
+                                "-c",
+                                "/bin/mount -o bind,ro \"$0\" \"$0\" && cd \"$0\" && exec \"$@\"",
+                                home.toString()));
+        Examples.assertClassS(new Run(job).await());
+    }
+}

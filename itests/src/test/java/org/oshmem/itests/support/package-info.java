@@ -1,0 +1,7 @@
+/**
+ * What all tests share. {@code TestJob} runs a job of threads, {@code Run} runs a command with a deadline, and
+ * {@code Needs} skips a test, with a reason, on a machine that lacks something.
+ *
+ * <p>JUnit's threads enter. This package uses no other package of the tests.
+ */
+package org.oshmem.itests.support;
