@@ -3,40 +3,64 @@ package org.oshmem.spi;
 import java.lang.foreign.MemorySegment;
 
 /**
- * A call's reduction, on up to {@link #BLOCK} elements at a time: it holds a running value and one operand. Made by the
- * runtime, and vectorised.
+ * Does the arithmetic of a reduction for an {@link Algorithm}, so that the algorithm need not know the element type or
+ * the operation. {@link Call#accumulator} returns it. Implemented by the runtime, with loops that the JIT vectorises.
  *
- * <p>A <em>partial</em> result is in the precision of the arithmetic, which may be wider than the elements, and is not
- * yet divided for an average. Algorithms pass partial results between members, and store once.
+ * <p>It has two buffers of up to {@link #BLOCK} elements: the <em>running value</em> and the <em>operand</em>. To
+ * reduce a block, {@link #start} with the first member's elements, {@link #load} and {@link #merge} each further
+ * member's, and {@link #store} the result.
+ *
+ * <p>An algorithm that sends intermediate results between members must send them as <em>partial</em> results. These
+ * have the precision of the arithmetic, which may be wider than the elements, and are not yet divided for an average.
+ * Only the final result is written with {@code store}, so that it is rounded once.
+ *
+ * <p>Offsets are in bytes, and counts in elements.
  */
 public interface Accumulator {
-    /** The most elements at a time. Split work at even indices only, since a complex number is two elements. */
+    /**
+     * The most elements that can be handled at a time. Split a longer array only at even indices, because a complex
+     * number is two elements.
+     */
     int BLOCK = 1024;
 
-    /** The size of one element of a partial result. */
+    /** Returns the size in bytes of one element of a partial result. */
     int partialBytes();
 
-    /** Sets the running value to {@code count} elements. The other methods then work on as many. */
+    /**
+     * Reads elements into the running value.
+     *
+     * @param count the number of elements, up to {@link #BLOCK}. The other methods work on this many until the next
+     *     start.
+     */
     void start(MemorySegment source, long offset, int count);
 
-    /** {@link #start} from a partial result. */
+    /** Like {@link #start(MemorySegment, long, int)}, but reads a partial result. */
     void startPartial(MemorySegment source, long offset, int count);
 
-    /** {@link #start}, {@link #load} and {@link #merge} at one offset in two memories, in fewer passes where it can. */
+    /**
+     * Sets the running value to the combination of two blocks that lie at the same offset in two segments. It equals a
+     * start from {@code left}, a {@link #load} from {@code right} and a {@link #merge}, but may be faster.
+     */
     void start(MemorySegment left, MemorySegment right, long offset, int count);
 
-    /** Reads the operand. */
+    /** Reads elements into the operand. */
     void load(MemorySegment source, long offset);
 
-    /** {@link #load} from a partial result. */
+    /** Reads a partial result into the operand. */
     void loadPartial(MemorySegment source, long offset);
 
-    /** Combines the running value, on the left, with the operand. */
+    /**
+     * Replaces the running value with {@code running OP operand}, element by element. The order matters for
+     * floating-point results, which must have the same bits on every member.
+     */
     void merge();
 
-    /** Writes the running value as the result. Neither it nor the operand changes. */
+    /**
+     * Writes the running value as a final result: divided if it is an average, and rounded to the element type. The
+     * running value and the operand stay as they are.
+     */
     void store(MemorySegment dest, long offset);
 
-    /** Writes the running value as a partial result. */
+    /** Writes the running value as a partial result, of {@link #partialBytes} for each element. */
     void storePartial(MemorySegment dest, long offset);
 }

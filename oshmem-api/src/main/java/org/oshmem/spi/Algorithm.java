@@ -1,14 +1,23 @@
 package org.oshmem.spi;
 
 /**
- * One way to do one collective, for one team on one PE. Calls come one at a time.
+ * One way to carry out one kind of collective. A {@link Candidate} makes an instance for each team on each PE, and the
+ * runtime calls it for one collective at a time. It must keep these rules:
  *
- * <p>It may touch a peer's {@code dest} and {@code source} only while that peer is inside the call. When it returns,
- * this PE's {@code dest} is final and its {@code source} is free. A fast peer may by then be in the next call, which
- * may be of any algorithm.
+ * <ul>
+ *   <li>It may touch a peer's {@code dest} and {@code source} only while that peer is inside the same call.
+ *   <li>When it returns, this PE's {@code dest} holds the result, and its {@code source} may be reused.
+ *   <li>It must allow for a fast peer that is already in the next call, of this or any other algorithm, while this PE
+ *       is still in the current one. For example, it can alternate between two halves of its scratch memory.
+ *   <li>It waits for other members only through the {@link Waiter}, so that a failed job ends the wait.
+ * </ul>
  */
 @FunctionalInterface
 public interface Algorithm {
-    /** Does this member's part. An exception fails the job. */
+    /**
+     * Does this member's part of a collective. Any exception fails the job.
+     *
+     * @param call the arguments, which are valid only until this method returns
+     */
     void run(Call call);
 }

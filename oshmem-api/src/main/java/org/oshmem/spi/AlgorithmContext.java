@@ -1,28 +1,44 @@
 package org.oshmem.spi;
 
-/** What an {@link Algorithm} works with. Made by the runtime. */
+/**
+ * What an {@link Algorithm} needs to do its work on one team. It stays valid as long as the team. Implemented by the
+ * runtime.
+ */
 public interface AlgorithmContext {
-    /** The team. */
+    /** Returns the team's members. */
     Group group();
 
-    /** Operations on the group's members, by their numbers in the group. */
+    /** Returns puts, gets and atomics that take the group's member numbers, for regions of any memory space. */
     Spml spml();
 
-    /** For every wait on a member. */
+    /** Returns the waiter, which takes the group's member numbers. Every wait for another member must use it. */
     Waiter waiter();
 
     /**
-     * The region that holds the scratch memory which the candidate asked for, from {@link #scratchOffset} on. It
-     * starts zeroed and is this algorithm's alone, unless it asked to share.
+     * Returns the region that holds the symmetric scratch memory which the candidate asked for with
+     * {@link Candidate#withScratch}. Other algorithms have parts of the same region, so use only the bytes from
+     * {@link #scratchOffset} on that were asked for. They start as zeros, and belong to this algorithm alone unless it
+     * asked to share them.
      */
     Region scratch();
 
-    /** Where the scratch memory starts in {@link #scratch}: the same on all members, and a multiple of 128. */
+    /**
+     * Returns where this algorithm's memory starts in {@link #scratch}. It is the same on all members, and a multiple
+     * of 128.
+     */
     long scratchOffset();
 
-    /** The algorithm that would have got the call without this one. All members must pass a call on, or none. */
+    /**
+     * Returns a fallback, for calls that this algorithm finds it cannot serve. The fallback runs the next algorithm in
+     * the order of preference for the call's size, among those that are stream-ordered if this one is, and blocking
+     * otherwise. If there is none, the job fails. For any one call, either all members must use the fallback or none.
+     */
     Algorithm next();
 
-    /** The PE's GPU, for a device algorithm. */
+    /**
+     * Returns the PE's GPU.
+     *
+     * @throws org.oshmem.mca.McaException unless this is an algorithm for device arrays
+     */
     Gpu gpu();
 }

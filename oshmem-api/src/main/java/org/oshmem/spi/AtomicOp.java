@@ -1,19 +1,25 @@
 package org.oshmem.spi;
 
-/** What an atomic does to a word. */
+/** What an atomic operation does to a word of 4 or 8 bytes: see {@link Spml#fetchAtomic}. */
 public enum AtomicOp {
-    /** Leaves it as it is. */
+    /** Only reads the word. */
     FETCH,
-    /** Replaces it. */
+
+    /** Replaces the word with the operand. */
     SWAP,
-    /** Replaces it if it is as expected. */
+
+    /** Replaces the word with the operand if it equals the expected value. */
     COMPARE_SWAP,
-    /** Adds to it. */
+
+    /** Adds the operand to the word, wrapping around on overflow. */
     ADD,
-    /** Bitwise and. */
+
+    /** Replaces the word with the bitwise and of it and the operand. */
     AND,
-    /** Bitwise or. */
+
+    /** Replaces the word with the bitwise or of it and the operand. */
     OR,
-    /** Bitwise exclusive or. */
+
+    /** Replaces the word with the bitwise exclusive or of it and the operand. */
     XOR
 }

@@ -3,88 +3,129 @@ package org.oshmem.spi;
 import org.oshmem.ElementType;
 import org.oshmem.Op;
 
-/** The checked arguments of a collective call. Made and reused by the runtime: valid only during the call. */
+/**
+ * The arguments of one collective call, as an {@link Algorithm} gets them. They have been checked, and each array has
+ * been resolved to a region and an offset in bytes. Implemented by the runtime, which reuses the object, so do not keep
+ * it after the call. A barrier has no arrays, and methods that are described for one kind of collective must not be
+ * used for others.
+ */
 public interface Call {
-    /** Where the counts of an {@link Collective#ALLTOALLV} lie: a 64-bit word for each member. */
+    /**
+     * Where the two arrays of counts of an {@link Collective#ALLTOALLV} lie, in device memory. Each has one 64-bit word
+     * for each member, which counts elements.
+     */
     interface Counts {
-        /** The region that holds the counts to send. */
+        /** Returns the region that holds the numbers of elements to send. */
         Region send();
 
-        /** Where they start, on every member. */
+        /** Returns where those numbers start in their region, which is the same on every member. */
         long sendOffset();
 
-        /** The region for the counts received. */
+        /** Returns the region in which the algorithm stores the numbers of elements received. */
         Region receive();
 
-        /** Where they start, on every member. */
+        /** Returns where those numbers start in their region, which is the same on every member. */
         long receiveOffset();
 
-        /** The elements in source. */
+        /** Returns the length of the source array in elements. The sum of the counts to send must not exceed it. */
         long sourceLength();
     }
 
-    /** The region that holds dest. */
+    /** Returns the region that holds the destination array. */
     Region dest();
 
-    /** Where dest starts in its region, on every member. */
+    /** Returns where the destination starts in its region, which is the same on every member. */
     long destOffset();
 
-    /** In bytes, from one element to the next. */
+    /**
+     * Returns the bytes from one element of the destination to the next. Except in an {@link Collective#ALLTOALLS}, it
+     * is the size of an element.
+     */
     long destStride();
 
-    /** The region that holds source. */
+    /** Returns the region that holds the source array. */
     Region source();
 
-    /** Where source starts in its region, on every member. */
+    /** Returns where the source starts in its region, which is the same on every member. */
     long sourceOffset();
 
-    /** In bytes, from one element to the next. */
+    /**
+     * Returns the bytes from one element of the source to the next. Except in an {@link Collective#ALLTOALLS}, it is
+     * the size of an element.
+     */
     long sourceStride();
 
-    /** Whether dest and source are the same memory. */
+    /**
+     * Returns whether the destination and the source are the same memory, as they may be in a broadcast, a reduce or a
+     * scan.
+     */
     default boolean isInPlace() {
         return dest() == source() && destOffset() == sourceOffset();
     }
 
-    /** The elements' type. */
+    /** Returns the type of the elements. */
     ElementType<?> type();
 
-    /** The call's count, in elements; for a collect, the largest of the members'. It may be 0. */
+    /**
+     * Returns the {@code count} that the program passed, in elements; it may be 0. For a collect it is the largest of
+     * the members' counts, and for an alltoallv the length of the destination.
+     */
     long count();
 
-    /** {@link #count} in bytes: the size by which algorithms are chosen. */
+    /**
+     * Returns {@link #count} times the size of an element. This is the size by which the runtime chooses an algorithm.
+     */
     long bytes();
 
-    /** For a broadcast: the member whose source is sent. */
+    /** For a broadcast, returns the number of the member whose source is sent. */
     int root();
 
-    /** For a broadcast: whether the root must copy its source to its own dest. */
+    /**
+     * For a broadcast, returns whether the root must also copy its source to its own destination. It need not if the
+     * two are the same, and must not for an active set.
+     */
     boolean rootCopies();
 
-    /** For a collect or fcollect: where a member's block starts within dest, in bytes; the end, for {@code nPes}. */
+    /**
+     * For a collect or an fcollect, returns where a member's block starts, in bytes from the start of the destination.
+     *
+     * @param pe a member's number; or the number of members, to get the end of the last block
+     */
     long blockStart(int pe);
 
-    /** For an alltoallv. */
+    /** For an alltoallv, returns where its counts lie. */
     default Counts counts() {
         throw new UnsupportedOperationException("only an alltoallv has counts");
     }
 
-    /** For a reduction or scan. */
+    /** For a reduction or a scan, returns its operation. */
     Op op();
 
-    /** For a reduction or scan: its arithmetic. {@link #dest} and {@link #source} may be the same memory. */
+    /**
+     * For a reduction or a scan, returns the arithmetic for its operation and element type. Remember that the call may
+     * be {@linkplain #isInPlace in place}.
+     */
     Accumulator accumulator();
 
-    /** A hash of the arguments that must be equal on all members. */
+    /**
+     * Returns a hash of the kind of collective and of those arguments that must be equal on all members. Unlike
+     * {@link #stamp}, it is the same each time that the program repeats the call.
+     */
     long signature();
 
     /**
-     * A hash of this call and all earlier ones on the team: new for each call, and equal on members only if they have
-     * made the same calls. Use it as the value of a flag. A member with other arguments then never arrives, so nothing
-     * is written for it, and the {@link Waiter} fails the job with both calls in its message.
+     * Returns a hash of this call and of all earlier calls on the team. It is new for each call, and two members have
+     * the same one only if they have made the same calls.
+     *
+     * <p>Use it as the value of a flag that says "I have arrived". Flags then never need to be reset. Also, a member
+     * that passed different arguments never appears to arrive, so no data are written on its behalf, and the
+     * {@link Waiter} fails the job with a message that gives both calls.
      */
     long stamp();
 
-    /** Where a {@linkplain Candidate#streamOrdered stream-ordered} algorithm enqueues its work. */
+    /**
+     * Returns the stream on which a {@linkplain Candidate#streamOrdered stream-ordered} algorithm must enqueue its
+     * work.
+     */
     Gpu.Stream stream();
 }

@@ -5,7 +5,14 @@ import static java.util.Objects.requireNonNull;
 import java.util.function.Function;
 import org.oshmem.MemorySpace;
 
-/** An algorithm on offer: what it serves, what it needs and how to make it. Immutable. */
+/**
+ * The description of an algorithm that a {@link ScollComponent} offers: which calls it can serve, how much scratch
+ * memory it needs, and how to make it. It is immutable, so methods such as {@link #forBytes} return a changed copy.
+ *
+ * {@snippet :
+ * Candidate.of("bruck", Collective.ALLTOALL, Bruck::new).forBytes(0, 1024).withScratch(scratchBytes)
+ * }
+ */
 public final class Candidate {
     private final String name;
     private final Collective collective;
@@ -24,7 +31,13 @@ public final class Candidate {
         this.factory = requireNonNull(factory);
     }
 
-    /** An algorithm for host arrays of any size that needs no scratch memory. */
+    /**
+     * Describes an algorithm for host arrays of any size that needs no scratch memory.
+     *
+     * @param name its name within the component, which users give in rules as {@code component/name}
+     * @param collective the kind of call that it serves
+     * @param factory makes the algorithm for one team on one PE; see {@link #create}
+     */
     public static Candidate of(String name, Collective collective, Function<AlgorithmContext, Algorithm> factory) {
         return new Candidate(name, collective, factory);
     }
@@ -41,21 +54,31 @@ public final class Candidate {
         return copy;
     }
 
-    /** For arrays in another space. The algorithm still blocks, and its scratch is still in host memory. */
+    /**
+     * Returns a copy for arrays in another memory space. The algorithm still does its work before it returns, and its
+     * scratch memory is still on the host; compare {@link #streamOrdered}.
+     */
     public Candidate in(MemorySpace newSpace) {
         Candidate copy = copy();
         copy.space = requireNonNull(newSpace);
         return copy;
     }
 
-    /** For device arrays: the algorithm only enqueues work on {@link Call#stream}, and its scratch is on the device. */
+    /**
+     * Returns a copy for device arrays whose algorithm does not wait, but only enqueues work on {@link Call#stream}.
+     * Its scratch memory is on the GPU.
+     */
     public Candidate streamOrdered() {
         Candidate copy = in(MemorySpace.DEVICE);
         copy.streamOrdered = true;
         return copy;
     }
 
-    /** Only for calls whose {@link Call#bytes} are from {@code min} to {@code max}, both included. */
+    /**
+     * Returns a copy that serves only calls whose {@link Call#bytes} is from {@code min} to {@code max}, both included.
+     *
+     * @throws IllegalArgumentException if {@code min} is negative or above {@code max}
+     */
     public Candidate forBytes(long min, long max) {
         if (min < 0 || max < min) {
             throw new IllegalArgumentException(name + ": " + min + " to " + max + " is not a range of sizes");
@@ -66,7 +89,11 @@ public final class Candidate {
         return copy;
     }
 
-    /** Asks for symmetric scratch memory. */
+    /**
+     * Returns a copy that gets symmetric scratch memory of its own, through {@link AlgorithmContext#scratch}.
+     *
+     * @param bytes the size on each member, which must be the same on all of them
+     */
     public Candidate withScratch(long bytes) {
         if (bytes < 0) {
             throw new IllegalArgumentException(name + ": scratch of " + bytes + " bytes");
@@ -77,66 +104,76 @@ public final class Candidate {
         return copy;
     }
 
-    /** Asks for scratch memory that a component's candidates share, if they all ask so for the same size and kind. */
+    /**
+     * Like {@link #withScratch}, but the memory is shared with the component's other candidates for the same team and
+     * memory space that call this method with the same size. Stream-ordered and blocking candidates do not share with
+     * each other.
+     */
     public Candidate withSharedScratch(long bytes) {
         Candidate copy = withScratch(bytes);
         copy.sharesScratch = true;
         return copy;
     }
 
-    /** An alternative that is made, and takes memory, only if a rule names it. {@code oshmem tune} tries it. */
+    /**
+     * Returns a copy that is never chosen by priority. It is made, and takes scratch memory, only if a user's rule
+     * names it. {@code oshmem tune} still tries it.
+     */
     public Candidate onRequest() {
         Candidate copy = copy();
         copy.onRequest = true;
         return copy;
     }
 
-    /** Whether it is left out unless a rule names it. */
+    /** Returns whether it is used only if a rule names it. */
     public boolean isOnRequest() {
         return onRequest;
     }
 
-    /** Whether it asked with {@link #withSharedScratch}. */
+    /** Returns whether its scratch memory is shared: see {@link #withSharedScratch}. */
     public boolean sharesScratch() {
         return sharesScratch;
     }
 
-    /** The name that rules give and {@code oshmem info} shows. */
+    /** Returns the name that rules use and {@code oshmem info} shows. */
     public String name() {
         return name;
     }
 
-    /** What it does. */
+    /** Returns the kind of call that it serves. */
     public Collective collective() {
         return collective;
     }
 
-    /** Where its arrays lie. */
+    /** Returns the memory space of the arrays that it serves. */
     public MemorySpace space() {
         return space;
     }
 
-    /** The smallest size that it serves. */
+    /** Returns the smallest {@link Call#bytes} that it serves. */
     public long minBytes() {
         return minBytes;
     }
 
-    /** The largest size that it serves. */
+    /** Returns the largest {@link Call#bytes} that it serves. */
     public long maxBytes() {
         return maxBytes;
     }
 
-    /** The scratch memory that it needs on each member. */
+    /** Returns the bytes of scratch memory that it needs on each member. */
     public long scratchBytes() {
         return scratchBytes;
     }
 
-    /** Whether it only enqueues work. */
+    /** Returns whether it only enqueues work on a stream. */
     public boolean isStreamOrdered() {
         return streamOrdered;
     }
 
-    /** Makes the algorithm. The runtime calls this before any member can run it; it must not communicate. */
+    /**
+     * Makes the algorithm by calling the factory. The runtime does this on every member before any of them runs the
+     * algorithm. The factory must not communicate with other PEs.
+     */
     public Algorithm create(AlgorithmContext context) {
         return factory.apply(context);
     }

@@ -5,15 +5,21 @@ import org.oshmem.MemorySpace;
 import org.oshmem.Team;
 import org.oshmem.device.StreamTeam;
 
-/** A kind of collective. More kinds will be added; compare with {@code ==}. */
+/**
+ * A kind of collective, for which a {@link Candidate} offers an algorithm. It is not an enum because later releases
+ * will add kinds; compare with {@code ==}.
+ */
 public final class Collective {
-    /** Returns once every member has entered. The runtime completes the caller's puts beforehand where it must. */
+    /**
+     * Returns once every member has entered it. It serves both {@link Team#sync} and {@link Team#barrier}; for the
+     * latter, the runtime has already completed the caller's puts.
+     */
     public static final Collective BARRIER = new Collective("barrier");
 
     /** {@link Team#alltoall}, and {@link Team#alltoalls} when both strides are 1. */
     public static final Collective ALLTOALL = new Collective("alltoall");
 
-    /** {@link Team#alltoalls}. */
+    /** {@link Team#alltoalls} with a stride other than 1. */
     public static final Collective ALLTOALLS = new Collective("alltoalls");
 
     /** {@link Team#broadcast}. */
@@ -22,7 +28,7 @@ public final class Collective {
     /** {@link Team#fcollect}. */
     public static final Collective FCOLLECT = new Collective("fcollect");
 
-    /** {@link Team#collect}, after the runtime has exchanged the counts: see {@link Call#blockStart}. */
+    /** {@link Team#collect}. The runtime has already exchanged the members' counts: see {@link Call#blockStart}. */
     public static final Collective COLLECT = new Collective("collect");
 
     /** {@link Team#reduce}. */
@@ -37,7 +43,10 @@ public final class Collective {
     /** {@link Team#exscan}. */
     public static final Collective EXSCAN = new Collective("exscan");
 
-    /** {@link StreamTeam#alltoallv}, for device arrays only: see {@link Call#counts}. Its count is dest's length. */
+    /**
+     * {@link StreamTeam#alltoallv}, which exists for device arrays only: see {@link Call#counts}. The runtime itself
+     * does {@link Team#alltoallv}, with an all-to-all and messages.
+     */
     public static final Collective ALLTOALLV = new Collective("alltoallv");
 
     private static final List<Collective> ALL = List.of(
@@ -61,19 +70,19 @@ public final class Collective {
         this.name = name;
     }
 
-    /** Every kind that this release has. */
+    /** Returns every kind that this release has. */
     public static List<Collective> all() {
         return ALL;
     }
 
-    /** The kinds that arrays of a space are given to. */
+    /** Returns the kinds that exist for arrays in a memory space. */
     public static List<Collective> in(MemorySpace space) {
         return ALL.stream()
                 .filter(kind -> kind != ALLTOALLV || space != MemorySpace.HOST)
                 .toList();
     }
 
-    /** The place in {@link #all}. */
+    /** Returns this kind's position in {@link #all}, for use as a table index. */
     public int index() {
         return index;
     }

@@ -2,20 +2,38 @@ package org.oshmem.spi;
 
 import java.util.Map;
 
-/** A component's part of the header that kernels include. */
+/**
+ * The CUDA source that a component contributes to {@code oshmem.cuh}, the header that users' kernels include. The
+ * runtime combines the files of one transport, one scoll component and the transfers.
+ */
 public interface DeviceCode {
-    /** Each file's text, by its name. An scoll component's {@code oshmem_scoll.cuh} replaces the transport's. */
+    /**
+     * Returns the text of each header file, by file name. An scoll component provides {@code oshmem_scoll.cuh}, which
+     * replaces the transport's file of that name.
+     */
     Map<String, String> headers();
 
-    /** A symbol that the headers define, and that changes with their layout of memory. Modules are checked for it. */
+    /**
+     * Returns the name of a symbol that these headers define. The runtime refuses a module that uses the header but
+     * lacks this symbol. Change the name whenever the code's layout of memory changes, so that modules built with the
+     * old headers are refused.
+     */
     String marker();
 
-    /** The zeroed GPU memory that an scoll component's code needs on each member of a team. */
+    /**
+     * For an scoll component, returns the bytes of GPU memory that its code needs on each member of a team. The memory
+     * starts as zeros.
+     *
+     * @param nPes the number of members
+     */
     default long teamScratchBytes(int nPes) {
         return 0;
     }
 
-    /** Up to 5 words that an scoll component's code finds with each team. */
+    /**
+     * For an scoll component, returns up to 5 values that are stored with each team for its code to read, such as the
+     * values of its parameters.
+     */
     default long[] teamTuning() {
         return new long[0];
     }

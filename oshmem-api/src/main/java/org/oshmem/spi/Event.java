@@ -3,49 +3,68 @@ package org.oshmem.spi;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
 
-/** A call that a {@link Monitor} hears of. Made and reused by the runtime: valid only during {@link Monitor#observe}. */
+/**
+ * One finished call, as a {@link Monitor} sees it. Implemented by the runtime, which reuses the object, so it is valid
+ * only during {@link Monitor#observe}.
+ */
 public interface Event {
-    /** The {@link #peer} of a call that has none. */
+    /** What {@link #peer} returns for a call that has no single peer, such as a collective. */
     int NO_PEER = -1;
 
     /**
-     * What was done: a {@link Collective}'s name, or {@code put}, {@code get}, {@code atomic}, {@code send}, {@code
-     * recv}, {@code quiet}, {@code wait} or {@code lock}. More will be added. Strided, signalling, non-blocking and
-     * single-element forms count as {@code put} and {@code get}. Calls inside kernels are not seen.
+     * Returns the kind of call: the name of a {@link Collective}, or {@code put}, {@code get}, {@code atomic},
+     * {@code send}, {@code recv}, {@code quiet}, {@code wait} or {@code lock}. Later releases may add names. The
+     * strided, signalling, non-blocking and single-element forms all count as {@code put} or {@code get}. Calls inside
+     * GPU kernels are not reported.
      */
     String name();
 
-    /** When it began, by {@link System#nanoTime}. The PEs of one host share that clock. */
+    /** Returns when the call began, by {@link System#nanoTime}. The PEs of one host share that clock. */
     long startNanos();
 
-    /** When it returned. For work on a stream, that is when it had been enqueued. */
+    /** Returns when the call returned. For work on a GPU stream, that is when it was enqueued, not when it ran. */
     long endNanos();
 
-    /** The world PE that was written, read, sent to or received from. */
+    /** Returns the world number of the PE that was written, read, sent to or received from; or {@link #NO_PEER}. */
     int peer();
 
-    /** The data moved; for a collective, its {@link Call#bytes}. */
+    /** Returns the bytes that were moved. For a collective, it is the {@link Call#bytes}. */
     long bytes();
 
-    /** Where the data lie. */
+    /** Returns the memory space of the data. */
     MemorySpace space();
 
-    /** Null unless the call is a collective. Only then do the remaining methods work. */
+    /**
+     * Returns the kind of collective, or null if the call was not one. In that case {@link #algorithm}, {@link #team},
+     * {@link #teamId}, {@link #number} and {@link #bytesFor} must not be used.
+     */
     @Nullable
     Collective collective();
 
-    /** Such as {@code sm/mailbox}. */
+    /** Returns the component and algorithm that ran the collective, such as {@code sm/mailbox}. */
     String algorithm();
 
-    /** The collective's team. */
+    /** Returns the collective's team. */
     Group team();
 
-    /** A number that is equal on all members, and that none of them has for another team. */
+    /**
+     * Returns a number that identifies the team. It is the same on all members, and none of them has another team with
+     * that number.
+     */
     long teamId();
 
-    /** The call's place among the team's calls, equal on all members. It rises, not always by one. */
+    /**
+     * Returns the call's sequence number within the team, which is the same on all members. It rises from call to call,
+     * but not always by one.
+     */
     long number();
 
-    /** How much of this PE's source the result on {@code member} depends on, whatever way the algorithm sends it. */
+    /**
+     * Returns how many bytes of this PE's source go into the result on one member. This follows from the collective's
+     * definition, not from the messages that the algorithm really sent. It is 0 for an alltoallv on a stream, whose
+     * counts only the GPU knows.
+     *
+     * @param member a number in the {@link #team}
+     */
     long bytesFor(int member);
 }

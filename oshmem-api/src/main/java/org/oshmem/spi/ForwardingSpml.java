@@ -6,15 +6,16 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The base of a wrapper's contexts. It passes every call on, including those that later releases add.
+ * A base class for wrapping a transport's contexts. It passes every call on to a delegate, including calls that later
+ * releases add, so a wrapper overrides only those that it wants to change.
  *
- * <p>Each form goes to the delegate's own: overriding {@link #put} does not change {@link #putNbi}, {@link #putStrided},
- * {@link #putSignal} or {@link #post}.
+ * <p>Each method goes straight to the same method of the delegate. So overriding {@link #put} does not affect
+ * {@link #putNbi}, {@link #putStrided}, {@link #putSignal} or {@link #post}; override each form that matters to you.
  */
 public abstract class ForwardingSpml implements Spml {
     private final Spml delegate;
 
-    /** Forwards to {@code delegate}. */
+    /** Makes a context that passes every call on to {@code delegate}. */
     protected ForwardingSpml(Spml delegate) {
         this.delegate = requireNonNull(delegate);
     }

@@ -6,13 +6,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The base of what {@link SpmlComponent#wrap} makes. It passes every call on, including those that later releases add.
- * Override {@link #openContext} to put a {@link ForwardingSpml} around each context.
+ * A base class for the wrappers that {@link SpmlComponent#wrap} offers. It passes every call on to a delegate,
+ * including calls that later releases add. To intercept operations, override {@link #openContext} and put a
+ * {@link ForwardingSpml} around each context.
  */
 public abstract class ForwardingTransport implements Transport {
     private final Transport delegate;
 
-    /** Forwards to {@code delegate}. */
+    /** Makes a transport that passes every call on to {@code delegate}. */
     protected ForwardingTransport(Transport delegate) {
         this.delegate = requireNonNull(delegate);
     }

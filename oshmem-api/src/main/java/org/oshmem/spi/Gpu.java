@@ -5,39 +5,69 @@ import org.oshmem.Cmp;
 import org.oshmem.ShmemException;
 import org.oshmem.SignalOp;
 
-/** A PE's GPU, as a transport provides it. Safe for many threads. Failures throw {@link ShmemException}. */
+/**
+ * A PE's GPU, which a transport for device memory provides through {@link Transport#gpu}. It must be thread-safe, and
+ * report failures as {@link ShmemException}. Most default methods throw one that says that the feature is not
+ * supported.
+ */
 public interface Gpu {
-    /** A queue of GPU work. No method waits for the GPU: the runtime polls, so that a failed job ends the wait. */
+    /**
+     * A queue of GPU work. No method may wait for the GPU. Instead the runtime polls {@link #isIdle} and
+     * {@link #hasRoom}, so that it can end its wait if the job fails.
+     */
     interface Stream extends AutoCloseable {
-        /** The driver's handle, such as a {@code CUstream}. */
+        /** Returns the driver's handle, such as a {@code CUstream}. */
         long handle();
 
-        /** Enqueues a copy between device addresses. */
+        /** Enqueues a copy of {@code bytes} bytes from one device address to another. */
         void copy(long dest, long source, long bytes);
 
-        /** Enqueues {@code count} copies of the low {@code width} bytes of {@code bits}. */
+        /**
+         * Enqueues the filling of consecutive elements with one value.
+         *
+         * @param dest the device address of the first element
+         * @param width the size of an element: 1, 2, 4 or 8 bytes
+         * @param bits the value, in the low {@code width} bytes
+         * @param count the number of elements
+         */
         void fill(long dest, int width, long bits, long count);
 
-        /** Makes later work on this stream wait for what is now on {@code other}. */
+        /** Makes later work on this stream wait for the work that is now enqueued on {@code other}. */
         void follow(Stream other);
 
-        /** Whether everything enqueued has finished. */
+        /** Returns whether all the work that was enqueued has finished. */
         boolean isIdle();
 
-        /** Whether more work can be enqueued without blocking inside the driver. */
+        /** Returns whether more work can be enqueued without blocking inside the driver. */
         boolean hasRoom();
 
-        /** Enqueues a write to a world PE's memory, from a device address. */
+        /**
+         * Enqueues a write to a peer's part of a region. It must be complete before the stream's next work begins.
+         *
+         * @param source a device address of this PE
+         * @param pe the target's world PE number
+         */
         default void put(Region dest, long offset, long source, long bytes, int pe) {
             throw lacks("stream-ordered puts");
         }
 
-        /** Enqueues a read of a world PE's memory, to a device address. */
+        /**
+         * Enqueues a read from a peer's part of a region.
+         *
+         * @param dest a device address of this PE
+         * @param pe the target's world PE number
+         */
         default void get(long dest, Region source, long offset, long bytes, int pe) {
             throw lacks("stream-ordered gets");
         }
 
-        /** Enqueues a {@link #put}, which may be empty, and then an update of a 64-bit word. */
+        /**
+         * Enqueues a {@link #put}, followed by an update of the 64-bit word at {@code signalOffset} in {@code signal}
+         * on the same PE.
+         *
+         * @param bytes the size of the put. If it is 0, only the word is updated, and the put's other arguments mean
+         *     nothing.
+         */
         default void putSignal(
                 Region dest,
                 long offset,
@@ -51,65 +81,92 @@ public interface Gpu {
             throw lacks("stream-ordered signals");
         }
 
-        /** Enqueues a wait on a 64-bit word of this PE, which {@link Transport#abort} ends. */
+        /**
+         * Enqueues a wait until a 64-bit word of this PE meets a condition. {@link Transport#abort} must end the wait.
+         *
+         * @param address the word's device address
+         */
         default void awaitSignal(long address, Cmp cmp, long value) {
             throw lacks("stream-ordered waits");
         }
 
-        /** Whether work is being recorded instead of run, for the runtime or for another library. */
+        /**
+         * Returns whether the stream is recording its work as a graph instead of running it, whether for this library
+         * or for another.
+         */
         default boolean isCapturing() {
             return false;
         }
 
-        /** Records what {@code work} enqueues. */
+        /** Runs {@code work}, and returns what it enqueued on this stream as a graph, without running that. */
         default Graph capture(Runnable work) {
             throw lacks("graphs");
         }
 
-        /** Releases the stream, whose work has finished or been aborted. */
+        /** Releases the stream. Its work has finished, or the job has failed. */
         @Override
         void close();
     }
 
-    /** Recorded work. */
+    /** Work that {@link Stream#capture} has recorded. */
     interface Graph extends AutoCloseable {
-        /** Enqueues it. */
+        /** Enqueues the work on a stream of the same GPU. */
         void launch(Stream stream);
 
+        /** Releases the graph. Launches that are already enqueued must still run. */
         @Override
         void close();
     }
 
-    /** The product's name. */
+    /** Returns the GPU's product name. */
     String name();
 
-    /** The stream of the PE's blocking calls. It closes with the transport. */
+    /**
+     * Returns the stream that the runtime uses for calls that the program makes without one. The transport closes it.
+     */
     Stream defaultStream();
 
-    /** Makes a stream that runs independently of all others. */
+    /**
+     * Makes a stream whose work never waits behind another stream's. That matters because work on one stream may wait
+     * for a peer's work on another.
+     */
     Stream createStream();
 
-    /** The GPU's number in this process. */
+    /** Returns the GPU's number among those that this process can see. */
     default int ordinal() {
         return 0;
     }
 
-    /** The driver's handle, such as a {@code CUcontext}. */
+    /** Returns the driver's handle for the context, such as a {@code CUcontext}. */
     default long context() {
         return 0;
     }
 
-    /** A stream of another library, which closing leaves alive. */
+    /**
+     * Returns a stream that enqueues its work on another library's. Closing the result must not destroy that stream.
+     *
+     * @param handle the driver's handle, such as a {@code CUstream}
+     */
     default Stream wrapStream(long handle) {
         throw lacks("streams of other libraries");
     }
 
-    /** Why those bytes are not memory of this GPU; null if they are. */
+    /**
+     * Checks that a range of addresses lies in one allocation on this GPU.
+     *
+     * @return null if it does; otherwise the reason, for the user
+     */
     default @Nullable String whyNotMemory(long address, long bytes) {
         throw lacks("memory of other libraries");
     }
 
-    /** Copies blocks within this PE, and waits. At least one side is on the GPU. Strides are from start to start. */
+    /**
+     * Copies equally spaced blocks within this PE, and waits until the copy is complete. At least one side is on the
+     * GPU.
+     *
+     * @param destStride the bytes from the start of one block to the start of the next in {@code dest}
+     * @param sourceStride the same in {@code source}
+     */
     default void copyStrided(
             Memory dest,
             long destOffset,
@@ -122,7 +179,10 @@ public interface Gpu {
         throw lacks("memory of other libraries");
     }
 
-    /** Null if it runs no kernels. Asked once the first region is attached. */
+    /**
+     * Returns the support for users' kernels and for messages, or null if this GPU has none. The runtime does not call
+     * it before the first device region has been attached.
+     */
     default @Nullable GpuKernels kernels() {
         return null;
     }

@@ -8,101 +8,181 @@ import org.oshmem.ShmemException;
 import org.oshmem.device.Dim3;
 
 /**
- * What a {@link Gpu} gives kernels that communicate. Memory for a team comes from the runtime, in a region that all
- * members hold. Failures throw {@link ShmemException}.
+ * The part of a {@link Gpu} that runs kernels which communicate: users' own, and those that carry messages. It compiles
+ * and loads code, and describes the heap and the teams to that code. The runtime allocates each team's GPU memory, as a
+ * region that all its members hold. Failures are reported as {@link ShmemException}.
  */
 public interface GpuKernels {
-    /** A user's loaded code. */
+    /** A user's code, once it is loaded. */
     interface Module {
-        /** The kernels, by name. */
+        /** Returns the module's kernels, by name. */
         Map<String, Kernel> kernels();
     }
 
-    /** A user's kernel. Safe for many threads. */
+    /** One of a user's kernels. It must be thread-safe. */
     interface Kernel {
-        /** Whether its first parameter is the PE. */
+        /** Returns whether its first parameter is an {@code oshmem::Shmem}, which {@link #launch} fills in. */
         boolean takesPe();
 
-        /** The sizes of the other parameters. */
+        /** Returns the size of each parameter, in order, leaving out a first {@code oshmem::Shmem}. */
         int[] parameterBytes();
 
-        /** The most threads in a block. */
+        /** Returns the most threads that a block of this kernel can have. */
         int maxThreads();
 
-        /** How many such blocks each PE on this GPU can have running at once. */
+        /**
+         * Returns how many blocks each PE can have running at once, even while all the PEs on this GPU do the same.
+         *
+         * @param threads the threads in each block
+         * @param sharedBytes the dynamic shared memory of each block
+         */
         int residentBlocks(int threads, int sharedBytes);
 
-        /** Enqueues it. {@code world} is the world team's handle, and each argument is in the low bytes of a long. */
+        /**
+         * Enqueues the kernel.
+         *
+         * @param sharedBytes the dynamic shared memory of each block
+         * @param world the handle of the world team, from {@link GpuKernels#openTeam}
+         * @param arguments one value for each entry of {@link #parameterBytes}, in the low bytes of its {@code long}
+         */
         void launch(Gpu.Stream stream, Dim3 grid, Dim3 block, int sharedBytes, long world, long[] arguments);
     }
 
-    /** A team's messages. For one thread at a time, and launches must follow each other. */
+    /**
+     * Carries the sends and receives in device memory between a team's members. The runtime uses it from one thread at
+     * a time, and makes each launch run after the one before, even on another stream.
+     */
     interface Pipes {
-        /** Adds a message to the next launch. */
+        /**
+         * Adds a message to the next {@link #launch}.
+         *
+         * @param sends true for a send, false for a receive
+         * @param member the other end's number in the team
+         * @param offset where the message starts in {@code memory}, in bytes
+         * @param count the message's length in elements
+         */
         void add(boolean sends, int member, Memory memory, long offset, ElementType<?> type, long count);
 
-        /** Enqueues the messages that were added, and forgets them even if it throws. */
+        /**
+         * Enqueues the messages that were added, so that they all make progress together. The list is empty afterwards,
+         * even if this throws.
+         */
         void launch(Gpu.Stream stream);
     }
 
-    /** A wait on the GPU that has lasted long. */
+    /** A wait in a kernel or a stream that has lasted a long time. */
     interface Stuck {
-        /** The world PE that it waits for, or {@link Waiter#ANY_PE}. */
+        /** Returns the world number of the PE that it waits for, or {@link Waiter#ANY_PE} if that is not known. */
         int pe();
 
-        /** Whether it is past the time in which this PE's own work is expected to end it. */
+        /** Returns whether it has lasted so long that this PE's own GPU work is no longer expected to end it. */
         boolean isOverdue();
     }
 
-    /** Makes machine code for this GPU. */
+    /**
+     * Compiles CUDA C++ to machine code for this GPU.
+     *
+     * @param name what the compiler's messages call the source
+     * @param headers the text of each file that the source may include, by file name
+     * @return an image for {@link #load}
+     * @throws ShmemException with the compiler's messages, if the source does not compile
+     */
     byte[] compile(String name, String source, Map<String, String> headers);
 
-    /** Loads code until the transport closes. No PE's kernel is running. Code that uses the header needs the markers. */
+    /**
+     * Loads code, which stays loaded until the transport closes. The runtime calls it only while no PE has a kernel
+     * running.
+     *
+     * @param image a cubin, a fatbin or PTX
+     * @param markers the {@link DeviceCode#marker} of each selected component
+     * @throws ShmemException if the code cannot be loaded, or uses {@code oshmem.cuh} but lacks one of the markers
+     */
     Module load(byte[] image, List<String> markers);
 
-    /** What lets kernels use a {@link Transfer}. */
+    /**
+     * Connects users' kernels to a {@link Transfer}. The runtime loads a self-test, tries each transfer with it, and
+     * then names the one to use.
+     */
     interface Bridge extends GpuPort {
-        /** Loads the self-test, with those headers. No PE's kernel is running. */
+        /**
+         * Compiles and loads the self-test. The runtime calls it only while no PE has a kernel running.
+         *
+         * @param headers the text of each header, by file name, including those of all transfers
+         */
         void load(Map<String, String> headers);
 
         /**
-         * Tries every operation on a region of 4 KiB or more, on this PE and the next, in bounded time.
+         * Tries every operation of a transfer from a kernel, on this PE and on the next one. It must return within a
+         * bounded time even if the transfer never answers.
          *
          * @param state what {@link Transfer#connect} returned
-         * @return what went wrong, or null
+         * @param region device memory for the test, of at least 4 KiB
+         * @return null if the test passed; otherwise what went wrong
          */
         @Nullable
         String test(long state, Region region);
 
-        /** From now on users' kernels take that transfer. */
+        /**
+         * Makes users' kernels use a transfer from now on.
+         *
+         * @param state what that transfer's {@link Transfer#connect} returned
+         */
         void use(long state);
     }
 
-    /** Null if users' kernels map every PE's memory. */
+    /** Returns the bridge to a transfer, or null if users' kernels map every PE's memory and so need none. */
     default @Nullable Bridge bridge() {
         return null;
     }
 
-    /** Lets kernels address a region until it is detached. Every PE adds the same regions in the same order. */
+    /**
+     * Makes a region of the symmetric heap addressable from kernels, until the region is detached. Every PE adds the
+     * same regions in the same order.
+     */
     void addToHeap(Region region);
 
-    /** The memory for {@link #openTeam}, a multiple of 256. */
+    /**
+     * Returns the bytes that {@link #openTeam} needs for a team of {@code nPes} members. It must be a multiple of 256.
+     */
     long teamBytes(int nPes);
 
-    /** Describes a team to kernels, at the start of the region, and returns its handle. Its scratch memory follows. */
+    /**
+     * Writes the description of a team that kernels read.
+     *
+     * @param region the team's GPU memory. The description takes its first {@link #teamBytes} bytes, and the scoll
+     *     component's {@link DeviceCode#teamScratchBytes} follow.
+     * @param tuning the scoll component's {@link DeviceCode#teamTuning}
+     * @return the team's handle, which a kernel receives as an {@code oshmem::Team}
+     */
     long openTeam(Group group, Region region, long[] tuning);
 
-    /** The memory for {@link #openPipes}, a multiple of 256. Roomy pipes hold more messages. */
+    /**
+     * Returns the bytes that {@link #openPipes} needs for a team of {@code nPes} members. It must be a multiple of 256.
+     *
+     * @param roomy whether to make room for more messages in flight. The runtime asks for that only for the world team,
+     *     since there may be hundreds of other teams.
+     */
     long pipesBytes(int nPes, boolean roomy);
 
-    /** Makes a team's pipes. They last until the region is detached. */
+    /**
+     * Makes the pipes for a team's messages. They last until the region is detached.
+     *
+     * @param offset where their {@link #pipesBytes} bytes start in the region
+     * @param roomy as it was given to {@code pipesBytes}
+     */
     Pipes openPipes(Group group, Region region, long offset, boolean roomy);
 
-    /** What a kernel has found wrong, if anything. It is quick, and never blocks. */
+    /**
+     * Returns the error that a kernel has reported, such as a bad PE number, or null if there is none. The runtime
+     * polls it, so it must be quick and never block.
+     */
     @Nullable
     String fault();
 
-    /** A wait that has gone on since the last call, if any. For one thread, a few times a second. */
+    /**
+     * Returns a wait on the GPU that has gone on since the previous call, or null if there is none. One thread of the
+     * runtime calls it a few times a second.
+     */
     @Nullable
     Stuck stuck();
 }

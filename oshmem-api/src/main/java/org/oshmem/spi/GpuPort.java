@@ -2,34 +2,47 @@ package org.oshmem.spi;
 
 import java.lang.foreign.MemorySegment;
 
-/** What a {@link Transfer} may ask of a GPU. Memory is zeroed, and stays until the GPU closes. Made by the GPU's transport. */
+/**
+ * The operations on the GPU that a {@link Transfer} may use. The GPU's transport implements it. Memory that it
+ * allocates starts as zeros, and is freed only when the GPU is closed.
+ */
 public interface GpuPort {
-    /** Host memory that kernels and streams reach at the same address. */
+    /** Allocates pinned host memory, which kernels and streams can reach at the same address as the host. */
     MemorySegment pinned(long bytes);
 
-    /** Returns the address of new device memory. */
+    /** Allocates device memory, and returns its address. */
     long allocate(long bytes);
 
-    /** Sets words of device memory. */
+    /** Writes 64-bit words to consecutive places in device memory, from {@code address} on. */
     void write(long address, long... words);
 
-    /** Lets kernels reach host memory, or with {@code isRegister} another device's register, and returns their address for it. */
+    /**
+     * Makes existing host memory, or a register of another device, accessible to kernels.
+     *
+     * @param address its address on the host
+     * @param isRegister whether it is memory-mapped I/O, such as a network card's doorbell
+     * @return the address at which kernels reach it
+     */
     long map(long address, long bytes, boolean isRegister);
 
     /** Undoes every {@link #map}. */
     void unmapAll();
 
-    /** Whether a running kernel sees a NIC's writes in their order. */
+    /**
+     * Returns whether a running kernel sees a network card's writes to GPU memory in the order in which they were made.
+     */
     boolean ordersIncomingWrites();
 
-    /** A stream whose copies never wait for a kernel. */
+    /** Makes a stream whose copies never have to wait for a running kernel. */
     Gpu.Stream createStream();
 
     /**
-     * Enqueues one block, as large as its launch bounds, of a kernel that the transfer's header defines under {@code
-     * OSHMEM_TRANSFER_KERNELS}. Its first parameter is the {@code State}. It must end by itself, and may not start while
-     * users' kernels fill the GPU.
+     * Enqueues a helper kernel of the transfer's own, as one block of as many threads as its launch bounds allow. The
+     * kernel must end by itself. It may be unable to start while users' kernels fill the GPU, so the transfer must not
+     * depend on it then.
      *
+     * @param kernel the name of a kernel that the transfer's header defines if {@code OSHMEM_TRANSFER_KERNELS} is set
+     * @param arguments those after the first parameter, which is the PE's {@code State} and is filled in
      * @return false if there is no such kernel
      */
     default boolean launch(String kernel, Gpu.Stream stream, long... arguments) {

@@ -2,29 +2,41 @@ package org.oshmem.spi;
 
 import org.oshmem.MemorySpace;
 
-/** A team, as an algorithm sees it. Made by the runtime. */
+/**
+ * The members of a team and where they run, as an algorithm sees them. Every {@code pe} is a number within the group,
+ * from 0. Implemented by the runtime.
+ */
 public interface Group {
-    /** This PE's number in the group. */
+    /** Returns this PE's number in the group. */
     int myPe();
 
-    /** The number of members. */
+    /** Returns the number of members. */
     int nPes();
 
-    /** A member's number in the world team. */
+    /** Returns a member's number in the world team. */
     default int worldPe(int pe) {
         return pe;
     }
 
-    /** A number that is equal for members which map each other's host memory, and the same on all members. */
+    /**
+     * Returns a number that identifies a member's host. Two members have the same one if they map each other's host
+     * memory. All members get the same answers, but the numbers need not be consecutive.
+     */
     default int hostOf(int pe) {
         return isMapped(MemorySpace.HOST) ? 0 : pe;
     }
 
-    /** Whether some PEs of the job take turns on cores, which makes each exchange dear. The same on all members. */
+    /**
+     * Returns whether some host of the job has more PEs than cores. Each step of an algorithm may then have to wait for
+     * the scheduler, so fewer steps are better. All members get the same answer.
+     */
     default boolean isCrowded() {
         return false;
     }
 
-    /** Whether every member reaches every member's memory of that space by loads and stores. The same on all. */
+    /**
+     * Returns whether every member can reach every other member's memory in that space with plain loads and stores. All
+     * members get the same answer.
+     */
     boolean isMapped(MemorySpace space);
 }

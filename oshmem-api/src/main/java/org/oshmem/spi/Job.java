@@ -2,33 +2,45 @@ package org.oshmem.spi;
 
 import org.oshmem.JobFailedException;
 
-/** The job, as a transport sees it. Made by the runtime. */
+/**
+ * The job, as a transport, a transfer or a monitor sees it. PE numbers are those of the world team. Implemented by the
+ * runtime.
+ */
 public interface Job {
-    /** This PE's number. */
+    /** Returns this PE's number, from 0. */
     int myPe();
 
-    /** The number of PEs. */
+    /** Returns the number of PEs in the job. */
     int nPes();
 
-    /** Whether {@code pe} runs on this host. */
+    /** Returns whether {@code pe} runs on the same host as this PE. */
     boolean sharesHost(int pe);
 
-    /** Whether all PEs are threads of this JVM. Then {@link Region#backingOf} gives their memory directly. */
+    /**
+     * Returns whether the runtime started all PEs as threads of this JVM. If so, {@link Region#backingOf} gives direct
+     * access to their memory.
+     */
     boolean isOneJvm();
 
-    /** For waits inside the transport. */
+    /** Returns the waiter for waits inside the transport, such as for a reply. It takes world PE numbers. */
     Waiter waiter();
 
     /**
-     * Fails the job, unless it has failed already. For any thread; it does not block. The reason names the culprit.
+     * Fails the job on every PE, unless it has already failed. Any thread may call it, and it does not block.
      *
-     * @return what to throw, if this thread is in a call of the program's
+     * @param culprit the PE that caused the failure, such as one that no longer answers
+     * @param reason a sentence for the user, which names that PE
+     * @return the exception for the job's first failure. Throw it if this thread is inside a call that the program
+     *     made; a background thread can ignore it.
      */
     default JobFailedException fail(int culprit, String reason) {
         return new JobFailedException(culprit, reason, null);
     }
 
-    /** The number of the GPU that the program has asked for, or -1 if the transport may choose. */
+    /**
+     * Returns the number of the GPU that the program asked for in {@link org.oshmem.Shmem#device(int)}, or -1 if the
+     * transport may choose one.
+     */
     default int deviceOrdinal() {
         return -1;
     }

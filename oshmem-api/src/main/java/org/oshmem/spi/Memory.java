@@ -3,25 +3,28 @@ package org.oshmem.spi;
 import java.lang.foreign.MemorySegment;
 import org.oshmem.MemorySpace;
 
-/** A range of this PE's memory, symmetric or not. */
+/** A range of this PE's own memory, symmetric or not. It is the local side of an {@link Spml} operation. */
 public interface Memory {
-    /** Where it lies. */
+    /** Returns whether it is host memory or device memory. */
     MemorySpace space();
 
-    /** The size in bytes. */
+    /** Returns its size in bytes. */
     long size();
 
-    /** The address of native or device memory. Meaningless for a Java array. */
+    /**
+     * Returns the address of its first byte, if it is native or device memory. For a Java array the value is
+     * meaningless; {@code segment().isNative()} tells the two kinds of host memory apart.
+     */
     long address();
 
     /**
-     * The memory itself, which may be a Java array.
+     * Returns the memory as a segment, which may be backed by a Java array.
      *
-     * @throws UnsupportedOperationException unless it is in host space
+     * @throws UnsupportedOperationException if it is not host memory
      */
     MemorySegment segment();
 
-    /** Host memory for the local side of an operation. */
+    /** Wraps a segment, so that it can be the local side of an operation. Nothing is copied. */
     static Memory of(MemorySegment segment) {
         return new HostMemory(segment);
     }

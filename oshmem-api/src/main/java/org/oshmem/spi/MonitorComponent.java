@@ -5,8 +5,14 @@ import org.oshmem.mca.Component;
 import org.oshmem.mca.Offer;
 import org.oshmem.mca.Settings;
 
-/** Something that watches a PE's calls, such as a tracer. While every one declines, calls cost what they do without. */
+/**
+ * A plugin of the {@code monitor} framework: something that watches a PE's calls, such as a tracer. It should decline
+ * unless the user has turned it on, because calls pay nothing for monitoring only while all such components decline.
+ */
 public interface MonitorComponent extends Component {
-    /** Asked once, as the PE starts. Every offer is taken, and a {@link ShmemException} from it stops the job. */
+    /**
+     * Offers a monitor. The runtime asks once, as the PE starts, and takes every offer. If the offer's supplier throws
+     * a {@link ShmemException}, the job does not start.
+     */
     Offer<Monitor> query(Job job, Settings settings);
 }

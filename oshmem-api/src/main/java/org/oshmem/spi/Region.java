@@ -2,20 +2,36 @@ package org.oshmem.spi;
 
 import org.jspecify.annotations.Nullable;
 
-/** This PE's part of a block of symmetric memory, which has the same size on every PE. Made by the runtime. */
+/**
+ * This PE's part of a block of symmetric memory. The block has the same size on every PE that holds it, so a region and
+ * an offset name a place on any of them. The symmetric heap consists of regions that all PEs hold, each with many
+ * arrays in it. A team's scratch memory is a region that only its members hold. Implemented by the runtime.
+ */
 public interface Region extends Memory {
-    /** A small number, unique among this PE's live regions of this space, for use as a table index. */
+    /**
+     * Returns a small number for use as a table index. It is unique among this PE's live regions in this memory space,
+     * but it is reused later, and other PEs may have a different one for the same region.
+     */
     int id();
 
-    /** A number that is equal on all PEs that hold the region, and that none of them has for another. */
+    /**
+     * Returns a number by which PEs can name the region to each other. It is the same on all PEs that hold the region,
+     * and none of them has another region with that number.
+     */
     default long key() {
         throw new UnsupportedOperationException("only the runtime's regions have keys");
     }
 
-    /** What this PE's part is made of. */
+    /** Returns the memory behind this PE's part, as {@link Transport#allocate} or the runtime made it. */
     Backing backing();
 
-    /** A peer's part, if the job's PEs are threads of this JVM. It stays valid until this PE detaches the region. */
+    /**
+     * Gives direct access to a peer's part when {@linkplain Job#isOneJvm the PEs are threads}.
+     *
+     * @param pe a world PE number
+     * @return the peer's memory, which stays valid until this PE detaches the region; or null if the PEs are not
+     *     threads, or that PE does not hold the region
+     */
     @Nullable
     Backing backingOf(int pe);
 }

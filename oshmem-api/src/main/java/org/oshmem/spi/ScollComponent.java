@@ -5,16 +5,28 @@ import org.oshmem.mca.Component;
 import org.oshmem.mca.Offer;
 import org.oshmem.mca.Settings;
 
-/** A set of collective algorithms. */
+/**
+ * A plugin of the {@code scoll} framework: a set of algorithms for collectives. It need not cover every collective or
+ * size, since other components serve the rest.
+ */
 public interface ScollComponent extends Component {
     /**
-     * Offers algorithms for one team. For each collective and size the best offer that has one wins; within an offer,
-     * the first in the list. Every member must give the same answer. The runtime asks once for each memory space that
-     * the program uses, and ignores the candidates for other spaces.
+     * Offers algorithms for one team. Every member must give the same answer, so it may depend only on what is the same
+     * on all of them. The runtime asks once for each memory space that the team uses, and ignores the candidates for
+     * other spaces.
+     *
+     * <p>Unless a user's rule says otherwise, a call goes to the offer with the highest priority that has a candidate
+     * for its collective and size. Within an offer, the first such candidate in the list wins.
+     *
+     * @param group the team. Tools such as {@code oshmem info} also ask about teams that do not exist, so a query must
+     *     have no side effects.
      */
     Offer<List<Candidate>> query(Group group, Settings settings);
 
-    /** Offers collectives for use inside kernels. It must need no GPU. The best offer is taken. */
+    /**
+     * Offers the collectives that users' kernels call. The runtime takes only the offer with the highest priority. This
+     * must work without a GPU, because {@code oshmem headers} calls it too.
+     */
     default Offer<DeviceCode> deviceCode(Settings settings) {
         return Offer.decline("it has no code for kernels");
     }

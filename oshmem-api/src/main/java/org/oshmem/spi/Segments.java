@@ -7,9 +7,16 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 
-/** Copies, flags and atomics on mapped memory, for transports and algorithms. */
+/**
+ * Helpers for transports and algorithms that work on mapped memory: copies, flags and atomics. A <em>flag</em> is an
+ * aligned 64-bit word that one PE sets to tell another that data are ready. The methods for flags and atomics take only
+ * native memory, and throw {@link ClassCastException} for a segment of a Java array.
+ */
 public final class Segments {
-    /** The distance that keeps two flags from sharing a cache line, or a pair of lines that are fetched together. */
+    /**
+     * The bytes to leave between flags that different PEs write. It keeps them out of the same cache line, and out of
+     * the same pair of lines, which processors fetch together.
+     */
     public static final int FLAG_SPACING = 128;
 
     private static final VarHandle INT = JAVA_INT.varHandle();
@@ -19,14 +26,20 @@ public final class Segments {
 
     private static final MemorySegment ZEROS = MemorySegment.ofArray(new long[1024]);
 
-    /** A copy holds off safepoints, so a long one goes in pieces: large enough for the JVM to stream past the cache. */
+    /**
+     * The JVM cannot reach a safepoint during a copy, so a long one is made in pieces of this size. They are still
+     * large enough for the JVM to use stores that bypass the cache.
+     */
     private static final long PIECE_BYTES = 16 << 20;
 
     private Segments() {}
 
     /**
-     * Returns {@code memory}, which must not be a Java array, in a way that tells the JIT so. Otherwise it guesses from
-     * a profile that all users of segments share, and one array anywhere slows every access.
+     * Returns its argument, cast so that the JIT knows that it is native memory. Use it around accesses on hot paths.
+     * Without it, the JIT relies on a type profile that all code in the JVM shares, so one use of an array-backed
+     * segment anywhere slows every access.
+     *
+     * @throws ClassCastException if the segment is backed by a Java array
      */
     public static MemorySegment offHeap(MemorySegment memory) {
         return OFF_HEAP.cast(memory);
@@ -36,17 +49,23 @@ public final class Segments {
         return OFF_HEAP.isInstance(memory);
     }
 
-    /** Reads a flag. Pairs with {@link #setRelease} or an atomic: what was written before that is then visible. */
+    /**
+     * Reads a flag with acquire semantics. If it sees the value that a {@link #setRelease} or an atomic wrote,
+     * everything that the writer did before that is visible too.
+     */
     public static long getAcquire(MemorySegment memory, long offset) {
         return (long) LONG.getAcquire(offHeap(memory), offset);
     }
 
-    /** Sets a flag after every earlier read and write. Pairs with {@link #getAcquire}. */
+    /**
+     * Writes a flag with release semantics: after all of this thread's earlier reads and writes. Read it with
+     * {@link #getAcquire}.
+     */
     public static void setRelease(MemorySegment memory, long offset, long value) {
         LONG.setRelease(offHeap(memory), offset, value);
     }
 
-    /** Copies bytes. The ranges may overlap. */
+    /** Copies bytes between any two host segments. The ranges may overlap. */
     public static void copy(MemorySegment dest, long destOffset, MemorySegment source, long sourceOffset, long bytes) {
         if (bytes == Long.BYTES && isOffHeap(dest) && isOffHeap(source)) {
             offHeap(dest).set(JAVA_LONG_UNALIGNED, destOffset, offHeap(source).get(JAVA_LONG_UNALIGNED, sourceOffset));
@@ -84,7 +103,14 @@ public final class Segments {
         }
     }
 
-    /** Copies {@code blocks} blocks of {@code blockBytes}. Strides are in bytes, from block start to block start. */
+    /**
+     * Copies equally spaced blocks between any two host segments.
+     *
+     * @param destStride the bytes from the start of one block to the start of the next in {@code dest}
+     * @param sourceStride the same in {@code source}
+     * @param blockBytes the size of each block
+     * @param blocks the number of blocks
+     */
     public static void copyStrided(
             MemorySegment dest,
             long destOffset,
@@ -101,7 +127,15 @@ public final class Segments {
         }
     }
 
-    /** {@link Spml#fetchAtomic} on mapped memory. Sequentially consistent, so it both acquires and releases. */
+    /**
+     * Does an {@link Spml#fetchAtomic} on mapped memory, with the processor's own atomic instructions. It is
+     * sequentially consistent, so it both acquires and releases.
+     *
+     * @param offset the word's offset, at which it must be aligned
+     * @param width the word's size: 4 or 8 bytes
+     * @param expected what {@link AtomicOp#COMPARE_SWAP} compares the word with; other operations ignore it
+     * @return the word's old value, sign-extended
+     */
     public static long atomic(AtomicOp op, MemorySegment memory, long offset, int width, long operand, long expected) {
         return width == Long.BYTES
                 ? atomicLong(op, offHeap(memory), offset, operand, expected)

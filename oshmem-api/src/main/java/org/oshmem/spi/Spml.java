@@ -4,20 +4,36 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One context's one-sided operations, safe for many threads. A transport implements it with world PE numbers; an
- * algorithm is given one that takes its group's numbers and serves every memory space.
+ * The one-sided operations of one {@link org.oshmem.Context}: puts, gets and atomics, with their own ordering and
+ * completion. It must be thread-safe. The name is Open MPI's for this layer.
  *
- * <p>The remote side of an operation is a region and an offset in it. The local side is any memory. Defaults express
- * the richer operations through the plain ones; a transport overrides those that it can do better.
+ * <p>A {@link Transport} implements it, and there {@code pe} is a world PE number. An {@link Algorithm} is given one by
+ * the runtime, which takes its group's member numbers and hands each operation to the right transport.
+ *
+ * <p>The remote side of an operation is a {@link Region}, an offset in it and a PE, which may be this one. The local
+ * side is any {@link Memory}. Sizes, offsets and strides are in bytes.
+ *
+ * <p>A transport need only implement {@link #put}, {@link #get}, {@link #fetchAtomic}, {@link #fence} and
+ * {@link #quiet}. The default methods build the other operations from those; override them where you can do better.
  */
 public interface Spml extends AutoCloseable {
-    /** Starts a write. On return {@code source} is free; {@link #quiet} completes the write. */
+    /**
+     * Starts a write to a peer's part of a region. When it returns, {@code source} may be reused. The data must have
+     * arrived by the end of the next {@link #quiet}.
+     */
     void put(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe);
 
-    /** Reads, and returns when the data are in {@code dest}. */
+    /** Reads from a peer's part of a region, and returns when the data are in {@code dest}. */
     void get(Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe);
 
-    /** {@link #put} of {@code blocks} blocks of {@code blockBytes}. Strides are from block start to block start. */
+    /**
+     * Does a {@link #put} of equally spaced blocks.
+     *
+     * @param destStride the bytes from the start of one block to the start of the next in {@code dest}
+     * @param sourceStride the same in {@code source}
+     * @param blockBytes the size of each block
+     * @param blocks the number of blocks
+     */
     default void putStrided(
             Region dest,
             long destOffset,
@@ -33,7 +49,7 @@ public interface Spml extends AutoCloseable {
         }
     }
 
-    /** {@link #get} of {@code blocks} blocks of {@code blockBytes}. Strides are from block start to block start. */
+    /** Does a {@link #get} of equally spaced blocks. The strides and sizes are those of {@link #putStrided}. */
     default void getStrided(
             Memory dest,
             long destOffset,
@@ -49,17 +65,24 @@ public interface Spml extends AutoCloseable {
         }
     }
 
-    /** {@link #put} that may use {@code source} until the next {@link #quiet}. */
+    /** Like {@link #put}, but it may go on reading {@code source} until the next {@link #quiet}. */
     default void putNbi(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe) {
         put(dest, destOffset, source, sourceOffset, bytes, pe);
     }
 
-    /** {@link #get} whose data may arrive as late as the next {@link #quiet}. */
+    /** Like {@link #get}, but the data may arrive as late as the next {@link #quiet}. */
     default void getNbi(Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe) {
         get(dest, destOffset, source, sourceOffset, bytes, pe);
     }
 
-    /** {@link #put}, then an atomic on a 64-bit word: whoever sees the word change sees the data. */
+    /**
+     * Does a {@link #put}, and then an atomic on a 64-bit word of the same PE. Whoever sees the word change must also
+     * see the data.
+     *
+     * @param op {@link AtomicOp#SWAP} to set the word, or {@link AtomicOp#ADD}
+     * @param signal the region that holds the word
+     * @param value the atomic's operand
+     */
     default void putSignal(
             Region dest,
             long destOffset,
@@ -77,9 +100,16 @@ public interface Spml extends AutoCloseable {
     }
 
     /**
-     * Sends data, which may be empty, and then sets a 64-bit flag in the same region. It waits for nothing, and no
-     * {@link #quiet} need follow: the sender learns from the receiver's later messages that it has arrived. No atomic
-     * may be used on the flag.
+     * Sends data, and then sets a 64-bit flag in the same region, so that whoever sees the flag also sees the data.
+     * This is the cheapest way for an algorithm to send a message. When it returns, {@code source} may be reused.
+     *
+     * <p>It differs from {@link #putSignal} in two ways. It must arrive even if no {@link #quiet} follows, and needs no
+     * acknowledgement: the sender infers from the receiver's later messages that it has arrived. And the flag may be
+     * written by a plain store, so no atomic may ever be used on it.
+     *
+     * @param bytes the size of the data, which may be 0
+     * @param flagOffset where the flag lies in {@code dest}, from the start of the region
+     * @param flag the value to store there
      */
     default void post(
             Region dest,
@@ -93,46 +123,71 @@ public interface Spml extends AutoCloseable {
         putSignal(dest, destOffset, source, sourceOffset, bytes, AtomicOp.SWAP, dest, flagOffset, flag, pe);
     }
 
-    /** A small {@link #get} from a region that the peer may have freed by now. It then reads old data or zeros. */
+    /**
+     * Does a small {@link #get} from a region that the peer may already have freed. In that case it must not fail, but
+     * may read old data or zeros. The runtime uses it for diagnosis, as when it asks which call a peer is in.
+     */
     default void peek(Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe) {
         get(dest, destOffset, source, sourceOffset, bytes, pe);
     }
 
     /**
-     * Applies an atomic to an aligned word and returns the old value, sign-extended.
+     * Applies an atomic operation to a word in a peer's part of a region, and waits for the result.
      *
-     * @param width 4 or 8
-     * @param expected used by {@link AtomicOp#COMPARE_SWAP} alone
+     * @param offset the word's offset in the region, a multiple of {@code width}
+     * @param width the word's size: 4 or 8 bytes
+     * @param operand the value to store or to combine with the word
+     * @param expected what {@link AtomicOp#COMPARE_SWAP} compares the word with; other operations ignore it
+     * @return the word's old value, sign-extended
      */
     long fetchAtomic(AtomicOp op, Region dest, long offset, int width, long operand, long expected, int pe);
 
-    /** Starts an atomic whose old value is not wanted. {@link #quiet} completes it. */
+    /**
+     * Like {@link #fetchAtomic}, for a caller that does not need the old value. It may take effect as late as the next
+     * {@link #quiet}.
+     */
     default void postAtomic(AtomicOp op, Region dest, long offset, int width, long operand, int pe) {
         fetchAtomic(op, dest, offset, width, operand, 0, pe);
     }
 
-    /** Makes each PE receive the puts and atomics before this call ahead of those after it. */
+    /**
+     * Ensures that each PE receives this context's puts and atomics from before this call ahead of those after it. It
+     * need not wait for them.
+     */
     void fence();
 
-    /** Completes every operation so far. */
+    /** Waits until every operation made on this context so far is complete, at its target as well as locally. */
     void quiet();
 
-    /** Moves operations along without waiting, and returns how much it did. */
+    /**
+     * Advances operations that are in flight, without waiting. The runtime calls it often while the PE waits, so it
+     * must be cheap when there is nothing to do.
+     *
+     * @return 0 if there was nothing to do; otherwise a count of the work done, which keeps the waiting thread from
+     *     sleeping
+     */
     default int progress() {
         return 0;
     }
 
-    /** A peer's part of a host region, if loads and stores reach it. */
+    /**
+     * Gives direct access to a peer's part of a host region. The runtime asks when the region is made, and from then on
+     * may read and write the segment itself instead of calling this interface.
+     *
+     * @return the whole of the peer's part, or null if loads and stores cannot reach it
+     */
     default @Nullable MemorySegment mapped(Region region, int pe) {
         return null;
     }
 
-    /** The address at which this PE's kernels reach a peer's part of a device region, or 0. */
+    /**
+     * Returns the address at which this PE's kernels can reach a peer's part of a device region, or 0 if they cannot.
+     */
     default long mappedAddress(Region region, int pe) {
         return 0;
     }
 
-    /** Releases the context. The runtime calls it. */
+    /** Releases the context. Only the runtime calls it; an algorithm must not. */
     @Override
     default void close() {}
 }

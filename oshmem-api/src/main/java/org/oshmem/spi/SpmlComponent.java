@@ -6,28 +6,49 @@ import org.oshmem.mca.Component;
 import org.oshmem.mca.Offer;
 import org.oshmem.mca.Settings;
 
-/** A transport for one-sided operations. */
+/**
+ * A plugin of the {@code spml} framework: a transport that carries puts, gets and atomics, or a wrapper around other
+ * transports.
+ */
 public interface SpmlComponent extends Component {
     /**
-     * Offers a transport for one memory space. The runtime asks for the host at start-up and for the device when the
-     * program first wants it. It takes every offer, and routes each peer through the best one that reaches it.
+     * Offers a transport for one memory space. The runtime asks for host memory at start-up, and for device memory when
+     * the program first calls {@link org.oshmem.Shmem#device()}.
+     *
+     * <p>It takes every offer, except as {@link #isLastResort} says. Puts and gets to a peer go through the transport
+     * with the highest priority that {@linkplain Transport#reaches reaches} it. All atomics go through the one with the
+     * highest priority that reaches every PE, because the atomics of different hardware are not atomic with respect to
+     * each other.
+     *
+     * <p>Threads that the offer's supplier starts, and their descendants, count as the library's in deadlock detection:
+     * see {@linkplain org.oshmem.spi the package description}.
      */
     Offer<Transport> query(Job job, MemorySpace space, Settings settings);
 
     /**
-     * Offers to stand between the runtime and each transport that is taken. Every offer is taken, and the best is
-     * outermost. Calls on mapped memory pass a wrapper by, unless it withholds {@link Spml#mapped}.
+     * Offers a function that wraps each transport that the runtime opens, usually in a {@link ForwardingTransport}.
+     * Every such offer is taken, and the one with the highest priority becomes the outermost wrapper.
+     *
+     * <p>The runtime accesses mapped memory directly, so a wrapper does not see those operations unless it returns null
+     * from {@link Spml#mapped}.
      */
     default Offer<UnaryOperator<Transport>> wrap(Job job, MemorySpace space, Settings settings) {
         return Offer.decline("it wraps no transport");
     }
 
-    /** Whether to leave its offer untaken when a better transport reaches every PE: for one that opens ports, say. */
+    /**
+     * Returns whether this component's offer should be left untaken if a transport with a higher priority already
+     * reaches every PE. That suits a transport that is costly to open, or that opens network ports. For device memory,
+     * such an offer is also left untaken unless another transport has already provided the GPU.
+     */
     default boolean isLastResort() {
         return false;
     }
 
-    /** Offers the header that kernels include. It must need no GPU. The best offer is taken. */
+    /**
+     * Offers {@code oshmem.cuh}, the header that users' kernels include. The runtime takes only the offer with the
+     * highest priority. This must work without a GPU, because {@code oshmem headers} calls it too.
+     */
     default Offer<DeviceCode> deviceCode(Settings settings) {
         return Offer.decline("it has no code for kernels");
     }

@@ -4,37 +4,56 @@ import java.util.List;
 import java.util.Map;
 import org.oshmem.ShmemException;
 
-/** One PE's instance of a {@link TransferComponent}. A method that fails throws {@link ShmemException}. None is collective. */
+/**
+ * The host side of a {@link TransferComponent} on one PE. The runtime calls {@link #hostBytes} and {@link #address},
+ * then {@link #connect}, then {@link #export} and {@link #attach} for each device region.
+ *
+ * <p>No method is collective: the runtime carries the addresses and handles between the PEs. A method that fails throws
+ * {@link ShmemException}.
+ */
 public interface Transfer extends AutoCloseable {
-    /** The symmetric host memory that it needs. */
+    /**
+     * Returns the bytes of symmetric host memory that it needs, which {@link #connect} receives. It must be the same on
+     * all PEs.
+     */
     default long hostBytes() {
         return 0;
     }
 
-    /** What peers need to reach this PE, up to 4000 bytes. */
+    /** Returns what other PEs need in order to reach this one: at most 4000 bytes. */
     default byte[] address() {
         return new byte[0];
     }
 
     /**
-     * Starts it, and returns the device address of what its code finds at {@code State::transfer}. The first word
-     * there is the runtime's.
+     * Starts the transfer.
      *
-     * @param addresses every PE's {@link #address}
-     * @param host zeroed, and of {@link #hostBytes} at least
+     * @param addresses every PE's {@link #address}, by world PE number
+     * @param host symmetric host memory of at least {@link #hostBytes} bytes, filled with zeros
+     * @return the device address of the transfer's state, which its CUDA code finds in {@code State::transfer}. Leave
+     *     the first 64-bit word there free, because the runtime stores in it which transfer was chosen.
      */
     long connect(List<byte[]> addresses, Region host);
 
-    /** Registers this PE's part of a device region, and returns what peers need to use it: at most 1024 bytes. */
+    /**
+     * Registers this PE's part of a device region.
+     *
+     * @return what other PEs need in order to access it: at most 1024 bytes
+     */
     byte[] export(Region region);
 
-    /** Gives what the region's holders exported, by world PE. No kernel uses the region before all have done this. */
+    /**
+     * Receives the other PEs' handles for a region. No kernel uses the region until every PE that holds it has returned
+     * from this call.
+     *
+     * @param handles what {@link #export} returned on each PE that holds the region, by world PE number
+     */
     default void attach(Region region, Map<Integer, byte[]> handles) {}
 
-    /** Forgets a region, even one that it never knew. */
+    /** Forgets a region. It must also accept a region that was never exported or attached. */
     void detach(Region region);
 
-    /** No kernel of this PE is running any more. */
+    /** Stops the transfer and releases what it holds. No kernel of this PE is running any more. */
     @Override
     void close();
 }

@@ -1,19 +1,27 @@
 package org.oshmem.spi;
 
-/** What a {@link Transfer} works with. Made by the runtime. */
+/** What a {@link Transfer} needs to do its work. Implemented by the runtime. */
 public interface TransferContext {
-    /** The job. */
+    /** Returns the job. */
     Job job();
 
-    /** This PE's GPU. */
+    /** Returns this PE's GPU. */
     GpuPort gpu();
 
-    /** A context of the transfer's own, for host memory, that takes world PE numbers. */
+    /**
+     * Returns one-sided operations on host memory, in a context that only the transfer uses. It takes world PE numbers.
+     */
     Spml spml();
 
     /**
-     * Starts a daemon thread that only carries out what kernels have asked for. The runtime takes any other new thread for
-     * the program's, and while one lives it fails no wait as hopeless.
+     * Starts a daemon thread that counts as the library's in deadlock detection, whenever it is started. A thread that
+     * counted as the program's would keep the runtime from ever ending a deadlocked job: see
+     * {@linkplain org.oshmem.spi the package description}.
+     *
+     * @param name the thread's name
+     * @param body what it runs. It must only carry out what kernels have asked for, and must end when the transfer is
+     *     closed.
+     * @return the thread, already started
      */
     Thread startThread(String name, Runnable body);
 }

@@ -5,58 +5,113 @@ import org.jspecify.annotations.Nullable;
 import org.oshmem.ShmemException;
 
 /**
- * One PE's instance of an spml for one memory space. PEs are numbered as in the world team. Methods that fail throw
- * {@link ShmemException}, which the runtime reports on every PE.
+ * One PE's transport for one memory space, as an {@link SpmlComponent} offers it. It connects to the peers and makes
+ * regions accessible to them; the operations themselves are in the contexts that it opens. PE numbers are those of the
+ * world team.
+ *
+ * <p>The runtime calls it in this order, and carries the addresses and handles between the PEs itself:
+ *
+ * <ul>
+ *   <li>At the start: {@link #reaches}, {@link #address} and {@link #connect}.
+ *   <li>For each new region: {@link #allocate}, {@link #export} and {@link #attach}. When the region is freed:
+ *       {@link #detach}.
+ *   <li>At the end: {@link #expectDepartures}, if any transport has an address; then {@link #close}.
+ * </ul>
+ *
+ * <p>{@link #openContext} may be called at any time, even before {@code connect}. If making a region fails on one PE
+ * with a {@link ShmemException}, the runtime reports that on every PE that takes part.
  */
 public interface Transport extends AutoCloseable {
-    /** Whether this transport can serve {@code pe}, which may be this PE. Both ends must agree. */
+    /**
+     * Returns whether this transport can carry operations to {@code pe}, which may be this PE itself. The transport on
+     * that PE must give the same answer about this one.
+     */
     boolean reaches(int pe);
 
     /**
-     * Makes the memory for a new region: zeroed, committed, and aligned as asked (on a device, to 256 at least). The best transport that does
-     * not return null provides it; failing all, the runtime provides host memory itself.
+     * Allocates this PE's part of a new region. The runtime asks the transports in the order of their priorities, and
+     * uses the first memory that it gets. If none provides host memory, the runtime allocates that itself.
+     *
+     * @param alignment a power of two that the address must be a multiple of. Device memory need only be aligned to 256
+     *     bytes.
+     * @return memory that is filled with zeros and committed, so that touching it cannot fail later; or null to leave
+     *     the allocation to another transport
+     * @throws ShmemException if there is not enough memory
      */
     default @Nullable Backing allocate(long bytes, long alignment) {
         return null;
     }
 
-    /** Registers this PE's part of a new region, and returns what peers need to attach it: at most 1024 bytes. */
+    /**
+     * Registers this PE's part of a new region, whose memory another transport may have allocated.
+     *
+     * @return the handle that peers need in order to {@link #attach} it: at most 1024 bytes
+     */
     byte[] export(Region region);
 
-    /** What peers need to reach this PE at all, up to 4000 bytes; or null, on every PE, if there is no such thing. */
+    /**
+     * Returns what peers need in order to connect to this PE: at most 4000 bytes. A transport that needs no addresses
+     * returns null, and must do so on every PE.
+     */
     default byte @Nullable [] address() {
         return null;
     }
 
-    /** Gives every PE's {@link #address}, before the first region is made. */
+    /**
+     * Receives all PEs' addresses, before the first region is made. It is not called if {@link #address} returns null.
+     *
+     * @param addresses what {@code address} returned on each PE, by PE number
+     */
     default void connect(List<byte[]> addresses) {}
 
-    /** Whether it finds peers' parts by {@link Region#key} when they are first used. {@link #attach} then gets no handle. */
+    /**
+     * Returns whether this transport asks a peer for its part of a region, by {@link Region#key}, only when it first
+     * uses it. If so, {@link #attach} gets an empty handle, and the runtime need not fetch a handle from every PE for
+     * every region.
+     */
     default boolean attachesOnDemand() {
         return false;
     }
 
-    /** This PE has made its last operation, so a peer that goes away now has not failed. Peers' operations still come. */
+    /**
+     * Says that this PE has made its last operation. From now on, a peer that disconnects has ended normally and must
+     * not be reported as a failure. The transport must still serve operations that peers send.
+     */
     default void expectDepartures() {}
 
-    /** Attaches a peer's part of a region. Called after {@link #export}, for this PE too. */
+    /**
+     * Makes a peer's part of a region accessible. It is called after {@link #export}, for each PE that holds the region
+     * and that the runtime will reach through this transport. That may include this PE itself.
+     *
+     * @param handle what {@code export} returned on that PE; empty if {@link #attachesOnDemand} is true
+     */
     void attach(Region region, int pe, byte[] handle);
 
-    /** Forgets a region, even one that was only partly attached. Unless the job fails, device memory is freed only after every PE has done this. */
+    /**
+     * Forgets a region and the peers' parts of it. It must also accept a region that was only partly attached. Unless
+     * the job has failed, device memory is freed only after every PE has made this call.
+     */
     void detach(Region region);
 
-    /** Opens an independent stream of ordering and completion. */
+    /**
+     * Opens a context: a set of operations whose {@link Spml#fence} and {@link Spml#quiet} need not cover those of
+     * other contexts. Threads that this method starts, and their descendants, count as the library's in deadlock
+     * detection: see {@linkplain org.oshmem.spi the package description}.
+     */
     Spml openContext();
 
-    /** The GPU, if this transport provides one. */
+    /** Returns the GPU if this transport provides one, and otherwise null. */
     default @Nullable Gpu gpu() {
         return null;
     }
 
-    /** The job has failed: release whatever waits for a peer. Called from any thread. Does not block. */
+    /**
+     * Says that the job has failed. The transport must release whatever is waiting for a peer outside a {@link Waiter},
+     * such as a GPU kernel. It may be called from any thread and more than once, and must not block.
+     */
     default void abort() {}
 
-    /** Called after every region is detached and every context closed. */
+    /** Releases the transport. Every region has been detached and every context closed. */
     @Override
     default void close() {}
 }
