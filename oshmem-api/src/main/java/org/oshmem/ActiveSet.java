@@ -1,38 +1,45 @@
 package org.oshmem;
 
 /**
- * The deprecated collectives of OpenSHMEM 1.4, for ported programs; from {@link Shmem#activeSet}. Only members need
- * call, and on any other PE a call returns at once.
+ * The deprecated collectives of OpenSHMEM 1.4, for programs that are ported from C; new code should use a {@link Team}.
+ * {@link Shmem#activeSet} returns one. Only the set's members need to make a call, and on any other PE it returns at
+ * once.
  *
- * <p>The first call on a set makes a team for it, which lasts as long as the job, and every call runs on that team.
- * So {@code pSync} is checked but never written, may be reused at once, and no {@code pWrk} is needed.
+ * <p>Each method takes the specification's {@code pSync}, a symmetric work array of at least {@link #SYNC_SIZE}
+ * elements. This library checks it but never writes it, so it may be reused at once, and the specification's
+ * {@code pWrk} is not needed at all. Instead, the first call on a set makes a team for it, which lasts as long as the
+ * job.
  */
 public interface ActiveSet {
-    /** The least length of a {@code pSync} array. */
+    /** The minimum length of a {@code pSync} array. */
     int SYNC_SIZE = 1;
 
-    /** What its elements hold, before a call and after it. */
+    /** The value that the elements of a {@code pSync} array hold before and after a call. */
     long SYNC_VALUE = 0;
 
-    /** {@link Team#barrier}. */
+    /** Does a {@link Team#barrier} among the set's members. */
     void barrier(SymmetricLongs pSync);
 
-    /** {@link Team#sync}. */
+    /** Does a {@link Team#sync} among the set's members. */
     void sync(SymmetricLongs pSync);
 
-    /** {@link Team#broadcast}, but the root's {@code dest} is left as it is. {@code root} counts within the set. */
+    /**
+     * Does a {@link Team#broadcast} among the set's members, except that the root's own {@code dest} is not written.
+     *
+     * @param root the sender's position in the set, from 0; not its world PE number
+     */
     <T> void broadcast(Symmetric<T> dest, Symmetric<T> source, long count, int root, SymmetricLongs pSync);
 
-    /** {@link Team#collect}. */
+    /** Does a {@link Team#collect} among the set's members. */
     <T> void collect(Symmetric<T> dest, Symmetric<T> source, long count, SymmetricLongs pSync);
 
-    /** {@link Team#fcollect}. */
+    /** Does a {@link Team#fcollect} among the set's members. */
     <T> void fcollect(Symmetric<T> dest, Symmetric<T> source, long count, SymmetricLongs pSync);
 
-    /** {@link Team#alltoall}. */
+    /** Does a {@link Team#alltoall} among the set's members. */
     <T> void alltoall(Symmetric<T> dest, Symmetric<T> source, long count, SymmetricLongs pSync);
 
-    /** {@link Team#alltoalls}. */
+    /** Does a {@link Team#alltoalls} among the set's members. */
     <T> void alltoalls(
             Symmetric<T> dest,
             Symmetric<T> source,
@@ -41,6 +48,8 @@ public interface ActiveSet {
             long count,
             SymmetricLongs pSync);
 
-    /** {@link Team#reduce}: the specification's {@code *_to_all}. */
+    /**
+     * Does a {@link Team#reduce} among the set's members. It replaces the specification's {@code *_to_all} routines.
+     */
     <T> void reduce(Op op, Symmetric<T> dest, Symmetric<T> source, long count, SymmetricLongs pSync);
 }

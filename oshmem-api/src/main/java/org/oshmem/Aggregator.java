@@ -1,8 +1,12 @@
 package org.oshmem;
 
 /**
- * Carries floods of tiny items between a team's members, in batches. From {@link Team#aggregator}; for one thread at a
- * time. Items from one member to another arrive in order.
+ * Sends very many tiny items between the members of a team, by collecting them into one batch for each receiver. This
+ * is much faster than a message or an atomic for each item. {@link Team#aggregator} makes one. An item is a fixed
+ * number of {@code long} words, and the items from one member to another arrive in order.
+ *
+ * <p>Work goes in <em>rounds</em>. In a round, every member pushes its items, pulls those that arrive, and calls
+ * {@link #advance} until that returns false:
  *
  * {@snippet :
  * for (int i = 0; aggregator.advance(i == keys.length); ) {
@@ -14,32 +18,65 @@ package org.oshmem;
  *     }
  * }
  * }
+ *
+ * <p>An aggregator is not thread-safe: only one thread at a time may use it.
  */
 public interface Aggregator extends AutoCloseable {
-    /** Queues an item of one word for member {@code pe}. False if there is no room: pull, advance and try again. */
+    /**
+     * Queues an item of one word, without waiting for the receiver.
+     *
+     * @param pe the receiver's number in the team, which may be this member's own
+     * @return true if the item was queued; false if there is no room, in which case pull, advance, and push it again
+     * @throws IllegalArgumentException if this aggregator's items have more than one word
+     * @throws IllegalStateException if this member has already called {@code advance(true)} in this round
+     */
     boolean push(long item, int pe);
 
-    /** {@link #push(long, int)} for an item of any number of words. The array is copied. */
+    /**
+     * Queues an item of any number of words, as {@link #push(long, int)} does.
+     *
+     * @param item the words, which are copied, so the array may be reused at once
+     * @throws IllegalArgumentException if the array's length is not the one given to {@link Team#aggregator}
+     */
     boolean push(long[] item, int pe);
 
-    /** Takes the next item that has arrived, for {@link #item} and {@link #sender}. False if there is none now. */
+    /**
+     * Moves to the next item that has arrived, which {@link #item} and {@link #sender} then describe. It does not wait.
+     *
+     * @return false if no item is available now
+     */
     boolean pull();
 
-    /** A word of the item last pulled. */
+    /**
+     * Returns one word of the item that was last pulled. Read it before the next {@link #pull} or {@link #advance}.
+     *
+     * @param word the word's index within the item, from 0
+     * @throws IllegalStateException if there is no such item, as after a {@code pull} that returned false
+     */
     long item(int word);
 
-    /** The member that pushed the item last pulled. */
+    /**
+     * Returns the team number of the member that pushed the item that was last pulled.
+     *
+     * @throws IllegalStateException if there is no such item, as after a {@code pull} that returned false
+     */
     int sender();
 
     /**
-     * Moves batches along. Returns false once every member is done and this one has pulled all that was pushed to it;
-     * the aggregator is then ready for another round.
+     * Sends and receives batches, and tells whether the round goes on. If this member can do nothing until another one
+     * acts, the call pauses briefly.
      *
-     * @param done whether this member has pushed its last item of the round
+     * @param done whether this member has pushed its last item of the round. Partly filled batches are then sent.
+     * @return false once every member is done and this one has pulled all that was pushed to it. The aggregator is then
+     *     ready for another round.
      */
     boolean advance(boolean done);
 
-    /** Collective, between rounds. Closing again does nothing. */
+    /**
+     * Frees the aggregator. Collective on its team. Closing again does nothing.
+     *
+     * @throws JobFailedException if this member is in the middle of a round, which the others could then never finish
+     */
     @Override
     void close();
 }

@@ -1,40 +1,50 @@
 package org.oshmem;
 
 /**
- * Makes symmetric arrays in one memory space. Every call is collective on the world team and ends in a barrier. Arrays
- * start zeroed and may be empty. The heap grows as needed; if it cannot, every PE gets an
- * {@link OutOfSymmetricMemoryException}.
+ * Allocates symmetric arrays in one memory space: {@link Shmem} does so in host memory, and
+ * {@link org.oshmem.device.Device} on the GPU. {@link Shmem#free} frees both kinds; the garbage collector does not.
+ *
+ * <p>Every allocation is collective on the world team, so all PEs must ask for the same type and count. It ends in a
+ * barrier, so a PE may write to the other PEs' elements as soon as it returns. The heap grows as needed.
  */
 public interface Allocator {
-    /** An array of any type, for code that is generic in it. The result is one of the six typed interfaces. */
+    /**
+     * Allocates an array of any element type, filled with zeros. This form is for code that is generic in the type;
+     * other code can use {@link #mallocLongs} and its siblings.
+     *
+     * @param count the number of elements on each PE, which may be 0
+     * @return the array, which implements the interface for its type, such as {@link SymmetricLongs}
+     * @throws OutOfSymmetricMemoryException on every PE, if any PE lacks the memory or the array would exceed the
+     *     parameter {@code shmem_base_symmetric_size}. The job can go on.
+     */
     <T> Symmetric<T> malloc(ElementType<T> type, long count);
 
-    /** An array of {@code count} bytes. */
+    /** Allocates {@code count} bytes on each PE: see {@link #malloc}. */
     default SymmetricBytes mallocBytes(long count) {
         return (SymmetricBytes) malloc(ElementType.BYTE, count);
     }
 
-    /** An array of {@code count} shorts. */
+    /** Allocates {@code count} shorts on each PE: see {@link #malloc}. */
     default SymmetricShorts mallocShorts(long count) {
         return (SymmetricShorts) malloc(ElementType.SHORT, count);
     }
 
-    /** An array of {@code count} ints. */
+    /** Allocates {@code count} ints on each PE: see {@link #malloc}. */
     default SymmetricInts mallocInts(long count) {
         return (SymmetricInts) malloc(ElementType.INT, count);
     }
 
-    /** An array of {@code count} longs. */
+    /** Allocates {@code count} longs on each PE: see {@link #malloc}. */
     default SymmetricLongs mallocLongs(long count) {
         return (SymmetricLongs) malloc(ElementType.LONG, count);
     }
 
-    /** An array of {@code count} floats. */
+    /** Allocates {@code count} floats on each PE: see {@link #malloc}. */
     default SymmetricFloats mallocFloats(long count) {
         return (SymmetricFloats) malloc(ElementType.FLOAT, count);
     }
 
-    /** An array of {@code count} doubles. */
+    /** Allocates {@code count} doubles on each PE: see {@link #malloc}. */
     default SymmetricDoubles mallocDoubles(long count) {
         return (SymmetricDoubles) malloc(ElementType.DOUBLE, count);
     }

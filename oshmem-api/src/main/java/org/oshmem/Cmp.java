@@ -1,6 +1,9 @@
 package org.oshmem;
 
-/** A comparison, read as {@code variable CMP value}. The plain orderings are signed. */
+/**
+ * The condition of a wait or test. The element is on the left, so {@code GE} means {@code element >= value}. Orderings
+ * are signed unless the name says otherwise; {@link Waits#signalWaitUntil} alone treats them all as unsigned.
+ */
 public enum Cmp {
     /** Equal. */
     EQ,

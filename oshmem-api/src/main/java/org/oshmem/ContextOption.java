@@ -1,11 +1,16 @@
 package org.oshmem;
 
-/** A promise about how a {@link Context} will be used. Keeping it may make the context faster; it changes no result. */
+/**
+ * A promise that the program makes about how it will use a {@link Context}. The specification lets a library use such
+ * promises to make the context faster. They never change a result, and this release makes no use of them.
+ */
 public enum ContextOption {
-    /** Threads use it one at a time. */
+    /** No two threads use the context at the same time. */
     SERIALIZED,
-    /** Only the thread that makes it uses it. */
+
+    /** Only the thread that creates the context uses it. */
     PRIVATE,
-    /** Its fence and quiet need not cover plain stores. */
+
+    /** The context's {@code fence} and {@code quiet} need not order or complete the program's plain stores. */
     NOSTORE
 }

@@ -1,9 +1,10 @@
 package org.oshmem;
 
 /**
- * The type of an array's elements. More types may be added; compare with {@code ==}.
+ * The type of an array's elements. It is not an enum because later releases may add types; compare with {@code ==}.
  *
- * @param <T> a marker that lets the compiler tell the types apart; no element is ever boxed
+ * @param <T> the primitive's wrapper class. It only lets the compiler reject a call that mixes two types: no element is
+ *     ever boxed.
  */
 @SuppressWarnings("UnusedTypeParameter")
 public final class ElementType<T> {
@@ -28,7 +29,7 @@ public final class ElementType<T> {
         this.bytes = bytes;
     }
 
-    /** The size of one element. */
+    /** Returns the size of one element in bytes. */
     public int bytes() {
         return bytes;
     }

@@ -3,7 +3,11 @@ package org.oshmem;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
-/** A PE died, threw, left early or made a different collective call. The job is over for every PE. */
+/**
+ * Thrown on every PE once the job has failed: for example, because a PE died, threw an exception, ended early, or made
+ * a different collective call from the others. The job cannot recover, and all that is left to do is
+ * {@link Shmem#close}.
+ */
 public final class JobFailedException extends ShmemException {
     private static final long serialVersionUID = 1;
 
@@ -11,26 +15,39 @@ public final class JobFailedException extends ShmemException {
 
     private final int status;
 
-    /** For a failure. */
+    /**
+     * Makes the exception for a failure.
+     *
+     * @param pe the world number of the PE that caused it
+     * @param cause what that PE threw, or null if nothing was thrown in this JVM
+     */
     public JobFailedException(int pe, String message, @Nullable Throwable cause) {
         super(message, cause);
         this.pe = pe;
         this.status = -1;
     }
 
-    /** For a {@link Shmem#globalExit}. */
+    /**
+     * Makes the exception for a {@link Shmem#globalExit}.
+     *
+     * @param pe the world number of the PE that called it
+     * @param status the exit status that it gave
+     */
     public JobFailedException(int pe, int status) {
         super("PE " + pe + " called globalExit(" + status + ")");
         this.pe = pe;
         this.status = status;
     }
 
-    /** On what {@link Shmem#run(int, Shmem.Program)} throws after a {@link Shmem#globalExit}: its status. */
+    /**
+     * Returns the status that a PE gave to {@link Shmem#globalExit}, if {@link Shmem#run(int, Shmem.Program)} threw
+     * this exception for that reason. Otherwise it is empty.
+     */
     public OptionalInt exitStatus() {
         return status < 0 ? OptionalInt.empty() : OptionalInt.of(status);
     }
 
-    /** The PE that caused the failure. */
+    /** Returns the world number of the PE that caused the failure. */
     public int pe() {
         return pe;
     }

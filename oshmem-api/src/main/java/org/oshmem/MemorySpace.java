@@ -1,6 +1,9 @@
 package org.oshmem;
 
-/** Where memory lies. More spaces may be added; compare with {@code ==}. */
+/**
+ * The kind of memory that holds an array. It is not an enum because later releases may add kinds; compare with
+ * {@code ==}.
+ */
 public final class MemorySpace {
     /** Main memory. */
     public static final MemorySpace HOST = new MemorySpace("host");

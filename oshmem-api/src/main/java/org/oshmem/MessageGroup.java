@@ -1,21 +1,52 @@
 package org.oshmem;
 
 /**
- * Sends and receives that progress together, from {@link Team#exchange}, so that no order of them can deadlock. Only
- * the members that send or receive take part.
+ * A set of sends and receives between members of a team, which {@link #run} carries out together. Because they all make
+ * progress at once, the order in which they were added cannot cause a deadlock. {@link Team#exchange} starts a group.
+ * It is not collective: only the members that send or receive take part.
  *
- * <p>Messages between two members match in the order in which they are added and run. A message is a whole span of
- * any size; a send and its receive must agree in length and type, or the job fails with both. A group is all in host
- * memory or all in device memory, and messages match only within a memory space. A
- * group is for one thread and runs once: do not keep it.
+ * {@snippet :
+ * team.exchange().send(outgoing, right).recv(incoming, left).run();
+ * }
+ *
+ * <p>Messages have no tags: the n-th send from one member to another matches the n-th receive there from that member. A
+ * message is a whole span of any size, which need not be symmetric. A send and its receive must have the same length
+ * and element type; otherwise the job fails with a message that gives both.
+ *
+ * <p>A group's spans must be all in host memory or all in device memory, and a send matches only a receive in the same
+ * memory space.
+ *
+ * <p>A group belongs to one thread and runs once. Do not keep a reference to it afterwards, because the library reuses
+ * the object.
  */
 public interface MessageGroup {
-    /** Adds a message to member {@code pe}. */
+    /**
+     * Adds a message to send. Nothing is read until {@link #run}.
+     *
+     * @param source the whole message; pass a slice to send a part of an array
+     * @param pe the receiver's number in the team
+     * @return this group
+     * @throws IllegalArgumentException if the span is in another memory space than the group's first
+     */
     MessageGroup send(Span<?> source, int pe);
 
-    /** Adds a message from member {@code pe}. */
+    /**
+     * Adds a message to receive. Nothing is written until {@link #run}.
+     *
+     * @param dest where the message goes; it must have exactly the message's length
+     * @param pe the sender's number in the team
+     * @return this group
+     * @throws IllegalArgumentException if the span is read-only, or in another memory space than the group's first
+     */
     MessageGroup recv(Span<?> dest, int pe);
 
-    /** Returns when every source is free and every dest is filled. A send may or may not wait for its receive. */
+    /**
+     * Carries out the messages, and returns when every source may be reused and every destination is filled. A send may
+     * or may not wait for its receive, so two members that swap data must each put their send and their receive in one
+     * group. A group from {@link org.oshmem.device.StreamTeam#exchange} is only enqueued on its stream.
+     *
+     * @throws JobFailedException if a send and its receive differ in length or type, or the other member has left the
+     *     job
+     */
     void run();
 }

@@ -1,21 +1,25 @@
 package org.oshmem;
 
 /**
- * A team's collectives as calls that check their arguments and return at once, from {@link Team#nonBlocking}. They
- * progress on a thread of the team's, in the order of the calls, and a blocking collective waits for those before it.
- * One member's non-blocking call matches another's blocking one.
+ * A team's collectives in a form that lets the program compute while they run. {@link Team#nonBlocking} returns it.
+ * Each method checks its arguments, starts the collective and returns a {@link Request}. Until that has finished, do
+ * not write the source, and do not read or write the destination.
+ *
+ * <p>A background thread runs the team's collectives one after another, in the order of the calls. A blocking
+ * collective on the same team first waits for those that were started before it. Members may mix the two forms: one
+ * member's non-blocking call matches another member's blocking one.
  */
 public interface NonBlockingTeam {
     /** Starts {@link Team#sync}. */
     Request sync();
 
-    /** Completes this PE's puts, then starts {@link Team#sync}. */
+    /** Completes this PE's operations on the default context before it returns, then starts {@link Team#sync}. */
     Request barrier();
 
     /** Starts {@link Team#broadcast}. */
     <T> Request broadcast(Symmetric<T> dest, Symmetric<T> source, long count, int root);
 
-    /** Starts {@link Team#collect}. */
+    /** Starts {@link Team#collect}. The number of elements received is not available in this form. */
     <T> Request collect(Symmetric<T> dest, Symmetric<T> source, long count);
 
     /** Starts {@link Team#fcollect}. */
@@ -27,7 +31,9 @@ public interface NonBlockingTeam {
     /** Starts {@link Team#alltoalls}. */
     <T> Request alltoalls(Symmetric<T> dest, Symmetric<T> source, long destStride, long sourceStride, long count);
 
-    /** Starts {@link Team#alltoallv}. Both arrays of counts are in use until it has finished. */
+    /**
+     * Starts {@link Team#alltoallv}. Like the data, both arrays of counts are in use until the request has finished.
+     */
     <T> Request alltoallv(Span<T> dest, long[] recvCounts, Span<T> source, long[] sendCounts);
 
     /** Starts {@link Team#reduce}. */

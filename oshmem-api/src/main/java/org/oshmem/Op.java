@@ -1,43 +1,47 @@
 package org.oshmem;
 
 /**
- * What a reduction does with two elements. More operations may be added; compare with {@code ==}.
+ * The operation with which a reduction or scan combines the members' elements. It is not an enum because later releases
+ * may add operations; compare with {@code ==}.
  *
- * <p>Integers wrap round, so the sum, the product and the bitwise operations serve unsigned ones too. For floating
- * types, a NaN makes the minimum and the maximum NaN.
+ * <p>Integer arithmetic wraps around on overflow, so the sum, the product and the bitwise operations are also correct
+ * for unsigned values. For floating-point types, the minimum and the maximum are NaN if any element is NaN.
  */
 public final class Op {
-    /** For all types. On pairs of floats or doubles it is also the complex sum. */
+    /** The sum, for all types. On pairs of floats or doubles it is also the sum of complex numbers. */
     public static final Op SUM = new Op("SUM");
 
-    /** For all types. */
+    /** The product, for all types. */
     public static final Op PROD = new Op("PROD");
 
-    /** For all types; signed. */
+    /** The minimum, for all types. Integers are compared as signed. */
     public static final Op MIN = new Op("MIN");
 
-    /** For all types; signed. */
+    /** The maximum, for all types. Integers are compared as signed. */
     public static final Op MAX = new Op("MAX");
 
-    /** The sum divided by the number of members. Integers round towards zero. */
+    /** The sum divided by the number of members, for all types but not for scans. Integers round towards zero. */
     public static final Op AVG = new Op("AVG");
 
-    /** For integers. */
+    /** The minimum of integers that are compared as unsigned. */
     public static final Op MIN_UNSIGNED = new Op("MIN_UNSIGNED");
 
-    /** For integers. */
+    /** The maximum of integers that are compared as unsigned. */
     public static final Op MAX_UNSIGNED = new Op("MAX_UNSIGNED");
 
-    /** For integers. */
+    /** The bitwise and of integers. */
     public static final Op AND = new Op("AND");
 
-    /** For integers. */
+    /** The bitwise or of integers. */
     public static final Op OR = new Op("OR");
 
-    /** For integers. */
+    /** The bitwise exclusive or of integers. */
     public static final Op XOR = new Op("XOR");
 
-    /** The product of complex numbers, each a pair of floats or doubles with the real part first. Counts are even. */
+    /**
+     * The product of complex numbers, each of which is a pair of floats or doubles with the real part first. The call's
+     * count is still in elements, so it must be even.
+     */
     public static final Op COMPLEX_PROD = new Op("COMPLEX_PROD");
 
     private final String name;
@@ -59,17 +63,21 @@ public final class Op {
         this.bf16 = this;
     }
 
-    /** This operation on shorts that hold IEEE half-precision numbers. It works in {@code float} and rounds once. */
+    /**
+     * Returns this operation for arrays of shorts that hold IEEE half-precision numbers, as in {@code Op.SUM.fp16()}.
+     * It computes in {@code float} and rounds only the final result. A collective refuses this form of a bitwise or
+     * unsigned operation.
+     */
     public Op fp16() {
         return plain.fp16;
     }
 
-    /** This operation on shorts that hold bfloat16 numbers. It works in {@code float} and rounds once. */
+    /** Returns this operation for arrays of shorts that hold bfloat16 numbers. It is otherwise like {@link #fp16}. */
     public Op bf16() {
         return plain.bf16;
     }
 
-    /** This operation without {@link #fp16} or {@link #bf16}. */
+    /** Returns the operation that this is the {@link #fp16} or {@link #bf16} form of, or this one if it is neither. */
     public Op plain() {
         return plain;
     }

@@ -1,10 +1,13 @@
 package org.oshmem;
 
-/** An allocation does not fit. Every PE gets this exception from the same call, and the job can go on. */
+/**
+ * Thrown when some PE lacks the memory for a symmetric allocation. Every PE gets this exception from the same call, so
+ * the program may catch it and go on.
+ */
 public final class OutOfSymmetricMemoryException extends ShmemException {
     private static final long serialVersionUID = 1;
 
-    /** With the request and what limits it. */
+    /** Makes the exception, with a message that says what was asked for and what limits it. */
     public OutOfSymmetricMemoryException(String message) {
         super(message);
     }

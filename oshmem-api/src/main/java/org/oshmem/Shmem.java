@@ -8,9 +8,12 @@ import org.oshmem.mca.McaException;
 import org.oshmem.runtime.Jobs;
 
 /**
- * One PE of a job, and its default {@link Context}. Any number of threads may use it at once, but only one at a time
- * may be in a collective call on a team. Allocation, {@link #free}, {@link #barrierAll}, {@link #device} and
- * {@link #close} are collective on the world team: every PE makes them in the same order, with the same arguments.
+ * One processing element (PE) of a job, and the entry point to the library. It allocates symmetric arrays
+ * ({@link Allocator}), reads and writes other PEs' arrays ({@link Context}), waits for other PEs to write its own
+ * ({@link Waits}), and leads to the collectives ({@link #world}). It is itself the PE's <em>default context</em>. All
+ * PE numbers that it takes are those of the world team.
+ *
+ * <p>In this example, each PE writes its number into the next PE's array:
  *
  * {@snippet :
  * try (Shmem shmem = Shmem.init()) {
@@ -20,160 +23,266 @@ import org.oshmem.runtime.Jobs;
  *     IO.println(box.get(0));
  * }
  * }
+ *
+ * <p>Allocation, {@link #free}, {@link #barrierAll}, {@link #syncAll}, the first {@link #device()} and {@link #close}
+ * are collective on the world team: every PE must make these calls in the same order, with the same arguments.
+ *
+ * <p>Any number of threads may use a {@code Shmem} at once, but only one of them at a time may be in a collective call
+ * on any one team.
  */
 public interface Shmem extends Context, Allocator, Waits {
-    /** The version of the OpenSHMEM specification that this follows. */
+    /** The major version of the OpenSHMEM specification that this library follows. */
     int MAJOR_VERSION = 1;
 
-    /** See {@link #MAJOR_VERSION}. */
+    /** The minor version of the OpenSHMEM specification that this library follows. */
     int MINOR_VERSION = 6;
 
     /** The name of this implementation. */
     String VENDOR = "OSHMEM for Java";
-    /** What each PE runs. */
+
+    /** The code that each PE of a job runs. */
     @FunctionalInterface
     interface Program {
-        /** Runs one PE. Whatever it throws fails the job. */
+        /**
+         * Runs the program on one PE.
+         *
+         * @param shmem the PE, which is closed after this method returns
+         * @throws Exception to fail the job on every PE
+         */
         void run(Shmem shmem) throws Exception;
     }
 
     /**
-     * Joins the job that started this program, or makes a job of one PE.
+     * Joins the job that started this program, whether {@code oshmem run}, {@code mpirun} or {@code srun} did. Without
+     * such a launcher, it makes a new job whose only PE is the calling thread. Collective.
      *
-     * @throws McaException if a parameter is misspelt or ill-typed
+     * <p>Calls may nest: on a PE that is already open, this returns the same object, and each call needs its own
+     * {@link #close}. Prefer {@link #run(Program)}, which tells the other PEs at once if this one throws.
+     *
+     * @return this PE
+     * @throws McaException if a parameter is misspelt, has a bad value, or differs between PEs though it must not; or
+     *     if the installed components cannot connect the PEs
      */
     static Shmem init() {
         return Jobs.init();
     }
 
     /**
-     * Runs {@code program} between {@link #init} and {@link #close}. If it throws, the job fails at once.
+     * Calls {@link #init}, runs {@code program}, and calls {@link #close}. If the program throws, the job fails at once
+     * on every PE.
      *
-     * @throws JobFailedException naming the PE that failed first; on that PE, its exception is the cause
+     * @throws JobFailedException if the job fails. It names the PE that failed first, and on that PE its cause is what
+     *     the program threw.
+     * @throws McaException as {@link #init} does
      */
     static void run(Program program) {
         Jobs.run(program);
     }
 
     /**
-     * Runs a new job of {@code nPes} PEs, as threads of this JVM, and waits for it. If one throws, the job fails at
-     * once and the others are interrupted.
+     * Runs a new job whose PEs are new threads of this JVM, and waits until it ends. It needs no launcher, which suits
+     * tests. If one PE throws, the job fails at once, and any PE that does not end by itself is interrupted.
      *
-     * @param nPes from 1 to 4096
-     * @throws JobFailedException naming the PE that failed first, with its exception as the cause
+     * @param nPes the number of PEs, from 1 to 4096
+     * @param program what each PE runs. The PEs share this one object, and all static fields.
+     * @throws JobFailedException if the job fails. It names the PE that failed first, and its cause is what that PE
+     *     threw.
+     * @throws McaException if a parameter is misspelt or has a bad value
      */
     static void run(int nPes, Program program) {
         Jobs.run(nPes, program);
     }
 
-    /** Starts to describe a PE of a job whose JVMs something else has started. */
+    /** Returns a builder with which JVMs that are already running, such as Spark's executors, can form a job. */
     static ShmemBuilder builder() {
         return new ShmemBuilder();
     }
 
-    /** Whether the calling thread's PE is between its first {@link #init} and its last {@link #close}. */
+    /**
+     * Returns whether the calling thread's PE is between its first {@link #init} and its last {@link #close}. PEs that
+     * a {@link ShmemBuilder} made do not count.
+     */
     static boolean isInitialized() {
         return Jobs.isInitialized();
     }
 
     /**
-     * Ends every PE, whatever it is doing, and gives the job this exit status. Not collective, and never returns. In a
-     * job of {@link #run(int, Program)} it ends the PEs but not the JVM: that call returns if the status is 0, and
-     * otherwise throws with {@link JobFailedException#exitStatus}.
+     * Ends every PE, whatever it is doing, and gives the job an exit status. One PE calls it alone. It never returns
+     * normally: where it does not end the JVM, it throws a {@link JobFailedException}.
      *
-     * @param status from 0 to 255
+     * <p>In a job of {@link #run(int, Program)} it ends the PEs but not the JVM. That {@code run} then returns if the
+     * status is 0, and otherwise throws an exception that has the {@link JobFailedException#exitStatus}. On a PE from a
+     * {@link ShmemBuilder} it does not end the JVM either, and fails the job.
+     *
+     * @param status the exit status, from 0 to 255
      */
     void globalExit(int status);
 
     /**
-     * Fails the job: every PE's waits and later calls throw a {@link JobFailedException} that names this PE and the
-     * cause. Not collective; any thread may call it. It returns, and the PE is still to be closed.
+     * Fails the job. On every PE, calls that are waiting and all later calls throw a {@link JobFailedException} that
+     * names this PE and the cause. One PE calls it alone, from any thread. It returns normally, and the PE must still
+     * be closed. On a closed PE it does nothing.
+     *
+     * @param cause the reason, whose text goes into the other PEs' exceptions
      */
     void abort(Throwable cause);
 
-    /** Whether {@code pe} is a PE of this job. */
+    /** Returns whether {@code pe} is the number of a PE of this job, that is, from 0 to {@code nPes() - 1}. */
     boolean peAccessible(int pe);
 
-    /** Whether {@code span} is a live symmetric array of this PE, and {@code pe} is accessible. */
+    /**
+     * Returns whether {@code span} can be the remote side of an operation on {@code pe}. That is so if it is a
+     * symmetric array of this PE, or a slice of one, that has not been freed, and {@code pe} is a PE of this job.
+     */
     boolean addrAccessible(Span<?> span, int pe);
 
-    /** A PE's part of a host array, if loads and stores reach it. It is good until the array is freed. */
+    /**
+     * Gives direct access to another PE's elements of a host array, for plain loads and stores. This is usually
+     * possible between the PEs of one host. The library does not check accesses through the segment, so do not use it
+     * after the array is freed.
+     *
+     * @param pe a world PE number, which may be this PE's own
+     * @return the elements of {@code array} on that PE; or empty if its memory is not mapped into this process, or the
+     *     array is on a GPU
+     */
     Optional<MemorySegment> ptr(Symmetric<?> array, int pe);
 
-    /** The team of the PEs for which {@link #ptr} works both ways, this one included. */
+    /**
+     * Returns the team of the PEs that share memory with this one, itself included: those between which {@link #ptr}
+     * works in both directions. Usually these are the PEs of this host. The team cannot be closed.
+     */
     Team shared();
 
-    /** The PEs {@code start + i * 2^logStride}, for {@code i < size}. */
+    /**
+     * Returns the set of the world PEs {@code start + i * 2^logStride}, for {@code i} from 0 to {@code size - 1}, on
+     * which to call the deprecated collectives of OpenSHMEM 1.4. This call itself is not collective.
+     *
+     * @param logStride the base-2 logarithm of the distance between members, from 0 to 30
+     * @param size the number of members, at least 1
+     * @throws IllegalArgumentException if some member would not be a PE of this job
+     */
     ActiveSet activeSet(int start, int logStride, int size);
 
-    /** {@link Team#createContext} on the world team. */
+    /** Makes a context that takes world PE numbers: see {@link Team#createContext}. */
     default Context createContext(ContextOption... options) {
         return world().createContext(options);
     }
 
-    /** {@link #malloc} at an address that is a multiple of {@code alignment} on every PE: a power of two up to 1 GiB. */
+    /**
+     * Allocates a host array like {@link #malloc}, at an address that is a multiple of {@code alignment} on every PE.
+     * Collective.
+     *
+     * @param alignment in bytes: a power of two, up to 1 GiB
+     * @param count the number of elements on each PE
+     * @throws OutOfSymmetricMemoryException on every PE, if any PE lacks the memory
+     */
     <T> Symmetric<T> align(ElementType<T> type, long alignment, long count);
 
     /**
-     * Replaces an array by one of {@code count} elements that starts with the same ones; any more are zero. The old one
-     * is freed, unless this throws {@link OutOfSymmetricMemoryException}. Collective.
+     * Replaces an array by a new one of another length, in the same memory space, and frees the old one. The elements
+     * that fit are copied, and any further ones are zero. An alignment from {@link #align} is not kept. Collective.
+     *
+     * @param array a whole array as an allocation returned it, not a slice
+     * @param count the new number of elements
+     * @return the new array. The old one and its slices can no longer be used.
+     * @throws OutOfSymmetricMemoryException on every PE, if any PE lacks the memory. The old array then stays as it
+     *     was.
      */
     <A extends Symmetric<?>> A realloc(A array, long count);
 
-    /** {@link Team#sync} on the world team. */
+    /**
+     * Waits until every PE has made this call. Unlike {@link #barrierAll}, it does not complete puts: see
+     * {@link Team#sync}.
+     */
     default void syncAll() {
         world().sync();
     }
 
     /**
-     * Takes a lock, in the order in which PEs ask. A lock is an element that starts as zero and is used for nothing
-     * else. It is held by the PE, not by a thread, and is not re-entrant.
+     * Takes a job-wide lock, waiting until it is free. PEs get a lock in the order in which they asked for it.
+     *
+     * <p>A lock is one element of a host array. It must start as zero on every PE and be used for nothing else. It is
+     * held by the PE, not by a thread, and it is not re-entrant.
+     *
+     * @param locks the array that holds the lock
+     * @param index the lock's place in that array
+     * @throws IllegalStateException if this PE already holds the lock or is waiting for it
      */
     void setLock(SymmetricLongs locks, long index);
 
-    /** Takes a lock if it is free, and returns whether it did. The C routine returns 0 for true. */
+    /**
+     * Takes a lock, as {@link #setLock} does, but only if it is free now.
+     *
+     * @return true if this call took the lock; false if any PE, including this one, holds it. The C routine has the
+     *     opposite convention, and returns 0 on success.
+     */
     boolean testLock(SymmetricLongs locks, long index);
 
-    /** Completes this PE's operations on the default context, then releases the lock. */
+    /**
+     * Releases a lock. It first completes this PE's operations on the default context, so the next holder sees what was
+     * put under the lock.
+     *
+     * @throws IllegalStateException if this PE does not hold the lock
+     */
     void clearLock(SymmetricLongs locks, long index);
 
-    /** This PE's number, from 0. */
+    /** Returns this PE's number in the world team, from 0 to {@code nPes() - 1}. */
     int myPe();
 
-    /** The number of PEs in the job. */
+    /** Returns the number of PEs in the job. */
     int nPes();
 
-    /** The team of all PEs. */
+    /** Returns the team of all PEs. It cannot be closed. */
     Team world();
 
     /**
-     * Frees an array of any memory space, once every PE has completed its puts and its streams and has made this call.
+     * Frees a host or device array on every PE. Collective. Each PE first completes its operations on all contexts, its
+     * non-blocking collectives and the work on its streams, and then waits for the others, so no barrier is needed
+     * beforehand.
      *
-     * @param array what an allocation returned, and not a slice of it
+     * @param array a whole array as an allocation returned it. Its slices become unusable too.
+     * @throws IllegalArgumentException if it is only a part of an array
      */
     void free(Symmetric<?> array);
 
-    /** Completes this PE's operations on the default context, then waits for every PE to do the same. */
+    /**
+     * Completes this PE's operations on the default context, then waits until every PE has done the same. Afterwards
+     * each PE sees all that was put on a default context before the barrier. Operations on other contexts need their
+     * own {@link Context#quiet} first, and work on a GPU stream is not waited for.
+     */
     void barrierAll();
 
     /**
-     * This PE's GPU: processes on a host take its GPUs in turn, and threads share the first. The first call that succeeds is collective; later ones return the same device.
+     * Returns this PE's GPU. The processes of a host are spread over its GPUs in turn, provided that those can reach
+     * each other's memory; PEs that are threads share the first GPU.
      *
-     * @throws DeviceUnavailableException on every PE, with the reason, if any PE has none
+     * <p>The call is collective until it has succeeded once. Later calls are local, and return the same device.
+     *
+     * @throws DeviceUnavailableException on every PE, with the reason, if any PE has no usable GPU. The job can go on.
      */
     Device device();
 
     /**
-     * {@link #device()} on the GPU with that number among those that this process sees. PEs may name different ones.
+     * Like {@link #device()}, but on a GPU of the caller's choice. PEs may choose different ones.
      *
-     * @throws IllegalStateException if this PE already uses another
+     * @param ordinal the GPU's number, from 0, among those that this process can see
+     * @throws DeviceUnavailableException on every PE, with the reason, if any PE cannot use its GPU
+     * @throws IllegalStateException if this PE already uses another GPU
      */
     Device device(int ordinal);
 
     /**
-     * Completes this PE's operations, waits for every PE to close, and frees everything. Closing again does nothing.
+     * Ends this PE's part in the job. It completes the PE's operations, waits until every PE has called {@code close},
+     * and frees all arrays, teams, contexts and streams. Collective. Closing again does nothing.
      *
-     * @throws JobFailedException if the job has failed and no call has told this PE yet
+     * <p><b>This call declares that no thread of this PE will make any more calls</b>, so join your other threads
+     * first. The library relies on that: if another PE is waiting for something that only a call by this PE could
+     * provide, the job fails.
+     *
+     * <p>After a nested {@link #init}, the matching {@code close} is only a {@link #barrierAll}, and all of the above
+     * applies to the outermost one.
+     *
+     * @throws JobFailedException if the job has failed and no earlier call on this PE has thrown because of it
      */
     @Override
     void close();

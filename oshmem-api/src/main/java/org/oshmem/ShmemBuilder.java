@@ -10,22 +10,32 @@ import org.oshmem.mca.McaException;
 import org.oshmem.runtime.Jobs;
 
 /**
- * Joins JVMs that something else started, such as the tasks of a Spark barrier stage. Such a PE never exits the JVM,
- * installs no signal handler and prints nothing. Each {@link #init} makes a new one, so a JVM can hold several.
+ * Forms a job from JVMs that something else has started, such as the tasks of a Spark barrier stage. The caller
+ * supplies each PE's number, the number of PEs, and a way for them to exchange a few bytes at start-up.
  *
  * {@snippet :
  * try (Shmem shmem = Shmem.builder().rank(rank).size(size).allGather(gather).init()) {
  *     shmem.barrierAll();
  * }
  * }
+ *
+ * <p>A PE made in this way never exits the JVM, installs no signal handler and prints nothing. Each {@link #init} makes
+ * a new PE, so one JVM can hold several. A builder is not thread-safe.
  */
 public final class ShmemBuilder {
-    /** The caller's own way for the PEs to meet. */
+    /**
+     * The caller's own way for the PEs to exchange bytes, which the library uses before it has connected them itself.
+     */
     @FunctionalInterface
     public interface AllGather {
         /**
-         * Returns every PE's bytes, in rank order. It is called some times in {@link #init}, and once in
-         * {@link Shmem#close} if the job uses a network. It should throw if a PE has died.
+         * Sends this PE's bytes to all PEs, and waits for theirs. The library calls it several times during
+         * {@link ShmemBuilder#init}, and once during {@link Shmem#close} if the job uses a network. If the job fails
+         * meanwhile, the library interrupts the calling thread.
+         *
+         * @param mine this PE's bytes, which may be empty
+         * @return one entry for each PE, this one included, in the order of their ranks
+         * @throws Exception if the exchange cannot finish, for example because a PE has died. The job then fails.
          */
         List<byte[]> allGather(byte[] mine) throws Exception;
     }
@@ -37,35 +47,43 @@ public final class ShmemBuilder {
 
     ShmemBuilder() {}
 
-    /** This PE's number, from 0. */
+    /** Sets this PE's number, which must be from 0 to the size minus 1, and different on each PE. Required. */
     public ShmemBuilder rank(int myPe) {
         rank = myPe;
         return this;
     }
 
-    /** The number of PEs. */
+    /** Sets the number of PEs, which must be the same on all of them. Required. */
     public ShmemBuilder size(int nPes) {
         size = nPes;
         return this;
     }
 
-    /** How the PEs meet. */
+    /** Sets how the PEs exchange bytes at start-up. Required. */
     public ShmemBuilder allGather(AllGather gather) {
         allGather = requireNonNull(gather, "allGather");
         return this;
     }
 
-    /** Sets a parameter for this PE, as {@code --mca} would. */
+    /**
+     * Sets a parameter for this PE, as {@code --mca name value} would on the command line. It is checked in
+     * {@link #init}.
+     *
+     * @param name the parameter's full name, such as {@code spml_ucx_devices}
+     */
     public ShmemBuilder param(String name, String value) {
         parameters.put(requireNonNull(name, "param: name"), requireNonNull(value, "param: value"));
         return this;
     }
 
     /**
-     * Joins the job. Collective.
+     * Joins the job. Collective: it waits for all the other PEs to call it.
      *
-     * @throws McaException if a parameter is misspelt or ill-typed
-     * @throws IllegalStateException if the rank, the size or the all-gather has not been given
+     * @return the new PE, which the caller must close
+     * @throws McaException if a parameter is misspelt or has a bad value
+     * @throws IllegalStateException if the rank, the size or the all-gather has not been set
+     * @throws IllegalArgumentException if the rank is negative, or not less than the size
+     * @throws JobFailedException if the all-gather throws
      */
     public Shmem init() {
         if (rank == null || size == null || allGather == null) {

@@ -2,16 +2,16 @@ package org.oshmem;
 
 import org.jspecify.annotations.Nullable;
 
-/** A failure of the library or of the job, as opposed to a bad argument. */
+/** A failure of the library or of the job. A bad argument is reported with Java's standard exceptions instead. */
 public class ShmemException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    /** With a message for the user. */
+    /** Makes the exception, with a message for the user. */
     public ShmemException(String message) {
         super(message);
     }
 
-    /** With a message for the user, and its cause. */
+    /** Makes the exception, with a message for the user and its cause, which may be null. */
     public ShmemException(String message, @Nullable Throwable cause) {
         super(message, cause);
     }

@@ -1,9 +1,12 @@
 package org.oshmem;
 
-/** How a signal word changes. */
+/**
+ * How {@link Context#putSignal} updates its signal word, the element that tells the receiver that data have arrived.
+ */
 public enum SignalOp {
-    /** It becomes the value. */
+    /** Atomically replaces the word with the given value. */
     SET,
-    /** The value is added to it. */
+
+    /** Atomically adds the given value to the word, so that it can count the puts of several senders. */
     ADD
 }

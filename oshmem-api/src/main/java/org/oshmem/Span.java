@@ -5,91 +5,109 @@ import org.oshmem.runtime.LocalSpan;
 import org.oshmem.runtime.View;
 
 /**
- * Local memory with elements of one type: a symmetric array, a Java array, a {@link MemorySegment} or wrapped GPU memory. A span is a
- * view and copies nothing.
+ * A range of the calling PE's own memory, with elements of one type. It is what calls take for their local side, such
+ * as the source of a put. It can be a {@link Symmetric} array, a Java array, a {@link MemorySegment}, or another
+ * library's GPU memory from {@link org.oshmem.device.Device#wrap}.
  *
- * @param <T> the element type's marker
+ * <p>A span is a view: making one copies nothing, and writes through it change the underlying memory.
+ *
+ * @param <T> the element type's wrapper class, such as {@code Long}; elements are never boxed
  */
 public sealed interface Span<T> permits Symmetric, View {
-    /** A view of a Java array. */
+    /** Returns a view of a whole Java array. */
     static Span<Byte> of(byte[] array) {
         return ofBytes(MemorySegment.ofArray(array));
     }
 
-    /** A view of a Java array. */
+    /** Returns a view of a whole Java array. */
     static Span<Short> of(short[] array) {
         return ofShorts(MemorySegment.ofArray(array));
     }
 
-    /** A view of a Java array. */
+    /** Returns a view of a whole Java array. */
     static Span<Integer> of(int[] array) {
         return ofInts(MemorySegment.ofArray(array));
     }
 
-    /** A view of a Java array. */
+    /** Returns a view of a whole Java array. */
     static Span<Long> of(long[] array) {
         return ofLongs(MemorySegment.ofArray(array));
     }
 
-    /** A view of a Java array. */
+    /** Returns a view of a whole Java array. */
     static Span<Float> of(float[] array) {
         return ofFloats(MemorySegment.ofArray(array));
     }
 
-    /** A view of a Java array. */
+    /** Returns a view of a whole Java array. */
     static Span<Double> of(double[] array) {
         return ofDoubles(MemorySegment.ofArray(array));
     }
 
-    /** A view of a segment, which must hold a whole number of elements in native byte order. */
+    /** Returns a view of a segment as bytes: see {@link #ofLongs}. */
     static Span<Byte> ofBytes(MemorySegment segment) {
         return LocalSpan.of(ElementType.BYTE, segment);
     }
 
-    /** A view of a segment, which must hold a whole number of elements in native byte order. */
+    /** Returns a view of a segment as shorts: see {@link #ofLongs}. */
     static Span<Short> ofShorts(MemorySegment segment) {
         return LocalSpan.of(ElementType.SHORT, segment);
     }
 
-    /** A view of a segment, which must hold a whole number of elements in native byte order. */
+    /** Returns a view of a segment as ints: see {@link #ofLongs}. */
     static Span<Integer> ofInts(MemorySegment segment) {
         return LocalSpan.of(ElementType.INT, segment);
     }
 
-    /** A view of a segment, which must hold a whole number of elements in native byte order. */
+    /**
+     * Returns a view of a segment as longs, in native byte order.
+     *
+     * @param segment host memory, whose arena must stay open while the span is used
+     * @throws IllegalArgumentException if the segment's size is not a whole number of elements
+     */
     static Span<Long> ofLongs(MemorySegment segment) {
         return LocalSpan.of(ElementType.LONG, segment);
     }
 
-    /** A view of a segment, which must hold a whole number of elements in native byte order. */
+    /** Returns a view of a segment as floats: see {@link #ofLongs}. */
     static Span<Float> ofFloats(MemorySegment segment) {
         return LocalSpan.of(ElementType.FLOAT, segment);
     }
 
-    /** A view of a segment, which must hold a whole number of elements in native byte order. */
+    /** Returns a view of a segment as doubles: see {@link #ofLongs}. */
     static Span<Double> ofDoubles(MemorySegment segment) {
         return LocalSpan.of(ElementType.DOUBLE, segment);
     }
 
-    /** The elements' type. */
+    /** Returns the type of the elements. */
     ElementType<T> type();
 
-    /** Where the elements lie. */
+    /** Returns whether the elements are in host memory or on the GPU. */
     MemorySpace space();
 
-    /** The number of elements. */
+    /** Returns the number of elements. */
     long length();
 
     /**
-     * Where element 0 lies on the GPU, for other CUDA libraries. It is good until the array is freed.
+     * Returns the GPU address of element 0, to pass to other CUDA libraries. It is valid until the memory is freed.
      *
-     * @throws UnsupportedOperationException for host memory
+     * @throws UnsupportedOperationException if the span is in host memory
      */
     long deviceAddress();
 
-    /** A view of {@code length} elements from {@code index} on. */
+    /**
+     * Returns a view of {@code length} elements, starting at {@code index}. Use it where C would pass a pointer into an
+     * array. A slice of a symmetric array is symmetric too.
+     *
+     * @throws IndexOutOfBoundsException if that range is not within this span
+     */
     Span<T> slice(long index, long length);
 
-    /** Copies all of {@code source} to the start of this span. Either may be in any memory space. */
+    /**
+     * Copies all of {@code source} to the start of this span, within the calling PE, and returns when the copy is
+     * complete. Either span may be in host or device memory. It does not wait for work on the program's GPU streams.
+     *
+     * @throws IndexOutOfBoundsException if {@code source} is longer than this span
+     */
     void copyFrom(Span<T> source);
 }

@@ -4,10 +4,15 @@ import java.lang.foreign.MemorySegment;
 import org.oshmem.runtime.SymmetricArray;
 
 /**
- * An array that every PE has, and that the others can read and write; or a slice of one. Its own methods touch this
- * PE's part, as plain loads and stores: to see a peer's writes, wait for them or pass a barrier first.
+ * An array that all PEs have allocated together, or a slice of such an array. Each PE has its own elements, and the
+ * other PEs can read and write them through a {@link Context}. An {@link Allocator} makes the array, and
+ * {@link Shmem#free} frees it.
  *
- * @param <T> the element type's marker
+ * <p>The array's own methods touch only the calling PE's elements, with plain loads and stores. To be sure of seeing
+ * what another PE has written, first wait for it with {@link Waits} or pass a barrier. Do not poll with {@code get},
+ * which the JIT may move out of the loop.
+ *
+ * @param <T> the element type's wrapper class, such as {@code Long}; elements are never boxed
  */
 public sealed interface Symmetric<T> extends Span<T>
         permits SymmetricBytes,
@@ -18,9 +23,10 @@ public sealed interface Symmetric<T> extends Span<T>
                 SymmetricDoubles,
                 SymmetricArray {
     /**
-     * This PE's elements, with no copy. After the array is freed the segment is another array's memory or throws.
+     * Returns this PE's elements as a segment, without copying them. Do not use the segment after the array is freed:
+     * it may then refer to another array's memory, or throw.
      *
-     * @throws UnsupportedOperationException for a device array
+     * @throws UnsupportedOperationException if the array is on the GPU
      */
     MemorySegment segment();
 

@@ -2,18 +2,28 @@ package org.oshmem;
 
 import org.oshmem.runtime.ByteArray;
 
-/** A symmetric array of {@code byte}. On a device array, each {@link #get} and {@link #set} is a trip to the GPU. */
+/**
+ * A {@link Symmetric} array of {@code byte}. These methods access the calling PE's own elements. On a device array,
+ * each {@link #get} and {@link #set} is a separate transfer to or from the GPU, so use {@link #toArray} or
+ * {@link #copyFrom} for many elements.
+ */
 public sealed interface SymmetricBytes extends Symmetric<Byte> permits ByteArray {
-    /** Reads this PE's element. */
+    /**
+     * Reads one of this PE's elements. To wait for another PE to write it, use {@link Waits} or a barrier, not a loop.
+     */
     byte get(long index);
 
-    /** Writes this PE's element. */
+    /** Writes one of this PE's elements. */
     void set(long index, byte value);
 
-    /** Sets every element. */
+    /** Sets all of this PE's elements to {@code value}. */
     void fill(byte value);
 
-    /** A copy of this PE's elements. */
+    /**
+     * Copies this PE's elements into a new Java array.
+     *
+     * @throws IllegalStateException if there are more elements than a Java array can hold
+     */
     byte[] toArray();
 
     @Override

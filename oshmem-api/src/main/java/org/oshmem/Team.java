@@ -6,112 +6,217 @@ import org.oshmem.device.DeviceStream;
 import org.oshmem.device.StreamTeam;
 
 /**
- * PEs that make collective calls together: every member makes the same calls in the same order, with the same
- * arguments. Calls that differ fail the job, with a message that gives both.
+ * A set of PEs, its <em>members</em>, that make collective calls together. Members are numbered from 0 within the team,
+ * and every PE number that a team takes is such a number. {@link Shmem#world} is the team of all PEs, and splitting a
+ * team makes smaller ones.
  *
- * <p>Collectives need no barrier around them. One touches a PE's arrays only while that PE is inside the call, and on
- * return {@code dest} is final and {@code source} is free. A put, get or atomic that follows a collective finds it finished on the target too, save after a {@link #broadcast}, which may return before the target has entered. The two arrays must be in the same memory space and must not
- * share an element.
+ * <h2>Rules for collectives</h2>
+ *
+ * <p>Every member must make the same collective calls in the same order, with the same arguments unless a method says
+ * otherwise. For a symmetric array, "the same" means the same allocation, sliced at the same index. Calls that differ
+ * fail the job, with a message that gives both.
+ *
+ * <p>The arrays {@code dest} and {@code source} must be in the same memory space, and must not overlap unless a method
+ * says that they may be the same. Otherwise the call throws {@link IllegalArgumentException}.
+ *
+ * <p>Only one thread of a PE at a time may be in a collective on a team; a second one gets an
+ * {@link IllegalStateException}. Threads may use different teams at once.
+ *
+ * <h2>What a collective guarantees</h2>
+ *
+ * <p>No barrier is needed before or after a collective. It touches a member's arrays only while that member is inside
+ * the call. When it returns, this member's {@code dest} holds the result and its {@code source} may be reused.
+ *
+ * <p>A put, get or atomic that this PE makes after a collective finds that collective finished on its target too. The
+ * exception is {@link #broadcast}, which may return before the target has even entered it.
  */
 public interface Team extends AutoCloseable {
-    /** This PE's number in the team, from 0. */
+    /** Returns this PE's number in the team, from 0 to {@code nPes() - 1}. */
     int myPe();
 
-    /** The number of members. */
+    /** Returns the number of members. */
     int nPes();
 
-    /** The number in {@code other} of this team's member {@code pe}; -1 if either team has no such PE. */
+    /**
+     * Converts a PE's number from this team's numbering to another team's. Not collective.
+     *
+     * @param pe a number in this team
+     * @return that PE's number in {@code other}, or -1 if it is not a member of both teams
+     */
     int translatePe(int pe, Team other);
 
     /**
-     * Makes a team whose member {@code i} is this team's {@code start + i * stride}. Collective on this team. The stride
-     * may be negative, and 0 if the size is 1.
+     * Makes a team of evenly spaced members of this one: its member {@code i} is this team's member
+     * {@code start + i * stride}. Collective on this team, including the members that are left out.
      *
-     * @return the new team, or nothing on a PE that is not in it
+     * @param start this team's number for the new team's member 0
+     * @param stride the distance between members. It may be negative, and it may be 0 only if {@code size} is 1.
+     * @param size the number of members, at least 1
+     * @return the new team, or empty on a PE that is not in it
+     * @throws IllegalArgumentException if the first or the last member would lie outside this team
      */
     Optional<Team> splitStrided(int start, int stride, int size);
 
-    /** Lays the members out in rows of {@code xRange}, and makes a team of each row and each column. Collective. */
+    /**
+     * Arranges the members in a grid, row by row, and makes a team of each row and of each column. Member {@code k} is
+     * at {@code x = k % xRange} and {@code y = k / xRange}, so the last row may be shorter than the others. Collective.
+     *
+     * @param xRange the length of a row, at least 1. A value above {@code nPes()} gives a single row.
+     * @return this PE's row and column
+     */
     TeamGrid split2d(int xRange);
 
-    /** Makes a context whose PE numbers are this team's. Not collective. */
+    /**
+     * Makes a context for one-sided operations, which takes this team's PE numbers. Not collective. Closing the team
+     * closes the context too.
+     */
     Context createContext(ContextOption... options);
 
-    /** {@link Shmem#ptr} by a member's number. */
+    /** Like {@link Shmem#ptr}, but {@code pe} is a number in this team. */
     Optional<MemorySegment> ptr(Symmetric<?> array, int pe);
 
-    /** Destroys the team, with its contexts and aggregators. Collective, though it may not wait for the others. The world and shared teams refuse. */
+    /**
+     * Destroys the team, with its contexts and aggregators, after completing this PE's one-sided operations.
+     * Collective, but not a barrier: it may return before the other members have called it. Closing again does nothing.
+     *
+     * @throws IllegalStateException for the world and shared teams, which last as long as the job
+     */
     @Override
     void close();
 
-    /** Waits for every member. Plain stores become visible, but puts are not completed. */
+    /**
+     * Waits until every member has made this call. The members' plain stores to their own arrays are then visible to
+     * all. Puts and atomics are not completed; use {@link #barrier} for that.
+     */
     void sync();
 
-    /** Completes this PE's operations on the default context, then waits for every member. */
+    /**
+     * Completes this PE's operations on the default context, as {@link Context#quiet} does, then waits until every
+     * member has done the same.
+     */
     void barrier();
 
-    /** Copies the root's {@code source} to {@code dest} on every member, the root too. The two may be the same. */
+    /**
+     * Copies the root's {@code source} to {@code dest} on every member, the root included. The two may be the same
+     * array. The root may return before the other members have entered the call.
+     *
+     * @param count the number of elements
+     * @param root the sender's number in this team
+     */
     <T> void broadcast(Symmetric<T> dest, Symmetric<T> source, long count, int root);
 
-    /** Puts member {@code k}'s {@code count} elements at {@code k * count} in {@code dest}, on every member. */
+    /**
+     * Concatenates all members' {@code source} into {@code dest} on every member, in the order of their numbers. Member
+     * {@code k}'s elements start at index {@code k * count}. MPI calls this an all-gather; the "f" stands for the fixed
+     * count.
+     *
+     * @param dest at least {@code nPes() * count} elements
+     * @param count the number of elements that each member contributes
+     */
     <T> void fcollect(Symmetric<T> dest, Symmetric<T> source, long count);
 
     /**
-     * {@link #fcollect} with a count for each member. The blocks are packed in the members' order.
+     * Like {@link #fcollect}, but each member may contribute a different number of elements. They follow each other in
+     * {@code dest} without gaps, in the order of the members.
      *
-     * @return the elements that {@code dest} received
-     * @throws IndexOutOfBoundsException on every member, with the length needed, if {@code dest} is too short
+     * @param count the number of elements that this member contributes, which may be 0
+     * @return the total number of elements written to {@code dest}
+     * @throws IndexOutOfBoundsException on every member, with the length needed, if {@code dest} is too short. The job
+     *     can go on.
      */
     <T> long collect(Symmetric<T> dest, Symmetric<T> source, long count);
 
     /**
-     * Combines the members' sources element by element, into {@code dest} on every member. The two arrays may be the
-     * same. Every member gets the same bits, and so does every run with the same settings.
+     * Combines the members' {@code source} arrays element by element, and stores the result in {@code dest} on every
+     * member. MPI calls this an all-reduce. The two may be the same array.
+     *
+     * <p>Even for floating-point types, every member gets exactly the same bits, and so does every run with the same
+     * settings.
+     *
+     * @param count the number of elements in {@code source} and in the result
+     * @throws IllegalArgumentException if {@code op} does not apply to the element type
      */
     <T> void reduce(Op op, Symmetric<T> dest, Symmetric<T> source, long count);
 
-    /** Reduces {@code nPes() * count} elements, and gives member {@code k} block {@code k} of the result. */
+    /**
+     * Reduces {@code nPes() * count} elements as {@link #reduce} does, but gives each member only its own block of the
+     * result: member {@code k} gets the {@code count} elements from index {@code k * count} on.
+     *
+     * @param dest at least {@code count} elements, which must not overlap the source
+     * @param source at least {@code nPes() * count} elements
+     * @throws IllegalArgumentException if {@code op} does not apply to the element type
+     */
     <T> void reduceScatter(Op op, Symmetric<T> dest, Symmetric<T> source, long count);
 
-    /** Gives member {@code k} the reduction over members 0 to {@code k}. The arrays may be the same. Not for {@link Op#AVG}. */
+    /**
+     * Computes an inclusive scan (a prefix sum, for {@link Op#SUM}): member {@code k} gets the reduction, element by
+     * element, of the sources of members 0 to {@code k}. The two arrays may be the same.
+     *
+     * @param count the number of elements in {@code source} and in the result
+     * @throws IllegalArgumentException if {@code op} is {@link Op#AVG}, or does not apply to the element type
+     */
     <T> void inscan(Op op, Symmetric<T> dest, Symmetric<T> source, long count);
 
-    /** {@link #inscan} over members 0 to {@code k - 1}. Member 0 gets zeros, whatever the operation. */
+    /**
+     * Computes an exclusive scan: like {@link #inscan}, but member {@code k} gets the reduction over members 0 to
+     * {@code k - 1}. Member 0 gets zeros, whatever the operation.
+     */
     <T> void exscan(Op op, Symmetric<T> dest, Symmetric<T> source, long count);
 
     /**
-     * {@link #alltoall} with a count for each pair of members, between any spans of one memory space. Blocks are packed in the
-     * members' order, in both spans.
+     * Like {@link #alltoall}, but each member sends a different number of elements to each other member, and receivers
+     * need not know those numbers beforehand. The spans need not be symmetric, and may differ between members in
+     * everything but their element type and memory space.
      *
-     * @param recvCounts filled in with what each member sent here
-     * @throws IndexOutOfBoundsException on every member, with the length needed, if any {@code dest} is too short; only
-     *     {@code recvCounts} is written then
+     * @param dest receives the members' blocks without gaps, in the order of the senders
+     * @param recvCounts an output of length {@code nPes()}: the call stores at index {@code k} how many elements member
+     *     {@code k} sent here
+     * @param source the blocks to send, without gaps, in the order of the receivers
+     * @param sendCounts a separate array of length {@code nPes()}, which gives at index {@code k} how many elements go
+     *     to member {@code k}
+     * @throws IndexOutOfBoundsException on every member, with the length needed, if any member's {@code dest} is too
+     *     short. Only {@code recvCounts} has then been written, so the program can allocate more and call again.
      */
     <T> void alltoallv(Span<T> dest, long[] recvCounts, Span<T> source, long[] sendCounts);
 
-    /** Starts a group of messages between members. Not collective. */
+    /** Starts an empty group of sends and receives between members. Not collective. */
     MessageGroup exchange();
 
-    /** Makes an aggregator for items of 1 to 64 words of 64 bits. Collective. */
+    /**
+     * Makes an aggregator, which sends many tiny items between the members in batches. Collective.
+     *
+     * @param itemWords the number of {@code long} words in each item, from 1 to 64
+     */
     Aggregator aggregator(int itemWords);
 
-    /** This team's collectives as calls that return at once. */
+    /** Returns this team's collectives in a form that returns at once, while the work goes on in the background. */
     NonBlockingTeam nonBlocking();
 
     /**
-     * Sends block {@code j} of {@code source} to member {@code j}, where it becomes block {@link #myPe} of
-     * {@code dest}.
+     * Sends a different block from every member to every member. Both arrays consist of {@code nPes()} blocks of
+     * {@code count} elements. Block {@code j} of member {@code i}'s {@code source} becomes block {@code i} of member
+     * {@code j}'s {@code dest}.
      *
-     * @param count the elements in one block
+     * @param count the number of elements in one block
      */
     <T> void alltoall(Symmetric<T> dest, Symmetric<T> source, long count);
 
     /**
-     * {@link #alltoall} with gaps: on member {@code j}, {@code dest[(i * count + k) * destStride]} becomes member
-     * {@code i}'s {@code source[(j * count + k) * sourceStride]}. The gaps are untouched. Strides are 1 or more.
+     * Like {@link #alltoall}, but the elements are spaced out in the arrays. For each {@code k} below {@code count},
+     * member {@code i}'s {@code source[(j * count + k) * sourceStride]} is copied to member {@code j}'s
+     * {@code dest[(i * count + k) * destStride]}. The elements in between are not touched.
+     *
+     * @param destStride the distance from one element to the next in {@code dest}, at least 1
+     * @param sourceStride the distance from one element to the next in {@code source}, at least 1
+     * @param count the number of elements for each member
      */
     <T> void alltoalls(Symmetric<T> dest, Symmetric<T> source, long destStride, long sourceStride, long count);
 
-    /** This team's collectives on device arrays, in the order of {@code stream}. */
+    /**
+     * Returns this team's collectives in a form that enqueues them on a GPU stream, for device arrays. This call itself
+     * is not collective.
+     *
+     * @param stream an open stream of this PE
+     */
     StreamTeam on(DeviceStream stream);
 }

@@ -1,10 +1,10 @@
 package org.oshmem;
 
-/** This PE's two teams from {@link Team#split2d}. */
+/** The two teams that {@link Team#split2d} has put this PE in. Each is closed on its own. */
 public interface TeamGrid {
-    /** Its row: the PEs with the same y, numbered by x. */
+    /** Returns this PE's row: the members that have the same y coordinate, numbered by their x coordinate. */
     Team x();
 
-    /** Its column: the PEs with the same x, numbered by y. */
+    /** Returns this PE's column: the members that have the same x coordinate, numbered by their y coordinate. */
     Team y();
 }

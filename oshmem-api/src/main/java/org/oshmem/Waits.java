@@ -3,108 +3,163 @@ package org.oshmem;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Waits and tests on this PE's own elements of host arrays. When one finds what it looks for, what the writer put and
- * fenced before that is visible.
+ * Waits until, or tests whether, the calling PE's own elements meet a condition. This is how a PE notices that another
+ * has put a flag or updated a counter. Once a call has seen the condition hold, the data that the writer put before its
+ * {@link Context#fence} are visible too.
  *
- * <p>The forms for many elements look at a whole array; pass a slice for less. An element is left out if its place in
- * {@code excluded} is true, and a null mask includes all. Masks, values and indices are at least as long as the array.
- * With nothing included they return at once. Repeated calls for <em>any</em> element return each true one in time.
+ * <p>The arrays must be in host memory; a device array is refused with an {@link IllegalArgumentException}. A wait
+ * throws {@link JobFailedException} if the job fails, and {@link ShmemException} if its thread is interrupted.
+ *
+ * <h2>Calls on many elements</h2>
+ *
+ * <p>The methods with {@code All}, {@code Any} or {@code Some} in their names examine a whole array; pass a slice to
+ * examine less. Their other arguments are:
+ *
+ * <ul>
+ *   <li>{@code excluded}: element {@code i} is ignored if {@code excluded[i]} is true. Null includes every element. If
+ *       no element is included, a wait returns at once.
+ *   <li>{@code values}, in the {@code Vector} forms: element {@code i} is compared with {@code values[i]}.
+ *   <li>{@code indices}, in the {@code Some} forms: an output, whose first entries receive the indices of the elements
+ *       that meet the condition.
+ * </ul>
+ *
+ * <p>Each of those must be at least as long as the array, or the call throws {@link IllegalArgumentException}.
  */
 public interface Waits {
-    /** Waits until the element compares as asked. */
+    /** Waits for a short: see {@link #waitUntil(SymmetricLongs, long, Cmp, long)}. */
     void waitUntil(SymmetricShorts array, long index, Cmp cmp, short value);
 
-    /** Whether the element compares as asked. */
+    /** Tests a short: see {@link #test(SymmetricLongs, long, Cmp, long)}. */
     boolean test(SymmetricShorts array, long index, Cmp cmp, short value);
 
-    /** Waits until the element compares as asked. */
+    /** Waits for an int: see {@link #waitUntil(SymmetricLongs, long, Cmp, long)}. */
     void waitUntil(SymmetricInts array, long index, Cmp cmp, int value);
 
-    /** Whether the element compares as asked. */
+    /** Tests an int: see {@link #test(SymmetricLongs, long, Cmp, long)}. */
     boolean test(SymmetricInts array, long index, Cmp cmp, int value);
 
-    /** Waits until the element compares as asked. */
+    /**
+     * Waits until this PE's {@code array[index]} meets a condition.
+     *
+     * @param cmp the comparison, with the element on its left: {@link Cmp#GE} waits for {@code array[index] >= value}
+     */
     void waitUntil(SymmetricLongs array, long index, Cmp cmp, long value);
 
-    /** Whether the element compares as asked. */
+    /**
+     * Returns whether this PE's {@code array[index]} meets a condition now, without waiting. Unlike the array's own
+     * {@code get}, it is safe to poll with.
+     *
+     * @param cmp the comparison, with the element on its left
+     */
     boolean test(SymmetricLongs array, long index, Cmp cmp, long value);
 
-    /** Reads a signal word. */
+    /** Atomically reads one of this PE's signal words, which {@link Context#putSignal} updates. */
     long signalFetch(SymmetricLongs signals, long index);
 
-    /** Waits until a signal word compares as asked, as unsigned, and returns the value that did. */
+    /**
+     * Waits until one of this PE's signal words meets a condition. The data of the {@link Context#putSignal} that
+     * updated it are then visible.
+     *
+     * @param cmp the comparison, with the word on its left. Signal words are unsigned, so {@link Cmp#GT} acts as
+     *     {@link Cmp#GT_UNSIGNED}, and so on.
+     * @return the word's value that met the condition
+     */
     long signalWaitUntil(SymmetricLongs signals, long index, Cmp cmp, long value);
 
-    /** Waits until each included element has compared true. */
+    /** The form of {@link #waitUntilAll(SymmetricLongs, boolean[], Cmp, long)} for ints. */
     void waitUntilAll(SymmetricInts array, boolean @Nullable [] excluded, Cmp cmp, int value);
 
-    /** Waits until each included element has compared true. */
+    /** Waits until each included element has met the condition. They need not all meet it at the same moment. */
     void waitUntilAll(SymmetricLongs array, boolean @Nullable [] excluded, Cmp cmp, long value);
 
-    /** {@code waitUntilAll} with a value for each element. */
+    /** Like {@code waitUntilAll}, but compares element {@code i} with {@code values[i]}. */
     void waitUntilAllVector(SymmetricInts array, boolean @Nullable [] excluded, Cmp cmp, int[] values);
 
-    /** {@code waitUntilAll} with a value for each element. */
+    /** Like {@code waitUntilAll}, but compares element {@code i} with {@code values[i]}. */
     void waitUntilAllVector(SymmetricLongs array, boolean @Nullable [] excluded, Cmp cmp, long[] values);
 
-    /** Waits for one included element and returns its index; -1 if none is included. */
+    /** The form of {@link #waitUntilAny(SymmetricLongs, boolean[], Cmp, long)} for ints. */
     long waitUntilAny(SymmetricInts array, boolean @Nullable [] excluded, Cmp cmp, int value);
 
-    /** Waits for one included element and returns its index; -1 if none is included. */
+    /**
+     * Waits until any included element meets the condition. If several do, repeated calls return each of them sooner or
+     * later, so none is starved.
+     *
+     * @return the index of such an element, or -1 if no element is included
+     */
     long waitUntilAny(SymmetricLongs array, boolean @Nullable [] excluded, Cmp cmp, long value);
 
-    /** {@code waitUntilAny} with a value for each element. */
+    /** Like {@code waitUntilAny}, but compares element {@code i} with {@code values[i]}. */
     long waitUntilAnyVector(SymmetricInts array, boolean @Nullable [] excluded, Cmp cmp, int[] values);
 
-    /** {@code waitUntilAny} with a value for each element. */
+    /** Like {@code waitUntilAny}, but compares element {@code i} with {@code values[i]}. */
     long waitUntilAnyVector(SymmetricLongs array, boolean @Nullable [] excluded, Cmp cmp, long[] values);
 
-    /** Waits for at least one included element, stores the indices of all that compare true, and returns how many. */
+    /** The form of {@link #waitUntilSome(SymmetricLongs, long[], boolean[], Cmp, long)} for ints. */
     int waitUntilSome(SymmetricInts array, long[] indices, boolean @Nullable [] excluded, Cmp cmp, int value);
 
-    /** Waits for at least one included element, stores the indices of all that compare true, and returns how many. */
+    /**
+     * Waits until at least one included element meets the condition, and reports all that do.
+     *
+     * @param indices receives the indices of all included elements that meet the condition, in rising order
+     * @return the number of indices stored, which is 0 only if no element is included
+     */
     int waitUntilSome(SymmetricLongs array, long[] indices, boolean @Nullable [] excluded, Cmp cmp, long value);
 
-    /** {@code waitUntilSome} with a value for each element. */
+    /** Like {@code waitUntilSome}, but compares element {@code i} with {@code values[i]}. */
     int waitUntilSomeVector(SymmetricInts array, long[] indices, boolean @Nullable [] excluded, Cmp cmp, int[] values);
 
-    /** {@code waitUntilSome} with a value for each element. */
+    /** Like {@code waitUntilSome}, but compares element {@code i} with {@code values[i]}. */
     int waitUntilSomeVector(
             SymmetricLongs array, long[] indices, boolean @Nullable [] excluded, Cmp cmp, long[] values);
 
-    /** Whether every included element compares true. */
+    /** The form of {@link #testAll(SymmetricLongs, boolean[], Cmp, long)} for ints. */
     boolean testAll(SymmetricInts array, boolean @Nullable [] excluded, Cmp cmp, int value);
 
-    /** Whether every included element compares true. */
+    /**
+     * Tests, without waiting, whether every included element meets the condition.
+     *
+     * @return true if they all do, or if no element is included
+     */
     boolean testAll(SymmetricLongs array, boolean @Nullable [] excluded, Cmp cmp, long value);
 
-    /** {@code testAll} with a value for each element. */
+    /** Like {@code testAll}, but compares element {@code i} with {@code values[i]}. */
     boolean testAllVector(SymmetricInts array, boolean @Nullable [] excluded, Cmp cmp, int[] values);
 
-    /** {@code testAll} with a value for each element. */
+    /** Like {@code testAll}, but compares element {@code i} with {@code values[i]}. */
     boolean testAllVector(SymmetricLongs array, boolean @Nullable [] excluded, Cmp cmp, long[] values);
 
-    /** The index of an included element that compares true, or -1. */
+    /** The form of {@link #testAny(SymmetricLongs, boolean[], Cmp, long)} for ints. */
     long testAny(SymmetricInts array, boolean @Nullable [] excluded, Cmp cmp, int value);
 
-    /** The index of an included element that compares true, or -1. */
+    /**
+     * Looks, without waiting, for an included element that meets the condition. If several do, repeated calls return
+     * each of them sooner or later.
+     *
+     * @return the index of such an element, or -1 if there is none
+     */
     long testAny(SymmetricLongs array, boolean @Nullable [] excluded, Cmp cmp, long value);
 
-    /** {@code testAny} with a value for each element. */
+    /** Like {@code testAny}, but compares element {@code i} with {@code values[i]}. */
     long testAnyVector(SymmetricInts array, boolean @Nullable [] excluded, Cmp cmp, int[] values);
 
-    /** {@code testAny} with a value for each element. */
+    /** Like {@code testAny}, but compares element {@code i} with {@code values[i]}. */
     long testAnyVector(SymmetricLongs array, boolean @Nullable [] excluded, Cmp cmp, long[] values);
 
-    /** Stores the indices of the included elements that compare true, and returns how many. */
+    /** The form of {@link #testSome(SymmetricLongs, long[], boolean[], Cmp, long)} for ints. */
     int testSome(SymmetricInts array, long[] indices, boolean @Nullable [] excluded, Cmp cmp, int value);
 
-    /** Stores the indices of the included elements that compare true, and returns how many. */
+    /**
+     * Reports, without waiting, all included elements that meet the condition.
+     *
+     * @param indices receives the indices of all included elements that meet the condition, in rising order
+     * @return the number of indices stored, which may be 0
+     */
     int testSome(SymmetricLongs array, long[] indices, boolean @Nullable [] excluded, Cmp cmp, long value);
 
-    /** {@code testSome} with a value for each element. */
+    /** Like {@code testSome}, but compares element {@code i} with {@code values[i]}. */
     int testSomeVector(SymmetricInts array, long[] indices, boolean @Nullable [] excluded, Cmp cmp, int[] values);
 
-    /** {@code testSome} with a value for each element. */
+    /** Like {@code testSome}, but compares element {@code i} with {@code values[i]}. */
     int testSomeVector(SymmetricLongs array, long[] indices, boolean @Nullable [] excluded, Cmp cmp, long[] values);
 }

@@ -1,15 +1,21 @@
 package org.oshmem.device;
 
-/** Work that {@link DeviceStream#capture} has recorded, to be replayed. The job closes any that are left open. */
+/**
+ * A CUDA graph: work that {@link DeviceStream#capture} has recorded, and that can be launched many times at less cost
+ * than enqueueing it again. {@link org.oshmem.Shmem#close} closes any graphs that are still open.
+ */
 public interface DeviceGraph extends AutoCloseable {
     /**
-     * Enqueues the work once more, on any of this PE's streams. It uses the same arrays, with what they hold by then.
+     * Enqueues the recorded work. It uses the same arrays as when it was recorded, with whatever they hold when it
+     * runs. If it contains collectives, all members must launch them in the same order.
      *
-     * @throws IllegalStateException if one of those has been freed, or one of its teams closed
+     * @param stream any of this PE's streams, not only the one that recorded the graph
+     * @throws IllegalStateException if one of the graph's arrays has been freed, one of its teams or the graph itself
+     *     has been closed, or the stream is being captured
      */
     void launch(DeviceStream stream);
 
-    /** Releases the graph. Launches that are enqueued still run. Closing again does nothing. */
+    /** Releases the graph. Launches that are already enqueued still run. Closing again does nothing. */
     @Override
     void close();
 }

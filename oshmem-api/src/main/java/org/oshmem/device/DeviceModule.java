@@ -1,11 +1,15 @@
 package org.oshmem.device;
 
-/** Kernels that one PE has loaded. They last as long as the job. */
+/**
+ * The kernels that one PE has loaded with {@link Device#compile} or {@link Device#load}. They stay loaded until the job
+ * ends.
+ */
 public interface DeviceModule {
     /**
-     * A {@code __global__} function that is declared {@code extern "C"}, or any by its mangled name.
+     * Looks up a {@code __global__} function. Not collective.
      *
-     * @throws IllegalArgumentException with the names that there are, if none is this
+     * @param name its plain name if it is declared {@code extern "C"}, and otherwise its mangled name
+     * @throws IllegalArgumentException if the module has no such kernel. The message lists those that it has.
      */
     DeviceKernel kernel(String name);
 }

@@ -1,8 +1,15 @@
 package org.oshmem.device;
 
-/** The size of a grid or a block. Each extent is at least 1. */
+/**
+ * The size of a grid in blocks, or of a block in threads, like CUDA's {@code dim3}. Give 1 for a dimension that is not
+ * used.
+ */
 public record Dim3(int x, int y, int z) {
-    /** Checks the extents. */
+    /**
+     * Makes a size.
+     *
+     * @throws IllegalArgumentException if any extent is less than 1
+     */
     public Dim3 {
         if (x < 1 || y < 1 || z < 1) {
             throw new IllegalArgumentException(

@@ -7,22 +7,34 @@ import java.util.function.Supplier;
 import org.oshmem.ShmemException;
 
 /**
- * A plugin of one framework, found by {@link ServiceLoader}. Each PE makes its own instance, and so does
- * {@code oshmem info}: the constructor must be cheap and load no native library.
+ * What all plugins have in common. A plugin implements one of the subinterfaces in {@link org.oshmem.spi}, and is found
+ * by {@link ServiceLoader}.
+ *
+ * <p>Each PE makes its own instance of every installed component, even of those that it will not use, and so does
+ * {@code oshmem info}. The constructor must therefore be cheap, and must not load a native library.
  */
 public interface Component {
-    /** The name that {@code --mca FRAMEWORK} lists: lower-case letters and digits, and not {@code base}. */
+    /**
+     * Returns the name by which users select the component, as in {@code --mca scoll NAME}. It consists of lower-case
+     * letters and digits, starts with a letter, is unique within its framework, and is not {@code base}.
+     */
     String name();
 
-    /** The parameters, which users set as {@code FRAMEWORK_COMPONENT_NAME}. */
+    /**
+     * Returns the component's parameters. Users set one by the full name {@code FRAMEWORK_COMPONENT_NAME}. Only those
+     * that are listed here can be read from {@link Settings}.
+     */
     default List<Param<?>> parameters() {
         return List.of();
     }
 
     /**
-     * What {@code oshmem doctor} checks for this component: the libraries and devices that it needs, each under a short
-     * name. A probe loads its part and says in a line what it found, or throws a {@link ShmemException} that says what
-     * is missing and how to get it. It opens no network port, and this method itself loads nothing.
+     * Returns the checks that {@code oshmem doctor} runs for this component: one for each library or device that it
+     * needs. This method itself must load nothing.
+     *
+     * @return the checks, by a short name for what each one looks for. A check loads its library or finds its device,
+     *     and returns one line that says what it found. Otherwise it throws a {@link ShmemException} that says what is
+     *     missing and how to get it. It must not open a network port.
      */
     default Map<String, Supplier<String>> probes(Settings settings) {
         return Map.of();

@@ -1,6 +1,9 @@
 package org.oshmem.mca;
 
-/** Who a parameter is for and how detailed it is: Open MPI's levels 1 to 9. */
+/**
+ * Who a parameter is meant for, and how rarely they need it. These are Open MPI's levels 1 to 9, by which
+ * {@code oshmem info --level} filters its list.
+ */
 public enum Level {
     /** The main settings, for application users. */
     USER_BASIC(1),
@@ -27,7 +30,7 @@ public enum Level {
         this.number = number;
     }
 
-    /** The number that {@code oshmem info --level} takes. */
+    /** Returns the level's number, from 1 to 9, as {@code oshmem info --level} takes it. */
     public int number() {
         return number;
     }

@@ -6,9 +6,10 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A component's answer to a query: something at a priority, or the reason why not.
+ * A component's answer to a query: either something that it can provide, with a priority, or the reason why it
+ * declines. The thing itself is made only if the runtime takes the offer, so a query can be cheap.
  *
- * @param <T> what is offered
+ * @param <T> what is offered, such as a transport
  */
 public final class Offer<T> {
     private final int priority;
@@ -22,34 +23,45 @@ public final class Offer<T> {
     }
 
     /**
-     * Offers what {@code supplier} makes. The highest priority wins, and the first name in the alphabet breaks a tie.
-     * A negative priority declines.
+     * Makes an offer.
+     *
+     * @param priority its rank among the offers of the framework, usually from {@link Param#priority}. The highest
+     *     wins, and a tie goes to the component whose name is first in the alphabet. A negative priority declines.
+     * @param supplier makes what is offered; it is called only if the offer is taken
      */
     public static <T> Offer<T> of(int priority, Supplier<T> supplier) {
         return priority < 0 ? decline("its priority is negative") : new Offer<>(priority, requireNonNull(supplier), "");
     }
 
-    /** Declines. Users read the reason, so say what is missing and how to get it. */
+    /**
+     * Declines.
+     *
+     * @param reason what is missing and how to get it. Users read this in {@code oshmem info} and in error messages.
+     */
     public static <T> Offer<T> decline(String reason) {
         return new Offer<>(-1, null, requireNonNull(reason));
     }
 
-    /** Whether there is a reason and no offer. */
+    /** Returns whether the component declined. */
     public boolean isDeclined() {
         return supplier == null;
     }
 
-    /** The priority, or -1 if declined. */
+    /** Returns the priority, or -1 if the component declined. */
     public int priority() {
         return priority;
     }
 
-    /** Why it was declined, or an empty string. */
+    /** Returns why the component declined, or an empty string if it did not. */
     public String reason() {
         return reason;
     }
 
-    /** Makes what was offered. */
+    /**
+     * Makes what was offered, by calling the supplier again each time.
+     *
+     * @throws IllegalStateException if the component declined
+     */
     public T take() {
         if (supplier == null) {
             throw new IllegalStateException("the offer was declined: " + reason);

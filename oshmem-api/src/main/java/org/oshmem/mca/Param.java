@@ -8,8 +8,21 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The declaration of a parameter: its name within its component, type, default, level and help. Immutable; each
- * refining method returns a new declaration.
+ * The declaration of one of a component's parameters: its name, type, default value and help text. The component lists
+ * it in {@link Component#parameters}, and reads its value with {@link Settings#get}.
+ *
+ * {@snippet :
+ * static final Param<Integer> RADIX = Param.integer("radix", 4)
+ *         .range(2, 64)
+ *         .sameOnAllPes()
+ *         .help("Children of each node of the tree.");
+ * }
+ *
+ * <p>The name leaves out the framework and the component: in the {@code scoll} component {@code tree}, users set this
+ * one as {@code scoll_tree_radix}. It may contain only {@code a-z}, {@code 0-9} and {@code _}, or the factory method
+ * throws {@link IllegalArgumentException}.
+ *
+ * <p>A declaration is immutable. Methods such as {@link #range} return a changed copy.
  *
  * @param <T> the type of the value
  */
@@ -51,27 +64,38 @@ public final class Param<T> {
         return new Param<>(name, type, defaultValue, parser, Level.TUNER_DETAIL, "", false, List.of());
     }
 
-    /** A switch: true, yes, on, enabled or a number other than 0, and their opposites, in any case. */
+    /**
+     * Declares a switch. Users write true, yes, on, enabled or a number other than 0, or the opposites of those, in
+     * upper or lower case.
+     */
     public static Param<Boolean> bool(String name, boolean defaultValue) {
         return of(name, "bool", defaultValue, Values::bool);
     }
 
-    /** A whole number: decimal or {@code 0x} hexadecimal, with an optional k, m or g for powers of 1024. */
+    /**
+     * Declares a whole number. Users write it in decimal, or in hexadecimal after {@code 0x}, with an optional k, m or
+     * g for powers of 1024.
+     */
     public static Param<Integer> integer(String name, int defaultValue) {
         return of(name, "int", defaultValue, Values::integer);
     }
 
-    /** A number of bytes, such as {@code 4096}, {@code 64k} or {@code 1.5GiB}. */
+    /** Declares a number of bytes, which users write as {@code 4096}, {@code 64k} or {@code 1.5GiB}, for example. */
     public static Param<Long> size(String name, long defaultValue) {
         return of(name, "size", defaultValue, Values::size);
     }
 
-    /** Any text. */
+    /** Declares a parameter that takes any text. */
     public static Param<String> string(String name, String defaultValue) {
         return of(name, "string", defaultValue, text -> text);
     }
 
-    /** One of some names, in any case, or its place in the list, from 0. The value is the name. */
+    /**
+     * Declares a choice among names. Users write a name, in upper or lower case, or its index in the list. Either way,
+     * the value is the name as it is listed.
+     *
+     * @throws IllegalArgumentException if the default is not one of the choices
+     */
     public static Param<String> choice(String name, String defaultValue, List<String> choices) {
         List<String> names = List.copyOf(choices);
         if (!names.contains(defaultValue)) {
@@ -80,7 +104,12 @@ public final class Param<T> {
         return of(name, Values.listing(names), defaultValue, text -> Values.choice(text, names));
     }
 
-    /** The usual {@code priority} parameter of a component. */
+    /**
+     * Declares the usual {@code priority} parameter, whose value a component passes to {@link Offer#of}. Users can set
+     * it to -1 to turn the component off, and it must be the same on all PEs.
+     *
+     * @param defaultValue from -1 to 100
+     */
     public static Param<Integer> priority(int defaultValue) {
         return integer("priority", defaultValue)
                 .range(-1, 100)
@@ -89,7 +118,11 @@ public final class Param<T> {
                 .help("Priority of this component, up to 100. The highest wins; -1 turns it off.");
     }
 
-    /** Refuses numbers outside {@code min} to {@code max}, both included. */
+    /**
+     * Returns a copy that refuses values outside {@code min} to {@code max}, both included.
+     *
+     * @throws IllegalArgumentException if the parameter is not a number, or its default is outside the range
+     */
     public Param<T> range(long min, long max) {
         if (!(defaultValue instanceof Number number) || number.longValue() < min || number.longValue() > max) {
             throw new IllegalArgumentException(
@@ -106,67 +139,75 @@ public final class Param<T> {
         return new Param<>(name, type, defaultValue, checked, level, help, sameOnAllPes, synonyms);
     }
 
-    /** Makes start-up fail unless every PE has the same value. */
+    /**
+     * Returns a copy whose value is compared between the PEs at start-up, which fails if they differ. Use it for
+     * anything that affects how PEs communicate with each other.
+     */
     public Param<T> sameOnAllPes() {
         return new Param<>(name, type, defaultValue, parser, level, help, true, synonyms);
     }
 
-    /** Adds another name by which users may set it: a whole name, to which no framework or component is prefixed. */
+    /**
+     * Returns a copy that users may also set by another name.
+     *
+     * @param fullName the whole name, to which no framework or component is prefixed
+     */
     public Param<T> synonym(String fullName) {
         List<String> more =
                 Stream.concat(synonyms.stream(), Stream.of(fullName)).toList();
         return new Param<>(name, type, defaultValue, parser, level, help, sameOnAllPes, more);
     }
 
-    /** Its other names. */
+    /** Returns the other names that {@link #synonym} has added. */
     public List<String> synonyms() {
         return synonyms;
     }
 
-    /** Sets who it is for; {@link Level#TUNER_DETAIL} otherwise. */
+    /** Returns a copy with another level. The default is {@link Level#TUNER_DETAIL}. */
     public Param<T> level(Level newLevel) {
         return new Param<>(name, type, defaultValue, parser, newLevel, help, sameOnAllPes, synonyms);
     }
 
-    /** Who it is for. */
+    /** Returns who the parameter is meant for. */
     public Level level() {
         return level;
     }
 
-    /** Sets what {@code oshmem info} says of it. */
+    /** Returns a copy with this help text, which {@code oshmem info} shows. */
     public Param<T> help(String text) {
         return new Param<>(name, type, defaultValue, parser, level, text, sameOnAllPes, synonyms);
     }
 
-    /** What {@code oshmem info} says of it. */
+    /** Returns the help text, which may be empty. */
     public String help() {
         return help;
     }
 
-    /** The name without the framework and the component. */
+    /** Returns the name, without the framework and the component. */
     public String name() {
         return name;
     }
 
-    /** The type's name, as {@code oshmem info} shows it. */
+    /** Returns the name of the type, as {@code oshmem info} shows it. */
     public String type() {
         return type;
     }
 
-    /** The value when nobody sets it. */
+    /** Returns the value that the parameter has if nobody sets it. */
     public T defaultValue() {
         return defaultValue;
     }
 
-    /** Whether start-up compares it across PEs. */
+    /** Returns whether the value must be the same on all PEs. */
     public boolean isSameOnAllPes() {
         return sameOnAllPes;
     }
 
     /**
-     * Reads a value.
+     * Converts what a user wrote to a value. White space around the text is ignored.
      *
-     * @throws IllegalArgumentException with a message that goes on from the quoted text, such as "is not a number"
+     * @throws IllegalArgumentException if the text is not a valid value. The message is the rest of a sentence that
+     *     starts with the text, such as "is not a whole number".
      */
     public T parse(String text) {
         return parser.apply(text.strip());

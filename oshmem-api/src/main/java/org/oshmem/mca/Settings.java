@@ -1,7 +1,11 @@
 package org.oshmem.mca;
 
-/** The values of one component's parameters. Not for implementing. */
+/** The values of one component's parameters, which the runtime has already parsed and checked. Do not implement it. */
 public interface Settings {
-    /** The value of a parameter that the component lists in {@link Component#parameters}. */
+    /**
+     * Returns the value that the user gave a parameter, or else its default.
+     *
+     * @throws McaException if the component does not list the parameter in {@link Component#parameters}
+     */
     <T> T get(Param<T> param);
 }
