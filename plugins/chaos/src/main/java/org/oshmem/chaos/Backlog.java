@@ -10,8 +10,8 @@ import java.util.function.LongSupplier;
 import org.oshmem.spi.Spml;
 
 /**
- * The operations that one context holds back. Each gets a time when it is due, and they go in that order; so a fence
- * only has to make later operations due no sooner than the earlier ones to the same PE.
+ * The operations that one context is delaying. Each gets a due time, and they are delivered in that order. A fence
+ * therefore only has to make later operations due no sooner than the earlier ones to the same PE.
  */
 final class Backlog {
     private static final int MAX_OPERATIONS = 1024;
@@ -28,12 +28,12 @@ final class Backlog {
     private final PriorityQueue<Held> held =
             new PriorityQueue<>(Comparator.comparingLong(Held::due).thenComparingLong(Held::number));
 
-    /** By PE: when the last operation is due, and the last before the latest fence. */
+    /** By PE, the latest due time of any write; {@code fencedDue} is its value at the most recent fence. */
     private final long[] lastDue;
 
     private final long[] fencedDue;
     private final Map<Flag, Long> lastPostDue = new HashMap<>();
-    private long horizon;
+    private long latestDue;
     private long issued;
     private long heldBytes;
     private long fences;
@@ -65,17 +65,17 @@ final class Backlog {
         }
     }
 
-    /** Holds a put or an atomic, which keeps {@code bytes} of memory. */
+    /** Delays a put or an atomic. {@code bytes} counts towards the limit on delayed data. */
     void holdWrite(int pe, long delay, long bytes, Runnable delivery) {
         locked(() -> write(pe, now() + delay, bytes, delivery));
     }
 
-    /** Posts to one flag keep their order, or an old value could be the last. */
+    /** Delays a post. Posts to the same flag stay in order, or an older value could overwrite a newer one. */
     void holdPost(Flag flag, long delay, long bytes, Runnable delivery) {
         locked(() -> write(flag.pe(), lastPostDue.merge(flag, now() + delay, Math::max), bytes, delivery));
     }
 
-    /** No fence orders a read. */
+    /** Delays a get. Fences do not order gets, so it may overtake any write. */
     void holdRead(long delay, Runnable delivery) {
         locked(() -> hold(now() + delay, 0, delivery));
     }
@@ -89,7 +89,7 @@ final class Backlog {
     private void hold(long due, long bytes, Runnable delivery) {
         held.add(new Held(due, issued++, fences, bytes, delivery));
         heldBytes += bytes;
-        horizon = Math.max(horizon, due);
+        latestDue = Math.max(latestDue, due);
         deliverUpTo(now());
     }
 
@@ -100,15 +100,21 @@ final class Backlog {
         });
     }
 
-    /** Returns when an operation on {@code pe} that cannot be held may go without passing a fence. */
+    /**
+     * Waits until the writes to {@code pe} before the last fence are delivered. Call it before an operation that cannot
+     * be queued, such as a fetching atomic, so that it does not overtake them.
+     */
     void awaitFenced(int pe) {
         await(() -> fencedDue[pe]);
-        locked(() -> passFences(fences));
+        locked(() -> forwardFences(fences));
     }
 
-    /** It takes its time, since a flag that is followed by a quiet must still be able to overtake its data. */
+    /**
+     * Waits until everything queued so far is delivered. It sits out the delays instead of flushing at once, so that a
+     * flag can overtake its data even when a quiet follows it.
+     */
     void awaitAll() {
-        await(() -> horizon);
+        await(() -> latestDue);
     }
 
     private void await(LongSupplier time) {
@@ -118,7 +124,10 @@ final class Backlog {
         }
     }
 
-    /** Delivers what is due, and returns how long it is until the next operation up to {@code time}; 0 if there is none. */
+    /**
+     * Delivers what is due. Returns the nanoseconds until the next operation that is due by {@code time}, or 0 if there
+     * is nothing to wait for.
+     */
     private long pauseBefore(long time) {
         deliverUpTo(now());
         return held.isEmpty() || held.element().due() > time || isDelivering()
@@ -126,7 +135,10 @@ final class Backlog {
                 : Math.max(1, held.element().due() - now());
     }
 
-    /** Returns how many it delivered. It never waits for the lock, whose holder may be waiting for this thread's context. */
+    /**
+     * Delivers what is due, and returns a count of the work done. It only tries the lock, because the holder may be
+     * waiting inside a delivery for this thread to make progress on its own context.
+     */
     int tryDeliverDue() {
         if (!lock.tryLock()) {
             return 0;
@@ -150,7 +162,10 @@ final class Backlog {
         });
     }
 
-    /** A transport that waits inside a delivery drives every context, and so comes back here. */
+    /**
+     * Whether this is a re-entrant call: a transport that waits inside a delivery polls every context, this one
+     * included.
+     */
     private boolean isDelivering() {
         return lock.getHoldCount() > 1;
     }
@@ -162,7 +177,7 @@ final class Backlog {
                 && (held.element().due() <= time || held.size() > MAX_OPERATIONS || heldBytes > MAX_BYTES)) {
             Held next = held.remove();
             heldBytes -= next.bytes();
-            passFences(next.fences());
+            forwardFences(next.fences());
             next.delivery().run();
             delivered++;
         }
@@ -172,8 +187,8 @@ final class Backlog {
         return delivered;
     }
 
-    /** The transport below may reorder too. */
-    private void passFences(long fencesBefore) {
+    /** Repeats the program's fence on the wrapped transport, which may reorder operations too. */
+    private void forwardFences(long fencesBefore) {
         if (fencesBefore != fencesOfLastDelivered) {
             fencesOfLastDelivered = fencesBefore;
             transport.fence();

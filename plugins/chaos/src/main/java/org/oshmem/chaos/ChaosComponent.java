@@ -13,7 +13,7 @@ import org.oshmem.spi.Job;
 import org.oshmem.spi.SpmlComponent;
 import org.oshmem.spi.Transport;
 
-/** Offers to wrap the host transports, once a seed or a cost is set. */
+/** Offers to wrap the host transports if a seed, a message cost or a number of hosts is set. */
 public final class ChaosComponent implements SpmlComponent {
     private static final Param<Integer> PRIORITY = Param.priority(50);
     private static final Param<Integer> SEED = Param.integer("seed", 0)

@@ -10,15 +10,15 @@ import org.oshmem.spi.Region;
 import org.oshmem.spi.Spml;
 import org.oshmem.spi.Transport;
 
-/** Wraps each context, and delivers what the contexts hold while the program makes no call. */
+/** Wraps each context, and runs the thread that delivers delayed operations while the program makes no calls. */
 final class ChaosTransport extends ForwardingTransport {
-    private static final long MIN_ROUND_NANOS = 1_000_000;
+    private static final long MIN_PERIOD_NANOS = 1_000_000;
 
     private final Job job;
     private final Network network;
     private final List<Backlog> backlogs = new CopyOnWriteArrayList<>();
     private final AtomicInteger opened = new AtomicInteger();
-    private final Thread courier;
+    private final Thread deliveryThread;
     private volatile boolean closed;
     private volatile boolean aborted;
 
@@ -26,19 +26,19 @@ final class ChaosTransport extends ForwardingTransport {
         super(transport);
         this.job = job;
         this.network = network;
-        this.courier =
-                Thread.ofPlatform().daemon().name("oshmem-chaos-" + job.myPe()).unstarted(this::makeRounds);
+        this.deliveryThread =
+                Thread.ofPlatform().daemon().name("oshmem-chaos-" + job.myPe()).unstarted(this::deliverPeriodically);
     }
 
     @Override
     public Spml openContext() {
         Spml context = super.openContext();
         if (network.seed() == 0) {
-            return new DistantSpml(context, network);
+            return new SimulatedNetworkSpml(context, network);
         }
         int number = opened.getAndIncrement();
         if (number == 0) {
-            courier.start();
+            deliveryThread.start();
         }
         Backlog backlog = new Backlog(context, job.nPes());
         backlogs.add(backlog);
@@ -46,13 +46,15 @@ final class ChaosTransport extends ForwardingTransport {
             backlogs.remove(backlog);
             flush(backlog);
         };
-        return new DistantSpml(
-                new ReorderingSpml(context, network, backlog, new Dice(network, number), courier, onClose), network);
+        return new SimulatedNetworkSpml(
+                new ReorderingSpml(
+                        context, network, backlog, new RandomDelays(network, number), deliveryThread, onClose),
+                network);
     }
 
-    private void makeRounds() {
+    private void deliverPeriodically() {
         while (!closed) {
-            LockSupport.parkNanos(Math.max(network.delayNanos(), MIN_ROUND_NANOS));
+            LockSupport.parkNanos(Math.max(network.delayNanos(), MIN_PERIOD_NANOS));
             try {
                 backlogs.forEach(Backlog::tryDeliverDue);
             } catch (RuntimeException e) {
@@ -67,13 +69,14 @@ final class ChaosTransport extends ForwardingTransport {
             backlog.deliverAll();
         } catch (RuntimeException e) {
             backlog.discard();
-            if (!aborted) { // else the memory or the peer is gone, and the user has heard why
+            // After an abort the memory or the peer may be gone, and the failure has already been reported.
+            if (!aborted) {
                 throw e;
             }
         }
     }
 
-    /** No quiet follows a post, so one may still be held when its region goes. */
+    /** Flushes first: posts need no quiet, so one may still be queued when its region is freed. */
     @Override
     public void detach(Region region) {
         backlogs.forEach(this::flush);
@@ -95,7 +98,7 @@ final class ChaosTransport extends ForwardingTransport {
     @Override
     public void close() {
         closed = true;
-        LockSupport.unpark(courier);
+        LockSupport.unpark(deliveryThread);
         super.close();
     }
 }

@@ -1,13 +1,15 @@
 package org.oshmem.chaos;
 
 /**
- * The network that one PE pretends to be on.
+ * The simulated network, as one PE sees it.
  *
- * @param hosts 0 if every PE is far, even from itself
- * @param seed 0 if nothing is held back
+ * @param hosts the number of simulated hosts, or 0 to treat every PE as remote, this one included
+ * @param seed the seed for random delays, or 0 to delay nothing
+ * @param delayNanos the longest delay of an operation
+ * @param costNanos how long each message to a remote PE keeps its sender busy
  */
 record Network(int myPe, int hosts, int seed, long delayNanos, long costNanos) {
-    boolean isFar(int pe) {
+    boolean isRemote(int pe) {
         return hosts == 0 || pe % hosts != myPe % hosts;
     }
 }

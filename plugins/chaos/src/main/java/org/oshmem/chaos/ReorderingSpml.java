@@ -8,20 +8,29 @@ import org.oshmem.spi.Region;
 import org.oshmem.spi.Segments;
 import org.oshmem.spi.Spml;
 
-/** Puts the operations on far PEs into a {@link Backlog}, some of them in two pieces that travel apart. */
+/**
+ * Queues operations on remote PEs in a {@link Backlog}. Some puts are split in two, with a separate delay for each
+ * half.
+ */
 final class ReorderingSpml extends ForwardingSpml {
     private final Network network;
     private final Backlog backlog;
-    private final Dice dice;
-    private final Thread courier;
+    private final RandomDelays delays;
+    private final Thread deliveryThread;
     private final Runnable onClose;
 
-    ReorderingSpml(Spml context, Network network, Backlog backlog, Dice dice, Thread courier, Runnable onClose) {
+    ReorderingSpml(
+            Spml context,
+            Network network,
+            Backlog backlog,
+            RandomDelays delays,
+            Thread deliveryThread,
+            Runnable onClose) {
         super(context);
         this.network = network;
         this.backlog = backlog;
-        this.dice = dice;
-        this.courier = courier;
+        this.delays = delays;
+        this.deliveryThread = deliveryThread;
         this.onClose = onClose;
     }
 
@@ -36,14 +45,14 @@ final class ReorderingSpml extends ForwardingSpml {
         return copyOf(source, offset, bytes, bytes, 1);
     }
 
-    /** False for a confined arena's, which only its own thread may touch. */
+    /** Whether the delivery thread may access this memory. It may not if the memory is from a confined arena. */
     private boolean canUseLater(Memory local) {
-        return local.segment().isAccessibleBy(courier);
+        return local.segment().isAccessibleBy(deliveryThread);
     }
 
     @Override
     public void put(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe) {
-        if (network.isFar(pe)) {
+        if (network.isRemote(pe)) {
             holdPut(dest, destOffset, copyOf(source, sourceOffset, bytes), 0, bytes, pe);
         } else {
             super.put(dest, destOffset, source, sourceOffset, bytes, pe);
@@ -52,23 +61,24 @@ final class ReorderingSpml extends ForwardingSpml {
 
     @Override
     public void putNbi(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe) {
-        if (network.isFar(pe) && canUseLater(source)) {
+        if (network.isRemote(pe) && canUseLater(source)) {
             holdPut(dest, destOffset, source, sourceOffset, bytes, pe);
         } else {
             put(dest, destOffset, source, sourceOffset, bytes, pe);
         }
     }
 
-    /** The cut falls between two words, since a wait may never see half of one. */
+    /** Splits only at a word boundary of the destination, so that a waiting PE never sees half a word. */
     private void holdPut(Region dest, long to, Memory source, long from, long bytes, int pe) {
-        long words = dice.cut(bytes / Long.BYTES);
+        long words = delays.splitPoint(bytes / Long.BYTES);
         long head = words == 0 ? 0 : words * Long.BYTES - to % Long.BYTES;
         if (head > 0) {
-            backlog.holdWrite(pe, dice.dataDelay(), head, () -> super.put(dest, to, source, from, head, pe));
+            backlog.holdWrite(pe, delays.dataDelay(), head, () -> super.put(dest, to, source, from, head, pe));
         }
         long tail = bytes - head;
-        backlog.holdWrite(pe, dice.dataDelay(), tail, () -> super.put(dest, to + head, source, from + head, tail, pe));
-        dice.stall();
+        backlog.holdWrite(
+                pe, delays.dataDelay(), tail, () -> super.put(dest, to + head, source, from + head, tail, pe));
+        delays.maybeStall();
     }
 
     @Override
@@ -82,24 +92,24 @@ final class ReorderingSpml extends ForwardingSpml {
             long blockBytes,
             long blocks,
             int pe) {
-        if (!network.isFar(pe)) {
+        if (!network.isRemote(pe)) {
             super.putStrided(dest, to, destStride, source, from, sourceStride, blockBytes, blocks, pe);
             return;
         }
-        long head = dice.cut(blocks);
+        long head = delays.splitPoint(blocks);
         if (head > 0) {
             holdBlocks(
                     dest, to, destStride, copyOf(source, from, sourceStride, blockBytes, head), blockBytes, head, pe);
         }
         Memory tail = copyOf(source, from + head * sourceStride, sourceStride, blockBytes, blocks - head);
         holdBlocks(dest, to + head * destStride, destStride, tail, blockBytes, blocks - head, pe);
-        dice.stall();
+        delays.maybeStall();
     }
 
     private void holdBlocks(Region dest, long to, long stride, Memory packed, long blockBytes, long blocks, int pe) {
         backlog.holdWrite(
                 pe,
-                dice.dataDelay(),
+                delays.dataDelay(),
                 packed.size(),
                 () -> super.putStrided(dest, to, stride, packed, 0, blockBytes, blockBytes, blocks, pe));
     }
@@ -116,39 +126,39 @@ final class ReorderingSpml extends ForwardingSpml {
             long signalOffset,
             long value,
             int pe) {
-        if (!network.isFar(pe)) {
+        if (!network.isRemote(pe)) {
             super.putSignal(dest, to, source, from, bytes, op, signal, signalOffset, value, pe);
             return;
         }
         Memory copy = copyOf(source, from, bytes);
         backlog.holdWrite(
                 pe,
-                dice.dataDelay(),
+                delays.dataDelay(),
                 bytes,
                 () -> super.putSignal(dest, to, copy, 0, bytes, op, signal, signalOffset, value, pe));
-        dice.stall();
+        delays.maybeStall();
     }
 
     @Override
     public void post(Region dest, long to, Memory source, long from, long bytes, long flagOffset, long flag, int pe) {
-        if (!network.isFar(pe)) {
+        if (!network.isRemote(pe)) {
             super.post(dest, to, source, from, bytes, flagOffset, flag, pe);
             return;
         }
         Memory copy = copyOf(source, from, bytes);
         backlog.holdPost(
                 new Backlog.Flag(pe, dest.id(), flagOffset),
-                dice.dataDelay(),
+                delays.dataDelay(),
                 bytes,
                 () -> super.post(dest, to, copy, 0, bytes, flagOffset, flag, pe));
-        dice.stall();
+        delays.maybeStall();
     }
 
     @Override
     public void postAtomic(AtomicOp op, Region dest, long offset, int width, long operand, int pe) {
-        if (network.isFar(pe)) {
-            backlog.holdWrite(pe, dice.flagDelay(), 0, () -> super.postAtomic(op, dest, offset, width, operand, pe));
-            dice.stall();
+        if (network.isRemote(pe)) {
+            backlog.holdWrite(pe, delays.flagDelay(), 0, () -> super.postAtomic(op, dest, offset, width, operand, pe));
+            delays.maybeStall();
         } else {
             super.postAtomic(op, dest, offset, width, operand, pe);
         }
@@ -156,7 +166,7 @@ final class ReorderingSpml extends ForwardingSpml {
 
     @Override
     public long fetchAtomic(AtomicOp op, Region dest, long offset, int width, long operand, long expected, int pe) {
-        if (network.isFar(pe)) {
+        if (network.isRemote(pe)) {
             backlog.awaitFenced(pe);
         }
         return super.fetchAtomic(op, dest, offset, width, operand, expected, pe);
@@ -183,17 +193,17 @@ final class ReorderingSpml extends ForwardingSpml {
         super.getStrided(dest, to, destStride, source, from, sourceStride, blockBytes, blocks, pe);
     }
 
-    /** Shows an owner that reuses its data before the reader has said that it is done. */
+    /** Sometimes delays a get, to expose a program that overwrites its data before the reader has finished. */
     private void readLate(int pe) {
-        if (network.isFar(pe)) {
-            dice.stall();
+        if (network.isRemote(pe)) {
+            delays.maybeStall();
         }
     }
 
     @Override
     public void getNbi(Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe) {
-        if (network.isFar(pe) && canUseLater(dest)) {
-            backlog.holdRead(dice.dataDelay(), () -> super.get(dest, destOffset, source, sourceOffset, bytes, pe));
+        if (network.isRemote(pe) && canUseLater(dest)) {
+            backlog.holdRead(delays.dataDelay(), () -> super.get(dest, destOffset, source, sourceOffset, bytes, pe));
         } else {
             super.getNbi(dest, destOffset, source, sourceOffset, bytes, pe);
         }
@@ -202,7 +212,7 @@ final class ReorderingSpml extends ForwardingSpml {
     @Override
     public void fence() {
         backlog.fence();
-        super.fence(); // for near PEs
+        super.fence(); // for operations on local PEs, which bypass the backlog
     }
 
     @Override

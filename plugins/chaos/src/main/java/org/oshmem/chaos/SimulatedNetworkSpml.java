@@ -8,18 +8,21 @@ import org.oshmem.spi.Memory;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Spml;
 
-/** Hides the mappings of far PEs, and charges for each message to one. A strided or signalling put is one message. */
-final class DistantSpml extends ForwardingSpml {
+/**
+ * Makes PEs look remote: hides their mapped memory, and keeps the sender busy for each message to one of them. A
+ * strided put or a put with a signal counts as one message.
+ */
+final class SimulatedNetworkSpml extends ForwardingSpml {
     private final Network network;
 
-    DistantSpml(Spml context, Network network) {
+    SimulatedNetworkSpml(Spml context, Network network) {
         super(context);
         this.network = network;
     }
 
-    /** It spins, since no sleep is as short as a message. */
-    private void pay(int pe) {
-        if (network.costNanos() > 0 && pe != network.myPe() && network.isFar(pe)) {
+    /** Spins for the cost of a message, which is shorter than any sleep. */
+    private void chargeMessage(int pe) {
+        if (network.costNanos() > 0 && pe != network.myPe() && network.isRemote(pe)) {
             for (long start = System.nanoTime(); System.nanoTime() - start < network.costNanos(); ) {
                 Thread.onSpinWait();
             }
@@ -28,18 +31,18 @@ final class DistantSpml extends ForwardingSpml {
 
     @Override
     public @Nullable MemorySegment mapped(Region region, int pe) {
-        return network.isFar(pe) ? null : super.mapped(region, pe);
+        return network.isRemote(pe) ? null : super.mapped(region, pe);
     }
 
     @Override
     public void put(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe) {
-        pay(pe);
+        chargeMessage(pe);
         super.put(dest, destOffset, source, sourceOffset, bytes, pe);
     }
 
     @Override
     public void get(Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe) {
-        pay(pe);
+        chargeMessage(pe);
         super.get(dest, destOffset, source, sourceOffset, bytes, pe);
     }
 
@@ -54,7 +57,7 @@ final class DistantSpml extends ForwardingSpml {
             long blockBytes,
             long blocks,
             int pe) {
-        pay(pe);
+        chargeMessage(pe);
         super.putStrided(dest, destOffset, destStride, source, sourceOffset, sourceStride, blockBytes, blocks, pe);
     }
 
@@ -69,19 +72,19 @@ final class DistantSpml extends ForwardingSpml {
             long blockBytes,
             long blocks,
             int pe) {
-        pay(pe);
+        chargeMessage(pe);
         super.getStrided(dest, destOffset, destStride, source, sourceOffset, sourceStride, blockBytes, blocks, pe);
     }
 
     @Override
     public void putNbi(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe) {
-        pay(pe);
+        chargeMessage(pe);
         super.putNbi(dest, destOffset, source, sourceOffset, bytes, pe);
     }
 
     @Override
     public void getNbi(Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe) {
-        pay(pe);
+        chargeMessage(pe);
         super.getNbi(dest, destOffset, source, sourceOffset, bytes, pe);
     }
 
@@ -97,7 +100,7 @@ final class DistantSpml extends ForwardingSpml {
             long signalOffset,
             long value,
             int pe) {
-        pay(pe);
+        chargeMessage(pe);
         super.putSignal(dest, destOffset, source, sourceOffset, bytes, op, signal, signalOffset, value, pe);
     }
 
@@ -111,19 +114,19 @@ final class DistantSpml extends ForwardingSpml {
             long flagOffset,
             long flag,
             int pe) {
-        pay(pe);
+        chargeMessage(pe);
         super.post(dest, destOffset, source, sourceOffset, bytes, flagOffset, flag, pe);
     }
 
     @Override
     public long fetchAtomic(AtomicOp op, Region dest, long offset, int width, long operand, long expected, int pe) {
-        pay(pe);
+        chargeMessage(pe);
         return super.fetchAtomic(op, dest, offset, width, operand, expected, pe);
     }
 
     @Override
     public void postAtomic(AtomicOp op, Region dest, long offset, int width, long operand, int pe) {
-        pay(pe);
+        chargeMessage(pe);
         super.postAtomic(op, dest, offset, width, operand, pe);
     }
 }
