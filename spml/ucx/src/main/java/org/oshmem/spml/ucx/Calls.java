@@ -12,14 +12,14 @@ import java.lang.invoke.MethodHandles;
 import java.util.Collections;
 
 /**
- * Calls of C functions whose arguments are all integers or pointers, at a fraction of JNA's cost. A result that is
- * narrower than a long must be cast. Native memory is read through {@link #MEMORY}, with addresses as offsets.
+ * Calls C functions whose arguments are all integers or pointers, at a fraction of JNA's cost. The caller must cast a
+ * result that is narrower than a long. Native memory is read through {@link #MEMORY}, with addresses as offsets.
  */
 @SuppressWarnings("restricted")
 final class Calls {
     static final MemorySegment MEMORY = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
-    // A function ignores the registers beyond its own arguments, so one shape serves all that have up to six.
+    // A C function ignores extra argument registers, so one handle serves every function of up to six arguments.
     private static final MethodHandle SIX = Linker.nativeLinker().downcallHandle(shape(6));
     private static final MethodHandle SEVEN = Linker.nativeLinker().downcallHandle(shape(7));
 
@@ -58,7 +58,7 @@ final class Calls {
         }
     }
 
-    /** What C calls back. It must not throw, which would end the JVM. */
+    /** A callback from C. It must not throw: an exception in an upcall ends the JVM. */
     interface Callback {
         long call(long a, long b, long c, long d, long e, long f);
     }

@@ -12,7 +12,10 @@ import org.oshmem.spi.Segments;
 import org.oshmem.spi.Spml;
 import org.oshmem.spi.Waiter;
 
-/** One context's operations as {@link Requests} that the target's CPU serves. They arrive in order. */
+/**
+ * One context's operations, sent as active messages ({@link Requests}) that the target's CPU carries out. Messages to
+ * one PE arrive in order.
+ */
 final class CpuOperations implements Spml {
     private final WorkerLease lease;
     private final Waiter waiter;
@@ -23,14 +26,14 @@ final class CpuOperations implements Spml {
         this.waiter = lease.waiter;
     }
 
-    /** The address from which UCX may read the data itself, or 0 if they are to be copied into the message. */
-    private static long lent(Memory source, long offset, long bytes) {
-        return source instanceof Region && bytes >= Requests.MIN_LENT_BYTES ? source.address() + offset : 0;
+    /** The address from which UCX can send the data without a copy, or 0 if they must be copied into the message. */
+    private static long inPlaceAddress(Memory source, long offset, long bytes) {
+        return source instanceof Region && bytes >= Requests.MIN_IN_PLACE_BYTES ? source.address() + offset : 0;
     }
 
-    /** Under the lock: sends a request that only {@link #quiet} waits for. */
-    private void write(Worker mine, MemorySegment request, long lent, int pe) {
-        mine.requests.ask(pe, request, lent, _ -> unanswered.decrementAndGet());
+    /** Sends a request whose acknowledgement {@link #quiet} will wait for. The caller holds the worker's lock. */
+    private void write(Worker mine, MemorySegment request, long inPlace, int pe) {
+        mine.requests.ask(pe, request, inPlace, _ -> unanswered.decrementAndGet());
         unanswered.incrementAndGet();
     }
 
@@ -40,7 +43,7 @@ final class CpuOperations implements Spml {
         }
     }
 
-    /** Waits until UCX has read all that was lent so far. */
+    /** Waits until the worker's sends so far are locally complete, so that memory sent in place may be reused. */
     private void awaitSent(int pe) {
         Worker mine = lease.lock();
         long started = mine.requests.started();
@@ -53,23 +56,27 @@ final class CpuOperations implements Spml {
     @Override
     public void put(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe) {
         putNbi(dest, destOffset, source, sourceOffset, bytes, pe);
-        if (lent(source, sourceOffset, bytes) != 0) {
+        if (inPlaceAddress(source, sourceOffset, bytes) != 0) {
             awaitSent(pe);
         }
     }
 
     @Override
     public void putNbi(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe) {
-        for (long done = 0; done < bytes; done += Buffers.MAX_DATA) {
-            long piece = Math.min(Buffers.MAX_DATA, bytes - done);
-            long lent = lent(source, sourceOffset + done, piece);
+        for (long done = 0; done < bytes; done += BufferPool.MAX_DATA) {
+            long piece = Math.min(BufferPool.MAX_DATA, bytes - done);
+            long inPlace = inPlaceAddress(source, sourceOffset + done, piece);
             Worker mine = lease.lock();
             try {
-                MemorySegment message =
-                        mine.requests.prepare(Requests.SCATTER, dest.key(), destOffset + done, piece, piece, 1, lent);
+                MemorySegment message = mine.requests.prepare(
+                        Requests.SCATTER, dest.key(), destOffset + done, piece, piece, 1, inPlace);
                 Segments.copy(
-                        message, Requests.HEADER_BYTES, source.segment(), sourceOffset + done, lent == 0 ? piece : 0);
-                write(mine, message, lent, pe);
+                        message,
+                        Requests.HEADER_BYTES,
+                        source.segment(),
+                        sourceOffset + done,
+                        inPlace == 0 ? piece : 0);
+                write(mine, message, inPlace, pe);
             } finally {
                 mine.unlock();
             }
@@ -77,7 +84,7 @@ final class CpuOperations implements Spml {
         }
     }
 
-    /** A block is at most a message. */
+    /** Each block must fit in one message. */
     @Override
     public void putStrided(
             Region dest,
@@ -89,7 +96,7 @@ final class CpuOperations implements Spml {
             long blockBytes,
             long blocks,
             int pe) {
-        long batch = Buffers.MAX_DATA / blockBytes;
+        long batch = BufferPool.MAX_DATA / blockBytes;
         for (long done = 0; done < blocks; done += batch) {
             long now = Math.min(batch, blocks - done);
             Worker mine = lease.lock();
@@ -113,17 +120,17 @@ final class CpuOperations implements Spml {
         }
     }
 
-    /** Any thread may take the answers, so dest must be a region. */
+    /** {@code dest} must be a region, because whichever thread polls the worker copies the replies into it. */
     @Override
     public void get(Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe) {
         MemorySegment local = dest.segment();
         AtomicLong arrived = new AtomicLong();
         for (long asked = 0, state = Waiter.START; arrived.get() < bytes; ) {
-            if (asked == bytes || asked - arrived.get() > WorkerLease.MAX_UNFINISHED * Buffers.MAX_DATA) {
+            if (asked == bytes || asked - arrived.get() > WorkerLease.MAX_UNFINISHED * BufferPool.MAX_DATA) {
                 state = waiter.idle(state, pe);
                 continue;
             }
-            long piece = Math.min(Buffers.MAX_DATA, bytes - asked);
+            long piece = Math.min(BufferPool.MAX_DATA, bytes - asked);
             long to = destOffset + asked;
             Worker mine = lease.lock();
             try {
@@ -140,7 +147,7 @@ final class CpuOperations implements Spml {
         }
     }
 
-    /** A block is at most a message. */
+    /** Each block must fit in one message. */
     @Override
     public void getStrided(
             Memory dest,
@@ -152,7 +159,7 @@ final class CpuOperations implements Spml {
             long blockBytes,
             long blocks,
             int pe) {
-        long batch = Buffers.MAX_DATA / blockBytes;
+        long batch = BufferPool.MAX_DATA / blockBytes;
         for (long done = 0; done < blocks; done += batch) {
             long now = Math.min(batch, blocks - done);
             long from = sourceOffset + done * sourceStride;
@@ -171,7 +178,7 @@ final class CpuOperations implements Spml {
         }
     }
 
-    /** The data are at most a message. */
+    /** The data must fit in one message. */
     @Override
     public void post(
             Region dest,
@@ -182,17 +189,17 @@ final class CpuOperations implements Spml {
             long flagOffset,
             long flag,
             int pe) {
-        long lent = lent(source, sourceOffset, bytes);
+        long inPlace = inPlaceAddress(source, sourceOffset, bytes);
         Worker mine = lease.lock();
         try {
             MemorySegment message =
-                    mine.requests.prepare(Requests.POST, dest.key(), destOffset, flagOffset, bytes, 1, lent);
-            Segments.copy(message, Requests.HEADER_BYTES, source.segment(), sourceOffset, lent == 0 ? bytes : 0);
-            mine.requests.post(pe, message, lent, flag);
+                    mine.requests.prepare(Requests.POST, dest.key(), destOffset, flagOffset, bytes, 1, inPlace);
+            Segments.copy(message, Requests.HEADER_BYTES, source.segment(), sourceOffset, inPlace == 0 ? bytes : 0);
+            mine.requests.post(pe, message, inPlace, flag);
         } finally {
             mine.unlock();
         }
-        if (lent != 0) {
+        if (inPlace != 0) {
             awaitSent(pe);
         }
     }
@@ -221,7 +228,7 @@ final class CpuOperations implements Spml {
 
     @Override
     public void fence() {
-        // They are in order already.
+        // Nothing to do: active messages to one PE already arrive in order.
     }
 
     @Override

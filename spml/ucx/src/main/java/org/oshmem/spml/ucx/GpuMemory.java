@@ -5,7 +5,7 @@ import org.oshmem.ShmemException;
 import org.oshmem.mca.Level;
 import org.oshmem.mca.Param;
 
-/** Whether UCX may be given GPU memory. One that does not know it takes it for the host's, and crashes. */
+/** Checks that UCX supports GPU memory. A build without that support treats it as host memory and crashes. */
 final class GpuMemory {
     /** Before this release, UCX needs the GPU's context to be current on every thread that calls it. */
     private static final int FIRST_MINOR = 19;
@@ -18,7 +18,7 @@ final class GpuMemory {
 
     private GpuMemory() {}
 
-    /** Closes the context and throws, unless it serves that kind. */
+    /** Closes the context and throws if it cannot handle this kind of device memory. */
     static void require(String kind, UcxContext context) {
         boolean isTooOld = context.ucp.minor < FIRST_MINOR;
         if (kind.equals("cuda") && (isTooOld || !context.servesCuda())) {

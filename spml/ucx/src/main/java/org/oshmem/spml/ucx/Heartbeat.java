@@ -8,8 +8,9 @@ import org.oshmem.JobFailedException;
 import org.oshmem.spi.Job;
 
 /**
- * Finds a peer that has fallen silent. A link that goes down closes no connection, and TCP would retry for a quarter
- * of an hour. Each PE asks one on the next host, and in turn those that it is connected to. For the progress thread.
+ * Detects a peer that has stopped answering. A link that goes down closes no connection, and TCP would retry for a
+ * quarter of an hour. On each beat a PE pings a fixed partner on the next host, and one of its connected peers in
+ * rotation. Only the progress thread uses this class.
  */
 final class Heartbeat {
     private static final long BEAT_NANOS = 500_000_000;
@@ -20,12 +21,15 @@ final class Heartbeat {
     private final int nPes;
     private final int partner;
 
-    /** The beat in which each PE was asked, until it answers. Beats, not time: this JVM may have been paused itself. */
-    private final Map<Integer, Long> askedAt = new HashMap<>();
+    /**
+     * For each PE with an unanswered ping, the beat in which it was sent. Counting beats instead of time keeps a pause
+     * of this JVM from being blamed on the peer.
+     */
+    private final Map<Integer, Long> pingedAt = new HashMap<>();
 
     private long beats;
     private long lastBeat = System.nanoTime();
-    private int turn;
+    private int lastPinged;
 
     Heartbeat(UcxTransport transport, Job job, Worker service, int timeoutSeconds) {
         this.transport = transport;
@@ -48,28 +52,28 @@ final class Heartbeat {
     }
 
     private void beat() {
-        askedAt.forEach((pe, beat) -> {
+        pingedAt.forEach((pe, beat) -> {
             if ((beats - beat) * BEAT_NANOS >= TimeUnit.SECONDS.toNanos(timeoutSeconds)) {
                 transport.noteLost(pe, "it has not answered for " + timeoutSeconds + " s (spml_ucx_timeout)");
             }
         });
-        ask(partner);
-        turn = IntStream.rangeClosed(1, nPes)
-                .map(step -> (turn + step) % nPes)
+        ping(partner);
+        lastPinged = IntStream.rangeClosed(1, nPes)
+                .map(step -> (lastPinged + step) % nPes)
                 .filter(service::isConnectedTo)
                 .findFirst()
                 .orElse(partner);
-        ask(turn);
+        ping(lastPinged);
     }
 
-    private void ask(int pe) {
+    private void ping(int pe) {
         try {
-            if (askedAt.putIfAbsent(pe, beats) == null) {
+            if (pingedAt.putIfAbsent(pe, beats) == null) {
                 service.requests.ask(
-                        pe, service.requests.prepare(Requests.GATHER, 0, 0, 0, 0, 0), 0, _ -> askedAt.remove(pe));
+                        pe, service.requests.prepare(Requests.GATHER, 0, 0, 0, 0, 0), 0, _ -> pingedAt.remove(pe));
             }
         } catch (JobFailedException _) {
-            // The job has been told.
+            // The failed send has already reported the failure to the job.
         }
     }
 }

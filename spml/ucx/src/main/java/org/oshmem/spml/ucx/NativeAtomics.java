@@ -7,9 +7,9 @@ import java.util.concurrent.locks.LockSupport;
 import org.oshmem.ShmemException;
 import org.oshmem.spi.AtomicOp;
 
-/** UCX's own atomics, which a NIC may make. */
+/** UCX's own atomic operations, which a NIC can carry out in hardware. */
 final class NativeAtomics {
-    /** The operand is at the start of an operation's buffer, and the old value comes here. */
+    /** Where the old value arrives in an operation's buffer. The operand is at offset 0. */
     static final long OLD_VALUE = Long.BYTES;
 
     private static final long PROBE_KEY = -1;
@@ -17,7 +17,10 @@ final class NativeAtomics {
 
     private NativeAtomics() {}
 
-    /** Under the worker's lock. Little-endian, so the low half of each word serves for 4 bytes. */
+    /**
+     * Starts an atomic; the caller holds the worker's lock. The host is little-endian, so a 4-byte atomic uses the same
+     * buffer layout and only the low half of each word.
+     */
     static long start(
             Worker worker,
             int pe,
@@ -54,10 +57,10 @@ final class NativeAtomics {
     }
 
     /**
-     * Tries one on a worker made for that, since a refusal ends the endpoint. Where no NIC has atomics, current UCX
-     * refuses to make them in software for an endpoint that reports its peer's death.
+     * Tests for support with one atomic on this PE. Without a NIC that has atomics, current UCX refuses to emulate them
+     * on an endpoint that reports peer failures. A refusal breaks the endpoint, so {@code worker} must be a throwaway.
      */
-    static boolean work(UcxContext context, Worker worker, int myPe) {
+    static boolean areSupported(UcxContext context, Worker worker, int myPe) {
         MemorySegment word = worker.buffers.take(Long.BYTES);
         MemorySegment buffer = worker.buffers.take(2L * Long.BYTES);
         Worker.Remote remote =

@@ -17,25 +17,29 @@ import org.oshmem.spi.Spml;
 import org.oshmem.spi.Waiter;
 
 /**
- * One context's operations as UCX's own, which a NIC may make. They alone serve GPU memory. Regions and GPU memory are
- * sent from where they lie; other memory goes through buffers.
+ * One context's operations as UCX's own puts, gets and atomics, which a NIC can carry out. GPU memory is served only
+ * this way. Regions and GPU memory are transferred in place; other memory is copied through a buffer.
  */
 final class NicOperations implements Spml {
     private final WorkerLease lease;
     private final Waiter waiter;
 
-    /** The PEs with operations since their last flush. Guarded by the worker's lock, as is the next. */
+    /** The PEs with operations since their last flush. Guarded by the worker's lock. */
     private final BitSet unflushed = new BitSet();
 
-    private boolean hasLooseRequests;
+    /** Whether an operation since the last flush did not complete at once. Guarded by the worker's lock. */
+    private boolean hasPendingRequests;
 
-    /** A thread that finds nothing to flush must still wait for another's flush of its operations. */
-    private final ReentrantLock quieting = new ReentrantLock();
+    /**
+     * Held during a quiet. A thread that finds nothing to flush must still wait if another thread is flushing its
+     * operations.
+     */
+    private final ReentrantLock quietLock = new ReentrantLock();
 
     private int[] flushedPes = new int[1];
     private long[] flushes = new long[1];
 
-    /** Whether a fence has operations before it that may not be complete. */
+    /** Whether operations issued before a UCX fence may still be incomplete. */
     private volatile boolean fenced;
 
     NicOperations(WorkerLease lease) {
@@ -43,11 +47,13 @@ final class NicOperations implements Spml {
         this.waiter = lease.waiter;
     }
 
-    private static boolean staysPut(Memory local) {
+    private static boolean needsNoBuffer(Memory local) {
         return local instanceof Region || local.space() != MemorySpace.HOST;
     }
 
-    /** Locks the worker, once it has the key of the peer's part. */
+    /**
+     * Returns the worker, locked. If it lacks the remote key for the peer's part of the region, it fetches that first.
+     */
     private Worker lockFor(Region region, int pe) {
         Worker mine = lease.lock();
         if (mine.remote(region, pe) != null) {
@@ -68,7 +74,7 @@ final class NicOperations implements Spml {
         return mine;
     }
 
-    /** Waits for an operation's result. If the wait throws, the request stays with the worker until that closes. */
+    /** Waits for an operation to complete. If the wait throws, the UCX request is not freed until the worker closes. */
     private void await(Worker mine, long result, int pe) {
         long status = result;
         for (long state = Waiter.START; Ucp.isRequest(status); ) {
@@ -95,7 +101,7 @@ final class NicOperations implements Spml {
         }
     }
 
-    /** Under the lock. */
+    /** Starts a put or a get. The caller holds the worker's lock. */
     private long start(Worker mine, boolean puts, Region region, long offset, long local, long bytes, int pe) {
         Worker.Remote remote = requireNonNull(mine.remote(region, pe));
         if (puts) {
@@ -119,7 +125,7 @@ final class NicOperations implements Spml {
             if (!waits && Ucp.isRequest(result)) {
                 mine.release(result);
                 unflushed.set(pe);
-                hasLooseRequests = true;
+                hasPendingRequests = true;
                 return;
             }
         } finally {
@@ -128,11 +134,14 @@ final class NicOperations implements Spml {
         await(mine, result, pe);
     }
 
-    /** Under the lock: lets an operation on a buffer go on by itself. */
-    private void detach(Worker mine, long result, MemorySegment buffer, int pe) {
+    /**
+     * Lets an operation finish without waiting for it, and recycles its buffer afterwards. The caller holds the
+     * worker's lock.
+     */
+    private void finishInBackground(Worker mine, long result, MemorySegment buffer, int pe) {
         mine.requests.keepUntilDone(result, buffer);
         if (Ucp.isRequest(result)) {
-            hasLooseRequests = true;
+            hasPendingRequests = true;
         } else if (result != UcpH.UCS_OK) {
             throw lease.transport.lost(pe, result);
         }
@@ -140,17 +149,18 @@ final class NicOperations implements Spml {
 
     @Override
     public void put(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe) {
-        if (staysPut(source)) {
+        if (needsNoBuffer(source)) {
             transfer(true, dest, destOffset, source.address() + sourceOffset, bytes, pe, true);
             return;
         }
-        for (long done = 0; done < bytes; done += Buffers.MAX_DATA) {
-            long piece = Math.min(Buffers.MAX_DATA, bytes - done);
+        for (long done = 0; done < bytes; done += BufferPool.MAX_DATA) {
+            long piece = Math.min(BufferPool.MAX_DATA, bytes - done);
             Worker mine = lockFor(dest, pe);
             try {
                 MemorySegment buffer = mine.buffers.take(piece);
                 Segments.copy(buffer, 0, source.segment(), sourceOffset + done, piece);
-                detach(mine, start(mine, true, dest, destOffset + done, buffer.address(), piece, pe), buffer, pe);
+                finishInBackground(
+                        mine, start(mine, true, dest, destOffset + done, buffer.address(), piece, pe), buffer, pe);
             } finally {
                 mine.unlock();
             }
@@ -160,12 +170,12 @@ final class NicOperations implements Spml {
 
     @Override
     public void get(Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe) {
-        if (staysPut(dest)) {
+        if (needsNoBuffer(dest)) {
             transfer(false, source, sourceOffset, dest.address() + destOffset, bytes, pe, true);
             return;
         }
-        for (long done = 0; done < bytes; done += Buffers.MAX_DATA) {
-            long piece = Math.min(Buffers.MAX_DATA, bytes - done);
+        for (long done = 0; done < bytes; done += BufferPool.MAX_DATA) {
+            long piece = Math.min(BufferPool.MAX_DATA, bytes - done);
             Worker mine = lockFor(source, pe);
             MemorySegment buffer;
             long result;
@@ -188,7 +198,7 @@ final class NicOperations implements Spml {
 
     @Override
     public void putNbi(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe) {
-        if (staysPut(source)) {
+        if (needsNoBuffer(source)) {
             transfer(true, dest, destOffset, source.address() + sourceOffset, bytes, pe, false);
         } else {
             put(dest, destOffset, source, sourceOffset, bytes, pe);
@@ -197,7 +207,7 @@ final class NicOperations implements Spml {
 
     @Override
     public void getNbi(Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe) {
-        if (staysPut(dest)) {
+        if (needsNoBuffer(dest)) {
             transfer(false, source, sourceOffset, dest.address() + destOffset, bytes, pe, false);
         } else {
             get(dest, destOffset, source, sourceOffset, bytes, pe);
@@ -235,7 +245,7 @@ final class NicOperations implements Spml {
             MemorySegment buffer = mine.buffers.take(2L * Long.BYTES);
             Worker.Remote remote = requireNonNull(mine.remote(dest, pe));
             unflushed.set(pe);
-            detach(
+            finishInBackground(
                     mine,
                     NativeAtomics.start(mine, pe, remote, offset, buffer, op, width, operand, 0, false),
                     buffer,
@@ -246,7 +256,10 @@ final class NicOperations implements Spml {
         awaitRoom(mine, pe);
     }
 
-    /** UCX's fence does not order operations that it has had to queue. */
+    /**
+     * Falls back to a quiet while requests are pending, because UCX's fence does not order operations that it had to
+     * queue.
+     */
     @Override
     public void fence() {
         if (lease.isUnused()) {
@@ -254,7 +267,7 @@ final class NicOperations implements Spml {
         }
         Worker mine = lease.lock();
         try {
-            if (!hasLooseRequests && !quieting.isLocked()) {
+            if (!hasPendingRequests && !quietLock.isLocked()) {
                 if (!unflushed.isEmpty()) {
                     mine.ucp.check(Calls.call(mine.ucp.workerFence, mine.handle), "ucp_worker_fence");
                     fenced = true;
@@ -267,7 +280,7 @@ final class NicOperations implements Spml {
         quiet();
     }
 
-    /** Before a write by the target's CPU, which UCX's fence does not order. */
+    /** Call before a write by active message, which UCX's fence does not order after earlier puts. */
     void quietIfFenced() {
         if (fenced) {
             quiet();
@@ -279,13 +292,13 @@ final class NicOperations implements Spml {
         if (lease.isUnused()) {
             return;
         }
-        for (long state = Waiter.START; !quieting.tryLock(); ) {
+        for (long state = Waiter.START; !quietLock.tryLock(); ) {
             state = waiter.idle(state, Waiter.ANY_PE);
         }
         try {
             flush();
         } finally {
-            quieting.unlock();
+            quietLock.unlock();
         }
     }
 
@@ -302,7 +315,7 @@ final class NicOperations implements Spml {
                 flushes[count] = Calls.call(mine.ucp.epFlush, mine.endpoint(pe), mine.requestParams(0, 0, 0));
             }
             unflushed.clear();
-            hasLooseRequests = false;
+            hasPendingRequests = false;
             fenced = false;
         } finally {
             mine.unlock();

@@ -25,7 +25,7 @@ final class Probes {
                         .invokeString(new Object[0], false);
     }
 
-    /** What UCX needs for RDMA. Without it, it takes TCP and says nothing. */
+    /** Checks what UCX needs for RDMA. If any of it is missing, UCX silently falls back to TCP. */
     static String verbs(Path root) {
         String[] devices = root.resolve("sys/class/infiniband").toFile().list();
         if (devices == null || devices.length == 0) {

@@ -11,16 +11,23 @@ import java.util.concurrent.locks.LockSupport;
 import org.oshmem.spi.Job;
 
 /**
- * Serves peers while the program computes, since over TCP nothing reaches a PE's memory without its CPU. It sleeps on
- * the worker's event descriptor. While the program is polling it keeps off that, or every message would wake it.
+ * Serves peers while the program computes, since over TCP nothing reaches a PE's memory without its CPU. It normally
+ * sleeps on the worker's event descriptor. While the program itself is polling it takes timed naps instead, or every
+ * message would wake it for nothing.
  */
 final class ProgressThread {
-    /** Each waking takes a core from a thread that polls. A peer may wait for two naps after that has stopped. */
+    /**
+     * The length of a nap. Each wake-up takes a core from a polling thread, so naps should be long; but after the
+     * program stops polling, a peer may go unserved for up to two naps.
+     */
     private static final long NAP_NANOS = 2_000_000;
 
     private static final int MAX_SLEEP_MILLIS = 50;
 
-    /** A thread that has gone to sleep in its wait polls less often than this in a nap. */
+    /**
+     * With this many polls during one nap, the program counts as polling. A thread whose wait has backed off to
+     * sleeping makes fewer.
+     */
     static final int BUSY_POLLS = 40;
 
     private static final short POLLIN = 1;
@@ -76,7 +83,8 @@ final class ProgressThread {
             service.unlock();
         }
         if ((byte) status == UcpH.UCS_OK && !stopped) {
-            // Other workers have nobody else to finish their sends.
+            // Only the service worker's events end this sleep, so keep it short if other workers may have sends to
+            // finish.
             Calls.call(service.ucp.poll, pollFd.address(), 1, workers.size() > 1 ? 2 : MAX_SLEEP_MILLIS);
         }
     }

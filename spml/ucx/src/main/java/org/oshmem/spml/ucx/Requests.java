@@ -17,30 +17,30 @@ import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.Segments;
 
 /**
- * A worker's active messages, for what a NIC cannot do in one operation. The target's CPU serves them, and finds the
- * region by its key, so one for a region that is gone does no harm. Used under the worker's lock.
+ * Sends and serves a worker's active messages, which cover what a NIC cannot do in one operation. The target's CPU
+ * looks the region up by its key, so a message for a freed region does no harm. Guarded by the worker's lock.
  */
 final class Requests {
-    /** Writes blocks, then sets a flag. */
+    /** Writes the data and then sets a flag. It is not answered. */
     static final int POST = 0;
 
-    /** Writes blocks, and answers. */
+    /** Writes strided blocks, and answers with an acknowledgement. */
     static final int SCATTER = 1;
 
-    /** Answers with blocks; zeros, if the region is gone. */
+    /** Answers with strided blocks of the region, or with zeros if it has been freed. */
     static final int GATHER = 2;
 
-    /** Answers with the region's key for UCX. */
+    /** Answers with the region's address and UCX remote key. */
     static final int KEY = 3;
 
-    /** Makes an atomic, and answers with the old value. */
+    /** Applies an atomic operation, and answers with the old value. */
     private static final int ATOMIC = 4;
 
     private static final int ANSWER = 5;
     private static final List<AtomicOp> OPS = List.of(AtomicOp.values());
 
-    // The header. A post has its flag's offset and value in place of the stride and the token, and an atomic its
-    // operation and width in place of the stride.
+    // Offsets in the message header. TOKEN matches an answer to its request. A post stores its flag's offset in STRIDE
+    // and the flag's value in TOKEN. An atomic stores its operation and width in STRIDE.
     private static final long KIND = 0;
     private static final long REGION = 8;
     private static final long OFFSET = 16;
@@ -50,8 +50,8 @@ final class Requests {
     private static final long TOKEN = 48;
     static final long HEADER_BYTES = 56;
 
-    /** From here on, data in a region are sent from where they lie. */
-    static final long MIN_LENT_BYTES = 16 << 10;
+    /** Data of at least this size are sent straight from their region, without a copy into the message. */
+    static final long MIN_IN_PLACE_BYTES = 16 << 10;
 
     private record Sent(long request, MemorySegment buffer) {}
 
@@ -59,7 +59,7 @@ final class Requests {
     private final UcxContext context;
     private final UcxTransport transport;
     private final Deque<Sent> sent = new ArrayDeque<>();
-    private final Map<Long, Consumer<MemorySegment>> awaited = new HashMap<>();
+    private final Map<Long, Consumer<MemorySegment>> answerHandlers = new HashMap<>();
     private long tokens;
     private final AtomicLong ended = new AtomicLong();
 
@@ -69,15 +69,15 @@ final class Requests {
         this.transport = transport;
     }
 
-    /** A buffer with the header filled in. Any data go after that. */
+    /** Returns a message buffer with its header filled in. The caller writes any data after the header. */
     MemorySegment prepare(int kind, long region, long offset, long stride, long blockBytes, long blocks) {
         return prepare(kind, region, offset, stride, blockBytes, blocks, 0);
     }
 
-    /** {@code lent} is where the data are, or 0 if they are to go after the header. */
-    MemorySegment prepare(int kind, long region, long offset, long stride, long blockBytes, long blocks, long lent) {
+    /** As above. {@code inPlace} is the address to send the data from, or 0 if they follow the header. */
+    MemorySegment prepare(int kind, long region, long offset, long stride, long blockBytes, long blocks, long inPlace) {
         MemorySegment message =
-                worker.buffers.take(HEADER_BYTES + (kind == GATHER || lent != 0 ? 0 : blockBytes * blocks));
+                worker.buffers.take(HEADER_BYTES + (kind == GATHER || inPlace != 0 ? 0 : blockBytes * blocks));
         message.set(JAVA_LONG, KIND, kind);
         message.set(JAVA_LONG, REGION, region);
         message.set(JAVA_LONG, OFFSET, offset);
@@ -95,36 +95,41 @@ final class Requests {
         return message;
     }
 
-    void post(int pe, MemorySegment message, long lent, long flag) {
-        sendTo(pe, message, lent, flag, 0);
+    void post(int pe, MemorySegment message, long inPlace, long flag) {
+        sendTo(pe, message, inPlace, flag, 0);
     }
 
-    /** {@code onAnswer} gets the data under the lock, and may not keep them. */
-    void ask(int pe, MemorySegment message, long lent, Consumer<MemorySegment> onAnswer) {
-        sendTo(pe, message, lent, ++tokens, UcpH.UCP_AM_SEND_FLAG_REPLY);
-        awaited.put(tokens, onAnswer);
+    /**
+     * Sends a request. {@code onAnswer} runs under the worker's lock, and its argument is valid only during the call.
+     */
+    void ask(int pe, MemorySegment message, long inPlace, Consumer<MemorySegment> onAnswer) {
+        sendTo(pe, message, inPlace, ++tokens, UcpH.UCP_AM_SEND_FLAG_REPLY);
+        answerHandlers.put(tokens, onAnswer);
     }
 
-    private void sendTo(int pe, MemorySegment message, long lent, long token, int flags) {
-        long result = send(worker.endpoint(pe), message, lent, token, flags);
+    private void sendTo(int pe, MemorySegment message, long inPlace, long token, int flags) {
+        long result = send(worker.endpoint(pe), message, inPlace, token, flags);
         if (result != 0 && !Ucp.isRequest(result)) {
             throw transport.lost(pe, result);
         }
     }
 
-    private long send(long endpoint, MemorySegment message, long lent, long token, int flags) {
+    private long send(long endpoint, MemorySegment message, long inPlace, long token, int flags) {
         message.set(JAVA_LONG, TOKEN, token);
         long data = message.get(JAVA_LONG, KIND) == GATHER
                 ? 0
                 : message.get(JAVA_LONG, BLOCK_BYTES) * message.get(JAVA_LONG, BLOCKS);
         long params = worker.requestParams(flags | UcpH.UCP_AM_SEND_FLAG_EAGER, 0, 0);
-        long from = lent != 0 ? lent : message.address() + HEADER_BYTES;
+        long from = inPlace != 0 ? inPlace : message.address() + HEADER_BYTES;
         long result = Calls.call(worker.ucp.amSend, endpoint, 0, message.address(), HEADER_BYTES, from, data, params);
         keepUntilDone(result, message);
         return result;
     }
 
-    /** Gives a buffer back once the operation that uses it has ended. If that fails, the endpoint reports it. */
+    /**
+     * Returns the buffer to the pool once its operation has ended. A failure is reported by the endpoint's error
+     * handler.
+     */
     void keepUntilDone(long result, MemorySegment buffer) {
         if (Ucp.isRequest(result)) {
             sent.add(new Sent(result, buffer));
@@ -143,12 +148,12 @@ final class Requests {
         }
     }
 
-    /** Counts the operations that did not end at once. */
+    /** How many operations so far did not complete immediately. */
     long started() {
         return ended.get() + sent.size();
     }
 
-    /** How many of those have ended, in order. Needs no lock. */
+    /** How many of the {@link #started} operations have ended, counted from the oldest. Needs no lock. */
     long ended() {
         return ended.get();
     }
@@ -176,7 +181,7 @@ final class Requests {
         long kind = message.get(JAVA_LONG_UNALIGNED, KIND);
         long token = message.get(JAVA_LONG_UNALIGNED, TOKEN);
         if (kind == ANSWER) {
-            requireNonNull(awaited.remove(token)).accept(data);
+            requireNonNull(answerHandlers.remove(token)).accept(data);
             return;
         }
         UcxContext.Registered region = context.find(message.get(JAVA_LONG_UNALIGNED, REGION));
@@ -188,18 +193,19 @@ final class Requests {
             if (region != null) {
                 Segments.copy(region.memory(), offset, data, 0, blockBytes);
                 Segments.setRelease(
-                        region.memory(), stride, token); // publishes the data; pairs with the receiver's wait
+                        // Release publishes the data; pairs with the acquire load of the flag in the receiver's wait.
+                        region.memory(), stride, token);
             }
             return;
         }
         long answerBytes = kind == GATHER
                 ? blockBytes * blocks
                 : kind == ATOMIC ? Long.BYTES : kind == KEY && region != null ? region.key().length : 0;
-        // Whoever asks for so much waits for it, so the region stays until it is sent.
-        long lent = kind == GATHER && region != null && blocks == 1 && blockBytes >= MIN_LENT_BYTES
+        // Sending in place is safe: a large read is a blocking get, so the region cannot be freed before it returns.
+        long inPlace = kind == GATHER && region != null && blocks == 1 && blockBytes >= MIN_IN_PLACE_BYTES
                 ? region.memory().asSlice(offset, blockBytes).address()
                 : 0;
-        MemorySegment answer = prepare(ANSWER, 0, 0, 0, answerBytes, 1, lent);
+        MemorySegment answer = prepare(ANSWER, 0, 0, 0, answerBytes, 1, inPlace);
         if (region == null) {
             Segments.zero(answer, HEADER_BYTES, answerBytes);
         } else if (kind == ATOMIC) {
@@ -214,9 +220,9 @@ final class Requests {
             MemorySegment.copy(region.key(), 0, answer, JAVA_BYTE, HEADER_BYTES, region.key().length);
         } else if (kind == SCATTER) {
             Segments.copyStrided(region.memory(), offset, stride, data, 0, blockBytes, blockBytes, blocks);
-        } else if (lent == 0) {
+        } else if (inPlace == 0) {
             Segments.copyStrided(answer, HEADER_BYTES, blockBytes, region.memory(), offset, stride, blockBytes, blocks);
         }
-        send(Calls.MEMORY.get(JAVA_LONG, params + UcpH.ucp_am_recv_param_t$reply_ep), answer, lent, token, 0);
+        send(Calls.MEMORY.get(JAVA_LONG, params + UcpH.ucp_am_recv_param_t$reply_ep), answer, inPlace, token, 0);
     }
 }

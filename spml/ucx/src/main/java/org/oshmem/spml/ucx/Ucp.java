@@ -19,7 +19,10 @@ final class Ucp {
 
     private static final String INSTALL = "install Debian's libucx0 or conda-forge's ucx, or set spml_ucx_library";
 
-    /** The JVM needs its signals, and patching malloc and mmap under its running threads is not safe. One rail keeps our messages in order. */
+    /**
+     * Settings that override the user's. The JVM needs its signal handlers, and patching malloc and mmap under its
+     * running threads is unsafe. A single eager rail keeps active messages in order.
+     */
     private static final Map<String, String> REQUIRED = Map.of(
             "UCX_ERROR_SIGNALS", "",
             "UCX_HANDLE_ERRORS", "none",
@@ -32,10 +35,16 @@ final class Ucp {
             "UCX_RCACHE_ENABLE", "n",
             "UCX_MAX_EAGER_RAILS", "1");
 
-    /** TCP's segments of 8 KiB take a system call each. The two must fit together, so it is both or neither. */
+    /**
+     * Raised because each of UCX's default 8 KiB TCP segments costs a system call. The two sizes must be compatible, so
+     * they are set only if the user has set neither.
+     */
     private static final List<String> SEGMENT_SIZES = List.of("UCX_TCP_TX_SEG_SIZE", "UCX_TCP_RX_SEG_SIZE");
 
-    /** UCX logs to standard output, which is the program's. Its errors reach us as statuses. */
+    /**
+     * Defaults that silence UCX, which logs to the program's standard output. Its errors still reach us as status
+     * codes.
+     */
     private static final Map<String, String> UNLESS_SET =
             Map.of("UCX_LOG_LEVEL", "fatal", "UCX_WARN_UNUSED_ENV_VARS", "n");
 
@@ -79,7 +88,7 @@ final class Ucp {
 
     private final NativeLibrary library;
 
-    /** Loads {@code file}, or the first that it finds if that is empty. */
+    /** Loads {@code file}. If that is empty, looks for libucp in {@code CONDA_PREFIX} and then on the loader's path. */
     static synchronized Ucp load(String file) {
         return LOADED.computeIfAbsent(file, _ -> {
             String conda = System.getenv("CONDA_PREFIX");
@@ -153,7 +162,7 @@ final class Ucp {
         return MemorySegment.ofAddress(Pointer.nativeValue(library.getFunction(function)));
     }
 
-    /** A {@code ucs_status_t} is one byte. */
+    /** UCX's text for a status. Only the low byte counts, as that is the size of a {@code ucs_status_t}. */
     String describe(long status) {
         return library.getFunction("ucs_status_string").invokeString(new Object[] {(int) (byte) status}, false);
     }
@@ -164,7 +173,7 @@ final class Ucp {
         }
     }
 
-    /** Whether an operation has returned a request, and not 0 for done or a status for failed. */
+    /** Whether an operation's result is a pending request, rather than 0 (complete) or an error status. */
     static boolean isRequest(long result) {
         return result > 0 || result < UcpH.UCS_ERR_LAST;
     }

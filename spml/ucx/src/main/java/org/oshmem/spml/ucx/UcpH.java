@@ -1,6 +1,6 @@
 package org.oshmem.spml.ucx;
 
-/** What {@code ucp.h} defines. A name with a {@code $} is the offset of a struct's field, or with none after it its size. */
+/** Constants from {@code ucp.h}. A name of the form {@code struct$field} is the offset of that field. */
 @SuppressWarnings({"ConstantField", "IdentifierName"})
 final class UcpH {
     static final int UCS_OK = 0;

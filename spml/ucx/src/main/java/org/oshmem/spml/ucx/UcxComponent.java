@@ -80,7 +80,7 @@ public final class UcxComponent implements SpmlComponent {
         return Map.of("UCX", () -> Probes.library(settings.get(LIBRARY)), "verbs", () -> Probes.verbs(Path.of("/")));
     }
 
-    /** UCX 1.13 cannot be asked. A wrong guess costs only speed. */
+    /** Guesses whether UCX will use RDMA, since UCX 1.13 has no query for it. A wrong guess costs only speed. */
     private static boolean mayUseRdma(String transports) {
         String allowed = transports.isEmpty() ? System.getenv().getOrDefault("UCX_TLS", "all") : transports;
         String[] devices = new File("/sys/class/infiniband").list();

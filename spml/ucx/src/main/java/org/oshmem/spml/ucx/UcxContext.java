@@ -13,7 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A PE's UCP context, and the regions that it has registered. */
 final class UcxContext {
-    /** {@code key} is what a peer needs: the region's address, then UCX's packed key. */
+    /**
+     * A registered region. {@code key} is what a peer needs to access it: its address, then UCX's packed remote key.
+     */
     @SuppressWarnings("ArrayRecordComponent") // never compared
     record Registered(MemorySegment memory, long handle, byte[] key) {}
 

@@ -7,13 +7,16 @@ import org.oshmem.spi.Memory;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Spml;
 
-/** One context's operations on host memory: it gives each to the NIC or to the target's CPU, and orders the two. */
+/**
+ * One context's operations on host memory. It gives each to {@link NicOperations} or {@link CpuOperations}, and makes
+ * fence and quiet hold across both.
+ */
 final class UcxSpml implements Spml {
-    /** Without a NIC, UCX answers a larger get in small pieces. */
+    /** Without RDMA, UCX answers a larger get in many small pieces, so an active message is faster. */
     private static final long MAX_NATIVE_GET_BYTES = 8192;
 
-    /** Larger blocks are worth an operation each. */
-    private static final long MAX_PACKED_BLOCK_BYTES = Buffers.MAX_DATA / 8;
+    /** Strided blocks up to this size are packed into active messages. Larger ones are sent one by one. */
+    private static final long MAX_PACKED_BLOCK_BYTES = BufferPool.MAX_DATA / 8;
 
     private final UcxTransport transport;
     private final int myPe;
@@ -114,7 +117,7 @@ final class UcxSpml implements Spml {
             long flagOffset,
             long flag,
             int pe) {
-        long ahead = bytes > Buffers.MAX_DATA ? bytes : 0;
+        long ahead = bytes > BufferPool.MAX_DATA ? bytes : 0;
         if (ahead != 0) {
             put(dest, destOffset, source, sourceOffset, ahead, pe);
             nic.quiet();

@@ -16,14 +16,15 @@ import org.oshmem.spi.Spml;
 import org.oshmem.spi.Transport;
 
 /**
- * A PE's workers. Peers connect to the first, which the default context shares, so that a PE which waits serves them
- * too. Other contexts get one each. Those are kept for later contexts, since a peer holds an endpoint for each.
+ * One PE's UCX transport, which owns its workers. Peers connect to the first one, the service worker. The first context
+ * to communicate, normally the default one, shares it, so a PE that is waiting also serves its peers. Every other
+ * context gets its own worker. Workers of closed contexts are reused, since peers keep an endpoint for each.
  */
 final class UcxTransport implements Transport {
     /** How long a failed PE goes on sending, so that peers hear the reason before they lose the connection. */
     private static final long LINGER_NANOS = 300_000_000;
 
-    private static final long SETTLE_NANOS = 1_000_000_000;
+    private static final long FLUSH_TIMEOUT_NANOS = 1_000_000_000;
 
     private final Job job;
     private final MemorySpace space;
@@ -38,8 +39,8 @@ final class UcxTransport implements Transport {
     private boolean nativeAtomics;
     private volatile boolean departing;
     private volatile boolean aborted;
-    private boolean settled;
-    private boolean hasAbandoned;
+    private boolean flushed;
+    private boolean hasAbandonedWorker;
     private boolean stopped;
 
     UcxTransport(Job job, MemorySpace space, UcxContext context, boolean byNic, int timeoutSeconds) {
@@ -65,23 +66,23 @@ final class UcxTransport implements Transport {
     private boolean probeAtomics() {
         Worker probe = new Worker(this, context, job.nPes(), true);
         try {
-            return NativeAtomics.work(context, probe, job.myPe());
+            return NativeAtomics.areSupported(context, probe, job.myPe());
         } finally {
-            end(probe, probe.settle(SETTLE_NANOS));
+            end(probe, probe.flushAll(FLUSH_TIMEOUT_NANOS));
         }
     }
 
-    private void end(Worker worker, boolean hasSettled) {
-        if (hasSettled) {
+    private void end(Worker worker, boolean isFlushed) {
+        if (isFlushed) {
             worker.close();
         } else {
             worker.abandon();
-            hasAbandoned = true;
+            hasAbandonedWorker = true;
         }
     }
 
     private void closeContext() {
-        if (!hasAbandoned) {
+        if (!hasAbandonedWorker) {
             context.close();
         }
     }
@@ -103,7 +104,10 @@ final class UcxTransport implements Transport {
                 .array();
     }
 
-    /** The same on all PEs, since a NIC's atomics and a CPU's do not exclude each other. */
+    /**
+     * Whether to use UCX's atomics. All PEs decide alike, since a NIC's atomics and a CPU's are not atomic with respect
+     * to each other.
+     */
     boolean hasNativeAtomics() {
         return nativeAtomics;
     }
@@ -126,7 +130,7 @@ final class UcxTransport implements Transport {
 
     @Override
     public byte[] export(Region region) {
-        // No request reads or writes GPU memory: it is only asked for its key.
+        // The segment over GPU memory is never dereferenced: active messages only ask for such a region's key.
         context.register(
                 region.key(),
                 space == MemorySpace.HOST ? region.segment() : Calls.MEMORY.asSlice(region.address(), region.size()));
@@ -135,7 +139,7 @@ final class UcxTransport implements Transport {
 
     @Override
     public void attach(Region region, int pe, byte[] handle) {
-        // Its key is fetched on first use.
+        // Nothing to do: the remote key is fetched on first use.
     }
 
     @Override
@@ -144,7 +148,8 @@ final class UcxTransport implements Transport {
             stop(); // a failed job's operations may still be using the region
         }
         workers.forEach(worker -> worker.ifOpen(() -> worker.forget(region.id())));
-        service.ifOpen(() -> context.unregister(region.key())); // so that no request is being served from it
+        // Unregister under the worker's lock, so that no active message is using the region meanwhile.
+        service.ifOpen(() -> context.unregister(region.key()));
         context.unregister(region.key());
     }
 
@@ -170,14 +175,14 @@ final class UcxTransport implements Transport {
         free.push(worker);
     }
 
-    /** For a context that has that worker, or none yet. */
+    /** Polls a context's own worker, or the service worker if the context has none yet. */
     @SuppressWarnings("ReferenceEquality")
     int progress(@Nullable Worker own) {
         if (own != null && own != service) {
             return own.progress();
         }
         int events = service.progress();
-        // With large messages a busy thread polls seldom. One that has had an event stays awake for a while.
+        // A thread that is busy with large messages polls rarely, so one event is enough to count it as polling.
         service.polls += events == 0 ? 1 : ProgressThread.BUSY_POLLS;
         return events;
     }
@@ -216,7 +221,7 @@ final class UcxTransport implements Transport {
     @Override
     public void expectDepartures() {
         departing = true;
-        settled = workers.stream().allMatch(worker -> worker.settle(10 * SETTLE_NANOS));
+        flushed = workers.stream().allMatch(worker -> worker.flushAll(10 * FLUSH_TIMEOUT_NANOS));
     }
 
     @Override
@@ -233,7 +238,7 @@ final class UcxTransport implements Transport {
             }
             departing = true;
             progressThread.stop();
-            workers.forEach(worker -> end(worker, settled || worker.settle(SETTLE_NANOS)));
+            workers.forEach(worker -> end(worker, flushed || worker.flushAll(FLUSH_TIMEOUT_NANOS)));
         }
     }
 

@@ -17,17 +17,20 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.spi.Region;
 
-/** A UCP worker with its endpoints, which are made on first use. Every use is between {@link #lock} and {@link #unlock}. */
+/**
+ * A UCP worker and its endpoints, which are created on first use. Callers must hold its {@link #lock}, except for
+ * methods that say they take it themselves.
+ */
 final class Worker {
-    /** A peer's part of a region, as this worker's endpoint knows it. */
+    /** The address of a peer's part of a region, and the remote key unpacked for this worker's endpoint. */
     record Remote(long address, long rkey) {}
 
     final Ucp ucp;
     final long handle;
-    final Buffers buffers = new Buffers();
+    final BufferPool buffers = new BufferPool();
     final Requests requests;
 
-    /** Counts the program's calls of {@link #progress}. Plain: the progress thread needs only a hint. */
+    /** Counts the program's polls of this worker. Not volatile, since the progress thread only uses it as a hint. */
     long polls;
 
     private final UcxTransport transport;
@@ -41,7 +44,10 @@ final class Worker {
     /** By region id, then by PE. */
     private final List<@Nullable Remote @Nullable []> remotes = new ArrayList<>();
 
-    /** A probe reaches only itself, and its errors are no failure of the job. */
+    /**
+     * Whether this worker only tests for native atomics. It then connects only to itself, and its errors do not fail
+     * the job.
+     */
     private final boolean isProbe;
 
     private boolean closed;
@@ -70,7 +76,10 @@ final class Worker {
         return params;
     }
 
-    /** The address of a {@code ucp_request_param_t}, good until the next call. Arguments of 0 are left out. */
+    /**
+     * Fills in a {@code ucp_request_param_t} and returns its address, valid until the next call. An argument of 0
+     * leaves its field unset.
+     */
     long requestParams(int flags, int atomicWidth, long reply) {
         int fields = (flags == 0 ? 0 : UcpH.UCP_OP_ATTR_FIELD_FLAGS)
                 | (atomicWidth == 0 ? 0 : UcpH.UCP_OP_ATTR_FIELD_DATATYPE)
@@ -90,7 +99,7 @@ final class Worker {
         }
     }
 
-    /** False if it is closed, or in use. */
+    /** Takes the lock, or returns false if the worker is closed or another thread holds it. */
     boolean tryLock() {
         if (!lock.tryLock()) {
             return false;
@@ -117,7 +126,10 @@ final class Worker {
         }
     }
 
-    /** Takes the lock itself, if no other thread is at work. */
+    /**
+     * Polls UCX once and returns the number of events. Takes the lock itself, and does nothing if another thread holds
+     * it.
+     */
     int progress() {
         if (!tryLock()) {
             return 0;
@@ -220,15 +232,15 @@ final class Worker {
         }
     }
 
-    /** Lets go of a request whose end nobody waits for. */
+    /** Frees the request, if {@code result} is one. An unfinished operation still runs to completion. */
     void release(long result) {
         if (Ucp.isRequest(result)) {
             Calls.call(ucp.requestFree, result);
         }
     }
 
-    /** Takes the lock itself. Waits until every endpoint has sent all that it has, or has failed; false if time runs out. */
-    boolean settle(long nanos) {
+    /** Waits until every endpoint is flushed or has failed, and returns false on a timeout. Takes the lock itself. */
+    boolean flushAll(long nanos) {
         List<Long> flushes = new ArrayList<>();
         ifOpen(() -> LongStream.of(endpoints)
                 .filter(endpoint -> endpoint != 0)
@@ -253,14 +265,14 @@ final class Worker {
     }
 
     /**
-     * In place of {@link #close}, for a worker that has not settled: UCX 1.13 aborts the process if an endpoint is
-     * closed while it connects. The worker's memory is lost, and nothing drives it again.
+     * Replaces {@link #close} if {@link #flushAll} timed out, because UCX 1.13 aborts the process when an endpoint is
+     * closed while connecting. The worker is never polled again, and its memory leaks. Takes the lock itself.
      */
     void abandon() {
         ifOpen(() -> closed = true);
     }
 
-    /** Takes the lock itself. */
+    /** Closes the endpoints and destroys the worker. Takes the lock itself. */
     void close() {
         ifOpen(() -> {
             closed = true;

@@ -9,9 +9,12 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.spi.Waiter;
 
-/** A context's worker, which it takes when it first needs one, and the waits on it. No wait holds the worker's lock. */
+/**
+ * A context's hold on a worker, which it takes from the transport on first use. Callers must unlock the worker before
+ * they wait, so that other threads can poll it.
+ */
 final class WorkerLease {
-    /** Bounds the buffers that a fast sender can fill. */
+    /** The most operations in flight before a sender waits, which bounds the memory used for buffers. */
     static final int MAX_UNFINISHED = 32;
 
     final UcxTransport transport;

@@ -5,9 +5,12 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
-/** Native buffers for data on their way, since a Java array may move. Used under a worker's lock. */
-final class Buffers {
-    /** The most data in one message of our own, or one piece of a staged transfer. */
+/**
+ * A pool of native buffers for data in flight. UCX cannot be given a Java array, which the garbage collector may move.
+ * Guarded by the worker's lock.
+ */
+final class BufferPool {
+    /** The largest payload of one active message, and of one piece of a transfer that goes through a buffer. */
     static final long MAX_DATA = 256 << 10;
 
     private static final long SMALL = 1024;
@@ -16,7 +19,7 @@ final class Buffers {
     private final Deque<MemorySegment> small = new ArrayDeque<>();
     private final Deque<MemorySegment> large = new ArrayDeque<>();
 
-    /** One that is never given back stays valid until the worker closes, as UCX may still be using it. */
+    /** Owns all buffers until the worker closes, since UCX may still be using one that was never given back. */
     private final Arena arena = Arena.ofShared();
 
     MemorySegment take(long bytes) {
