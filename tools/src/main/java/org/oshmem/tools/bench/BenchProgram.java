@@ -5,10 +5,10 @@ import org.oshmem.Allocator;
 import org.oshmem.Shmem;
 import org.oshmem.runtime.Bytes;
 
-/** What each PE of {@code oshmem bench} runs: the rows, and their table. */
+/** The program that each PE of {@code oshmem bench} runs. It measures every row, and PE 0 prints the table. */
 public final class BenchProgram {
     static final double BATCH_NANOS = 10e6;
-    /** The property is for tests, which want the rows checked and not timed. */
+    /** Tests shorten the warm-up through this property, since they check results and ignore times. */
     static final double FIRST_WARM_UP_NANOS = 1e6 * Integer.getInteger("oshmem.bench.warmUpMillis", 1500);
 
     static final double WARM_UP_NANOS = 200e6;

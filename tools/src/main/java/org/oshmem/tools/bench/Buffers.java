@@ -15,12 +15,12 @@ import org.oshmem.Team;
 import org.oshmem.device.DeviceGraph;
 import org.oshmem.device.DeviceStream;
 
-/** The arrays of one row, and the pattern in its sources. */
+/** Allocates the arrays for one row, fills its sources with a known pattern, and checks results against that. */
 final class Buffers implements AutoCloseable {
     static final int DEST_STRIDE = 2;
     static final int SOURCE_STRIDE = 3;
 
-    /** Arrays this long start on a page, as the peers' do. */
+    /** The smallest allocation. Arrays this long are page-aligned, like those in the other libraries' benchmarks. */
     private static final long PAGE_WORDS = 512;
 
     private static final int PIECE = 1 << 20;
@@ -41,10 +41,10 @@ final class Buffers implements AutoCloseable {
     private final Allocator allocator;
     private final List<Symmetric<?>> arrays = new ArrayList<>();
 
-    /** Whose arrays these are, in the order in which they are asked for. */
-    private Buffers owner = this;
+    /** The buffers whose arrays this row reuses, in the order in which they were allocated; or this object itself. */
+    private Buffers arrayOwner = this;
 
-    private int taken;
+    private int arraysTaken;
     private final List<Runnable> closers = new ArrayList<>();
     private @Nullable DeviceStream stream;
 
@@ -57,14 +57,17 @@ final class Buffers implements AutoCloseable {
         this.words = Math.max(1, bytes / Double.BYTES);
     }
 
-    /** For a row on another team that gets the same doubles, cleared: where an array lies changes a copy's speed. */
+    /**
+     * Buffers for another team that hand out these same arrays of doubles, cleared. An array's address affects the
+     * speed of a copy, so compared algorithms must use the same ones.
+     */
     Buffers reusedBy(Team other) {
         Buffers view = new Buffers(shmem, other, allocator, words * Double.BYTES);
-        view.owner = this;
+        view.arrayOwner = this;
         return view;
     }
 
-    /** The sum of word {@code index} over the first so many PEs. */
+    /** The sum of word {@code index} over the sources of PEs 0 to {@code pes - 1}. */
     static double sum(int pes, long index) {
         return pes * (pattern(0, index) + pattern(pes - 1, index)) / 2;
     }
@@ -75,14 +78,14 @@ final class Buffers implements AutoCloseable {
     }
 
     SymmetricDoubles dest(long length) {
-        if (owner != this && taken < owner.arrays.size()) {
-            SymmetricDoubles used = (SymmetricDoubles) owner.arrays.get(taken++);
+        if (arrayOwner != this && arraysTaken < arrayOwner.arrays.size()) {
+            SymmetricDoubles used = (SymmetricDoubles) arrayOwner.arrays.get(arraysTaken++);
             used.fill(0);
             return used.slice(0, length);
         }
         SymmetricDoubles array = allocator.mallocDoubles(Math.max(length, PAGE_WORDS));
-        owner.arrays.add(array);
-        taken++;
+        arrayOwner.arrays.add(array);
+        arraysTaken++;
         return array.slice(0, length);
     }
 

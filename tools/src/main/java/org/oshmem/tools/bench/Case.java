@@ -7,28 +7,30 @@ import java.util.stream.Stream;
 /**
  * One kind of operation to time.
  *
- * @param onlyBytes the one size that it reports, or {@link #EVERY_SIZE}
- * @param operationsPerIteration what an iteration's time is divided by
- * @param runsJava whether the JIT must be warm for it
+ * @param onlyBytes the only size at which it is measured, or {@link #EVERY_SIZE}
+ * @param operationsPerIteration how many operations one iteration makes; times are reported per operation
+ * @param runsJava whether the timed code is Java, so that the JIT must be warmed up first
  */
 record Case(String name, long onlyBytes, int operationsPerIteration, boolean runsJava, Function<Buffers, Row> open) {
     static final long EVERY_SIZE = -1;
 
     /** A case at one size, with its buffers. */
     interface Row {
-        /** For a row inside a kernel: enough for the JIT to compile what serves it. */
+        /**
+         * For a row that runs in a kernel: how many calls the JIT needs to compile the Java proxy that may serve them.
+         */
         default long leastWarmUpCalls() {
             return 0;
         }
 
         void run(long iterations);
 
-        /** How long the last run took, for a row that has a better clock. */
+        /** How long the last run took. A row that uses the GPU's clock returns that instead of the host's time. */
         default long nanosOfRun(long onHost) {
             return onHost;
         }
 
-        /** Whether this PE holds what the iterations so far should have left. */
+        /** Whether this PE's data are correct after the iterations so far. */
         boolean isRight();
     }
 

@@ -93,7 +93,8 @@ final class CollectiveCases {
         private static void write(SymmetricDoubles array, long start, int words, double value) {
             array.set(start, value);
             if (words <= LINE_WORDS) {
-                return; // or the JIT would learn that the loop is short, and compile it badly for the long sizes
+                // Skip the loop, or the JIT would profile it as short and compile it badly for large sizes.
+                return;
             }
             for (int i = LINE_WORDS; i < words; i += LINE_WORDS) {
                 array.set(start + i, value);
@@ -137,7 +138,10 @@ final class CollectiveCases {
         }
     }
 
-    /** The active-set form, as the peers use: the root rotates, and leaves its own dest alone. */
+    /**
+     * Uses the active-set broadcast, like the other libraries' benchmarks. The root rotates, and its own dest is not
+     * written.
+     */
     private record Broadcast(Buffers row, SymmetricDoubles dest, SymmetricDoubles source, SymmetricLongs pSync)
             implements Case.Row {
         Broadcast(Buffers row) {

@@ -10,7 +10,7 @@ import org.oshmem.ShmemException;
 import org.oshmem.runtime.Bytes;
 import org.oshmem.spi.Collective;
 
-/** {@code oshmem bench --compare}: each algorithm's time, and how many times as fast as the first it is. */
+/** {@code oshmem bench --compare}: prints each algorithm's time and its speedup over the first one. */
 final class Comparison {
     private static final int ROUNDS = 15;
 

@@ -59,7 +59,9 @@ final class DeviceCases {
         }
     }
 
-    /** The limit for an all-to-all: PE 0 makes one device-to-device copy of what all PEs would move in it. */
+    /**
+     * The baseline for an all-to-all: PE 0 copies as many bytes within the device as all PEs together would exchange.
+     */
     private static Enqueued memcpy(Buffers row) {
         SymmetricDoubles dest = row.dest(row.words * row.nPes * row.nPes);
         SymmetricDoubles source = row.source(dest.length());

@@ -49,7 +49,7 @@ final class KernelCases {
         }
     }
 
-    /** One for each 16 bytes. */
+    /** One thread for each 16 bytes, in whole warps, up to 16 warps. */
     private static int threadsFor(long words) {
         return WARP * Math.clamp(Math.ceilDiv(words / 2, WARP), 1, 16);
     }
@@ -133,7 +133,9 @@ final class KernelCases {
         }
     }
 
-    /** Every PE reads a word of the next, while it may put so many to the one before. */
+    /**
+     * Every PE reads one word from the next PE, optionally while putting {@code bulkWords} words to the previous one.
+     */
     private static final class ThreadGet extends Timed {
         private final SymmetricDoubles dest;
         private final SymmetricDoubles source;

@@ -30,7 +30,8 @@ final class PointCases {
         public void run(long iterations) {
             for (long i = 0; row.me == 0 && i < iterations; i++) {
                 dest.copyFrom(source);
-                VarHandle.acquireFence(); // orders nothing that matters; it keeps the JIT from dropping repeats
+                // Not for ordering: the fence only keeps the JIT from removing the repeated copies.
+                VarHandle.acquireFence();
             }
         }
 

@@ -12,7 +12,10 @@ import org.oshmem.Shmem;
 import org.oshmem.Team;
 import org.oshmem.runtime.Tuning;
 
-/** Some algorithms at one collective and size. They take turns, on the same arrays, so that they meet the same noise. */
+/**
+ * Times several algorithms for one collective and size. They alternate, on the same arrays, so that noise affects them
+ * equally.
+ */
 final class Race implements AutoCloseable {
     /** What all the races of a job share. */
     static final class Track {
@@ -35,7 +38,7 @@ final class Race implements AutoCloseable {
     private final Buffers owner;
     private final Map<String, Stopwatch.Timed> rows = new LinkedHashMap<>();
 
-    /** Each algorithm first gives a result of its own, which is checked. */
+    /** Runs each algorithm on cleared arrays and checks its result, before any is timed. */
     Race(Track track, Case kind, long bytes, List<String> algorithms, double batchNanos) {
         this.kind = kind;
         this.owner = new Buffers(track.shmem, track.shmem.world(), track.allocator, bytes);
@@ -52,7 +55,10 @@ final class Race implements AutoCloseable {
         return requireNonNull(rows.get(algorithm));
     }
 
-    /** Each one's time in every round. The order turns round, so that none always follows another. */
+    /**
+     * Returns each algorithm's time in each round. The order is reversed every round, so that none always runs after
+     * the same one.
+     */
     Map<String, double[]> run(List<String> algorithms, int rounds) {
         Map<String, double[]> times = new LinkedHashMap<>();
         algorithms.forEach(algorithm -> times.put(algorithm, new double[rounds]));

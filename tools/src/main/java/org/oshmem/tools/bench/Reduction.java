@@ -24,7 +24,7 @@ record Reduction(String type, String op) {
         return type.equals("float") ? 4 : type.equals("double") ? 8 : Integer.parseInt(type.replaceAll("\\D", "")) / 8;
     }
 
-    /** The lines that select it in {@code in_kernel.cu}. */
+    /** The {@code #define} lines that select this reduction in {@code in_kernel.cu}. */
     String definitions() {
         String cType = switch (type) {
             case "fp16" -> "oshmem::half";
@@ -40,7 +40,10 @@ record Reduction(String type, String op) {
         return "#define TYPE " + cType + "\n#define OP oshmem::" + cOp + "\n";
     }
 
-    /** An element's bits. They depend on the PE and the index, and floating ones combine exactly. */
+    /**
+     * The bits of one input element. Floating-point inputs are small integers, so the order of combining does not
+     * matter.
+     */
     long input(int pe, long index) {
         long random = new SplittableRandom(index * 4099 + pe).nextLong();
         if (!isFloating()) {
@@ -50,7 +53,7 @@ record Reduction(String type, String op) {
         return encode(random < 0 ? -magnitude : magnitude);
     }
 
-    /** Whether those are the bits of the result. */
+    /** Whether {@code bits} is the correct result for element {@code index}. */
     boolean isResult(long bits, long index, int nPes) {
         if (!isFloating()) {
             return narrow(bits) == narrow(integerResult(index, nPes));

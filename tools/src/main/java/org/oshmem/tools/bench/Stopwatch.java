@@ -6,18 +6,18 @@ import org.oshmem.Shmem;
 import org.oshmem.ShmemException;
 import org.oshmem.SymmetricDoubles;
 
-/** Times batches of a row on the slowest PE, so that all PEs see the same times and take the same decisions. */
+/** Times batches of iterations. Every PE gets the slowest PE's time, so all of them make the same decisions. */
 final class Stopwatch {
     private static final int MAX_WARM_UPS = 10;
     private static final double MAX_EXTRA_NANOS = 2e9;
 
-    /** PEs that share a core share its time for compiling, too. */
+    /** Scales the warm-up: PEs that share a core also share it for JIT compilation. */
     final double pesPerCore;
 
     private final Shmem shmem;
-    private final SymmetricDoubles vote;
+    private final SymmetricDoubles ownValue;
 
-    /** A row, and the length that its batches have come to. */
+    /** A row being timed, with its current number of iterations per batch. */
     final class Timed {
         private final Case.Row row;
         private final Buffers buffers;
@@ -31,7 +31,9 @@ final class Stopwatch {
             this.batchNanos = batchNanos;
         }
 
-        /** Runs for so long at least, and until a batch is long enough. */
+        /**
+         * Runs for at least {@code least} nanoseconds, doubling the iterations until a batch takes {@code batchNanos}.
+         */
         void runFor(double least) {
             double spent = 0;
             do {
@@ -41,16 +43,19 @@ final class Stopwatch {
             } while (spent < least || nanos < batchNanos);
         }
 
-        /** A new size may take a new algorithm, so the warm-up goes on while any PE's JIT is still finishing code. */
+        /** Warms up for as long as any PE's JIT is still compiling, since a new size may select a new algorithm. */
         void warmUp(double firstNanos, double laterNanos) {
             long compiled = -1;
-            for (int round = 0; round < MAX_WARM_UPS && slowest(compiled == compileMillis() ? 0 : 1) != 0; round++) {
+            for (int round = 0; round < MAX_WARM_UPS && maxOverPes(compiled == compileMillis() ? 0 : 1) != 0; round++) {
                 compiled = compileMillis();
                 runFor(round == 0 ? firstNanos : laterNanos);
             }
         }
 
-        /** For a row with no Java code of its own, though a proxy's may serve it. */
+        /**
+         * Warms up by number of calls. For rows that run in a kernel, where the only Java code is a proxy that may
+         * serve them.
+         */
         void warmUpByCalls() {
             runFor(0);
             for (double spent = 0; buffers.done < row.leastWarmUpCalls() && spent < MAX_EXTRA_NANOS; spent += nanos) {
@@ -73,11 +78,11 @@ final class Stopwatch {
             long elapsed = row.nanosOfRun(System.nanoTime() - start);
             buffers.done += iterations;
             shmem.barrierAll();
-            return slowest((double) elapsed);
+            return maxOverPes((double) elapsed);
         }
 
         void verify(String what) {
-            if (slowest(row.isRight() ? 0 : 1) != 0) {
+            if (maxOverPes(row.isRight() ? 0 : 1) != 0) {
                 throw new ShmemException(what + ": WRONG RESULT at " + buffers.words * Double.BYTES + " bytes");
             }
         }
@@ -85,24 +90,24 @@ final class Stopwatch {
 
     Stopwatch(Shmem shmem) {
         this.shmem = shmem;
-        this.vote = shmem.mallocDoubles(1);
+        this.ownValue = shmem.mallocDoubles(1);
         this.pesPerCore =
-                slowest(Math.ceilDiv(shmem.nPes(), Runtime.getRuntime().availableProcessors()));
+                maxOverPes(Math.ceilDiv(shmem.nPes(), Runtime.getRuntime().availableProcessors()));
     }
 
-    /** In steps of 16 ms, so that a stray small method does not count. */
+    /** The JIT's total compile time in units of 16 ms, so that compiling one small method rarely changes it. */
     private static long compileMillis() {
         CompilationMXBean jit = ManagementFactory.getCompilationMXBean();
         return jit == null || !jit.isCompilationTimeMonitoringSupported() ? 0 : jit.getTotalCompilationTime() / 16;
     }
 
     /** The largest of the PEs' values. */
-    private double slowest(double mine) {
-        vote.set(0, mine);
+    private double maxOverPes(double mine) {
+        ownValue.set(0, mine);
         shmem.barrierAll();
         double max = mine;
         for (int pe = 0; pe < shmem.nPes(); pe++) {
-            max = Math.max(max, shmem.g(vote, 0, pe));
+            max = Math.max(max, shmem.g(ownValue, 0, pe));
         }
         shmem.barrierAll();
         return max;

@@ -10,7 +10,7 @@ import org.oshmem.SymmetricDoubles;
 import org.oshmem.Team;
 import org.oshmem.spi.Collective;
 
-/** One case for each collective, on whatever team and in whatever memory: those that algorithms are compared on. */
+/** The cases on which algorithms are compared: one for each collective, usable with any team and memory space. */
 final class TeamCases {
     private static final Map<Collective, Case> ALL = all();
 
@@ -98,7 +98,7 @@ final class TeamCases {
         return new Calls(loop, dest, expected);
     }
 
-    /** The root goes round, or one that need not wait would seem to take no time. */
+    /** The root rotates, because a fixed root that never waits for its readers would seem to take no time. */
     private static Calls broadcast(Buffers row) {
         SymmetricDoubles dest = row.dest(row.words);
         SymmetricDoubles source = row.source(row.words);
@@ -115,7 +115,7 @@ final class TeamCases {
         return ALL.values().stream().map(Case::name).toList();
     }
 
-    /** A collective's own name serves too. */
+    /** Accepts the collective's name "reduce" for the case "allreduce". */
     static String canonical(String name) {
         return name.equals(Collective.REDUCE.toString()) ? "allreduce" : name;
     }

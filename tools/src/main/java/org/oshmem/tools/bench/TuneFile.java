@@ -38,7 +38,10 @@ final class TuneFile {
         return rules;
     }
 
-    /** Verdicts are in rising order of size. Each holds from half-way to the one before, and no further than a factor of 2 past the last. */
+    /**
+     * Adds the rules for one collective, given verdicts in increasing order of size. A verdict's range ends about
+     * half-way (on a log scale) to the next measured size, and the last one's at twice its size.
+     */
     void add(Collective collective, List<Verdict> verdicts) {
         int before = rules;
         body.append('\n');
@@ -93,7 +96,7 @@ final class TuneFile {
         return bytes % (1 << 20) == 0 ? (bytes >> 20) + "m" : bytes % 1024 == 0 ? (bytes >> 10) + "k" : "" + bytes;
     }
 
-    /** The rules hold only with the scoll settings that they were measured with, so those come along. */
+    /** The whole file. It repeats the user's scoll settings, because the rules are valid only with those. */
     String text(List<Parameter> parameters) {
         StringBuilder text = new StringBuilder("# Written by oshmem tune for %d PEs on %d host%s. Give it to --tune.\n"
                 .formatted(nPes, hosts, hosts == 1 ? "" : "s"));

@@ -16,7 +16,7 @@ public record TunePlan(boolean device, boolean onTerminal, List<Long> sizes, Lis
     private static final List<Long> SIZES =
             List.of(8L, 64L, 256L, 1L << 10, 4L << 10, 16L << 10, 64L << 10, 256L << 10, 1L << 20, 4L << 20);
 
-    /** Unless sizes are asked for, bounds a PE's array in an all-to-all. */
+    /** Default sizes are skipped if a PE's all-to-all array would be larger than this. */
     private static final long MAX_TOTAL_BYTES = 16 << 20;
 
     /** Checks the command line, and throws {@link IllegalArgumentException} with a message for the user. */

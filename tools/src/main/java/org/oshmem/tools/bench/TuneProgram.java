@@ -14,19 +14,22 @@ import org.oshmem.Shmem;
 import org.oshmem.runtime.Bytes;
 import org.oshmem.spi.Collective;
 
-/** What each PE of {@code oshmem tune} runs. An algorithm replaces the default only if it wins twice, beyond the noise. */
+/**
+ * The program that each PE of {@code oshmem tune} runs. A short screening drops the slow algorithms. One of the rest
+ * replaces the default only if it beats it, by more than the noise, in two longer runs.
+ */
 public final class TuneProgram {
     private static final double BATCH_NANOS = 2e6;
     private static final double WARM_UP_NANOS = 100e6;
-    private static final int HEAT_ROUNDS = 5;
+    private static final int SCREENING_ROUNDS = 5;
     private static final int FINAL_ROUNDS = 13;
     private static final int FINALS = 2;
 
-    /** One that is this much slower than the best in the heats is out. */
-    private static final double CONTENDER = 1.25;
+    /** An algorithm is dropped if its screening time exceeds the best one by more than this factor. */
+    private static final double MAX_SLOWDOWN = 1.25;
 
     /** The least speedup that is worth a rule. */
-    private static final double MARGIN = 1.04;
+    private static final double MIN_SPEEDUP = 1.04;
 
     private static final int BAR_WIDTH = 30;
 
@@ -73,7 +76,9 @@ public final class TuneProgram {
         }
     }
 
-    /** The launcher passes on whole lines, so on a terminal each goes up over the last. */
+    /**
+     * The launcher forwards only whole lines, so on a terminal each update moves the cursor up and overwrites the last.
+     */
     private void showProgress(int done, int total, String what) {
         if (track.shmem.myPe() == 0) {
             int filled = BAR_WIDTH * done / total;
@@ -99,7 +104,7 @@ public final class TuneProgram {
                     race.row(algorithm).warmUp(WARM_UP_NANOS * track.stopwatch.pesPerCore, WARM_UP_NANOS);
                 }
             }
-            List<String> finalists = contenders(race.run(offers, HEAT_ROUNDS), offers.getFirst());
+            List<String> finalists = contenders(race.run(offers, SCREENING_ROUNDS), offers.getFirst());
             if (finalists.size() < 2) {
                 return unchanged;
             }
@@ -125,7 +130,7 @@ public final class TuneProgram {
     }
 
     static boolean isBeyondNoise(Spread speedup) {
-        return speedup.median() >= MARGIN && speedup.low() > 1;
+        return speedup.median() >= MIN_SPEEDUP && speedup.low() > 1;
     }
 
     /** The default, and then those that are near the best. */
@@ -136,7 +141,7 @@ public final class TuneProgram {
                 .orElseThrow();
         return times.entrySet().stream()
                 .filter(own ->
-                        own.getKey().equals(usual) || Spread.of(own.getValue()).low() <= CONTENDER * best)
+                        own.getKey().equals(usual) || Spread.of(own.getValue()).low() <= MAX_SLOWDOWN * best)
                 .map(Map.Entry::getKey)
                 .toList();
     }

@@ -5,7 +5,9 @@ import java.util.stream.LongStream;
 import org.oshmem.Aggregator;
 import org.oshmem.SymmetricLongs;
 
-/** Floods of 8-byte updates: every PE counts in the next one's table, by single atomics or through an aggregator. */
+/**
+ * Streams of 8-byte updates: every PE increments counters on the next PE, by single atomics or through an aggregator.
+ */
 final class UpdateCases {
     private static final int SLOTS = 512;
     private static final int UPDATES = 8 * SLOTS;

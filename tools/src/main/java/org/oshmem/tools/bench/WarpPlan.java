@@ -5,7 +5,7 @@ import java.util.Locale;
 import java.util.stream.Stream;
 import org.oshmem.runtime.mca.Spelling;
 
-/** What {@code warp_reduce} runs. Types and operations are lists with commas, or "all". */
+/** What {@code warp_reduce} runs. {@code types} and {@code ops} are comma-separated lists, or "all". */
 public record WarpPlan(String types, String ops, int warps) {
     private static final int MAX_WARPS = 1024;
 

@@ -10,7 +10,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.UUID;
 import org.oshmem.ShmemException;
 
-/** Replaces a file in one step, so that whatever happens it is either the old one or the new one. */
+/** Replaces a file atomically, so that a crash leaves either the old contents or the new. */
 public final class WholeFile {
     private WholeFile() {}
 
@@ -41,12 +41,12 @@ public final class WholeFile {
                 Files.deleteIfExists(draft);
             }
         } catch (IOException e) {
-            System.out.print(text); // minutes of measuring are not lost
+            System.out.print(text); // so that minutes of measurements are not lost
             throw failed(file, e);
         }
     }
 
-    /** A link stays a link. */
+    /** Resolves symbolic links, so that the link's target is replaced and not the link. */
     private static Path real(Path file) throws IOException {
         return Files.exists(file) ? file.toRealPath() : file;
     }

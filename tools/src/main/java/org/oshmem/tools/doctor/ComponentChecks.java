@@ -19,7 +19,7 @@ import org.oshmem.spi.Job;
 import org.oshmem.spi.Transport;
 import org.oshmem.spi.Waiter;
 
-/** Asks the components what they find. No offer of a transport is taken, so no port is opened. */
+/** Runs the components' probes. Transports are queried but never started, so no port is opened. */
 public final class ComponentChecks {
     private static final Settings DEFAULTS = new Settings() {
         @Override
@@ -106,7 +106,7 @@ public final class ComponentChecks {
             return Finding.ok(part, probe.get());
         } catch (ShmemException e) {
             String reason = String.valueOf(e.getMessage());
-            // A file that the user has named is not optional.
+            // A missing part is normally optional, but it is a failure if the user named its file in a setting.
             return registry.parameters().stream()
                     .filter(p -> p.framework().equals(framework.name())
                             && p.component().equals(component.name()))

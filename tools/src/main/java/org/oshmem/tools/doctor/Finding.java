@@ -2,13 +2,13 @@ package org.oshmem.tools.doctor;
 
 import java.util.Locale;
 
-/** What a check found of one part, with the way to mend it. */
+/** The result of checking one part of the system. If there is a problem, {@code detail} says how to fix it. */
 public record Finding(Verdict verdict, String part, String detail) {
     private static final int WIDTH = 100;
 
     public enum Verdict {
         OK,
-        /** It is optional, and nobody asked for it. */
+        /** The part is missing, but it is optional and the user did not ask for it. */
         ABSENT,
         FAILED
     }
@@ -33,7 +33,7 @@ public record Finding(Verdict verdict, String part, String detail) {
         return verdict == Verdict.FAILED;
     }
 
-    /** A row of a table. A long detail goes on in the next lines, broken between its clauses. */
+    /** Formats a table row. A long detail is wrapped at its semicolons. */
     @Override
     public String toString() {
         String start =

@@ -18,7 +18,7 @@ public final class HostChecks {
     private HostChecks() {}
 
     public static List<Finding> all() {
-        // The JVM has worked out the cgroups' limit: it is what it takes for the machine's memory.
+        // The JVM reports the cgroup's memory limit, if there is one, as the machine's total memory.
         long jvmTotal = ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class)
                 .getTotalMemorySize();
         List<Finding> findings = new ArrayList<>(List.of(jdk(), compiler()));
@@ -69,10 +69,10 @@ public final class HostChecks {
         return List.of(host, cgroup);
     }
 
-    private static Finding judge(String part, long bytes, String found, String mend) {
+    private static Finding judge(String part, long bytes, String found, String remedy) {
         return bytes >= SMALLEST_JOB
                 ? Finding.ok(part, found)
-                : Finding.failed(part, found + ", and two PEs need about " + mebibytes(SMALLEST_JOB) + "; " + mend);
+                : Finding.failed(part, found + ", and two PEs need about " + mebibytes(SMALLEST_JOB) + "; " + remedy);
     }
 
     private static long field(String memInfo, String name, long otherwise) {

@@ -17,15 +17,18 @@ import org.jspecify.annotations.Nullable;
 import org.oshmem.JobFailedException;
 import org.oshmem.tools.pe.Wire;
 
-/** The launcher's end of the PEs' links. It serves their all-gathers, and decides when and why the job has failed. */
+/**
+ * The launcher's end of the connections to the PEs. It serves their all-gathers, and decides when and why the job has
+ * failed.
+ */
 final class Hub implements AutoCloseable {
     /**
      * Why the job ends early.
      *
-     * @param culprit the process whose own status, if not 0, becomes the job's; or -1
-     * @param isWanted whether the program or its reader asked for it, so that there is nothing to report
+     * @param culprit the process that caused it, or -1; a nonzero exit status of that process replaces {@code status}
+     * @param isRequested whether the program asked to exit or its output was closed; no error is printed then
      */
-    record Ending(int culprit, int status, String reason, boolean isWanted) {
+    record Ending(int culprit, int status, String reason, boolean isRequested) {
         Ending(int culprit, int status, String reason) {
             this(culprit, status, reason, false);
         }
@@ -40,7 +43,7 @@ final class Hub implements AutoCloseable {
 
         byte @Nullable [] gathering;
 
-        /** Between a PE's init and its close. */
+        /** True from the PE's {@code Shmem.init} until it closes. */
         boolean joined;
     }
 
@@ -133,7 +136,7 @@ final class Hub implements AutoCloseable {
         peers.get(rank).joined = true;
         peers.get(rank).gathering = bytes;
         if (++gathering < peers.size()) {
-            failIfGatherIsHopeless();
+            failIfGatherCannotFinish();
             return;
         }
         List<byte[]> all = new ArrayList<>();
@@ -145,7 +148,7 @@ final class Hub implements AutoCloseable {
         tellAll(new Wire.Message(Wire.Kind.GATHER, all.size(), Wire.pack(all)));
     }
 
-    private void failIfGatherIsHopeless() {
+    private void failIfGatherCannotFinish() {
         if (gathering > 0 && firstExit >= 0) {
             fail(firstExit, firstExit, "PE " + firstExit + " ended while the others wait for it in Shmem.init");
         }
@@ -163,7 +166,7 @@ final class Hub implements AutoCloseable {
         }
     }
 
-    /** Ends the job for a reason that is no PE's doing. */
+    /** Ends the job without blaming any PE. */
     void end(int status, String reason) {
         end(new Ending(-1, status, reason));
     }
@@ -204,7 +207,7 @@ final class Hub implements AutoCloseable {
                 fail(rank, rank, "PE " + rank + " ended without closing its Shmem");
             }
             firstExit = firstExit < 0 ? rank : firstExit;
-            failIfGatherIsHopeless();
+            failIfGatherCannotFinish();
             exits++;
             notifyAll();
         }

@@ -5,7 +5,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.oshmem.tools.pe.Wire;
 
-/** A job's private folder, for its socket and compiled classes. It goes when the launcher does, on a signal too. */
+/**
+ * A job's private folder, for its socket and compiled classes. It is deleted when the launcher exits, even on a signal.
+ */
 public final class JobFolder implements AutoCloseable {
     private final Path path;
 

@@ -50,12 +50,15 @@ public record JobPlan(
         return threads ? 1 : nPes;
     }
 
-    /** "PE 3", or what stands for all the PEs. */
+    /** How messages name a process: "PE 3", or "the JVM of the PEs" if it holds several. */
     String nameOf(int process) {
         return threads && nPes > 1 ? "the JVM of the PEs" : "PE " + process;
     }
 
-    /** The options that use the cache of {@code tools/train-startup}, unless the user has others for that. */
+    /**
+     * JVM options for the AOT cache that {@code tools/train-startup} builds, unless the user has set AOT or CDS
+     * options.
+     */
     private List<String> startupCache() {
         String caches = System.getProperty("oshmem.startupCaches");
         if (caches == null
@@ -74,7 +77,7 @@ public record JobPlan(
         return command;
     }
 
-    /** Up to the main class. */
+    /** The {@code java} command line up to, but not including, the main class. */
     List<String> jvmCommand() throws IOException {
         ClassPath own = ClassPath.ofLauncher().without("picocli");
         if (program.classPath().has("META-INF/services/org.slf4j.spi.SLF4JServiceProvider")) {

@@ -17,10 +17,12 @@ public final class Launcher {
     static final int TIMED_OUT = 110;
     private static final int BROKEN_PIPE = 141;
 
-    /** After a failure: how long PEs have to end by themselves, the culprit to print why, and all to obey SIGTERM. */
+    /** How long PEs have to exit by themselves after a failure. */
     private static final Duration GRACE = Duration.ofSeconds(1);
 
+    /** How long the PE that caused a failure has to print its error and exit. */
     private static final Duration CULPRIT_GRACE = Duration.ofSeconds(2);
+    /** How long PEs have between SIGTERM and SIGKILL. */
     private static final Duration TERM_GRACE = Duration.ofMillis(700);
 
     private final JobPlan plan;
@@ -53,7 +55,7 @@ public final class Launcher {
             for (LinePump pump : pumps) {
                 pump.finish();
             }
-            if (ending != null && !ending.isWanted()) {
+            if (ending != null && !ending.isRequested()) {
                 err.message("oshmem: " + ending.reason());
             }
             return ending == null ? 0 : ending.status();
@@ -68,7 +70,8 @@ public final class Launcher {
         }
         ProcessBuilder builder = new ProcessBuilder(plan.command(folder, rank));
         builder.environment().putAll(plan.environment());
-        // A lone process has no lines to keep apart, and may prompt for input or write binary data.
+        // A single process inherits our streams: no other output can mix with its own, and it may prompt for input or
+        // write binary data.
         boolean direct = plan.threads() || (plan.nPes() == 1 && !plan.tagOutput());
         if (direct) {
             builder.inheritIO();
@@ -95,7 +98,10 @@ public final class Launcher {
         });
     }
 
-    /** Returns the ending again, with what the culprit's own end adds: a peer may have missed it before it was seen to die. */
+    /**
+     * Stops all processes, and returns the ending updated with the culprit's exit status. A peer may have reported the
+     * culprit as unreachable before the launcher saw how it died.
+     */
     private Hub.Ending windDown(Hub.Ending ending) throws InterruptedException {
         Hub.Ending fuller = ending;
         if (ending.culprit() >= 0 && ending.culprit() < processes.size()) {
@@ -104,7 +110,7 @@ public final class Launcher {
             if (Processes.isStopped(culprit)) {
                 culprit.descendants().forEach(ProcessHandle::destroyForcibly);
                 culprit.toHandle().destroyForcibly();
-            } else if (culprit.waitFor(CULPRIT_GRACE) && culprit.exitValue() != 0 && !ending.isWanted()) {
+            } else if (culprit.waitFor(CULPRIT_GRACE) && culprit.exitValue() != 0 && !ending.isRequested()) {
                 int status = culprit.exitValue();
                 fuller = new Hub.Ending(
                         ending.culprit(),
@@ -125,7 +131,10 @@ public final class Launcher {
         }
     }
 
-    /** Ends the PEs that still run, and what they have started. By handle: Process.destroy would cut off their output. */
+    /**
+     * Stops the remaining PEs and their child processes. It uses process handles, because {@code Process.destroy}
+     * closes the pipes and would lose output.
+     */
     private synchronized void stopAll() {
         stopping = true;
         List<ProcessHandle> running = new ArrayList<>();

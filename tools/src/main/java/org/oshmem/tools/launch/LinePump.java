@@ -5,14 +5,16 @@ import java.io.InputStream;
 import java.util.concurrent.atomic.AtomicLong;
 import org.oshmem.tools.pe.LineBuffer;
 
-/** Carries one output stream of one process to the launcher's. */
+/** Forwards one output stream of one process to the launcher's own, on a thread of its own. */
 final class LinePump {
-    /** How long a pipe may stay open and silent after its PE has ended. A process that the PE left may hold it. */
+    /** How long to wait on a silent pipe after its PE has ended. A child process of the PE may be keeping it open. */
     private static final long SILENCE_MILLIS = 300;
 
     private final Thread thread;
 
-    /** Odd while the pump waits for input, and so unchanged only if none comes. */
+    /**
+     * Incremented before and after each read. A value that is odd and does not change means that the pipe is silent.
+     */
     private final AtomicLong steps = new AtomicLong();
 
     LinePump(InputStream from, LineBuffer to) {
@@ -37,7 +39,7 @@ final class LinePump {
         }
     }
 
-    /** Waits until what the ended process wrote is out, however slowly our own output is read. */
+    /** Waits until the ended process's output is all forwarded, however slowly the launcher's output is read. */
     void finish() throws InterruptedException {
         for (long before = -1; thread.isAlive(); thread.join(SILENCE_MILLIS)) {
             long now = steps.get();

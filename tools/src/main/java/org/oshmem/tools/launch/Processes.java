@@ -6,7 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 
-/** What the system tells of a PE's process. */
+/** Interprets the exit status and the state of a PE's process. */
 final class Processes {
     private static final Map<Integer, String> SIGNALS =
             Map.of(1, "SIGHUP", 2, "SIGINT", 6, "SIGABRT", 7, "SIGBUS", 9, "SIGKILL", 11, "SIGSEGV", 15, "SIGTERM");
@@ -24,7 +24,9 @@ final class Processes {
                 : "exited with status " + status;
     }
 
-    /** By a signal or a debugger. It will then neither speak nor obey SIGTERM. */
+    /**
+     * Whether a signal or a debugger has suspended the process. It then neither prints anything nor reacts to SIGTERM.
+     */
     static boolean isStopped(Process process) {
         try {
             String status = Files.readString(Path.of("/proc/" + process.pid() + "/stat"), StandardCharsets.ISO_8859_1);

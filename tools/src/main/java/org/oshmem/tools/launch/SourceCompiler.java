@@ -27,7 +27,9 @@ import org.oshmem.tools.pe.MainMethod;
 final class SourceCompiler {
     private SourceCompiler() {}
 
-    /** Returns the main class: the file's first, or else the one named after the file, if only that has a main. */
+    /**
+     * Returns the main class: the file's first class if that has a main method, or else the class named after the file.
+     */
     static String compile(Path file, ClassPath classPath, Path classes) throws IOException {
         JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
         if (compiler == null) {
@@ -87,7 +89,7 @@ final class SourceCompiler {
                 .toList();
     }
 
-    /** The folder above the package's folders, if the file lies in such; else its own. */
+    /** The root of the source tree if the file's path matches its package; otherwise the file's own folder. */
     private static Path sourceRoot(Path file, String packageName) {
         Path folder = requireNonNull(file.toAbsolutePath().normalize().getParent());
         Path packageFolders = Path.of(packageName.replace('.', '/'));

@@ -14,7 +14,7 @@ import org.oshmem.tools.pe.MainMethod;
 /** What the PEs run: a main class, and where it and its libraries are. */
 public record UserProgram(String mainClass, ClassPath classPath) {
     /**
-     * Makes sense of a source file, a jar or a class name. A source file is compiled once, into {@code folder}.
+     * Resolves a source file, a jar or a class name. A source file is compiled once, into {@code folder}.
      *
      * @throws ShmemException if there is nothing to run
      */

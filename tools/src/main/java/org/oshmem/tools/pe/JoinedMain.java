@@ -6,7 +6,9 @@ import org.oshmem.Shmem;
 import org.oshmem.ShmemException;
 import org.oshmem.mca.McaException;
 
-/** The main class of a PE under mpirun or srun. Its arguments are the user's main class and that one's arguments. */
+/**
+ * The main class of a PE under mpirun or srun. Its arguments are the user's main class, then the program's arguments.
+ */
 public final class JoinedMain {
     private JoinedMain() {}
 

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 import org.oshmem.JobFailedException;
 import org.oshmem.spi.Bootstrap;
 
-/** A launched process's bootstrap. If the launcher dies, it ends the process. */
+/** The bootstrap of a process that {@code oshmem run} started. It halts the process if the launcher dies. */
 final class LauncherLink implements Bootstrap {
     private static volatile @Nullable LauncherLink ofThisProcess;
 
@@ -50,7 +50,7 @@ final class LauncherLink implements Bootstrap {
             ofThisProcess = start.threads() ? null : link;
             return link;
         } catch (IOException e) {
-            throw orphaned(start);
+            throw haltWithoutLauncher(start);
         }
     }
 
@@ -69,11 +69,11 @@ final class LauncherLink implements Bootstrap {
                 deliver(wire.receive());
             }
         } catch (IOException e) {
-            throw orphaned(start);
+            throw haltWithoutLauncher(start);
         }
     }
 
-    private static AssertionError orphaned(PeMain.Start start) {
+    private static AssertionError haltWithoutLauncher(PeMain.Start start) {
         ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
         Wire.deleteJobFolder(start.folder());
         Runtime.getRuntime().halt(1);
@@ -100,7 +100,7 @@ final class LauncherLink implements Bootstrap {
                             try {
                                 wire.send(new Wire.Message(kind, number, body));
                             } catch (IOException e) {
-                                throw orphaned(start);
+                                throw haltWithoutLauncher(start);
                             }
                         },
                         sender)

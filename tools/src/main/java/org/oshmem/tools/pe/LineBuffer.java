@@ -20,7 +20,7 @@ public final class LineBuffer extends OutputStream {
         this.tag = tag.getBytes(UTF_8);
     }
 
-    /** Open MPI's tag. */
+    /** The line prefix in the format of Open MPI's {@code --tag-output}. */
     public static String tag(int rank, String stream) {
         return "[1," + rank + "]<" + stream + ">: ";
     }

@@ -13,7 +13,7 @@ public final class LineSink {
     private final OutputStream out;
     private final Runnable onBroken;
 
-    /** The writer whose line is still open, because it ended, or outgrew its buffer, without a newline. */
+    /** The writer whose last output did not end in a newline, or null. Another writer must start a new line first. */
     private @Nullable Object unfinished;
 
     /** {@code onBroken} runs when nobody reads the stream any more. */

@@ -22,7 +22,7 @@ public final class MainMethod {
         this.method = method;
     }
 
-    /** Finds it, or throws {@link ShmemException} if the class is missing or has no main method */
+    /** Finds the main method, or throws {@link ShmemException} if the class is missing or has none. */
     public static MainMethod of(String className, ClassLoader loader) {
         try {
             Class<?> type = Class.forName(className, false, loader);
@@ -54,7 +54,7 @@ public final class MainMethod {
         for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
             methods.addAll(List.of(owner.getDeclaredMethods()));
         }
-        methods.addAll(List.of(type.getMethods())); // for the defaults of interfaces
+        methods.addAll(List.of(type.getMethods())); // includes default methods of interfaces
         for (Method method : methods) {
             if (method.getName().equals("main")
                     && method.getReturnType() == void.class

@@ -70,7 +70,9 @@ public final class PeMain {
         });
     }
 
-    /** The PE that threw prints its stack. Those that only heard of the failure say nothing: the launcher does. */
+    /**
+     * The PE that threw prints its stack trace. The other PEs print nothing, since the launcher reports the failure.
+     */
     private static void report(Throwable thrown, Start start, LauncherLink link) {
         JobFailedException failure = thrown instanceof JobFailedException known
                 ? known

@@ -8,16 +8,19 @@ import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps apart the lines of PEs that are threads, by giving each its own buffer behind System.out and System.err. */
+/**
+ * Keeps the lines of PEs that are threads from mixing, by giving each PE its own buffer behind System.out and
+ * System.err.
+ */
 final class ThreadOutput {
     private static final int BROKEN_PIPE = 141;
 
-    private final List<Switch> streams;
+    private final List<PerPeStream> streams;
 
     ThreadOutput(boolean tagged) {
-        Switch out = new Switch(
+        PerPeStream out = new PerPeStream(
                 new LineSink(FileDescriptor.out, () -> Runtime.getRuntime().halt(BROKEN_PIPE)), "stdout", tagged);
-        Switch err = new Switch(new LineSink(FileDescriptor.err, () -> {}), "stderr", tagged);
+        PerPeStream err = new PerPeStream(new LineSink(FileDescriptor.err, () -> {}), "stderr", tagged);
         streams = List.of(out, err);
         System.setOut(new PrintStream(out, true, System.out.charset()));
         System.setErr(new PrintStream(err, true, System.err.charset()));
@@ -25,12 +28,12 @@ final class ThreadOutput {
                 .addShutdownHook(new Thread(() -> streams.forEach(stream -> stream.all.forEach(LineBuffer::close))));
     }
 
-    /** What this thread and those it starts print is that PE's. */
+    /** Attributes the output of this thread, and of the threads that it starts, to PE {@code rank}. */
     void claim(int rank) {
         streams.forEach(stream -> stream.claim(rank));
     }
 
-    private static final class Switch extends OutputStream {
+    private static final class PerPeStream extends OutputStream {
         private final LineSink sink;
         private final String name;
         private final boolean tagged;
@@ -39,11 +42,11 @@ final class ThreadOutput {
         @SuppressWarnings("ThreadLocalUsage") // one for each of the two streams
         private final InheritableThreadLocal<@Nullable LineBuffer> mine = new InheritableThreadLocal<>();
 
-        Switch(LineSink sink, String name, boolean tagged) {
+        PerPeStream(LineSink sink, String name, boolean tagged) {
             this.sink = sink;
             this.name = name;
             this.tagged = tagged;
-            all.add(new LineBuffer(sink, "")); // for threads of no PE
+            all.add(new LineBuffer(sink, "")); // for threads that belong to no PE
         }
 
         void claim(int rank) {

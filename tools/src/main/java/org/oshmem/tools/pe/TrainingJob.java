@@ -4,7 +4,10 @@ import java.util.Arrays;
 import org.oshmem.Shmem;
 import org.oshmem.SymmetricLongs;
 
-/** The job that {@code tools/train-startup} runs: it goes through what most programs do first. */
+/**
+ * The job that {@code tools/train-startup} runs to fill the AOT cache. It makes the calls that most programs start
+ * with.
+ */
 public final class TrainingJob {
     private TrainingJob() {}
 

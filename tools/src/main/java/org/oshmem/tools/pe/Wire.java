@@ -21,11 +21,13 @@ public final class Wire implements AutoCloseable {
     private static final int HEADER_BYTES = 3 * Integer.BYTES;
 
     public enum Kind {
-        /** Both ways, first: the process's rank. */
+        /** The first message in each direction. Its number is the process's rank. */
         HELLO,
         /** To the launcher: one PE's bytes. Back: everyone's, {@linkplain Wire#pack packed}. */
         GATHER,
-        /** Both ways: the culprit, and the reason as text. */
+        /**
+         * In either direction: the job has failed. The number is the PE at fault, and the body is the reason as text.
+         */
         FAIL,
         /** To the launcher: end the job with this status. */
         EXIT,
@@ -52,7 +54,7 @@ public final class Wire implements AutoCloseable {
         return UnixDomainSocketAddress.of(jobFolder.resolve("socket"));
     }
 
-    /** The launcher and its orphans may all try at once, so what has gone already is no error. */
+    /** Deletes recursively and ignores errors, since the launcher and PEs that have lost it may all try at once. */
     public static void deleteJobFolder(Path path) {
         File[] children = Files.isSymbolicLink(path) ? null : path.toFile().listFiles();
         for (File child : children == null ? new File[0] : children) {
@@ -79,9 +81,9 @@ public final class Wire implements AutoCloseable {
     }
 
     /**
-     * For one thread at a time.
+     * Reads the next message. Only one thread may receive at a time.
      *
-     * @throws ProtocolException if the bytes are no message
+     * @throws ProtocolException if the bytes are not a valid message
      */
     public Message receive() throws IOException {
         ByteBuffer header = read(HEADER_BYTES);

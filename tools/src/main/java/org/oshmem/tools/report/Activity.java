@@ -27,7 +27,7 @@ enum Activity {
         };
     }
 
-    /** Its place in {@link #values}, and in the style sheet's colours. */
+    /** Its index in {@link #values}, which also selects its colour in the style sheet. */
     @SuppressWarnings("EnumOrdinal") // never stored
     int index() {
         return ordinal();

@@ -2,7 +2,7 @@ package org.oshmem.tools.report;
 
 import java.util.Comparator;
 
-/** Each kind of call with its algorithm, the longest first. */
+/** A table with a row for each kind of call and algorithm, sorted by total time. */
 final class CallsTable {
     private CallsTable() {}
 

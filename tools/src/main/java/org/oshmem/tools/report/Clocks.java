@@ -4,33 +4,32 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
- * Puts PEs on one time axis, in the order in which they are read. PEs of a host share a clock. A new host is set by the
- * quickest call in which it met a PE already placed: both were in that call at some instant, so lining up its middles is
- * wrong by at most its mean length. Failing that, the wall clocks are trusted.
+ * Puts the PEs on one time axis, in the order in which they are read. PEs on one host share a clock. A new host is
+ * aligned by the shortest collective call that it shared with a PE already placed: both were inside that call at some
+ * instant, so lining up the midpoints is wrong by at most the mean of the two durations. If there is no such call, wall
+ * clocks are used.
  */
 final class Clocks {
     private final Map<Integer, PeTimeline> firstOnClock = new LinkedHashMap<>();
     private double bestError = Double.POSITIVE_INFINITY;
     private double bestOffset;
 
-    /** In microseconds, over the hosts that calls have set. */
+    /** The largest error bound, in microseconds, among the hosts that were aligned by a call. */
     double worstError;
 
     int setByWallClock;
 
-    /** The PE that is being read was in that call too. */
-    void compare(Meeting meeting, double start, double duration) {
-        double error = (meeting.witnessDuration + duration) / 2;
+    /** Considers a call for alignment. {@code start} and {@code duration} are those of the PE being read. */
+    void compare(MatchedCall call, double start, double duration) {
+        double error = (call.referenceDuration + duration) / 2;
         if (error < bestError) {
             bestError = error;
-            bestOffset = meeting.witness.offset
-                    + meeting.witnessStart
-                    + meeting.witnessDuration / 2
-                    - (start + duration / 2);
+            bestOffset =
+                    call.reference.offset + call.referenceStart + call.referenceDuration / 2 - (start + duration / 2);
         }
     }
 
-    /** That PE has been read. */
+    /** Sets the PE's offset, once its whole timeline has been read. */
     void place(PeTimeline pe) {
         PeTimeline neighbour = firstOnClock.putIfAbsent(pe.header.clock(), pe);
         if (neighbour != null) {

@@ -9,11 +9,11 @@ import java.util.stream.IntStream;
 
 /** Works out which PE the others waited for, by matching the members' records of each collective call. */
 final class Delays {
-    /** Calls of which some members are still to be read. About 200 bytes each. */
+    /** The most calls to keep while some of their members are still unread. Each takes about 200 bytes. */
     static final int MAX_OPEN = 250_000;
 
-    /** Nobody leaves these before all have entered, if they have data. */
-    private static final Set<String> ALL_MEET =
+    /** Collectives that no member can leave before all have entered, unless they move no data. */
+    private static final Set<String> SYNCHRONIZING =
             Set.of("barrier", "alltoall", "alltoalls", "fcollect", "reduce", "reduce_scatter");
 
     private record CallId(long team, int first, long number) {}
@@ -23,12 +23,15 @@ final class Delays {
 
     final long[] times;
 
-    /** Members' records of calls in which one can wait for another, and those of them whose calls were seen whole. */
+    /**
+     * How many records are of calls in which members wait for each other. {@code matched} counts those whose call was
+     * found on every member.
+     */
     long eligible;
 
     long matched;
 
-    private final Map<CallId, Meeting> open = new HashMap<>();
+    private final Map<CallId, MatchedCall> open = new HashMap<>();
     private final Clocks clocks;
 
     Delays(int nPes, Clocks clocks) {
@@ -49,28 +52,28 @@ final class Delays {
                 || (args.whole("bytes") == 0 && !name.equals("barrier"))) {
             return;
         }
-        boolean allMeet = ALL_MEET.contains(name);
+        boolean synchronizes = SYNCHRONIZING.contains(name);
         int members = (int) args.whole("members", 1, caused.length);
-        if (members == 1 || !(allMeet || name.equals("broadcast"))) {
+        if (members == 1 || !(synchronizes || name.equals("broadcast"))) {
             return;
         }
         eligible++;
         CallId id = new CallId(args.whole("team"), args.pe("first", caused.length), args.whole("number"));
-        Meeting meeting = open.get(id);
-        if (meeting == null) {
+        MatchedCall call = open.get(id);
+        if (call == null) {
             if (open.size() == MAX_OPEN) {
                 return;
             }
-            meeting = new Meeting(pe, start, duration, members);
-            open.put(id, meeting);
-        } else if (allMeet && meeting.witness != pe) {
-            clocks.compare(meeting, start, duration);
+            call = new MatchedCall(pe, start, duration, members);
+            open.put(id, call);
+        } else if (synchronizes && call.reference != pe) {
+            clocks.compare(call, start, duration);
         }
-        if (meeting.add(pe, start, duration, allMeet || args.isTrue("root"))) {
+        if (call.add(pe, start, duration, synchronizes || args.isTrue("root"))) {
             open.remove(id);
-            matched += meeting.members();
-            if (meeting.awaitedPe() >= 0) {
-                blame(meeting.awaitedPe(), meeting.waitedMicros());
+            matched += call.members();
+            if (call.awaitedPe() >= 0) {
+                blame(call.awaitedPe(), call.waitedMicros());
             }
         }
     }

@@ -5,7 +5,10 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ShmemException;
 
-/** The plain values of one JSON object, checked as they are asked for. Reused from record to record. */
+/**
+ * The scalar fields of one JSON object. Each getter checks its field's type and range. One instance is reused for all
+ * records.
+ */
 final class Fields {
     private static final int MAX_FIELDS = 64;
 
@@ -51,7 +54,7 @@ final class Fields {
         return Objects.equals(get(name), true);
     }
 
-    /** Empty if there is none. */
+    /** A string field, or "" if it is missing. */
     String text(String name) {
         return switch (get(name)) {
             case null -> "";
@@ -74,7 +77,7 @@ final class Fields {
         throw wrong(name, "a whole number from " + min + " to " + max);
     }
 
-    /** As a double, whose sums cannot overflow and are exact up to 2^53. */
+    /** A non-negative count, as a double so that sums cannot overflow. They are exact up to 2^53. */
     double amount(String name) {
         return (double) whole(name, 0, Long.MAX_VALUE);
     }

@@ -7,7 +7,7 @@ final class HeatMapChart {
     private static final int MARGIN = 52;
     private static final int SIDE = 320;
 
-    /** So that a little traffic is never taken for none. */
+    /** The lowest opacity of a cell, so that a little traffic does not look like none. */
     private static final double FAINTEST = 0.12;
 
     private HeatMapChart() {}

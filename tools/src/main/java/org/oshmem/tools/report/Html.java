@@ -2,11 +2,17 @@ package org.oshmem.tools.report;
 
 import java.util.Collection;
 
-/** Markup in which only the templates, all literals, can make elements: every value is escaped. */
+/**
+ * Builds HTML from templates, which must be trusted text. Every substituted value is escaped, so a trace cannot inject
+ * markup.
+ */
 final class Html {
     private final StringBuilder markup = new StringBuilder();
 
-    /** Appends {@code template} with a value for each {@code {}}. An attribute's must be in single quotes. */
+    /**
+     * Appends {@code template}, replacing each {@code {}} with the next value. Attribute values must be in single
+     * quotes.
+     */
     Html add(String template, Object... values) {
         int from = 0;
         for (Object value : values) {

@@ -11,7 +11,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ShmemException;
 
-/** All that one pass over a trace tells. Its size depends on the number of PEs, and not on that of the calls. */
+/** The result of one pass over a trace. Its size depends on the number of PEs, not on the number of calls. */
 public final class JobSummary {
     private static final int MAX_NAMED = 8;
 
@@ -83,12 +83,12 @@ public final class JobSummary {
             case "job_failed" -> {
                 timeline.failedAt = time;
                 int culprit = (int) file.args.whole("culprit", Integer.MIN_VALUE, Integer.MAX_VALUE);
-                // The culprit's own account is the fullest.
+                // Prefer the record of the PE at fault, which has the most detail.
                 if (failure == null || culprit == timeline.header.pe()) {
                     failure = new Failure(culprit, file.args.text("reason"));
                 }
             }
-            default -> {} // for Perfetto, or a later release's
+            default -> {} // records for Perfetto only, or from a later release
         }
     }
 
@@ -115,7 +115,7 @@ public final class JobSummary {
         return timelines.stream().mapToDouble(pe -> pe.offset + pe.end).max().orElse(0);
     }
 
-    /** What the trace lacks, in sentences with no text of the user's. */
+    /** Sentences that say what the trace lacks. They quote no text from the trace. */
     public List<String> caveats() {
         List<String> caveats = new ArrayList<>();
         if (!withoutTimeline.isEmpty()) {

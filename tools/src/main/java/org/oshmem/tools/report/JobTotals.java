@@ -27,12 +27,14 @@ final class JobTotals {
     final PeGroups groups;
     final Map<Kind, Sums> kinds = new LinkedHashMap<>();
 
-    /** Bytes, by the group that they came from and then the one that they went to. */
+    /**
+     * Bytes sent outside collectives, by source group and then destination group. {@code collective} is indexed alike.
+     */
     final double[][] direct;
 
     final double[][] collective;
 
-    /** Calls by activity, and then by k for sizes up to 2^k. */
+    /** Numbers of calls, by activity and then by size class: class k holds sizes above 2^(k-1), up to 2^k. */
     final double[][] sizes = new double[Activity.values().length][Long.SIZE];
 
     JobTotals(int nPes) {
@@ -41,14 +43,14 @@ final class JobTotals {
         collective = new double[groups.count()][groups.count()];
     }
 
-    /** Takes the records after the header. */
+    /** Adds the records of one PE's totals file, whose header has been read. */
     void add(int pe, TraceFile file) throws IOException {
         while (file.next()) {
             switch (file.record.text("name")) {
                 case "calls" -> addCalls(pe, file.args);
                 case "sizes" -> addSizes(file.args);
                 case "traffic" -> addTraffic(groups.of(pe), file.args);
-                default -> {} // a later release's
+                default -> {} // a record from a later release
             }
         }
     }

@@ -37,7 +37,8 @@ public final class JoinedTimeline {
         for (String name = in.nextFieldName(); name != null; name = in.nextFieldName()) {
             out.writeFieldName(name);
             if (in.nextToken().isNumeric() && name.equals("ts")) {
-                // Rounded apart, so that all of a PE's times move by the same nanoseconds and its calls cannot overlap.
+                // Round the offset separately, so that all of a PE's times shift equally and its calls cannot come to
+                // overlap.
                 out.writeNumber(
                         BigDecimal.valueOf(Math.round(in.getDoubleValue() * 1e3) + Math.round(offset * 1e3), 3));
             } else {

@@ -1,7 +1,7 @@
 package org.oshmem.tools.report;
 
 /**
- * Who wrote a file.
+ * The header of a trace file, which identifies the PE that wrote it.
  *
  * @param clock the lowest PE that shares this one's clock
  * @param originNanos that clock's reading at the file's time 0

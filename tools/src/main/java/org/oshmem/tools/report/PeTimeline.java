@@ -4,7 +4,9 @@ package org.oshmem.tools.report;
 final class PeTimeline {
     final PeHeader header;
 
-    /** The whole records, header included. Later passes read no more, though a running job may have added some. */
+    /**
+     * The number of complete records, header included. Later passes stop there, even if a running job has added more.
+     */
     long records = 1;
 
     long calls;
@@ -18,7 +20,7 @@ final class PeTimeline {
     boolean isFull;
     boolean isClosed;
 
-    /** Added to the PE's times, it gives the job's. */
+    /** Add this to the PE's times to get times on the job's common axis. */
     double offset;
 
     PeTimeline(PeHeader header) {
@@ -32,7 +34,7 @@ final class PeTimeline {
         end = Math.max(end, lastCall);
     }
 
-    /** Where the timeline stops telling what the PE did. */
+    /** The time after which the PE's calls are no longer recorded. */
     double recordedEnd() {
         return isFull ? Math.max(0, lastCall) : end;
     }

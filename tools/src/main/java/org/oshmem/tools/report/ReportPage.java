@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 
-/** The whole page. It has no script and refers to nothing, and its policy tells the browser to allow neither. */
+/** Builds the page. It has no scripts and loads no other files, and its content security policy forbids both. */
 public final class ReportPage {
     private static final int MAX_HOSTS = 3;
 

@@ -10,7 +10,10 @@ import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
-/** What each PE was in, over time. Calls are summed into a fixed grid, so the chart's size does not depend on them. */
+/**
+ * Shows which calls each PE was in over time. Calls are summed into a fixed grid, so the chart's size does not depend
+ * on their number.
+ */
 final class TimelineChart {
     static final int COLUMNS = 500;
     private static final int SHADES = 4;
@@ -36,7 +39,8 @@ final class TimelineChart {
         this.groups = job.totals.groups;
         this.shown = job.timelines;
         this.from = from;
-        // A timeline that filled up early must not be squeezed by an idle PE's long one.
+        // If a timeline hit its size limit, end the axis at the last recorded call, or the calls would be squeezed into
+        // a corner.
         boolean anyFull = shown.stream().anyMatch(pe -> pe.isFull);
         double to = shown.stream()
                 .mapToDouble(pe -> pe.offset + (anyFull ? pe.lastCall : pe.end))
@@ -62,7 +66,7 @@ final class TimelineChart {
         return chart.draw();
     }
 
-    /** A second pass, since the first had to find the axis. */
+    /** Reads the PE's file a second time, since the grid's time range is known only after the first pass. */
     private void read(PeTimeline pe) throws IOException {
         double[][] row = busy[groups.of(pe.header.pe())];
         try (TraceFile file = new TraceFile(job.folder.timeline(pe.header.pe()))) {
@@ -138,10 +142,10 @@ final class TimelineChart {
                 share);
         html.add("<rect class='track' x='{}' y='{}' width='{}' height='{}'/>", left, y, right - left, height);
         runs(group, pes.size(), y + height / 2.0)
-                .forEach((look, path) -> html.add(
+                .forEach((style, path) -> html.add(
                         "<path class='{} s{}' stroke-width='{}' d='{}'/>",
-                        ACTIVITIES[look / SHADES].cssClass(),
-                        look % SHADES,
+                        ACTIVITIES[style / SHADES].cssClass(),
+                        style % SHADES,
                         height,
                         path));
         html.add("</g>");
@@ -150,25 +154,28 @@ final class TimelineChart {
         }
     }
 
-    /** A path for each look, with a stroke for each run of columns that have it. */
+    /** One SVG path for each {@link #style}, with a stroke for each run of adjacent columns in that style. */
     private Map<Integer, Html> runs(int group, int pes, double y) {
         Map<Integer, Html> paths = new TreeMap<>();
         for (int start = 0, end = 0; start < COLUMNS; start = end) {
-            int look = look(busy[group][start], pes);
-            while (end < COLUMNS && look(busy[group][end], pes) == look) {
+            int style = style(busy[group][start], pes);
+            while (end < COLUMNS && style(busy[group][end], pes) == style) {
                 end++;
             }
-            if (look >= 0) {
-                used.add(ACTIVITIES[look / SHADES]);
-                paths.computeIfAbsent(look, _ -> new Html())
+            if (style >= 0) {
+                used.add(ACTIVITIES[style / SHADES]);
+                paths.computeIfAbsent(style, _ -> new Html())
                         .add("M{} {}h{}", LEFT + start * COLUMN_WIDTH, y, (end - start) * COLUMN_WIDTH);
             }
         }
         return paths;
     }
 
-    /** The activity that took longest, and a shade for the share of all of them; -1 if there was no call. */
-    private int look(double[] cell, int pes) {
+    /**
+     * Encodes a cell's colour (its longest activity) and shade (its share of time in calls), or returns -1 if it has no
+     * calls.
+     */
+    private int style(double[] cell, int pes) {
         int longest = 0;
         double sum = 0;
         for (int activity = 0; activity < cell.length; activity++) {

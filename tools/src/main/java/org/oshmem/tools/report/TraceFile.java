@@ -16,7 +16,7 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ShmemException;
 
-/** Reads a timeline or a PE's totals, a record at a time. A file that stops anywhere gives its whole records. */
+/** Reads a PE's timeline or totals, one record at a time. A truncated file yields the records that are complete. */
 final class TraceFile implements Closeable {
     static final int VERSION = 1;
     static final long MAX_BYTES = 64L << 30;
@@ -64,7 +64,9 @@ final class TraceFile implements Closeable {
         }
     }
 
-    /** Reads the first record, which must be of that kind and of that PE. Null if the file stops before its end. */
+    /**
+     * Reads the header record and checks its kind and PE. Returns null if the file is cut off before the header ends.
+     */
     @Nullable
     PeHeader header(String kind, int pe, int nPes) throws IOException {
         if (!next()) {
@@ -94,12 +96,12 @@ final class TraceFile implements Closeable {
                 args.whole("originUnixMicros"));
     }
 
-    /** False at the end, be that where it should or not. */
+    /** Reads the next record. Returns false at the end of the file, even if the file is truncated. */
     boolean next() throws IOException {
         try {
             return !isComplete && readRecord();
         } catch (JsonProcessingException e) {
-            // The parser asks for more only when it has used all before, so this error is the end's.
+            // The parser reads more input only after using all it has, so an error after end-of-file means truncation.
             if (hasRunOut && !isComplete) {
                 return false;
             }
@@ -109,7 +111,7 @@ final class TraceFile implements Closeable {
         }
     }
 
-    /** Whether the file has ended as its writer meant it to. */
+    /** Whether the closing bracket has been read, which shows that the file is not truncated. */
     boolean isComplete() {
         return isComplete;
     }
@@ -147,7 +149,7 @@ final class TraceFile implements Closeable {
             if (token == JsonToken.START_OBJECT && into == record && name.equals("args")) {
                 readObject(args);
             } else if (token.isStructStart()) {
-                parser.skipChildren(); // a later release's
+                parser.skipChildren(); // a field from a later release
             } else if (token == JsonToken.VALUE_STRING) {
                 into.put(name, parser.getText());
             } else if (token.isBoolean()) {

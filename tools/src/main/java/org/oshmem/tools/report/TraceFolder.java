@@ -65,7 +65,10 @@ public final class TraceFolder {
         }
     }
 
-    /** Refuses, before the long reading, a file that cannot or must not be written. */
+    /**
+     * Rejects an output file that cannot be written or would overwrite the trace. Call it before the slow reading
+     * starts.
+     */
     public static void checkOutput(Path file) throws IOException {
         if (Files.isDirectory(file)) {
             throw new ShmemException(file + " is a folder; name a file to write.");
@@ -83,7 +86,7 @@ public final class TraceFolder {
         }
     }
 
-    /** At most two, which is enough to refuse. */
+    /** The distinct job sizes in the file names. It stops at two, which is enough to detect mixed traces. */
     private static List<Integer> jobSizes(Path folder) throws IOException {
         try (Stream<Path> files = Files.list(folder)) {
             return files.map(file -> NAME.matcher(String.valueOf(file.getFileName())))
@@ -100,7 +103,7 @@ public final class TraceFolder {
         return nPes;
     }
 
-    /** Without the folders above it, which a page that is passed on need not tell. */
+    /** The folder's name without its path, which a page that gets shared should not reveal. */
     String name() {
         return String.valueOf(folder.toAbsolutePath().normalize().getFileName());
     }

@@ -32,7 +32,7 @@ extern "C" __global__ void __launch_bounds__(512)
     });
 }
 
-// Each thread has a word. The time ends when the last put has arrived.
+// Each thread puts one word per iteration. The time ends when the last put has arrived.
 extern "C" __global__ void __launch_bounds__(512)
     thread_put_rate(Shmem shmem, double* dest, const double* source, i64, i64 iterations, u64* nanos) {
     u32 own = Block().rank();
@@ -42,12 +42,13 @@ extern "C" __global__ void __launch_bounds__(512)
     });
 }
 
-// One thread reads the next PE's word. A second block, if there is one, meanwhile puts to the PE before, until that is done.
+// One thread repeatedly reads a word from the next PE. A second block, if launched, puts to the previous PE until the
+// reader has finished.
 extern "C" __global__ void __launch_bounds__(512)
     thread_get(Shmem shmem, double* dest, const double* source, double* bulk, i64 bulk_count, i64 iterations, u64* nanos) {
     if (Block().index() == 0 && Block().rank() == 0) {
         time_calls(Thread(), iterations, nanos, [&] { *dest = shmem.g(source, next_pe(shmem)); });
-        detail::atomic_update<u64>(detail::ADD, nanos, 1);  // even a clock that has not moved must end the puts
+        detail::atomic_update<u64>(detail::ADD, nanos, 1);  // nonzero stops the other block, even if the time was 0
     }
     while (Block().index() == 1 && Block().all(*(volatile u64*)nanos == 0 && !shmem.aborted())) {
         shmem.put(Block(), bulk, bulk + bulk_count, bulk_count, (shmem.my_pe() + shmem.n_pes() - 1) % shmem.n_pes());
