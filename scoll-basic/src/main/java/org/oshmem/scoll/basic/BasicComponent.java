@@ -18,20 +18,21 @@ import org.oshmem.spi.Collective;
 import org.oshmem.spi.Group;
 import org.oshmem.spi.ScollComponent;
 
-/** Offers an algorithm for every collective and size, so that something always can run. */
+/** Offers an algorithm for every collective and size, as the fallback when no other component has one. */
 public final class BasicComponent implements ScollComponent {
     /** An algorithm by the name that users give, and the scratch memory that it needs. */
-    private record Named(String name, Function<AlgorithmContext, Algorithm> factory, ToLongFunction<Group> scratch) {
-        static Named linked(String name, Function<AlgorithmContext, Algorithm> factory) {
-            return new Named(name, factory, Links::scratchBytes);
+    private record NamedAlgorithm(
+            String name, Function<AlgorithmContext, Algorithm> factory, ToLongFunction<Group> scratch) {
+        static NamedAlgorithm signalling(String name, Function<AlgorithmContext, Algorithm> factory) {
+            return new NamedAlgorithm(name, factory, SignallingAlgorithm::scratchBytes);
         }
 
-        static Named chunked(String name, Function<AlgorithmContext, Algorithm> factory) {
-            return new Named(name, factory, ChunkedReduce::scratchBytes);
+        static NamedAlgorithm chunked(String name, Function<AlgorithmContext, Algorithm> factory) {
+            return new NamedAlgorithm(name, factory, ChunkedReduce::scratchBytes);
         }
 
-        static Named flagged(String name, Function<AlgorithmContext, Algorithm> factory) {
-            return new Named(name, factory, DisseminationBarrier::scratchBytes);
+        static NamedAlgorithm withBarrier(String name, Function<AlgorithmContext, Algorithm> factory) {
+            return new NamedAlgorithm(name, factory, DisseminationBarrier::scratchBytes);
         }
 
         Candidate offer(Collective collective, Group group) {
@@ -39,11 +40,14 @@ public final class BasicComponent implements ScollComponent {
         }
     }
 
-    /** A parameter and what it chooses from. The order gives the numbers, which are Open MPI's where it has any. */
-    private record Menu(Param<String> param, List<Named> algorithms) {
-        static Menu of(String collective, String byDefault, Named... algorithms) {
-            List<String> names = Stream.of(algorithms).map(Named::name).toList();
-            return new Menu(
+    /**
+     * A parameter and the algorithms that it chooses from. Users may also choose by position in the list, so the order
+     * follows Open MPI's numbering where there is one.
+     */
+    private record AlgorithmChoice(Param<String> param, List<NamedAlgorithm> algorithms) {
+        static AlgorithmChoice of(String collective, String byDefault, NamedAlgorithm... algorithms) {
+            List<String> names = Stream.of(algorithms).map(NamedAlgorithm::name).toList();
+            return new AlgorithmChoice(
                     Param.choice(collective + "_alg", byDefault, names)
                             .level(Level.TUNER_BASIC)
                             .sameOnAllPes()
@@ -51,9 +55,9 @@ public final class BasicComponent implements ScollComponent {
                     List.of(algorithms));
         }
 
-        /** The chosen one, and the others for rules to ask for. */
+        /** Offers the chosen algorithm as the default, and the others only for rules that name them. */
         void offer(Collective collective, Group group, Settings settings, List<Candidate> candidates) {
-            for (Named named : algorithms) {
+            for (NamedAlgorithm named : algorithms) {
                 Candidate candidate = named.offer(collective, group);
                 candidates.add(named.name().equals(settings.get(param)) ? candidate : candidate.onRequest());
             }
@@ -61,45 +65,46 @@ public final class BasicComponent implements ScollComponent {
     }
 
     private static final Param<Integer> PRIORITY = Param.priority(75);
-    private static final Menu BARRIER = Menu.of(
+    private static final AlgorithmChoice BARRIER = AlgorithmChoice.of(
             "barrier",
             "adaptive",
-            Named.linked("central_counter", CentralCounterBarrier::new),
-            Named.linked("tournament", TournamentBarrier::new),
-            Named.linked("recursive_doubling", RecursiveDoublingBarrier::new),
-            Named.flagged("dissemination", DisseminationBarrier::new),
-            Named.linked("basic", LinearBarrier::new),
-            new Named(
+            NamedAlgorithm.signalling("central_counter", CentralCounterBarrier::new),
+            NamedAlgorithm.signalling("tournament", TournamentBarrier::new),
+            NamedAlgorithm.signalling("recursive_doubling", RecursiveDoublingBarrier::new),
+            NamedAlgorithm.withBarrier("dissemination", DisseminationBarrier::new),
+            NamedAlgorithm.signalling("basic", LinearBarrier::new),
+            new NamedAlgorithm(
                     "adaptive",
                     BasicComponent::adaptiveBarrier,
-                    group -> Math.max(Links.scratchBytes(group), DisseminationBarrier.scratchBytes(group))));
-    private static final Menu BROADCAST = Menu.of(
+                    group -> Math.max(
+                            SignallingAlgorithm.scratchBytes(group), DisseminationBarrier.scratchBytes(group))));
+    private static final AlgorithmChoice BROADCAST = AlgorithmChoice.of(
             "broadcast",
             "binomial",
-            Named.linked("central_counter", CentralBroadcast::new),
-            Named.linked("binomial", BinomialBroadcast::new));
-    private static final Menu COLLECT = Menu.of(
+            NamedAlgorithm.signalling("central_counter", CentralBroadcast::new),
+            NamedAlgorithm.signalling("binomial", BinomialBroadcast::new));
+    private static final AlgorithmChoice COLLECT = AlgorithmChoice.of(
             "collect",
             "recursive_doubling",
-            Named.linked("central_counter", CentralCollect::new),
-            Named.linked("tournament", TournamentCollect::new),
-            Named.linked("recursive_doubling", RecursiveDoublingCollect::new),
-            Named.linked("ring", RingCollect::new));
-    private static final Menu REDUCE = Menu.of(
+            NamedAlgorithm.signalling("central_counter", CentralCollect::new),
+            NamedAlgorithm.signalling("tournament", TournamentCollect::new),
+            NamedAlgorithm.signalling("recursive_doubling", RecursiveDoublingCollect::new),
+            NamedAlgorithm.signalling("ring", RingCollect::new));
+    private static final AlgorithmChoice REDUCE = AlgorithmChoice.of(
             "reduce",
             "recursive_doubling",
-            Named.chunked("central_counter", CentralReduce::new),
-            Named.chunked("tournament", TournamentReduce::new),
-            Named.chunked("recursive_doubling", RecursiveDoublingReduce::new),
-            Named.chunked("linear", LinearReduce::new),
-            Named.chunked("log", LogReduce::new),
-            Named.chunked("ring", RingReduce::new),
-            Named.chunked("rabenseifner", RabenseifnerReduce::new));
-    private static final Menu ALLTOALL = Menu.of(
+            NamedAlgorithm.chunked("central_counter", CentralReduce::new),
+            NamedAlgorithm.chunked("tournament", TournamentReduce::new),
+            NamedAlgorithm.chunked("recursive_doubling", RecursiveDoublingReduce::new),
+            NamedAlgorithm.chunked("linear", LinearReduce::new),
+            NamedAlgorithm.chunked("log", LogReduce::new),
+            NamedAlgorithm.chunked("ring", RingReduce::new),
+            NamedAlgorithm.chunked("rabenseifner", RabenseifnerReduce::new));
+    private static final AlgorithmChoice ALLTOALL = AlgorithmChoice.of(
             "alltoall",
             "linear",
-            Named.flagged("linear", LinearAlltoall::new),
-            Named.linked("pairwise", PairwiseAlltoall::new));
+            NamedAlgorithm.withBarrier("linear", LinearAlltoall::new),
+            NamedAlgorithm.signalling("pairwise", PairwiseAlltoall::new));
 
     /** For {@link ServiceLoader}. */
     public BasicComponent() {}
@@ -130,13 +135,13 @@ public final class BasicComponent implements ScollComponent {
         COLLECT.offer(Collective.FCOLLECT, group, settings, candidates);
         COLLECT.offer(Collective.COLLECT, group, settings, candidates);
         BARRIER.offer(Collective.BARRIER, group, settings, candidates);
-        // Those only put and get, so they serve device arrays too.
+        // The algorithms above only put and get, and never compute on the data, so they serve device arrays too.
         candidates.addAll(candidates.stream()
                 .map(candidate -> candidate.in(MemorySpace.DEVICE))
                 .toList());
         REDUCE.offer(Collective.REDUCE, group, settings, candidates);
         for (Collective collective : List.of(Collective.REDUCE_SCATTER, Collective.INSCAN, Collective.EXSCAN)) {
-            candidates.add(Named.flagged("linear", context -> new LinearFold(context, collective))
+            candidates.add(NamedAlgorithm.withBarrier("linear", context -> new LinearFold(context, collective))
                     .offer(collective, group));
         }
         return Offer.of(settings.get(PRIORITY), () -> candidates);

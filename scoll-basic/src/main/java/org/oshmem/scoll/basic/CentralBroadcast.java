@@ -3,8 +3,8 @@ package org.oshmem.scoll.basic;
 import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Call;
 
-/** Every member reads the root's source, and counts itself done on the root. */
-final class CentralBroadcast extends Links {
+/** Every member reads the root's source, and then increments a counter on the root to say that it has finished. */
+final class CentralBroadcast extends SignallingAlgorithm {
     CentralBroadcast(AlgorithmContext context) {
         super(context);
     }
@@ -21,9 +21,9 @@ final class CentralBroadcast extends Links {
             spml.get(call.dest(), call.destOffset(), call.source(), call.sourceOffset(), call.bytes(), root);
         }
         if (me == root) {
-            awaitCountOfOthers();
+            awaitSharedCounter();
         } else {
-            countIn(root);
+            incrementSharedCounter(root);
         }
     }
 }

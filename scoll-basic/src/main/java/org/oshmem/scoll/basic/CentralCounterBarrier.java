@@ -4,7 +4,7 @@ import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Call;
 
 /** Every member adds to one counter on member 0, which then releases each. Two steps, with n - 1 messages in each. */
-final class CentralCounterBarrier extends Links {
+final class CentralCounterBarrier extends SignallingAlgorithm {
     CentralCounterBarrier(AlgorithmContext context) {
         super(context);
     }
@@ -12,10 +12,10 @@ final class CentralCounterBarrier extends Links {
     @Override
     public void run(Call call) {
         if (me == 0) {
-            awaitCountOfOthers();
+            awaitSharedCounter();
             signalOthers();
         } else {
-            countIn(0);
+            incrementSharedCounter(0);
             await(0);
         }
     }

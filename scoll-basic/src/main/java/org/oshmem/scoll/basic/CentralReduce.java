@@ -3,7 +3,10 @@ package org.oshmem.scoll.basic;
 import org.oshmem.spi.Accumulator;
 import org.oshmem.spi.AlgorithmContext;
 
-/** Member 0 reads and combines everyone's data; everyone reads the result, and counts itself done there. */
+/**
+ * Member 0 reads and combines everyone's data. The others read the result, and increment its counter when they have
+ * finished.
+ */
 final class CentralReduce extends ChunkedReduce {
     CentralReduce(AlgorithmContext context) {
         super(context);
@@ -12,15 +15,15 @@ final class CentralReduce extends ChunkedReduce {
     @Override
     void reduce(Accumulator sum, int count) {
         if (me != 0) {
-            meet(0);
-            adopt(sum, 0, 0, count);
-            countIn(0);
+            signalAndAwait(0);
+            fetchResult(sum, 0, 0, count);
+            incrementSharedCounter(0);
             return;
         }
         for (int peer = 1; peer < n; peer++) {
-            absorb(sum, peer, count);
+            awaitAndCombine(sum, peer, count);
         }
         signalOthers();
-        awaitCountOfOthers();
+        awaitSharedCounter();
     }
 }

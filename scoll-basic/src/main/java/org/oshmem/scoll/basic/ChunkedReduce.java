@@ -6,10 +6,11 @@ import org.oshmem.spi.Call;
 import org.oshmem.spi.Group;
 
 /**
- * What the reductions share. They go a chunk at a time, through a <em>work</em> buffer of partial results in scratch
- * memory. So their memory is bounded, they work in place, and half precision is rounded only once.
+ * The base of the reductions. They process one chunk at a time, in a <em>work</em> buffer of partial results in scratch
+ * memory. That bounds their memory, lets source and dest be the same array, and rounds half-precision results only
+ * once.
  */
-abstract class ChunkedReduce extends Links {
+abstract class ChunkedReduce extends SignallingAlgorithm {
     private static final int CHUNK_BYTES = 16 << 10;
 
     private final long work;
@@ -19,15 +20,18 @@ abstract class ChunkedReduce extends Links {
 
     ChunkedReduce(AlgorithmContext context) {
         super(context);
-        this.work = context.scratchOffset() + Links.scratchBytes(context.group());
+        this.work = context.scratchOffset() + SignallingAlgorithm.scratchBytes(context.group());
         this.inbox = work + CHUNK_BYTES;
     }
 
     static long scratchBytes(Group group) {
-        return Links.scratchBytes(group) + 2 * CHUNK_BYTES;
+        return SignallingAlgorithm.scratchBytes(group) + 2 * CHUNK_BYTES;
     }
 
-    /** Leaves the reduction of the members' work buffers in each, with no peer still using this member's buffers. */
+    /**
+     * Reduces all members' work buffers, and leaves the result in each. On return, no peer may still be using this
+     * member's buffers.
+     */
     abstract void reduce(Accumulator sum, int count);
 
     @Override
@@ -58,7 +62,7 @@ abstract class ChunkedReduce extends Links {
         return (long) elements * sum.partialBytes();
     }
 
-    /** Where part {@code part} of {@code parts} starts. Even, so that no complex number is cut. */
+    /** The first element of part {@code part} of {@code parts}. It is even, so that no complex number is split. */
     static int boundary(int count, int part, int parts) {
         return (int) Math.min(count, (count + 1L) / 2 * part / parts * 2);
     }
@@ -68,18 +72,24 @@ abstract class ChunkedReduce extends Links {
         spml.get(scratch, inbox + bytes(sum, from), scratch, work + bytes(sum, from), bytes(sum, to - from), peer);
     }
 
-    /** Reads them into the work buffer itself. */
-    final void adopt(Accumulator sum, int peer, int from, int to) {
+    /** Copies elements {@code from} to {@code to - 1} of a peer's work buffer over this member's own. */
+    final void fetchResult(Accumulator sum, int peer, int from, int to) {
         spml.get(scratch, work + bytes(sum, from), scratch, work + bytes(sum, from), bytes(sum, to - from), peer);
     }
 
-    /** Writes this member's work to a peer's inbox, or over its work. */
+    /**
+     * Writes this member's work buffer to a peer and signals it. A final result goes to the peer's work buffer,
+     * anything else to its inbox.
+     */
     final void send(Accumulator sum, int peer, int count, boolean isResult) {
         spml.put(scratch, isResult ? work : inbox, scratch, work, bytes(sum, count), peer);
         signal(peer);
     }
 
-    /** Combines the inbox into the work. The lower member's goes on the left, so two partners get the same bits. */
+    /**
+     * Combines the inbox into the work buffer. The lower-numbered member's value is always the left operand, so both
+     * partners get bit-identical results.
+     */
     final void combine(Accumulator sum, int peer, int from, int to) {
         for (int i = from; i < to; i += Accumulator.BLOCK) {
             sum.startPartial(
@@ -90,17 +100,17 @@ abstract class ChunkedReduce extends Links {
         }
     }
 
-    /** Waits until a peer's work is ready, and combines all of it. */
-    final void absorb(Accumulator sum, int peer, int count) {
+    /** Waits for a peer's signal, then reads its whole work buffer and combines it into this member's. */
+    final void awaitAndCombine(Accumulator sum, int peer, int count) {
         await(peer);
         fetch(sum, peer, 0, count);
         combine(sum, peer, 0, count);
     }
 
-    /** Offers this member's work to a peer, and takes the result from it. */
-    final void delegate(Accumulator sum, int peer, int count) {
-        meet(peer);
-        adopt(sum, peer, 0, count);
+    /** Lets a peer read this member's work buffer and reduce on its behalf, then reads the result from that peer. */
+    final void reduceThrough(Accumulator sum, int peer, int count) {
+        signalAndAwait(peer);
+        fetchResult(sum, peer, 0, count);
         signal(peer);
     }
 }

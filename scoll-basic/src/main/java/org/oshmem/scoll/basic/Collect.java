@@ -3,8 +3,11 @@ package org.oshmem.scoll.basic;
 import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Call;
 
-/** What the collects share: each member puts its block in its own dest, and the rest is copying between dests. */
-abstract class Collect extends Links {
+/**
+ * The base of the collects. Each member copies its block into its own dest, and the subclass then copies blocks between
+ * the members' dests.
+ */
+abstract class Collect extends SignallingAlgorithm {
     Collect(AlgorithmContext context) {
         super(context);
     }
@@ -18,12 +21,15 @@ abstract class Collect extends Links {
                 call.sourceOffset(),
                 call.blockStart(me + 1) - call.blockStart(me),
                 me);
-        spread(call);
+        exchangeBlocks(call);
     }
 
-    abstract void spread(Call call);
+    abstract void exchangeBlocks(Call call);
 
-    /** Reads the blocks of members {@code first} to {@code end - 1}, as far as there are such, from a peer's dest. */
+    /**
+     * Reads the blocks of members {@code first} to {@code end - 1} from a peer's dest. The range is clipped to the
+     * team.
+     */
     final void fetch(Call call, int peer, int first, int end) {
         long start = call.blockStart(Math.min(first, n));
         long at = call.destOffset() + start;

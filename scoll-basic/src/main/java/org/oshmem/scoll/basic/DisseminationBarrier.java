@@ -11,7 +11,7 @@ import org.oshmem.spi.Segments;
  * Dissemination barrier (Hensgen, Finkel and Manber, 1988): ceil(log2 n) rounds for any n. In round k each PE signals
  * the PE 2^k ahead of it and waits for the one 2^k behind.
  *
- * <p>A peer can be one barrier ahead, never two, so two banks of flags take turns and nothing is reset.
+ * <p>A peer can be one barrier ahead, never two, so alternating between two sets of flags avoids any reset.
  */
 final class DisseminationBarrier implements Algorithm {
     private final AlgorithmContext context;
@@ -35,6 +35,7 @@ final class DisseminationBarrier implements Algorithm {
         for (long distance = 1; distance < n; distance *= 2, flag += 2 * Segments.FLAG_SPACING) {
             context.spml()
                     .postAtomic(AtomicOp.SWAP, context.scratch(), flag, Long.BYTES, value, (int) ((me + distance) % n));
+            // The wait's acquire load pairs with the atomic swap of the member behind.
             context.waiter().awaitEqual(context.scratch().segment(), flag, value, (int) ((me - distance + n) % n));
         }
     }

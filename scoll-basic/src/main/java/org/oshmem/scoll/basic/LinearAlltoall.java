@@ -10,7 +10,7 @@ import org.oshmem.spi.Spml;
  * Open MPI's basic all-to-all, strided or not: a put to each peer, starting with itself so that the PEs do not all aim
  * at one target, then quiet and a barrier.
  *
- * <p>Two things differ. A barrier comes first, so that no destination is written before its owner has entered. And a
+ * <p>It differs in two ways. A barrier comes first, so that no dest is written before its owner has entered. And a
  * strided block is one strided put, not a put for each element.
  */
 final class LinearAlltoall implements Algorithm {

@@ -10,16 +10,20 @@ import org.oshmem.spi.Memory;
 import org.oshmem.spi.Segments;
 import org.oshmem.spi.Spml;
 
-/** Reduce-scatter and the scans: each member reads the sources that its result needs, and folds them in order. */
+/**
+ * Reduce-scatter and the scans: each member reads the sources that its result needs, and combines them in member order.
+ */
 final class LinearFold implements Algorithm {
     private final DisseminationBarrier barrier;
     private final Spml spml;
     private final boolean isScan;
 
-    /** The members whose sources count, and which block of them. */
+    /** This member's result combines the sources of members 0 to {@code sources - 1}. */
     private final int sources;
 
+    /** Which block of each source it reads: its own for a reduce-scatter, and the only one for a scan. */
     private final int block;
+
     private final Memory buffer = Memory.of(MemorySegment.ofArray(new long[Accumulator.BLOCK]));
 
     LinearFold(AlgorithmContext context, Collective collective) {
@@ -55,7 +59,7 @@ final class LinearFold implements Algorithm {
                 }
             }
             if (inPlace) {
-                barrier.run(call); // the others have read what is about to change
+                barrier.run(call); // wait until the others have read the source that is about to be overwritten
             }
             long to = call.destOffset() + first * width;
             if (sources == 0) {

@@ -18,7 +18,7 @@ final class LinearReduce extends ChunkedReduce {
             return;
         }
         for (int peer = 1; peer < n; peer++) {
-            meet(peer);
+            signalAndAwait(peer);
             combine(sum, peer, 0, count);
         }
         for (int peer = 1; peer < n; peer++) {

@@ -12,7 +12,7 @@ final class LogReduce extends ChunkedReduce {
     @Override
     void reduce(Accumulator sum, int count) {
         for (int d = 1; d < span(me) && me + d < n; d *= 2) {
-            meet(me + d);
+            signalAndAwait(me + d);
             combine(sum, me + d, 0, count);
         }
         if (me != 0) {

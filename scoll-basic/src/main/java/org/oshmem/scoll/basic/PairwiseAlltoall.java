@@ -4,7 +4,7 @@ import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Call;
 
 /** In step k each member reads from the one k behind it and is read by the one k ahead, so no member has two readers. */
-final class PairwiseAlltoall extends Links {
+final class PairwiseAlltoall extends SignallingAlgorithm {
     PairwiseAlltoall(AlgorithmContext context) {
         super(context);
     }

@@ -4,8 +4,8 @@ import org.oshmem.spi.Accumulator;
 import org.oshmem.spi.AlgorithmContext;
 
 /**
- * Rabenseifner's reduction (2004): partners halve the range that each reduces, round by round, then double it again to
- * share the results. It moves as little as the ring, in 2 log2 n steps.
+ * Rabenseifner's reduction (2004): a reduce-scatter by recursive halving, then an all-gather by recursive doubling. It
+ * moves as little data as the ring, in only 2 log2 n steps.
  */
 final class RabenseifnerReduce extends ChunkedReduce {
     RabenseifnerReduce(AlgorithmContext context) {
@@ -14,31 +14,35 @@ final class RabenseifnerReduce extends ChunkedReduce {
 
     @Override
     void reduce(Accumulator sum, int count) {
-        if (me >= core) {
-            delegate(sum, me - core, count);
+        if (me >= powerOfTwo) {
+            reduceThrough(sum, me - powerOfTwo, count);
             return;
         }
-        if (me + core < n) {
-            absorb(sum, me + core, count);
+        if (me + powerOfTwo < n) {
+            awaitAndCombine(sum, me + powerOfTwo, count);
         }
-        for (int bit = core / 2; bit > 0; bit /= 2) {
-            int from = boundary(count, me & -bit, core);
-            int to = boundary(count, (me & -bit) + bit, core);
-            meet(me ^ bit);
+        for (int bit = powerOfTwo / 2; bit > 0; bit /= 2) {
+            int from = boundary(count, me & -bit, powerOfTwo);
+            int to = boundary(count, (me & -bit) + bit, powerOfTwo);
+            signalAndAwait(me ^ bit);
             fetch(sum, me ^ bit, from, to);
             combine(sum, me ^ bit, from, to);
         }
-        for (int bit = 1; bit < core; bit *= 2) {
+        for (int bit = 1; bit < powerOfTwo; bit *= 2) {
             int partner = me ^ bit;
-            meet(partner);
-            adopt(sum, partner, boundary(count, partner & -bit, core), boundary(count, (partner & -bit) + bit, core));
+            signalAndAwait(partner);
+            fetchResult(
+                    sum,
+                    partner,
+                    boundary(count, partner & -bit, powerOfTwo),
+                    boundary(count, (partner & -bit) + bit, powerOfTwo));
             signal(partner);
         }
-        for (int bit = 1; bit < core; bit *= 2) {
+        for (int bit = 1; bit < powerOfTwo; bit *= 2) {
             await(me ^ bit);
         }
-        if (me + core < n) {
-            meet(me + core);
+        if (me + powerOfTwo < n) {
+            signalAndAwait(me + powerOfTwo);
         }
     }
 }

@@ -10,29 +10,29 @@ final class RecursiveDoublingCollect extends Collect {
     }
 
     @Override
-    void spread(Call call) {
-        if (me >= core) {
-            meet(me - core);
-            fetchAllBut(call, me - core, me, me + 1);
-            signal(me - core);
+    void exchangeBlocks(Call call) {
+        if (me >= powerOfTwo) {
+            signalAndAwait(me - powerOfTwo);
+            fetchAllBut(call, me - powerOfTwo, me, me + 1);
+            signal(me - powerOfTwo);
             return;
         }
-        if (me + core < n) {
-            await(me + core);
-            fetch(call, me + core, me + core, me + core + 1);
+        if (me + powerOfTwo < n) {
+            await(me + powerOfTwo);
+            fetch(call, me + powerOfTwo, me + powerOfTwo, me + powerOfTwo + 1);
         }
-        for (int bit = 1; bit < core; bit *= 2) {
+        for (int bit = 1; bit < powerOfTwo; bit *= 2) {
             int partner = me ^ bit;
             int first = partner & -bit;
-            meet(partner);
+            signalAndAwait(partner);
             fetch(call, partner, first, first + bit);
-            fetch(call, partner, core + first, core + first + bit);
+            fetch(call, partner, powerOfTwo + first, powerOfTwo + first + bit);
             signal(partner);
         }
-        if (me + core < n) {
-            meet(me + core);
+        if (me + powerOfTwo < n) {
+            signalAndAwait(me + powerOfTwo);
         }
-        for (int bit = 1; bit < core; bit *= 2) {
+        for (int bit = 1; bit < powerOfTwo; bit *= 2) {
             await(me ^ bit);
         }
     }

@@ -11,21 +11,21 @@ final class RecursiveDoublingReduce extends ChunkedReduce {
 
     @Override
     void reduce(Accumulator sum, int count) {
-        if (me >= core) {
-            delegate(sum, me - core, count);
+        if (me >= powerOfTwo) {
+            reduceThrough(sum, me - powerOfTwo, count);
             return;
         }
-        if (me + core < n) {
-            absorb(sum, me + core, count);
+        if (me + powerOfTwo < n) {
+            awaitAndCombine(sum, me + powerOfTwo, count);
         }
-        for (int bit = 1; bit < core; bit *= 2) {
-            meet(me ^ bit);
+        for (int bit = 1; bit < powerOfTwo; bit *= 2) {
+            signalAndAwait(me ^ bit);
             fetch(sum, me ^ bit, 0, count);
-            meet(me ^ bit); // it has read what is about to change
+            signalAndAwait(me ^ bit); // wait until the partner has read the buffer that combine() overwrites
             combine(sum, me ^ bit, 0, count);
         }
-        if (me + core < n) {
-            meet(me + core);
+        if (me + powerOfTwo < n) {
+            signalAndAwait(me + powerOfTwo);
         }
     }
 }

@@ -10,7 +10,7 @@ final class RingCollect extends Collect {
     }
 
     @Override
-    void spread(Call call) {
+    void exchangeBlocks(Call call) {
         int left = (me - 1 + n) % n;
         int right = (me + 1) % n;
         for (int step = 1; step < n; step++) {

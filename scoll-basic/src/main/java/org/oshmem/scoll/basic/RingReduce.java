@@ -26,7 +26,9 @@ final class RingReduce extends ChunkedReduce {
                 fetch(sum, left, from, to);
                 combine(sum, left, from, to);
             } else {
-                adopt(sum, left, from, to); // final, so the right neighbour has long since read the old part
+                // Safe to overwrite: a part is final only after the right neighbour has read this member's partial
+                // result.
+                fetchResult(sum, left, from, to);
             }
         }
         signal(left);

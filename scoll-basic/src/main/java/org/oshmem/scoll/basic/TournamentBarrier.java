@@ -3,8 +3,11 @@ package org.oshmem.scoll.basic;
 import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Call;
 
-/** Tournament barrier (Hensgen, Finkel and Manber, 1988): losers report up a binomial tree, and are woken down it. */
-final class TournamentBarrier extends Links {
+/**
+ * Tournament barrier (Hensgen, Finkel and Manber, 1988): arrivals travel up a binomial tree, and the release travels
+ * back down.
+ */
+final class TournamentBarrier extends SignallingAlgorithm {
     TournamentBarrier(AlgorithmContext context) {
         super(context);
     }
@@ -15,7 +18,7 @@ final class TournamentBarrier extends Links {
             await(me + d);
         }
         if (me != 0) {
-            meet(me - span(me));
+            signalAndAwait(me - span(me));
         }
         for (int d = span(me) / 2; d > 0; d /= 2) {
             if (me + d < n) {

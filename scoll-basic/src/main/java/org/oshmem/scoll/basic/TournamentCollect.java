@@ -10,20 +10,20 @@ final class TournamentCollect extends Collect {
     }
 
     @Override
-    void spread(Call call) {
+    void exchangeBlocks(Call call) {
         for (int d = 1; d < span(me) && me + d < n; d *= 2) {
             await(me + d);
             fetch(call, me + d, me + d, me + 2 * d);
         }
         if (me != 0) {
             int parent = me - span(me);
-            meet(parent);
+            signalAndAwait(parent);
             fetchAllBut(call, parent, me, me + span(me));
             signal(parent);
         }
         for (int d = span(me) / 2; d > 0; d /= 2) {
             if (me + d < n) {
-                meet(me + d);
+                signalAndAwait(me + d);
             }
         }
     }
