@@ -5,20 +5,20 @@ import org.oshmem.spi.Call;
 import org.oshmem.spi.Segments;
 
 /** Large all-to-all with one copy: each member reads its blocks straight from the others' sources. */
-final class DirectAlltoall extends Direct {
+final class DirectAlltoall extends DirectAlgorithm {
     DirectAlltoall(AlgorithmContext context) {
         super(context);
     }
 
     @Override
-    void withPeers(Call call) {
+    void accessPeers(Call call) {
         for (int peer = Peers.next(me, n); peer != me; peer = Peers.next(peer, n)) {
             fetch(call, peer);
         }
     }
 
     @Override
-    void alone(Call call) {
+    void finishLocally(Call call) {
         fetch(call, me);
     }
 

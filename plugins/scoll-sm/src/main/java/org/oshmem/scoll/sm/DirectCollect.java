@@ -5,20 +5,20 @@ import org.oshmem.spi.Call;
 import org.oshmem.spi.Segments;
 
 /** Large collect and fcollect with one copy: each member reads the others' sources. */
-final class DirectCollect extends Direct {
+final class DirectCollect extends DirectAlgorithm {
     DirectCollect(AlgorithmContext context) {
         super(context);
     }
 
     @Override
-    void withPeers(Call call) {
+    void accessPeers(Call call) {
         for (int peer = Peers.next(me, n); peer != me; peer = Peers.next(peer, n)) {
             fetch(call, peer);
         }
     }
 
     @Override
-    void alone(Call call) {
+    void finishLocally(Call call) {
         fetch(call, me);
     }
 

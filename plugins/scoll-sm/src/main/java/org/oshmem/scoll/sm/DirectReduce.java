@@ -6,12 +6,14 @@ import org.oshmem.spi.Call;
 import org.oshmem.spi.Segments;
 
 /**
- * Large reduce and reduce-scatter. Each member folds one share of all the sources, in the members' order. For a reduce
- * it then writes that share to every dest; nobody else touches the share, so this works in place.
+ * Large reduce and reduce-scatter. Each member combines one share of all the sources, in member order. For a reduce it
+ * then writes that share to every member's dest. No other member touches the share, so this works in place.
  */
-final class DirectReduce extends Direct {
-    /** Up to so many bytes of all sources, folding everything costs less than writing to the others. */
-    private static final long MAX_UNSHARED_BYTES = 4096;
+final class DirectReduce extends DirectAlgorithm {
+    /**
+     * Up to this total size of all sources, it is faster for each member to reduce everything than to split the work.
+     */
+    private static final long MAX_UNSPLIT_BYTES = 4096;
 
     private final boolean scatters;
 
@@ -21,29 +23,30 @@ final class DirectReduce extends Direct {
     }
 
     @Override
-    void withPeers(Call call) {
+    void accessPeers(Call call) {
         Accumulator sum = call.accumulator();
         int width = call.type().bytes();
         long block = (long) Accumulator.BLOCK * width;
         long from = call.sourceOffset() + (scatters ? me * call.bytes() : 0);
         boolean inPlace = call.isInPlace();
-        boolean shares = !scatters && (inPlace || call.bytes() > MAX_UNSHARED_BYTES / n);
-        int together = n == 1 || scatters ? 1 : 2; // a reduce-scatter is a third faster with a copy of each source
-        long end = shares ? share(call, me + 1) : call.bytes();
-        for (long at = shares ? share(call, me) : 0; at < end; at += block) {
+        boolean splitsWork = !scatters && (inPlace || call.bytes() > MAX_UNSPLIT_BYTES / n);
+        // Starting from two sources at once saves a copy, but makes a reduce-scatter slower.
+        int initialSources = n == 1 || scatters ? 1 : 2;
+        long end = splitsWork ? shareStart(call, me + 1) : call.bytes();
+        for (long at = splitsWork ? shareStart(call, me) : 0; at < end; at += block) {
             int bytes = (int) Math.min(block, end - at);
-            if (together == 1) {
+            if (initialSources == 1) {
                 sum.start(source(call, 0), from + at, bytes / width);
             } else {
                 sum.start(source(call, 0), source(call, 1), from + at, bytes / width);
             }
-            for (int peer = together; peer < n; peer++) {
+            for (int peer = initialSources; peer < n; peer++) {
                 sum.load(source(call, peer), from + at);
                 sum.merge();
             }
             long to = call.destOffset() + at;
             sum.store(dest(call, me), to);
-            for (int peer = Peers.next(me, n); shares && peer != me; peer = Peers.next(peer, n)) {
+            for (int peer = Peers.next(me, n); splitsWork && peer != me; peer = Peers.next(peer, n)) {
                 Segments.copy(dest(call, peer), to, dest(call, me), to, bytes);
             }
         }

@@ -5,8 +5,11 @@ import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Call;
 import org.oshmem.spi.Segments;
 
-/** Large scans. Each member runs through all the sources for one share, and writes every member's result for it. */
-final class DirectScan extends Direct {
+/**
+ * Large scans. Each member takes one share of the elements, scans it across all sources, and writes that share of every
+ * member's result.
+ */
+final class DirectScan extends DirectAlgorithm {
     private final boolean inclusive;
 
     DirectScan(AlgorithmContext context, boolean inclusive) {
@@ -15,12 +18,12 @@ final class DirectScan extends Direct {
     }
 
     @Override
-    void withPeers(Call call) {
+    void accessPeers(Call call) {
         Accumulator sum = call.accumulator();
         int width = call.type().bytes();
         long block = (long) Accumulator.BLOCK * width;
-        long end = share(call, me + 1);
-        for (long at = share(call, me); at < end; at += block) {
+        long end = shareStart(call, me + 1);
+        for (long at = shareStart(call, me); at < end; at += block) {
             int bytes = (int) Math.min(block, end - at);
             long from = call.sourceOffset() + at;
             long to = call.destOffset() + at;
@@ -31,7 +34,7 @@ final class DirectScan extends Direct {
                 Segments.zero(dest(call, 0), to, bytes);
             }
             for (int peer = 1; peer < n; peer++) {
-                sum.load(source(call, peer), from); // before the store, which may be to the same place
+                sum.load(source(call, peer), from); // load before the store, since dest may be the same array as source
                 if (!inclusive) {
                     sum.store(dest(call, peer), to);
                 }

@@ -10,13 +10,13 @@ import org.oshmem.spi.Segments;
 import org.oshmem.spi.Waiter;
 
 /**
- * A dissemination barrier in two halves, {@link #arrive} and {@link #await}, so that work can go between them. In each
- * round a member raises its flag, and reads those of up to 15 members that stand for the ranges behind it.
+ * A dissemination barrier of radix 16, split into {@link #arrive} and {@link #await} so that work can go between them.
+ * In round r a member sets its own flag, and waits for the flags of up to 15 members behind it, 16^r apart.
  *
- * <p>Stores to a shared cache line queue up, and loads do not, so a member writes only its own lines. Only a pair
- * shares one: the transfer that lets a member write its flag then also brings it the other's.
+ * <p>Stores to a shared cache line are serialized and loads are not, so each member writes only its own lines. A team
+ * of two shares one line instead: the cache transfer that lets a member write its flag also brings it the other's.
  *
- * <p>A member can be one barrier ahead, never two, so each flag has two words that take turns, and nothing is reset.
+ * <p>A member can be one barrier ahead but never two, so each flag alternates between two words and is never reset.
  */
 final class FlagBarrier implements Algorithm {
     private static final int RADIX = 16;
@@ -27,16 +27,19 @@ final class FlagBarrier implements Algorithm {
     /** For each round: this member's flag, then those that it reads. */
     private final Flag[][] rounds;
 
-    private final long turnBytes;
-    private long turn;
+    private final long wordSpacing;
+    private long wordOffset;
 
-    /** The low byte counts barriers, so a flag never holds the value early. The rest comes from the call's stamp. */
+    /**
+     * The flag value of the current barrier. Its low byte counts barriers, so a stale flag never matches. The rest is
+     * from the call's stamp, so members that made different calls do not match either.
+     */
     private long value;
 
     FlagBarrier(AlgorithmContext context) {
         int n = context.group().nPes();
         this.waiter = context.waiter();
-        this.turnBytes = n == 2 ? Long.BYTES : Segments.FLAG_SPACING;
+        this.wordSpacing = n == 2 ? Long.BYTES : Segments.FLAG_SPACING;
         this.rounds = new Flag[roundsFor(n)][];
         for (int round = 0, step = 1; round < rounds.length; round++, step *= RADIX) {
             rounds[round] = round(context, round, step);
@@ -78,7 +81,7 @@ final class FlagBarrier implements Algorithm {
 
     void arrive(Call call) {
         value = (call.stamp() & ~0xFF) | ((value + 1) & 0xFF);
-        turn = turnBytes - turn;
+        wordOffset = wordSpacing - wordOffset;
         raise(rounds[0]);
     }
 
@@ -90,14 +93,17 @@ final class FlagBarrier implements Algorithm {
         }
     }
 
-    /** Release publishes this member's accesses, and those it has heard of; pairs with the acquire in awaitOthers. */
+    /**
+     * Release publishes this member's accesses, and those of the members it has already waited for; pairs with the
+     * acquire in {@link #awaitOthers}.
+     */
     private void raise(Flag[] round) {
-        Segments.setRelease(round[0].words(), turn, value);
+        Segments.setRelease(round[0].words(), wordOffset, value);
     }
 
     private void awaitOthers(Flag[] round) {
         for (int i = 1; i < round.length; i++) {
-            waiter.awaitEqual(round[i].words(), turn, value, round[i].pe());
+            waiter.awaitEqual(round[i].words(), wordOffset, value, round[i].pe());
         }
     }
 }

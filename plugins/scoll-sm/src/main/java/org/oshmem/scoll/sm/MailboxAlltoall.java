@@ -29,7 +29,7 @@ final class MailboxAlltoall implements Algorithm {
         long destStride = call.destStride();
         int width = call.type().bytes();
         long stamp = call.stamp();
-        long data = mailboxes.turn();
+        long data = mailboxes.nextExchange();
         for (int peer : mailboxes.receivers) {
             Segments.copyStrided(
                     mailboxes.to(peer),

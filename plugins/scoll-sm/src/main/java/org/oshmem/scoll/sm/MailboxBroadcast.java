@@ -9,8 +9,9 @@ import org.oshmem.spi.Segments;
 import org.oshmem.spi.Waiter;
 
 /**
- * Small broadcast, one way: the root leaves the data in the next of a ring of boxes in its own memory, and goes on.
- * Each member shows how many broadcasts it has finished, and a root looks at that only when it could lap a reader.
+ * Small broadcast in which the root normally does not wait. It writes the data to the next box of a ring in its own
+ * scratch memory, and returns. Each member publishes how many broadcasts it has finished, and a root checks those
+ * counts only when it is about to reuse a box that might still be unread.
  */
 final class MailboxBroadcast implements Algorithm {
     private static final int BOXES = 16;
@@ -23,7 +24,7 @@ final class MailboxBroadcast implements Algorithm {
     private final int me;
     private long finished;
 
-    /** What every member is known to have finished. */
+    /** The number of broadcasts that every member is known to have finished. */
     private long finishedByAll;
 
     MailboxBroadcast(AlgorithmContext context, long capacity) {
@@ -35,7 +36,7 @@ final class MailboxBroadcast implements Algorithm {
     }
 
     private static long boxBytes(long capacity) {
-        return Mailboxes.inLines(Long.BYTES + capacity);
+        return Mailboxes.roundUpToLines(Long.BYTES + capacity);
     }
 
     static long scratchBytes(long capacity) {
@@ -52,7 +53,8 @@ final class MailboxBroadcast implements Algorithm {
                 awaitReaders();
             }
             Segments.copy(scratch[me], box + Long.BYTES, call.source().segment(), call.sourceOffset(), call.bytes());
-            Segments.setRelease(scratch[me], box, call.stamp()); // publishes the data; pairs with the readers' wait
+            // Release publishes the data; pairs with the acquire in the readers' awaitEqual below.
+            Segments.setRelease(scratch[me], box, call.stamp());
             if (call.rootCopies()) {
                 Segments.copy(dest, call.destOffset(), call.source().segment(), call.sourceOffset(), call.bytes());
             }
@@ -60,7 +62,8 @@ final class MailboxBroadcast implements Algorithm {
             waiter.awaitEqual(scratch[root], box, call.stamp(), root);
             Segments.copy(dest, call.destOffset(), scratch[root], box + Long.BYTES, call.bytes());
         }
-        Segments.setRelease(scratch[me], 0, ++finished); // the box has been read; pairs with the wait in awaitReaders
+        // Release keeps the read of the box before a root's reuse of it; pairs with the acquires in awaitReaders().
+        Segments.setRelease(scratch[me], 0, ++finished);
     }
 
     private void awaitReaders() {

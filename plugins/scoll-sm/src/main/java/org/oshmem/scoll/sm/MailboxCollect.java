@@ -21,7 +21,7 @@ final class MailboxCollect implements Algorithm {
     @Override
     public void run(Call call) {
         MemorySegment source = call.source().segment();
-        long data = mailboxes.turn();
+        long data = mailboxes.nextExchange();
         long mine = call.blockStart(me + 1) - call.blockStart(me);
         for (int peer : mailboxes.receivers) {
             Segments.copy(mailboxes.to(peer), data, source, call.sourceOffset(), mine);

@@ -9,8 +9,8 @@ import org.oshmem.spi.Collective;
 import org.oshmem.spi.Segments;
 
 /**
- * Small reductions and scans in one exchange. Every member gets the others' data and folds them itself, in the members'
- * order, so all get the same bits.
+ * Small reductions and scans in one exchange. Every member receives the others' data and combines them itself, in
+ * member order, so all members of a reduce get bit-identical results.
  */
 final class MailboxFold implements Algorithm {
     private final Mailboxes mailboxes;
@@ -18,7 +18,7 @@ final class MailboxFold implements Algorithm {
     private final int n;
     private final boolean scatters;
 
-    /** The members whose data count towards this one's result. */
+    /** This member's result combines the data of members 0 to {@code sources - 1}. */
     private final int sources;
 
     MailboxFold(AlgorithmContext context, Mailboxes.Shape shape, Collective collective) {
@@ -36,7 +36,7 @@ final class MailboxFold implements Algorithm {
         long bytes = call.bytes();
         long step = scatters ? bytes : 0;
         long stamp = call.stamp();
-        long data = mailboxes.turn();
+        long data = mailboxes.nextExchange();
         for (int peer : mailboxes.receivers) {
             Segments.copy(mailboxes.to(peer), data, source, from + peer * step, bytes);
             mailboxes.post(peer, stamp);

@@ -7,50 +7,56 @@ import org.oshmem.spi.Segments;
 import org.oshmem.spi.Waiter;
 
 /**
- * Mailboxes: each is a flag, and the data right behind it, so that a small message arrives with its flag.
+ * Mailboxes for exchanges in which every member receives from every other. A box is a flag with the data right behind
+ * it, so a small message arrives in the same cache line as its flag.
  *
- * <p>For exchanges in which everyone hears from everyone. A member can then be only one exchange ahead, so two banks
- * take turns and no acknowledgement is needed.
+ * <p>A member can be at most one exchange ahead of another, so exchanges alternate between two banks of boxes and need
+ * no acknowledgement.
  */
 final class Mailboxes {
     static final long WORD = Long.BYTES;
 
     private static final long WORD_BOX = 2 * Long.BYTES;
 
-    /** Where the boxes lie. Stores to lines that others hold are what costs, so each makes as few as it can. */
+    /**
+     * How the boxes are laid out. The main cost is storing to cache lines that other cores hold, so each layout
+     * minimizes such stores for its kind of exchange.
+     */
     private enum Layout {
-        /** A pair's words share a line. The transfer that lets a member write its own also brings it the other's. */
+        /**
+         * The one-word boxes of a team of two share a cache line, so fetching it to write also brings the peer's word.
+         */
         SHARED_LINE,
-        /** A sender's words for all the others lie side by side. */
+        /** A sender's one-word boxes for all receivers lie side by side in its own memory. */
         ROW,
         /** A sender has one box, which all read. */
-        BOARD,
-        /** Each ordered pair has lines of its own. */
-        PAIRS
+        ONE_PER_SENDER,
+        /** Each sender has separate cache lines in each receiver's memory. */
+        ONE_PER_PAIR
     }
 
     /** The messages of an exchange: the most bytes in one, and whether a member sends the same to all. */
     record Shape(int nPes, long capacity, boolean isSameForAll) {
         private Layout layout() {
             if (nPes <= 2) {
-                return capacity <= WORD ? Layout.SHARED_LINE : Layout.PAIRS;
+                return capacity <= WORD ? Layout.SHARED_LINE : Layout.ONE_PER_PAIR;
             }
-            return isSameForAll ? Layout.BOARD : capacity <= WORD ? Layout.ROW : Layout.PAIRS;
+            return isSameForAll ? Layout.ONE_PER_SENDER : capacity <= WORD ? Layout.ROW : Layout.ONE_PER_PAIR;
         }
 
         private long bankBytes() {
             return switch (layout()) {
                 case SHARED_LINE -> WORD_BOX;
-                case ROW -> inLines(nPes * WORD_BOX);
-                case BOARD, PAIRS -> inLines(Long.BYTES + capacity);
+                case ROW -> roundUpToLines(nPes * WORD_BOX);
+                case ONE_PER_SENDER, ONE_PER_PAIR -> roundUpToLines(Long.BYTES + capacity);
             };
         }
 
         long scratchBytes() {
             return switch (layout()) {
                 case SHARED_LINE -> Segments.FLAG_SPACING;
-                case ROW, BOARD -> 2 * bankBytes();
-                case PAIRS -> 2 * bankBytes() * nPes;
+                case ROW, ONE_PER_SENDER -> 2 * bankBytes();
+                case ONE_PER_PAIR -> 2 * bankBytes() * nPes;
             };
         }
 
@@ -58,13 +64,13 @@ final class Mailboxes {
             return switch (layout()) {
                 case SHARED_LINE -> Peers.scratch(context, 0).asSlice(2L * sender * WORD_BOX);
                 case ROW -> Peers.scratch(context, sender).asSlice(receiver * WORD_BOX);
-                case BOARD -> Peers.scratch(context, sender);
-                case PAIRS -> Peers.scratch(context, receiver).asSlice(2L * sender * bankBytes());
+                case ONE_PER_SENDER -> Peers.scratch(context, sender);
+                case ONE_PER_PAIR -> Peers.scratch(context, receiver).asSlice(2L * sender * bankBytes());
             };
         }
     }
 
-    /** The members to post to. On a board, one stands for all. */
+    /** The members to post to. If all read the same box, this lists only one of them. */
     final int[] receivers;
 
     private final MemorySegment[] outgoing;
@@ -79,7 +85,7 @@ final class Mailboxes {
         this.me = context.group().myPe();
         this.waiter = context.waiter();
         this.bankBytes = shape.bankBytes();
-        this.receivers = IntStream.range(1, shape.layout() == Layout.BOARD ? 2 : n)
+        this.receivers = IntStream.range(1, shape.layout() == Layout.ONE_PER_SENDER ? 2 : n)
                 .map(step -> (me + step) % n)
                 .toArray();
         this.outgoing = new MemorySegment[n];
@@ -90,12 +96,12 @@ final class Mailboxes {
         }
     }
 
-    static long inLines(long bytes) {
+    static long roundUpToLines(long bytes) {
         return Math.ceilDiv(bytes, Segments.FLAG_SPACING) * Segments.FLAG_SPACING;
     }
 
-    /** Starts the next exchange, and returns where its data lie in each box. */
-    long turn() {
+    /** Switches to the other bank, and returns the offset of the data within each box. */
+    long nextExchange() {
         bank = bankBytes - bank;
         return bank + Long.BYTES;
     }
@@ -113,7 +119,9 @@ final class Mailboxes {
         Segments.setRelease(outgoing[receiver], bank, stamp);
     }
 
-    /** Waits for every other member. Unpack only after this, so that calls which differ change nothing. */
+    /**
+     * Waits for every other member's post. Write to dest only after this, so that mismatched calls leave it unchanged.
+     */
     void awaitAll(long stamp) {
         for (int sender = Peers.next(me, incoming.length); sender != me; sender = Peers.next(sender, incoming.length)) {
             waiter.awaitEqual(incoming[sender], bank, stamp, sender);

@@ -115,7 +115,7 @@ public final class SmComponent implements ScollComponent {
         return Offer.of(settings.get(PRIORITY), () -> all);
     }
 
-    /** The usual mailboxes, and larger ones for a rule to ask for. */
+    /** Adds the default mailbox candidate, and one for larger messages that is used only if a rule names it. */
     private static void addMailboxes(List<Candidate> all, Group group, long usual, LongFunction<Candidate> ofCapacity) {
         all.add(ofCapacity.apply(usual));
         long large = LARGE_MAILBOX_BYTES * Math.min(FULL_SIZE_TEAM, group.nPes()) / group.nPes();
@@ -124,15 +124,19 @@ public final class SmComponent implements ScollComponent {
         }
     }
 
-    /** Each further member adds cache lines to move. That soon costs more than a second exchange, unless PEs share cores. */
+    /**
+     * The largest message that goes through a mailbox by default. Each extra member adds cache lines to move, which
+     * soon costs more than the direct algorithm's second barrier. If PEs share cores that barrier costs more, so the
+     * limit stays high.
+     */
     private static long mailboxSize(Collective collective, Group group, Settings settings) {
         long size = settings.get(MAILBOX_SIZE);
         int n = group.nPes();
         if (n <= 2) {
-            boolean isSpared = collective == Collective.COLLECT
+            boolean ignoresPairLimit = collective == Collective.COLLECT
                     || collective == Collective.INSCAN
                     || collective == Collective.EXSCAN;
-            return isSpared ? size : Math.min(size, settings.get(PAIR_MAILBOX_SIZE));
+            return ignoresPairLimit ? size : Math.min(size, settings.get(PAIR_MAILBOX_SIZE));
         } else if (group.isCrowded() || collective == Collective.BROADCAST) {
             return Math.min(size, size * FULL_SIZE_TEAM / n);
         }

@@ -16,7 +16,7 @@ final class WordAlltoall implements Algorithm {
 
     private final long sourceStep;
 
-    /** If every member gets the same word, this is an fcollect. */
+    /** With a shape that sends the same word to every member, this serves as an fcollect. */
     WordAlltoall(AlgorithmContext context, Mailboxes.Shape shape) {
         this.sourceStep = shape.isSameForAll() ? 0 : Mailboxes.WORD;
         this.mailboxes = new Mailboxes(context, shape);
@@ -29,7 +29,7 @@ final class WordAlltoall implements Algorithm {
         MemorySegment source = call.source().segment();
         long from = call.sourceOffset();
         long stamp = call.stamp();
-        long data = mailboxes.turn();
+        long data = mailboxes.nextExchange();
         for (int peer : mailboxes.receivers) {
             write(mailboxes.to(peer), data, read(source, from + peer * sourceStep));
             mailboxes.post(peer, stamp);

@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import org.oshmem.ShmemException;
 
-/** A mapped file. Closing it makes later accesses throw, in every thread, where C would crash. */
+/** A mapped file. After it is closed, an access from any thread throws instead of crashing the JVM. */
 record Mapping(Arena arena, MemorySegment segment) {
     static Mapping of(String path, long start, long bytes) {
         Arena arena = Arena.ofShared();

@@ -13,13 +13,21 @@ import org.oshmem.spi.Backing;
  * {@code /proc}, which lets only the same user in.
  */
 final class Memfd implements Backing {
-    /** A signal undoes a whole fallocate, so a large one could fail for ever. */
+    /**
+     * Pages are committed in steps, because a signal rolls back a whole fallocate and a large one might never finish.
+     */
     private static final long COMMIT_STEP = 8 << 20;
 
-    /** A smaller region is mostly room for teams that may never be made. */
-    private static final long POPULATED_BYTES = 8 << 20;
+    /**
+     * Page tables are filled in advance only for regions this large. Smaller ones are mostly reserved for teams that
+     * may never be created.
+     */
+    private static final long MIN_POPULATED_BYTES = 8 << 20;
 
-    /** Past this many bytes of all PEs, page tables for what a PE may never touch cost more than the faults. */
+    /**
+     * Peers' regions are not populated if they exceed this in total, since page tables for memory that a PE may never
+     * touch would cost more than the faults.
+     */
     private static final long MAX_POPULATED_BYTES = 1 << 30;
 
     private static final long PAGE = 4096;
@@ -28,14 +36,16 @@ final class Memfd implements Backing {
     private final int fd;
     private final Mapping mapping;
 
-    /** Where the region starts in the file. A mapping starts on any page, so a stricter alignment skips some. */
+    /**
+     * Where the region starts in the file. A mapping is only page-aligned, so a stricter alignment skips some pages.
+     */
     private final long start;
 
     private Memfd(int fd, long bytes, long alignment) {
         this.fd = fd;
         Mapping whole = Mapping.of(path(), 0, bytes + slack(alignment));
-        if (bytes >= POPULATED_BYTES) {
-            // Far cheaper than a fault for each page. Old kernels refuse.
+        if (bytes >= MIN_POPULATED_BYTES) {
+            // Much cheaper than one fault per page. Old kernels reject this advice, which does no harm.
             var _ = Libc.madvise(whole.segment().address(), whole.segment().byteSize(), Libc.MADV_POPULATE_WRITE);
         }
         this.start = -whole.segment().address() & (alignment - 1);
@@ -50,7 +60,7 @@ final class Memfd implements Backing {
     static Mapping open(byte[] handle, long bytes, int nPes) {
         String[] parts = new String(handle, UTF_8).split(" ", 2);
         Mapping mapping = Mapping.of(parts[1], Long.parseLong(parts[0]), bytes);
-        if (bytes >= POPULATED_BYTES && bytes <= MAX_POPULATED_BYTES / nPes) {
+        if (bytes >= MIN_POPULATED_BYTES && bytes <= MAX_POPULATED_BYTES / nPes) {
             var _ = Libc.madvise(mapping.segment().address(), bytes, Libc.MADV_POPULATE_READ);
         }
         return mapping;
@@ -75,7 +85,7 @@ final class Memfd implements Backing {
         }
     }
 
-    /** Takes the pages now. Left until first touch, a shortage would be a bus error. */
+    /** Allocates the pages now. If that were left to first touch, running out of memory would raise SIGBUS. */
     private static void commit(int fd, long bytes) {
         for (long done = 0; done < bytes; ) {
             try {

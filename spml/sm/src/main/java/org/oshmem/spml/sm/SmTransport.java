@@ -33,7 +33,7 @@ final class SmTransport implements Transport, Spml {
     private final Job job;
     private final boolean acrossProcesses;
 
-    /** By region id. Replaced whole, so that operations read it without a lock. */
+    /** By region id. Copied on write, so that operations read it without a lock. */
     private volatile @Nullable Attached[] regions = new Attached[0];
 
     SmTransport(Job job, boolean acrossProcesses) {
@@ -168,16 +168,18 @@ final class SmTransport implements Transport, Spml {
 
     @Override
     public void fence() {
-        VarHandle.releaseFence(); // earlier stores before later ones; pairs with the target's acquire of its flag
+        // Orders earlier puts before later stores; pairs with the acquire load in the target's wait on a flag.
+        VarHandle.releaseFence();
     }
 
     @Override
     public void quiet() {
-        VarHandle.fullFence(); // no later load may pass the stores either
+        // A full fence, because quiet must also keep later loads from passing the earlier puts.
+        VarHandle.fullFence();
     }
 
     @Override
     public void close() {
-        // The mappings went with their regions, and a context holds nothing.
+        // Nothing to release: detach() has closed the mappings, and contexts have no state.
     }
 }

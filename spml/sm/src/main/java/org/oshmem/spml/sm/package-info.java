@@ -1,4 +1,13 @@
-/** {@code spml/sm}: every PE of a host maps the others' regions. Processes share memfds; threads share segments. */
+/**
+ * {@code spml/sm}: the shared-memory transport, in which every PE of a host maps the others' regions.
+ *
+ * <p>{@code SmComponent} makes an {@code SmTransport}, whose operations are loads and stores. PEs that are processes
+ * allocate each region as a {@code Memfd}, which peers open as a {@code Mapping}. PEs that are threads share the
+ * segments directly.
+ *
+ * <p>Operations run on the caller's thread, take no lock, and may come from any number of threads. This package starts
+ * no threads itself.
+ */
 @NullMarked
 package org.oshmem.spml.sm;
 

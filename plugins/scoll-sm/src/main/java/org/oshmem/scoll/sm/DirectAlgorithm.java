@@ -6,8 +6,11 @@ import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Call;
 import org.oshmem.spi.Spml;
 
-/** What the large algorithms share: they touch the members' own arrays, between a <em>ready</em> and a <em>done</em> barrier. */
-abstract class Direct implements Algorithm {
+/**
+ * The base of the algorithms for large messages. They access the other members' arrays directly, between a
+ * <em>ready</em> barrier and a <em>done</em> barrier.
+ */
+abstract class DirectAlgorithm implements Algorithm {
     private static final int LINE = 64;
 
     final int me;
@@ -15,25 +18,25 @@ abstract class Direct implements Algorithm {
     private final FlagBarrier barrier;
     private final Spml spml;
 
-    Direct(AlgorithmContext context) {
+    DirectAlgorithm(AlgorithmContext context) {
         this.barrier = new FlagBarrier(context);
         this.spml = context.spml();
         this.me = context.group().myPe();
         this.n = context.group().nPes();
     }
 
-    /** The work that needs the peers. */
-    abstract void withPeers(Call call);
+    /** The part of the work that reads or writes other members' arrays. It runs between the two barriers. */
+    abstract void accessPeers(Call call);
 
-    /** Work on this member's arrays alone, done while the second barrier is on its way. */
-    void alone(Call call) {}
+    /** The part that touches only this member's arrays. It overlaps with the wait for the second barrier. */
+    void finishLocally(Call call) {}
 
     @Override
     public final void run(Call call) {
         barrier.run(call);
-        withPeers(call);
+        accessPeers(call);
         barrier.arrive(call);
-        alone(call);
+        finishLocally(call);
         barrier.await();
     }
 
@@ -45,8 +48,10 @@ abstract class Direct implements Algorithm {
         return Peers.of(spml, call.source(), pe);
     }
 
-    /** Where a member's share of the call's bytes starts. Shares are whole cache lines, so none cuts an element. */
-    final long share(Call call, int pe) {
+    /**
+     * Where a member's share of the call's bytes starts. Shares are multiples of a cache line, so no element is split.
+     */
+    final long shareStart(Call call, int pe) {
         return Math.min(call.bytes(), Math.ceilDiv(call.bytes(), (long) n * LINE) * LINE * pe);
     }
 }
