@@ -6,18 +6,21 @@ import org.oshmem.spi.Call;
 import org.oshmem.spi.Segments;
 
 /**
- * Each leader folds its host's data, and the leaders combine theirs by recursive doubling. Hosts beyond a power of two
- * hand theirs to a partner first, and get the result from it. The lower host is always on the left, so all get the same
- * bits. Large arrays go piece by piece.
+ * Each leader reduces its host's data, and the leaders combine their results by recursive doubling. Hosts beyond the
+ * largest power of two send theirs to a partner first, and get the final result from it. The lower-numbered host is
+ * always the left operand, so all get bit-identical results. Large arrays are reduced piece by piece.
  */
 record DoublingReduce(Relay relay) implements Algorithm {
-    /** The slot of a leader's own running value, and of the result. */
+    /** The slot that holds a leader's own partial result, and finally the full one. */
     private static final int OWN = 0;
 
-    /** Room for a piece of each member of a host, and for one in each slot. */
+    /**
+     * The size of a piece. The outgoing buffer must hold one from each member of a host, and the incoming buffer one
+     * for each slot.
+     */
     static long pieceBytes(Hosts hosts, long bufferBytes) {
         int slots = 1 + Integer.SIZE - Integer.numberOfLeadingZeros(hosts.count() - 1);
-        return (bufferBytes / Math.max(hosts.largest, slots)) & -64;
+        return (bufferBytes / Math.max(hosts.maxHostSize, slots)) & -64;
     }
 
     @Override
@@ -37,26 +40,26 @@ record DoublingReduce(Relay relay) implements Algorithm {
         long own = call.sourceOffset() + first * width;
         if (!relay.isLeader()) {
             Segments.copy(
-                    relay.shared,
+                    relay.leaderScratch,
                     relay.outgoing + relay.hosts.local * piece,
                     call.source().segment(),
                     own,
                     count * width);
         }
-        if (relay.meetOnHost()) {
+        if (relay.syncOnHost()) {
             for (long at = 0; at < count; at += Accumulator.BLOCK) {
                 sum.start(call.source().segment(), own + at * width, blockAt(at, count));
                 for (int local = 1; local < relay.hosts.size(relay.hosts.mine); local++) {
-                    sum.load(relay.shared, relay.outgoing + local * piece + at * width);
+                    sum.load(relay.leaderScratch, relay.outgoing + local * piece + at * width);
                     sum.merge();
                 }
-                sum.storePartial(relay.shared, slots + at * sum.partialBytes());
+                sum.storePartial(relay.leaderScratch, slots + at * sum.partialBytes());
             }
             combineHosts(sum, slots, piece, count);
             relay.release();
         }
         for (long at = 0; at < count; at += Accumulator.BLOCK) {
-            sum.startPartial(relay.shared, slots + at * sum.partialBytes(), blockAt(at, count));
+            sum.startPartial(relay.leaderScratch, slots + at * sum.partialBytes(), blockAt(at, count));
             sum.store(call.dest().segment(), call.destOffset() + (first + at) * width);
         }
     }
@@ -94,10 +97,10 @@ record DoublingReduce(Relay relay) implements Algorithm {
     private void merge(Accumulator sum, long into, long left, long right, long count) {
         for (long at = 0; at < count; at += Accumulator.BLOCK) {
             long offset = at * sum.partialBytes();
-            sum.startPartial(relay.shared, left + offset, blockAt(at, count));
-            sum.loadPartial(relay.shared, right + offset);
+            sum.startPartial(relay.leaderScratch, left + offset, blockAt(at, count));
+            sum.loadPartial(relay.leaderScratch, right + offset);
             sum.merge();
-            sum.storePartial(relay.shared, into + offset);
+            sum.storePartial(relay.leaderScratch, into + offset);
         }
     }
 }

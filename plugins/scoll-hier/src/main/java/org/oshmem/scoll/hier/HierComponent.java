@@ -25,10 +25,16 @@ public final class HierComponent implements ScollComponent {
             .sameOnAllPes()
             .help("What a host can send in one step. Each member of a team holds three times as much.");
 
-    /** Strided blocks beyond the buffer go in pieces, unless those would be smaller than this. */
+    /**
+     * A strided all-to-all that exceeds the buffer is done in pieces, but is not offered if they would be smaller than
+     * this.
+     */
     private static final long MIN_PIECE_BYTES = 4096;
 
-    /** For two hosts. Below it, the extra steps of a scatter and a gather cost more than they save. */
+    /**
+     * The size from which {@link RailReduce} is the default on two hosts; it grows with the number of hosts. Below it,
+     * the extra steps cost more than they save.
+     */
     private static final long MIN_RAIL_BYTES = 256 << 10;
 
     /** For {@link ServiceLoader}. */

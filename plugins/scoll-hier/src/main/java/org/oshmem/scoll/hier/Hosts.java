@@ -12,18 +12,18 @@ final class Hosts {
     /** Each host's members, in order. */
     final int[][] members;
 
-    /** By member: its host, and its place when all are listed host by host. */
+    /** By member: its host. {@code place} is its position in a list of all members that is sorted by host. */
     final int[] hostOf;
 
     final int[] place;
 
-    /** The place of each host's leader. */
+    /** By host: the {@link #place} of its leader, which is its first member. */
     final int[] start;
 
-    final int largest;
-    final int smallest;
+    final int maxHostSize;
+    final int minHostSize;
 
-    /** This member's host, and its number there. */
+    /** This member's host. {@code local} is its index among that host's members, and 0 for the leader. */
     final int mine;
 
     final int local;
@@ -46,8 +46,8 @@ final class Hosts {
                 place[pe] = next++;
             }
         }
-        largest = Stream.of(members).mapToInt(each -> each.length).max().orElseThrow();
-        smallest = Stream.of(members).mapToInt(each -> each.length).min().orElseThrow();
+        maxHostSize = Stream.of(members).mapToInt(each -> each.length).max().orElseThrow();
+        minHostSize = Stream.of(members).mapToInt(each -> each.length).min().orElseThrow();
         mine = hostOf[group.myPe()];
         local = place[group.myPe()] - start[mine];
     }
@@ -64,7 +64,7 @@ final class Hosts {
         return members[host][0];
     }
 
-    /** The host that many ahead of this member's, or behind. */
+    /** The host {@code distance} ahead of this member's, wrapping around. A negative distance goes backwards. */
     int ahead(int distance) {
         return Math.floorMod(mine + distance, count());
     }

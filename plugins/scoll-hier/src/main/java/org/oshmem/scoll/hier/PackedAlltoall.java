@@ -5,13 +5,13 @@ import org.oshmem.spi.Call;
 import org.oshmem.spi.Segments;
 
 /**
- * All-to-all, strided or not, with one message for each pair of hosts. A message holds the blocks by sender, then by
- * receiver, and a leader's incoming data are the hosts' messages in order.
+ * All-to-all, strided or not, with one message for each pair of hosts. Within a message the blocks are ordered by
+ * sender, then by receiver. A leader's incoming buffer holds the messages in host order.
  */
 record PackedAlltoall(Relay relay) implements Algorithm {
-    /** The most of each block that one step takes. */
+    /** How many bytes of each block fit in one step. */
     static long pieceBytes(Hosts hosts, long bufferBytes) {
-        return (bufferBytes / hosts.place.length / hosts.largest) & -Long.BYTES;
+        return (bufferBytes / hosts.place.length / hosts.maxHostSize) & -Long.BYTES;
     }
 
     @Override
@@ -35,9 +35,16 @@ record PackedAlltoall(Relay relay) implements Algorithm {
                     message + ((long) hosts.local * hosts.size(host) + hosts.place[pe] - hosts.start[host]) * bytes;
             long from = call.sourceOffset() + (pe * call.count() + first) * call.sourceStride();
             Segments.copyStrided(
-                    relay.shared, block, width, call.source().segment(), from, call.sourceStride(), width, count);
+                    relay.leaderScratch,
+                    block,
+                    width,
+                    call.source().segment(),
+                    from,
+                    call.sourceStride(),
+                    width,
+                    count);
         }
-        if (relay.meetOnHost()) {
+        if (relay.syncOnHost()) {
             for (int distance = 1; distance < hosts.count(); distance++) {
                 int host = hosts.ahead(distance);
                 long to = incoming + (long) hosts.start[hosts.mine] * hosts.size(host) * bytes;
@@ -55,7 +62,7 @@ record PackedAlltoall(Relay relay) implements Algorithm {
             long to = call.destOffset() + (pe * call.count() + first) * call.destStride();
             long block = incoming + (hosts.place[pe] * here + hosts.local) * bytes;
             Segments.copyStrided(
-                    call.dest().segment(), to, call.destStride(), relay.shared, block, width, width, count);
+                    call.dest().segment(), to, call.destStride(), relay.leaderScratch, block, width, width, count);
         }
     }
 }

@@ -12,8 +12,9 @@ record PackedCollect(Relay relay) implements Algorithm {
         long bytes = call.bytes();
         long all = relay.begin(call);
         long ours = all + hosts.start[hosts.mine] * bytes;
-        Segments.copy(relay.shared, ours + hosts.local * bytes, call.source().segment(), call.sourceOffset(), bytes);
-        if (relay.meetOnHost()) {
+        Segments.copy(
+                relay.leaderScratch, ours + hosts.local * bytes, call.source().segment(), call.sourceOffset(), bytes);
+        if (relay.syncOnHost()) {
             for (int distance = 1; distance < hosts.count(); distance++) {
                 relay.send(hosts.ahead(distance), hosts.mine, ours, ours, hosts.size(hosts.mine) * bytes);
             }
@@ -24,7 +25,7 @@ record PackedCollect(Relay relay) implements Algorithm {
             Segments.copy(
                     call.dest().segment(),
                     call.destOffset() + pe * bytes,
-                    relay.shared,
+                    relay.leaderScratch,
                     all + hosts.place[pe] * bytes,
                     bytes);
         }

@@ -14,9 +14,12 @@ import org.oshmem.spi.Spml;
 import org.oshmem.spi.Waiter;
 
 /**
- * A reduce-scatter and an all-gather between hosts, for large arrays: a host sends less than twice the array, however
- * many hosts there are. Member r of every host is on <em>rail</em> r, and each rail takes its own share of the array.
- * On a rail, each folds its host's part for each other, and then owns the sum of one part, which it gives to all.
+ * Reduces large arrays by a reduce-scatter and an all-gather between hosts, so a host sends less than twice the array
+ * however many hosts there are. The r-th members of all hosts form <em>rail</em> r, and each rail handles its own share
+ * of the array.
+ *
+ * <p>A rail's share is split into parts, one owned by each host. Each member reduces every part over its own host, and
+ * sends that to the part's owner. The owner combines the contributions, and sends the result to the whole rail.
  */
 final class RailReduce implements Algorithm {
     private final Relay relay;
@@ -24,7 +27,7 @@ final class RailReduce implements Algorithm {
     private final Spml spml;
     private final Waiter waiter;
     private final Region scratch;
-    private final int[] neighbours;
+    private final int[] localMembers;
     private final long slotBytes;
     private long flag;
 
@@ -34,38 +37,44 @@ final class RailReduce implements Algorithm {
         this.spml = context.spml();
         this.waiter = context.waiter();
         this.scratch = context.scratch();
-        this.neighbours = hosts.members[hosts.mine];
+        this.localMembers = hosts.members[hosts.mine];
         this.slotBytes = slotBytes(hosts, relay.bufferBytes);
     }
 
-    /** A member's three buffers are cut into a slot for each host. Its own host's holds what it is about to send. */
+    /**
+     * The size of a slot. A member's three buffers are divided into one slot for each host's contribution. Its own
+     * host's slot holds the data that it is about to send.
+     */
     static long slotBytes(Hosts hosts, long bufferBytes) {
         return Math.min(bufferBytes, 3 * bufferBytes / hosts.count()) & -64;
     }
 
-    /** The barrier before frees the buffers of the other algorithms; after the last meeting no rail uses this member's arrays. */
+    /**
+     * The opening barrier ensures that the other algorithms have finished with the shared buffers. The closing
+     * synchronization within the host ensures that no rail still uses this member's arrays.
+     */
     @Override
     public void run(Call call) {
         new Dissemination(relay, false).run(call);
-        long parts = (long) hosts.count() * hosts.smallest;
-        // One step even for no data: the last meeting is within a host, and would not keep a leader from lapping
-        // another.
+        long parts = (long) hosts.count() * hosts.minHostSize;
+        // Take one step even if there are no data. The closing synchronization covers only this host, so without a step
+        // a leader could get two steps ahead of another.
         long steps = Math.max(
                 1,
                 Math.ceilDiv(
                         call.count(), parts * (slotBytes / call.accumulator().partialBytes())));
         long part = (Math.ceilDiv(call.count(), parts * steps) + 7) & -8;
-        for (long step = 0; hosts.local < hosts.smallest && step < steps; step++) {
+        for (long step = 0; hosts.local < hosts.minHostSize && step < steps; step++) {
             flag = relay.flag() + (step << 32);
-            step(call, (step * hosts.smallest + hosts.local) * hosts.count() * part, part);
+            step(call, (step * hosts.minHostSize + hosts.local) * hosts.count() * part, part);
         }
         relay.begin(call);
-        if (relay.meetOnHost()) {
+        if (relay.syncOnHost()) {
             relay.release();
         }
     }
 
-    /** Host h owns the elements from {@code first + h * part}. */
+    /** Reduces one share. Host h owns the {@code part} elements that start at {@code first + h * part}. */
     private void step(Call call, long first, long part) {
         long width = call.type().bytes();
         for (int distance = 1; distance < hosts.count(); distance++) {
@@ -94,7 +103,7 @@ final class RailReduce implements Algorithm {
         for (int distance = 0; distance < hosts.count(); distance++) {
             int owner = hosts.ahead(-distance);
             await(owner, true);
-            handToNeighbours(
+            copyToLocalMembers(
                     call,
                     call.destOffset() + (first + owner * part) * width,
                     countAt(call, first + owner * part, part) * width);
@@ -115,16 +124,20 @@ final class RailReduce implements Algorithm {
 
     private void await(int host, boolean forResult) {
         if (host != hosts.mine) {
+            // Acquire; pairs with that member's post in contribute(), or its putSignal of the result in step().
             waiter.awaitEqual(scratch.segment(), relay.railFlag(host, forResult), flag, onRail(host));
         }
     }
 
-    /** A member alone on its host sends its elements as they are. */
+    /**
+     * Reduces a part over this host and sends it to its owner. A member that is alone on its host sends its source
+     * elements unconverted.
+     */
     private void contribute(Call call, int owner, long first, long count) {
         Accumulator sum = call.accumulator();
         long flagAt = relay.railFlag(hosts.mine, false);
         long width = call.type().bytes();
-        if (neighbours.length == 1) {
+        if (localMembers.length == 1) {
             spml.post(
                     scratch,
                     slot(hosts.mine),
@@ -153,14 +166,17 @@ final class RailReduce implements Algorithm {
 
     private void startWithHost(Call call, Accumulator sum, long first, int count) {
         long offset = call.sourceOffset() + first * call.type().bytes();
-        sum.start(partOf(call.source(), neighbours[0]), offset, count);
-        for (int local = 1; local < neighbours.length; local++) {
-            sum.load(partOf(call.source(), neighbours[local]), offset);
+        sum.start(partOf(call.source(), localMembers[0]), offset, count);
+        for (int local = 1; local < localMembers.length; local++) {
+            sum.load(partOf(call.source(), localMembers[local]), offset);
             sum.merge();
         }
     }
 
-    /** Only the owner adds the hosts up, so all get the same bits. */
+    /**
+     * Combines all hosts' contributions to this member's part. Only the owner does so, which gives everyone
+     * bit-identical results.
+     */
     private void fold(Call call, long first, long count) {
         Accumulator sum = call.accumulator();
         long width = call.type().bytes();
@@ -179,11 +195,11 @@ final class RailReduce implements Algorithm {
         }
     }
 
-    private void handToNeighbours(Call call, long offset, long bytes) {
-        for (int local = 0; bytes != 0 && local < neighbours.length; local++) {
+    private void copyToLocalMembers(Call call, long offset, long bytes) {
+        for (int local = 0; bytes != 0 && local < localMembers.length; local++) {
             if (local != hosts.local) {
                 Segments.copy(
-                        partOf(call.dest(), neighbours[local]),
+                        partOf(call.dest(), localMembers[local]),
                         offset,
                         call.dest().segment(),
                         offset,
@@ -192,7 +208,7 @@ final class RailReduce implements Algorithm {
         }
     }
 
-    private MemorySegment partOf(Region region, int neighbour) {
-        return neighbour == neighbours[hosts.local] ? region.segment() : requireNonNull(spml.mapped(region, neighbour));
+    private MemorySegment partOf(Region region, int member) {
+        return member == localMembers[hosts.local] ? region.segment() : requireNonNull(spml.mapped(region, member));
     }
 }

@@ -12,11 +12,11 @@ import org.oshmem.spi.Spml;
 import org.oshmem.spi.Waiter;
 
 /**
- * The steps that all the algorithms take. Members leave their data in the leader's memory and say so; leaders exchange
- * theirs; and each leader lets its members read the result.
+ * The step that all the algorithms are built from. Members write their data to their leader's memory and set a flag,
+ * the leaders exchange data, and each leader then releases its members to read the result.
  *
- * <p>No leader ends a step before all have begun it, which they do once their members have read the last one's result.
- * So none can be two steps ahead, and two banks of incoming data take turns.
+ * <p>No leader finishes a step before every leader has started exchanging in it, and by then their members have read
+ * the previous result. So no leader gets two steps ahead, and steps can alternate between two banks of incoming data.
  */
 final class Relay {
     private static final long LINE = Segments.FLAG_SPACING;
@@ -24,17 +24,18 @@ final class Relay {
     final Hosts hosts;
     final long bufferBytes;
 
-    /** The leader's region. */
-    final MemorySegment shared;
+    /** The scratch region of this host's leader, which all members on the host map. */
+    final MemorySegment leaderScratch;
 
-    /** Where members put what is to be sent. */
+    /** The offset of the buffer where members write the data that their leader will send. */
     final long outgoing;
 
     private final Spml spml;
     private final Waiter waiter;
     private final Region scratch;
 
-    // Offsets in the region. The count of steps is kept there, since the algorithms share it.
+    // Offsets in the scratch region. The step counter lives there because each algorithm has its own Relay, and they
+    // all share the buffers.
     private final long steps;
     private final long released;
     private final long arrivals;
@@ -53,29 +54,32 @@ final class Relay {
         if (leaders == null) {
             throw new ShmemException("the memory of this host's first member is not mapped");
         }
-        this.shared = leaders;
+        this.leaderScratch = leaders;
         this.outgoing = context.scratchOffset();
         this.steps = outgoing + 3 * bufferBytes;
         this.released = steps + LINE;
         this.arrivals = released + LINE;
-        this.flags = arrivals + hosts.largest * LINE;
+        this.flags = arrivals + hosts.maxHostSize * LINE;
     }
 
-    /** A leader gets a message from each host, or one in each round and two more. */
+    /**
+     * The number of flags in a bank. In one step a leader gets either a message from each host, or one in each round
+     * and up to two more.
+     */
     private static int slots(Hosts hosts) {
         return hosts.count() + 2;
     }
 
     static long scratchBytes(Hosts hosts, long bufferBytes) {
-        return 3 * bufferBytes + (2 + hosts.largest) * LINE + 2L * (slots(hosts) + hosts.count()) * Long.BYTES;
+        return 3 * bufferBytes + (2 + hosts.maxHostSize) * LINE + 2L * (slots(hosts) + hosts.count()) * Long.BYTES;
     }
 
-    /** New for each step. */
+    /** The value that flags take in the current step. It differs for every step. */
     long flag() {
         return flag;
     }
 
-    /** Where {@link RailReduce} hears from a host, in each member's own scratch. */
+    /** The offset, in each member's own scratch, of the {@link RailReduce} flag for a host's contribution or result. */
     long railFlag(int host, boolean forResult) {
         return flags + (2L * slots(hosts) + 2L * host + (forResult ? 1 : 0)) * Long.BYTES;
     }
@@ -84,7 +88,7 @@ final class Relay {
         return hosts.local == 0;
     }
 
-    /** Returns where this step's incoming data lie. */
+    /** Starts a step, and returns the offset of its incoming buffer. */
     long begin(Call call) {
         long step = scratch.segment().get(JAVA_LONG, steps) + 1;
         scratch.segment().set(JAVA_LONG, steps, step);
@@ -93,35 +97,41 @@ final class Relay {
         return outgoing + (1 + bank) * bufferBytes;
     }
 
-    /** On the leader, returns true once all its members have written; on those, false once the result is there. */
-    boolean meetOnHost() {
+    /**
+     * On the leader, waits until all members of the host have written their data, and returns true; it must then call
+     * {@link #release}. On other members, waits for that release and returns false.
+     */
+    boolean syncOnHost() {
         int[] members = hosts.members[hosts.mine];
         if (!isLeader()) {
             Segments.setRelease(
-                    shared, arrivals + hosts.local * LINE, flag); // publishes its data; pairs with the wait below
-            waiter.awaitEqual(shared, released, flag, members[0]);
+                    // Release publishes this member's data; pairs with the acquire in the leader's wait below.
+                    leaderScratch, arrivals + hosts.local * LINE, flag);
+            waiter.awaitEqual(leaderScratch, released, flag, members[0]);
             return false;
         }
         for (int local = 1; local < members.length; local++) {
-            waiter.awaitEqual(shared, arrivals + local * LINE, flag, members[local]);
+            waiter.awaitEqual(leaderScratch, arrivals + local * LINE, flag, members[local]);
         }
         return true;
     }
 
-    /** For the leader. */
+    /** Called by the leader when the result is ready for its members to read. */
     void release() {
-        Segments.setRelease(shared, released, flag); // publishes the result; pairs with the members' wait
+        // Release publishes the result; pairs with the acquire in the members' wait in syncOnHost().
+        Segments.setRelease(leaderScratch, released, flag);
     }
 
     void send(int host, int slot, long to, long from, long bytes) {
         spml.post(scratch, to, scratch, from, bytes, flagOf(slot), flag, hosts.leader(host));
     }
 
+    /** Waits for a message from that host's leader. The acquire load pairs with the flag of its {@link #send}. */
     void await(int host, int slot) {
-        waiter.awaitEqual(shared, flagOf(slot), flag, hosts.leader(host));
+        waiter.awaitEqual(leaderScratch, flagOf(slot), flag, hosts.leader(host));
     }
 
-    /** For a step in which every leader sends to every other, in the slot of its own host. */
+    /** Waits for a message from every other leader. Each must have used its own host's number as the slot. */
     void awaitAllHosts() {
         for (int distance = 1; distance < hosts.count(); distance++) {
             await(hosts.ahead(-distance), hosts.ahead(-distance));
