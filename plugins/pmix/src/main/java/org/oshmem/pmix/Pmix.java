@@ -22,9 +22,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ShmemException;
 
-/** This process's connection to its PMIx server. It lasts until the JVM ends, since PMIx cannot always start twice. */
+/**
+ * This process's connection to its PMIx server. It lasts until the JVM ends, since PMIx cannot always be initialized
+ * twice.
+ */
 final class Pmix {
-    private static final int OLDEST = 4;
+    private static final int MIN_MAJOR_VERSION = 4;
     private static final String INSTALL =
             "install Debian's libpmix2 or conda-forge's libpmix, or set bootstrap_pmix_library";
 
@@ -36,7 +39,9 @@ final class Pmix {
     private final byte[] self;
     private long gathers;
 
-    /** Loads {@code file}, or the first that it finds if that is empty. */
+    /**
+     * Loads {@code file}. If that is empty, looks for libpmix in {@code CONDA_PREFIX} and then on the loader's path.
+     */
     static NativeLibrary load(String file) {
         String conda = System.getenv("CONDA_PREFIX");
         Path inConda = conda == null ? null : Path.of(conda, "lib", "libpmix.so.2");
@@ -46,9 +51,9 @@ final class Pmix {
             NativeLibrary library = NativeLibrary.getInstance(name);
             String version = library.getFunction("PMIx_Get_version").invokeString(new Object[0], false);
             Matcher major = Pattern.compile("([0-9]{1,4})\\.").matcher(version);
-            if (major.find() && Integer.parseInt(major.group(1)) < OLDEST) {
-                throw new ShmemException(
-                        "it needs PMIx " + OLDEST + " or later, but " + name + " is " + version + "; " + INSTALL);
+            if (major.find() && Integer.parseInt(major.group(1)) < MIN_MAJOR_VERSION) {
+                throw new ShmemException("it needs PMIx " + MIN_MAJOR_VERSION + " or later, but " + name + " is "
+                        + version + "; " + INSTALL);
             }
             return library;
         } catch (LinkageError e) {
@@ -59,7 +64,7 @@ final class Pmix {
     static synchronized Pmix connect(NativeLibrary library) {
         if (connected == null) {
             Pmix pmix = new Pmix(library);
-            // Without this, the launcher takes the process to have failed.
+            // The launcher treats a process that exits without PMIx_Finalize as failed.
             Runtime.getRuntime()
                     .addShutdownHook(new Thread(() -> pmix.call("PMIx_Finalize", 0L, 0L), "oshmem-pmix-finalize"));
             connected = pmix;
@@ -86,7 +91,7 @@ final class Pmix {
         }
     }
 
-    /** Reads a value of that type through its data's address, and frees it. */
+    /** Gets a {@code pmix_value_t}, checks its type, passes it to {@code reader}, and frees it. */
     private <R> R get(int owner, String key, int type, Function<Pointer, R> reader) {
         byte[] process = self.clone();
         MemorySegment.ofArray(process).set(JAVA_INT_UNALIGNED, PmixH.pmix_proc_t$rank, owner);
@@ -113,21 +118,21 @@ final class Pmix {
     }
 
     /** The ranks on this host. */
-    BitSet neighbours() {
+    BitSet localPeers() {
         String ranks = get(
                 PmixH.PMIX_RANK_WILDCARD,
                 PmixH.PMIX_LOCAL_PEERS,
                 PmixH.PMIX_STRING,
                 value -> value.getPointer(PmixH.pmix_value_t$data).getString(0));
-        BitSet neighbours = new BitSet();
-        Stream.of(ranks.split(",", -1)).forEach(each -> neighbours.set(Integer.parseInt(each.strip())));
-        return neighbours;
+        BitSet localPeers = new BitSet();
+        Stream.of(ranks.split(",", -1)).forEach(each -> localPeers.set(Integer.parseInt(each.strip())));
+        return localPeers;
     }
 
     synchronized List<byte[]> allGather(byte[] mine, int size) {
         String key = "oshmem." + ++gathers;
         try (Arena arena = Arena.ofConfined()) {
-            // One byte more, since PMIx may drop an empty value.
+            // Pad by one byte, since PMIx may drop an empty value.
             MemorySegment bytes = arena.allocate(mine.length + 1L).copyFrom(MemorySegment.ofArray(mine));
             MemorySegment value = arena.allocate(PmixH.STRUCT_BYTES, Long.BYTES);
             value.set(JAVA_SHORT, 0, (short) PmixH.PMIX_BYTE_OBJECT);

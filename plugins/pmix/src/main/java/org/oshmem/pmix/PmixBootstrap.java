@@ -6,17 +6,20 @@ import org.oshmem.JobFailedException;
 import org.oshmem.spi.Bootstrap;
 import org.slf4j.LoggerFactory;
 
-/** One job's use of the connection. A launcher ends the job when a process fails, so failures travel as exceptions first. */
+/**
+ * One job's use of the PMIx connection. PMIx can report a failure only by having the launcher kill every process, so
+ * the runtime spreads failures itself, and PEs get an exception first.
+ */
 final class PmixBootstrap implements Bootstrap {
     private final Pmix pmix;
     private final int size;
-    private final BitSet neighbours;
+    private final BitSet localPeers;
     private volatile boolean gathering;
 
     PmixBootstrap(Pmix pmix) {
         this.pmix = pmix;
         this.size = pmix.size();
-        this.neighbours = pmix.neighbours();
+        this.localPeers = pmix.localPeers();
     }
 
     @Override
@@ -31,7 +34,7 @@ final class PmixBootstrap implements Bootstrap {
 
     @Override
     public boolean sharesHost(int rank) {
-        return neighbours.get(rank);
+        return localPeers.get(rank);
     }
 
     @Override
@@ -51,14 +54,14 @@ final class PmixBootstrap implements Bootstrap {
 
     @Override
     public void onFailure(FailureListener listener) {
-        // It hears of none.
+        // PMIx reports no failures to this bootstrap.
     }
 
     @Override
     public void abort(int culprit, String reason) {
-        // The runtime tells the others. PMIx_Abort would kill this process before it could print its exception.
+        // Normally the runtime tells the other PEs. PMIx_Abort would kill this process before it printed its exception.
         if (gathering) {
-            // But nothing else ends a fence, and not every launcher shows the message.
+            // Only an abort can interrupt a PMIx_Fence. Log the reason too, since not every launcher shows it.
             LoggerFactory.getLogger("org.oshmem").error(reason);
             pmix.abort(1, reason);
         }
@@ -71,6 +74,6 @@ final class PmixBootstrap implements Bootstrap {
 
     @Override
     public void close() {
-        // The connection serves the next job too.
+        // The connection stays open for later jobs in this JVM.
     }
 }

@@ -19,7 +19,10 @@ final class PmixH {
     static final long pmix_value_t$data$bo$size = 16;
     static final long pmix_info_t$value = 520;
 
-    /** Room for any of the structs. Their sizes may differ between releases, so no array here has more than one. */
+    /**
+     * Large enough for any of the structs. Their sizes may differ between releases, so arrays passed to PMIx never have
+     * more than one element.
+     */
     static final long STRUCT_BYTES = 1024;
 
     private PmixH() {}

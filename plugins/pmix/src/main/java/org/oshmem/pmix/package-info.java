@@ -1,4 +1,13 @@
-/** {@code bootstrap/pmix}: wire-up through the PMIx server of the launcher that started this process. */
+/**
+ * {@code bootstrap/pmix}: joins a job through the PMIx server of the launcher (mpirun or srun) that started this
+ * process.
+ *
+ * <p>{@code PmixComponent} makes a {@code PmixBootstrap} for each job. They all use the process's one {@code Pmix}
+ * connection, which calls the C library through JNA with the constants in {@code PmixH}.
+ *
+ * <p>The thread that starts the job runs the all-gathers, and any thread may abort. The shutdown hook
+ * {@code oshmem-pmix-finalize} closes the connection. The library's own native threads never call into Java.
+ */
 @NullMarked
 package org.oshmem.pmix;
 

@@ -8,24 +8,24 @@ final class CallKind {
     final String algorithm;
     final MemorySpace space;
 
-    /** A timeline record up to its thread. */
-    final byte[] opening;
+    /** The constant start of a timeline record, up to the value of its thread id. */
+    final byte[] recordPrefix;
 
-    /** The field that a collective's record has for its algorithm. */
+    /** The JSON field that names the algorithm in a collective's record. */
     final byte[] algorithmField;
 
     long calls;
     long bytes;
     long nanos;
 
-    /** At k, the calls of more than 2^(k-1) bytes and at most 2^k. */
+    /** A histogram of sizes: index k counts the calls of more than 2^(k-1) bytes and at most 2^k. */
     final long[] sizes = new long[Long.SIZE - 1];
 
     CallKind(String name, String algorithm, MemorySpace space, int pid) {
         this.name = name;
         this.algorithm = algorithm;
         this.space = space;
-        opening = new JsonText()
+        recordPrefix = new JsonText()
                 .raw(",\n{\"ph\":\"X\",\"name\":")
                 .string(name)
                 .raw(",\"cat\":")

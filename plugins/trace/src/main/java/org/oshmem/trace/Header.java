@@ -10,9 +10,9 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import org.oshmem.spi.Job;
 
-/** The first record of each file: the format's version, and who wrote it by which clock. */
+/** The first record of each file: the format's version, the PE that wrote it, and the origin of its clock. */
 final class Header {
-    /** Rises only for a change that an older reader would misread. New records and fields do not count. */
+    /** Increase this only for a change that an older reader would misread. Readers skip new records and fields. */
     private static final int VERSION = 1;
 
     private static final int MAX_NAME = 200;
@@ -60,7 +60,7 @@ final class Header {
                 .toBytes();
     }
 
-    /** Opens the file's array. Each later record brings the comma before it. */
+    /** Opens the file's JSON array with the header record. Each later record must start with a comma. */
     JsonText begin(String kind) {
         return new JsonText()
                 .raw("[{\"ph\":\"M\",\"name\":")
@@ -80,7 +80,10 @@ final class Header {
         return name.substring(0, Math.min(name.length(), MAX_NAME));
     }
 
-    /** The outermost class of the user's on this stack. The command line would do, but it may hold secrets. */
+    /**
+     * The program's name: the outermost user class on this stack. The command line is not used, since it may hold
+     * secrets.
+     */
     private static String program() {
         return StackWalker.getInstance()
                 .walk(frames -> frames.map(StackWalker.StackFrame::getClassName)
@@ -88,7 +91,7 @@ final class Header {
                         .reduce("", (_, outer) -> outer));
     }
 
-    /** Not from InetAddress, which may wait for a name server. */
+    /** Avoids InetAddress, which may block on a DNS lookup. */
     private static String hostName() {
         try (InputStream in = new FileInputStream("/proc/sys/kernel/hostname")) {
             return new String(in.readAllBytes(), UTF_8).strip();

@@ -9,7 +9,7 @@ import java.util.HexFormat;
 
 /** JSON as UTF-8, built without allocating for numbers and ready-made pieces. */
 final class JsonText {
-    /** Text from users is cut here, which bounds the room that a record needs. */
+    /** Strings are truncated to this length, which bounds the size of a record. */
     private static final int MAX_CHARS = 1000;
 
     private static final int LONGEST_NUMBER = 20;
@@ -72,7 +72,7 @@ final class JsonText {
         return digits(value, digits);
     }
 
-    /** Microseconds with three decimals, which is how Perfetto takes nanoseconds. */
+    /** Appends nanoseconds as microseconds with three decimals, the unit of the trace format. */
     JsonText micros(long nanos) {
         long positive = Math.max(0, nanos);
         number(positive / 1000);

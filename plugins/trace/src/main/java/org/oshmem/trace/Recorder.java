@@ -10,8 +10,8 @@ import org.oshmem.spi.Monitor;
 import org.slf4j.LoggerFactory;
 
 /**
- * Traces one PE. The calling thread does the writing, so no queue can grow and no call is dropped; a thread of its own
- * only sees that what is buffered reaches the files soon.
+ * Traces one PE. The calling thread writes each record itself, so there is no queue to grow and no call is dropped. A
+ * background thread only flushes the buffered records and the totals periodically.
  */
 final class Recorder implements Monitor {
     private static final long SAVE_EVERY_NANOS = 500_000_000;
@@ -27,7 +27,7 @@ final class Recorder implements Monitor {
     /** Guards the timeline, the totals and {@link #hasFailed}. */
     private final Object recording = new Object();
 
-    /** Guards the totals' file, which calls must not wait for. Taken before {@link #recording}. */
+    /** Guards writing the totals file, so that traced calls do not wait for that. Taken before {@link #recording}. */
     private final Object saving = new Object();
 
     private final Timeline timeline;
@@ -66,7 +66,7 @@ final class Recorder implements Monitor {
         try {
             Runtime.getRuntime().addShutdownHook(atExit);
         } catch (IllegalStateException _) {
-            // The job runs in a shutdown hook itself, and the saver will do.
+            // The JVM is already shutting down, so no hook can be added. The saver thread still saves periodically.
         }
         return this;
     }
@@ -90,7 +90,9 @@ final class Recorder implements Monitor {
                 hasFailed = true;
                 timeline.jobFailed(culprit, reason);
                 if (totals.calls() == 0 && TraceFiles.isRefusal(reason)) {
-                    files.delete(); // or they would fill a gap in the other job's trace
+                    // Another PE was refused this folder, so these files could be mistaken for part of the trace that
+                    // is already there.
+                    files.delete();
                 }
             }
             save();
@@ -100,7 +102,7 @@ final class Recorder implements Monitor {
     private void saveUntilClosed() {
         while (!isClosed) {
             LockSupport.parkNanos(SAVE_EVERY_NANOS);
-            Thread.interrupted(); // or every later park would return at once
+            Thread.interrupted(); // clear any interrupt, or every later park would return at once
             save();
         }
     }
@@ -140,7 +142,7 @@ final class Recorder implements Monitor {
         }
         save();
         synchronized (saving) {
-            savedCalls = totals.calls(); // if that failed, the saver must not try again after the job
+            savedCalls = totals.calls(); // even if the save failed, so that the saver does not retry after the job
         }
         LockSupport.unpark(saver);
         try {
@@ -150,7 +152,7 @@ final class Recorder implements Monitor {
         }
     }
 
-    /** A job that has started is worth more than its trace. */
+    /** Write errors only warn: once a job is running, it should not fail because of its trace. */
     private static void warn(Path file, IOException cause, String consequence) {
         LoggerFactory.getLogger("org.oshmem")
                 .warn("Cannot write {} ({}). The job goes on, but {}.", file, cause.getMessage(), consequence);

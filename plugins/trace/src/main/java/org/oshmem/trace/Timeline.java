@@ -9,13 +9,13 @@ import org.oshmem.spi.Collective;
 import org.oshmem.spi.Event;
 
 /**
- * A PE's calls in the Trace Event Format's array form, which Perfetto opens even without its end. The file is only
- * ever appended to. Not thread-safe.
+ * A PE's calls in the Trace Event Format's array form, which Perfetto opens even without the closing bracket. The file
+ * is only ever appended to. Not thread-safe.
  */
 final class Timeline {
     private static final int SMALLEST_CAP = 16 << 10;
 
-    /** Kept free for the marks that say why the timeline stops. */
+    /** Space reserved for the final records, which say why the timeline stops. */
     private static final int MARKS_ROOM = 8 << 10;
 
     private static final int BUFFER = 32 << 10;
@@ -37,7 +37,10 @@ final class Timeline {
     private final Consumer<IOException> onBroken;
     private final JsonText pending;
 
-    /** Threads that have been named, by their id's low bits. A clash only names one again, so this never grows. */
+    /**
+     * A fixed-size cache of the threads whose names have been written, indexed by the low bits of their ids. A
+     * collision only writes a name again.
+     */
     private final long[] named = new long[64];
 
     private long written;
@@ -68,7 +71,7 @@ final class Timeline {
         }
         int before = pending.length();
         int tid = nameThread();
-        pending.raw(kind.opening).number(tid);
+        pending.raw(kind.recordPrefix).number(tid);
         pending.raw(TS).micros(event.startNanos() - header.originNanos);
         pending.raw(DUR).micros(event.endNanos() - event.startNanos());
         pending.raw(BYTES).number(event.bytes());
@@ -104,7 +107,7 @@ final class Timeline {
         }
     }
 
-    /** Returns the calling thread's id, in the 31 bits that Perfetto has for it. */
+    /** Writes the calling thread's name if it is new, and returns its id, cut to the 31 bits that Perfetto accepts. */
     private int nameThread() {
         Thread thread = Thread.currentThread();
         long id = thread.threadId();
@@ -140,7 +143,7 @@ final class Timeline {
         try {
             out.close();
         } catch (IOException e) {
-            breakOff(e); // NFS tells of a full disk only now
+            stopWriting(e); // NFS may report a full disk only on close
         }
     }
 
@@ -167,7 +170,7 @@ final class Timeline {
                 write();
             }
         } catch (IOException e) {
-            breakOff(e);
+            stopWriting(e);
         }
     }
 
@@ -176,8 +179,11 @@ final class Timeline {
         pending.drainTo(out);
     }
 
-    /** The file may end inside a record. It stays readable only if nothing follows that. */
-    private void breakOff(IOException cause) {
+    /**
+     * Stops writing after an error. The file may now end in the middle of a record, and appending more would make it
+     * unreadable.
+     */
+    private void stopWriting(IOException cause) {
         if (!isBroken) {
             isBroken = true;
             onBroken.accept(cause);

@@ -42,7 +42,7 @@ final class Totals {
             switch (kind.name) {
                 case "put", "atomic", "send" -> sent[event.peer()] += bytes;
                 case "get" -> fetched[event.peer()] += bytes;
-                default -> {} // a recv is the other PE's send
+                default -> {} // a recv is counted as the other PE's send
             }
         }
         return kind;

@@ -13,7 +13,10 @@ import java.util.stream.Stream;
 import org.oshmem.mca.McaException;
 import org.oshmem.spi.Job;
 
-/** One PE's two files. PEs cannot confer here, so the names alone must keep two jobs apart. */
+/**
+ * One PE's timeline and totals files. Monitors cannot communicate between PEs, so only the file names can keep two jobs
+ * out of one folder.
+ */
 final class TraceFiles {
     private static final Pattern ANY_PE = Pattern.compile("pe-[0-9]+-of-([0-9]+)(\\.totals)?\\.json");
     private static final String REFUSAL = "monitor_trace_dir: ";
@@ -29,7 +32,7 @@ final class TraceFiles {
         nextTotals = folder.resolve(stem + ".totals.tmp");
     }
 
-    /** Creates the empty timeline, which only one job can do. */
+    /** Claims this PE's files by creating the empty timeline. Creation is atomic, so only one job can succeed. */
     static TraceFiles claim(String name, Job job) {
         try {
             Path folder = Path.of(name).toAbsolutePath();
@@ -54,7 +57,7 @@ final class TraceFiles {
         return new McaException(REFUSAL + "cannot write a trace to " + folder + ": " + cause, cause);
     }
 
-    /** Whether a job failed for this reason because one of its PEs could not have the folder. */
+    /** Whether a job's failure message says that one of its PEs could not use the trace folder. */
     static boolean isRefusal(String reason) {
         return reason.contains(REFUSAL);
     }
@@ -66,12 +69,12 @@ final class TraceFiles {
         }
     }
 
-    /** Not a channel, which an interrupt of the program's thread would close. */
+    /** Uses a stream, because an interrupt of the program's thread would close a channel. */
     OutputStream openTimeline() throws IOException {
         return new FileOutputStream(timeline.toFile());
     }
 
-    /** A crash leaves the old totals or the new ones, never a part. */
+    /** Replaces the totals atomically, so that a crash leaves either the old ones or the new. */
     void replaceTotals(JsonText text) throws IOException {
         try {
             try (OutputStream out = new FileOutputStream(nextTotals.toFile())) {
