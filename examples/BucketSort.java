@@ -11,7 +11,7 @@ import org.oshmem.SymmetricLongs;
 
 /**
  * The bucket sort of the ISx benchmark. Each PE owns a range of keys. It reserves room on each owner with a fetch-add and
- * puts its keys there, or leaves both to {@code alltoallv}; then it counts the keys that it has got.
+ * puts its keys there, or leaves both to {@code alltoallv}; then it counts the keys that it received.
  *
  * <pre>oshmem run -n 4 BucketSort.java [KEYS_ON_A_PE] [--alltoallv]</pre>
  */
@@ -38,7 +38,7 @@ public final class BucketSort {
                 .toArray();
         this.counts = new long[shmem.nPes()];
         this.outbox = shmem.mallocInts(count);
-        this.inbox = shmem.mallocInts(count + count / 8 + 1000L); // the keys are uniform
+        this.inbox = shmem.mallocInts(count + count / 8 + 1000L); // the keys are uniform, so a small margin is enough
         this.filled = shmem.mallocLongs(1);
     }
 
@@ -92,7 +92,7 @@ public final class BucketSort {
         return LongStream.of(received).sum();
     }
 
-    /** That is the sorted sequence, in short. A key of another PE's would throw. */
+    /** A counting sort: the counts describe the sorted sequence. A key outside this PE's range would throw. */
     private int[] countKeys(long received) {
         int[] occurrences = new int[RANGE_OF_A_PE];
         int first = shmem.myPe() * RANGE_OF_A_PE;
@@ -102,7 +102,7 @@ public final class BucketSort {
         return occurrences;
     }
 
-    /** Over all PEs, the keys and their squares add up as they did before. */
+    /** Checks that the keys' number, sum and sum of squares, added up over all PEs, have not changed. */
     private void check(int[] occurrences) {
         long first = (long) shmem.myPe() * RANGE_OF_A_PE;
         long before = IntStream.of(keys)

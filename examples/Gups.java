@@ -78,7 +78,7 @@ public final class Gups {
         }
     }
 
-    /** In a loop this short, many cache misses are under way at once. */
+    /** A separate, short loop lets the CPU overlap many cache misses. */
     private void apply(long[] words, int count) {
         for (int i = 0; i < count; i++) {
             table.set(place(words[i]), table.get(place(words[i])) ^ words[i]);

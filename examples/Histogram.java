@@ -7,7 +7,7 @@ import org.oshmem.Shmem;
 import org.oshmem.SymmetricLongs;
 
 /**
- * Counts every PE's samples in bins that are dealt out among the PEs. As a check, each also counts its own samples alone,
+ * Counts every PE's samples in bins that are distributed over the PEs. As a check, each also counts its own samples,
  * and a reduction adds those up.
  *
  * <pre>oshmem run -n 4 Histogram.java [SAMPLES_ON_A_PE] [--aggregate]</pre>

@@ -15,7 +15,7 @@ import org.oshmem.device.DeviceStream;
 
 /**
  * Jacobi steps on a square grid on the GPU. Each PE has a band of rows, between two halo rows. The kernel puts and signals
- * its edge rows itself; with {@code --graph}, a CUDA graph exchanges them. The result must be that of one PE alone.
+ * its edge rows itself; with {@code --graph}, a CUDA graph exchanges them. The result must equal a single PE's.
  *
  * <pre>oshmem run -n 4 --threads Jacobi.java [SIDE] [--graph]</pre>
  */
@@ -42,7 +42,7 @@ public final class Jacobi {
                 relax_row(to, from, side, 1 + blockIdx.x);
             }
 
-            // halos counts the rows that have come from above and from below. Edge rows go first, so no peer waits long.
+            // halos[0] and [1] count the rows received from above and below. Edge rows go first, so peers wait less.
             extern "C" __global__ void __launch_bounds__(256, 8)
             relax_and_put(Shmem shmem, float* to, const float* from, int side, u64* halos, u64 step) {
                 long turn = blockIdx.x, rows = gridDim.x, row = turn == 0 ? 1 : turn == 1 ? rows : turn;

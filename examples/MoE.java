@@ -11,8 +11,8 @@ import org.oshmem.device.DeviceStream;
 import org.oshmem.device.StreamTeam;
 
 /**
- * A mixture-of-experts layer with an expert on each PE. A kernel chooses each bf16 token's expert, takes a place there
- * with an atomic, and puts the token in it; so only the GPU knows the counts. The results come back by gets.
+ * A mixture-of-experts layer with an expert on each PE. A kernel chooses each bf16 token's expert, reserves a slot there
+ * with an atomic, and puts the token in it, so only the GPU knows the counts. The results come back by gets.
  *
  * <pre>oshmem run -n 4 --threads MoE.java [TOKENS_ON_A_PE]</pre>
  */
@@ -29,7 +29,7 @@ public final class MoE {
 
             __device__ float widen(bfloat16 value) { return __uint_as_float(value.bits << 16); }
 
-            // The gate takes the expert whose number is that of the largest among a token's first values.
+            // The gate: a token's expert is the index of the largest of its first n_pes values.
             extern "C" __global__ void route(Shmem shmem, Place* places, int* arrived, const bfloat16* tokens, int count) {
                 int token = blockIdx.x * blockDim.x + threadIdx.x, expert = 0;
                 if (token >= count) return;

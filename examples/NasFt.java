@@ -132,7 +132,7 @@ public final class NasFt {
         transformPlanes(-1);
     }
 
-    /** The barrier keeps the wait for a slower PE's FFTs out of the time. */
+    /** Times a transpose. The barrier keeps the wait for a slower PE's FFTs out of the measurement. */
     private void transpose(Runnable steps) {
         shmem.barrierAll();
         long start = System.nanoTime();

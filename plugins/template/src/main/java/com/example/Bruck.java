@@ -12,8 +12,8 @@ import org.oshmem.spi.Segments;
 /**
  * Bruck's all-to-all (Bruck, Ho, Kipnis, Upfal and Weathersby, 1997): ceil(log2 n) messages in place of n - 1.
  *
- * <p>Block i starts out bound for the PE i ahead. In each round, the blocks whose i has that round's bit hop so far.
- * Each round has two inboxes, used in turn: a peer can be one call ahead, but never two.
+ * <p>Block i is addressed to the PE i ahead. In round k, every block whose i has bit k set moves 2^k PEs ahead. Each
+ * round alternates between two inboxes, since a peer can be one call ahead but never two.
  */
 final class Bruck implements Algorithm {
     private final AlgorithmContext context;
@@ -33,7 +33,7 @@ final class Bruck implements Algorithm {
         this.outbox = Memory.of(Arena.ofAuto().allocate(inboxBytes));
     }
 
-    /** A flag, and half of the blocks. */
+    /** An inbox holds a flag and the blocks of one round, which are at most half of all blocks. */
     private static long inboxBytes(int n, long maxBytes) {
         return Math.ceilDiv(Long.BYTES + n / 2 * maxBytes, Segments.FLAG_SPACING) * Segments.FLAG_SPACING;
     }
@@ -66,7 +66,7 @@ final class Bruck implements Algorithm {
         }
         long inbox = flag + Long.BYTES;
         context.spml().post(scratch, inbox, outbox, 0, packed, flag, stamp, (me + distance) % n);
-        // Pairs with the flag of that PE's post, so its blocks are here too.
+        // The wait's acquire load pairs with the flag of the sender's post, so its blocks are visible afterwards.
         context.waiter().awaitEqual(scratch.segment(), flag, stamp, (me - distance + n) % n);
         for (int i = distance; i < n; i = (i + 1) | distance, inbox += size) {
             Segments.copy(blocks, i * size, scratch.segment(), inbox, size);
