@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.oshmem.spml.cuda.HostThreads.constant;
 
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
@@ -21,6 +22,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.oshmem.itests.support.Needs;
 import org.oshmem.itests.support.Run;
+import org.oshmem.spml.cuda.compile.KernelSource;
+import org.oshmem.spml.cuda.compile.ModuleImage;
+import org.oshmem.spml.cuda.compile.Nvrtc;
+import org.oshmem.spml.cuda.driver.Driver;
+import org.oshmem.spml.cuda.driver.Introspection;
+import org.oshmem.spml.cuda.driver.LaunchConfig;
+import org.oshmem.spml.cuda.stream.StreamWords;
 
 /** Checks what the Java side assumes against NVIDIA's compiler and header. No GPU is needed. */
 public class CudaBindingTest {
@@ -90,7 +98,8 @@ public class CudaBindingTest {
                 template <class... A> constexpr long shape(CUresult (*)(A...)) { long s = 0; ((s = s * 10 + code<A>()), ...); return s; }
                 """);
         for (Field field : Driver.class.getDeclaredFields()) {
-            source.append("static_assert(%s == %d);\n".formatted(field.getName(), field.getInt(null)));
+            source.append(
+                    "static_assert(%s == %d);\n".formatted(field.getName(), constant(Driver.class, field.getName())));
         }
         for (Method method : Stream.of(Driver.class, Introspection.class)
                 .flatMap(type -> Stream.of(type.getDeclaredMethods()))
@@ -106,38 +115,41 @@ public class CudaBindingTest {
         }
         Map<String, Long> offsets = Map.of(
                 "gridDimX",
-                LaunchConfig.GRID_X,
+                constant(LaunchConfig.class, "GRID_X"),
                 "gridDimY",
-                LaunchConfig.GRID_Y,
+                constant(LaunchConfig.class, "GRID_Y"),
                 "gridDimZ",
-                LaunchConfig.GRID_Z,
+                constant(LaunchConfig.class, "GRID_Z"),
                 "blockDimX",
-                LaunchConfig.BLOCK_X,
+                constant(LaunchConfig.class, "BLOCK_X"),
                 "blockDimY",
-                LaunchConfig.BLOCK_Y,
+                constant(LaunchConfig.class, "BLOCK_Y"),
                 "blockDimZ",
-                LaunchConfig.BLOCK_Z,
+                constant(LaunchConfig.class, "BLOCK_Z"),
                 "sharedMemBytes",
-                LaunchConfig.SHARED_BYTES,
+                constant(LaunchConfig.class, "SHARED_BYTES"),
                 "hStream",
-                LaunchConfig.STREAM,
+                constant(LaunchConfig.class, "STREAM"),
                 "attrs",
-                LaunchConfig.ATTRIBUTES,
+                constant(LaunchConfig.class, "ATTRIBUTES"),
                 "numAttrs",
-                LaunchConfig.ATTRIBUTE_COUNT);
+                constant(LaunchConfig.class, "ATTRIBUTE_COUNT"));
         offsets.forEach((field, offset) ->
                 source.append("static_assert(offsetof(CUlaunchConfig, %s) == %d);\n".formatted(field, offset)));
         source.append(
                 "static_assert(sizeof(CUlaunchConfig) == %d && sizeof(CUlaunchAttribute) == %d && offsetof(CUlaunchAttribute, id) == 0 && offsetof(CUlaunchAttribute, value) == %d);\n"
-                        .formatted(LaunchConfig.BYTES, LaunchConfig.ATTRIBUTE_BYTES, LaunchConfig.ATTRIBUTE_VALUE));
+                        .formatted(
+                                constant(LaunchConfig.class, "BYTES"),
+                                constant(LaunchConfig.class, "ATTRIBUTE_BYTES"),
+                                constant(LaunchConfig.class, "ATTRIBUTE_VALUE")));
         for (String kind : List.of("waitValue", "writeValue")) {
             source.append(HostThreads.assertions(
                     "sizeof(CUstreamBatchMemOpParams)",
-                    StreamWords.OPERATION_BYTES,
+                    constant(StreamWords.class, "OPERATION_BYTES"),
                     "offsetof(CUstreamBatchMemOpParams, " + kind + ".address)",
-                    StreamWords.WORD,
+                    constant(StreamWords.class, "WORD"),
                     "offsetof(CUstreamBatchMemOpParams, " + kind + ".value64)",
-                    StreamWords.VALUE));
+                    constant(StreamWords.class, "VALUE")));
         }
         Path file = Files.writeString(folder.resolve("binding.cpp"), source);
         Run.of(Needs.compiler(), "-std=c++17", "-fsyntax-only", "-I" + include, file.toString())

@@ -2,6 +2,7 @@ package org.oshmem.spml.cuda;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.oshmem.spml.cuda.HostThreads.constant;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,11 +24,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.oshmem.itests.support.Run;
 import org.oshmem.runtime.DeviceHeaders;
 import org.oshmem.runtime.mca.Registry;
+import org.oshmem.spml.cuda.compile.KernelSource;
+import org.oshmem.spml.cuda.stream.KernelFault;
+import org.oshmem.spml.cuda.stream.KernelWatch;
 import org.oshmem.testkit.model.KernelChecks;
 
 /** Compiles the header and the transport's kernels for the GPU, and runs them on host threads. No GPU is needed. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class DeviceCodeTest {
+    private static final KernelSource EXCHANGE = KernelSource.builtIn("exchange.cu", "exchange.cuh");
+
     /** It takes as long as all the rest, so it runs beside them. */
     private static CompletableFuture<String> wholeHeader;
 
@@ -47,10 +53,9 @@ class DeviceCodeTest {
     @ParameterizedTest
     @ValueSource(ints = {75, 90})
     void theTransportsKernelsCompile(int architecture) {
-        assertThat(CudaBindingTest.compile(BuiltIns.MEMORY, architecture))
+        assertThat(CudaBindingTest.compile(KernelSource.builtIn("memory.cu"), architecture))
                 .contains("fill", "copy_blocks", "put_signal", "await_signal");
-        assertThat(CudaBindingTest.compile(BuiltIns.EXCHANGE, architecture))
-                .contains("exchange_few", "exchange_many", "upload");
+        assertThat(CudaBindingTest.compile(EXCHANGE, architecture)).contains("exchange_few", "exchange_many", "upload");
     }
 
     @Test
@@ -64,8 +69,7 @@ class DeviceCodeTest {
 
     @Test
     void theSelfTestOfTransfersCompiles() {
-        String source =
-                KernelSource.texts(KernelSource::ownResource, "transfer.cu").get("transfer.cu");
+        String source = KernelSource.builtIn("transfer.cu").text();
         assertThat(CudaBindingTest.compile(new KernelSource("transfer.cu", source, composed()), 75))
                 .contains("self_test", "complete", "oshmem_transfer_proxy_1", "oshmem_transfer_ibgda_1");
     }
@@ -124,7 +128,7 @@ class DeviceCodeTest {
 
     @Test
     void messagesMatchTheModelOnHostThreads(@TempDir Path folder) throws Exception {
-        Map<String, String> files = new TreeMap<>(BuiltIns.EXCHANGE.headers());
+        Map<String, String> files = new TreeMap<>(EXCHANGE.headers());
         files.put(
                 "state_layout.h",
                 HostThreads.assertions(
@@ -135,7 +139,7 @@ class DeviceCodeTest {
                         "offsetof(State, transfer)",
                         DeviceState.TRANSFER,
                         "NIC_ERROR",
-                        KernelFault.NIC_ERROR,
+                        constant(KernelFault.class, "NIC_ERROR"),
                         "offsetof(State, region_count)",
                         DeviceState.REGION_COUNT,
                         "offsetof(State, regions)",
@@ -149,29 +153,29 @@ class DeviceCodeTest {
                         "offsetof(TeamState, tuning) / 8",
                         DeviceState.TEAM_WORDS - DeviceState.TUNING_WORDS,
                         "offsetof(Watch, abort)",
-                        KernelWatch.ABORT,
+                        constant(KernelWatch.class, "ABORT"),
                         "offsetof(Watch, stuck)",
-                        KernelWatch.STUCK,
+                        constant(KernelWatch.class, "STUCK"),
                         "offsetof(Watch, fault)",
-                        KernelWatch.FAULT,
+                        constant(KernelWatch.class, "FAULT"),
                         "offsetof(Watch, details)",
-                        KernelWatch.DETAILS,
-                        "sizeof(Watch) <= " + KernelWatch.STREAM_WAIT,
+                        constant(KernelWatch.class, "DETAILS"),
+                        "sizeof(Watch) <= " + constant(KernelWatch.class, "STREAM_WAIT"),
                         1,
                         "BAD_PE",
-                        KernelFault.BAD_PE,
+                        constant(KernelFault.class, "BAD_PE"),
                         "NOT_SYMMETRIC",
-                        KernelFault.NOT_SYMMETRIC,
+                        constant(KernelFault.class, "NOT_SYMMETRIC"),
                         "NO_ROUTE",
-                        KernelFault.NO_ROUTE,
+                        constant(KernelFault.class, "NO_ROUTE"),
                         "CALLS_DIFFER",
-                        KernelFault.CALLS_DIFFER,
+                        constant(KernelFault.class, "CALLS_DIFFER"),
                         "MESSAGES_DIFFER",
-                        KernelFault.MESSAGES_DIFFER,
+                        constant(KernelFault.class, "MESSAGES_DIFFER"),
                         "BAD_COUNTS",
-                        KernelFault.BAD_COUNTS,
+                        constant(KernelFault.class, "BAD_COUNTS"),
                         "DEST_TOO_SHORT",
-                        KernelFault.DEST_TOO_SHORT,
+                        constant(KernelFault.class, "DEST_TOO_SHORT"),
                         "sizeof(Pipe)",
                         CudaPipes.PIPE_HEADER_BYTES,
                         "offsetof(Pipe, waiting)",

@@ -3,6 +3,7 @@ package org.oshmem.spml.cuda;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -39,6 +40,13 @@ public final class HostThreads {
                 .await()
                 .assertQuietSuccess();
         assertThat(Run.of(binary).await().assertQuietSuccess().out()).isEqualTo("all matched\n");
+    }
+
+    /** The value of a constant that is not public. */
+    public static long constant(Class<?> owner, String name) throws ReflectiveOperationException {
+        Field field = owner.getDeclaredField(name);
+        field.setAccessible(true);
+        return field.getLong(null);
     }
 
     /** A header that fails to compile unless each expression has the value that follows it. */

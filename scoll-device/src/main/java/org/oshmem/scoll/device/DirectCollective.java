@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.Call;
 import org.oshmem.spi.Collective;
-import org.oshmem.spml.cuda.StreamWords;
+import org.oshmem.spml.cuda.stream.StreamWords;
 
 /** The host's half of {@code stream_direct.cuh}: it cuts the tiles, and makes the launches in which the PEs meet. */
 final class DirectCollective implements Algorithm {

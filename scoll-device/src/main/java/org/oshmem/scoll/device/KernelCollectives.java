@@ -3,7 +3,7 @@ package org.oshmem.scoll.device;
 import java.util.List;
 import java.util.Map;
 import org.oshmem.spi.DeviceCode;
-import org.oshmem.spml.cuda.KernelSource;
+import org.oshmem.spml.cuda.compile.KernelSource;
 
 /** The host's half of {@code oshmem_scoll.cuh}. */
 record KernelCollectives(String form, long mailboxBytes) implements DeviceCode {

@@ -16,8 +16,8 @@ import org.oshmem.spi.Collective;
 import org.oshmem.spi.Group;
 import org.oshmem.spi.Spml;
 import org.oshmem.spml.cuda.CudaGpu;
-import org.oshmem.spml.cuda.KernelSource;
-import org.oshmem.spml.cuda.Launcher;
+import org.oshmem.spml.cuda.compile.KernelSource;
+import org.oshmem.spml.cuda.stream.KernelLauncher;
 
 /** Launches the kernels of {@code collectives.cu} for one collective: it fills their {@code StreamCall} from a call. */
 final class StreamKernels {
@@ -106,7 +106,7 @@ final class StreamKernels {
     final boolean folds;
     final long[] scratch;
 
-    private final Launcher launcher;
+    private final KernelLauncher launcher;
     private final long[] mailboxFunctions;
     private final long[] directFunctions;
 

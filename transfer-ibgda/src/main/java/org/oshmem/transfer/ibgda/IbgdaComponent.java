@@ -16,8 +16,8 @@ import org.oshmem.spi.Job;
 import org.oshmem.spi.Transfer;
 import org.oshmem.spi.TransferComponent;
 import org.oshmem.spi.TransferContext;
-import org.oshmem.spml.cuda.HeaderPart;
-import org.oshmem.spml.cuda.KernelSource;
+import org.oshmem.spml.cuda.compile.HeaderPart;
+import org.oshmem.spml.cuda.compile.KernelSource;
 
 /** Offers IBGDA, if it is asked for. */
 public final class IbgdaComponent implements TransferComponent {

@@ -11,8 +11,8 @@ import org.oshmem.spi.DeviceCode;
 import org.oshmem.spi.Transfer;
 import org.oshmem.spi.TransferComponent;
 import org.oshmem.spi.TransferContext;
-import org.oshmem.spml.cuda.HeaderPart;
-import org.oshmem.spml.cuda.KernelSource;
+import org.oshmem.spml.cuda.compile.HeaderPart;
+import org.oshmem.spml.cuda.compile.KernelSource;
 
 /** Offers the proxy, which works over any transport for host memory. */
 public final class ProxyComponent implements TransferComponent {

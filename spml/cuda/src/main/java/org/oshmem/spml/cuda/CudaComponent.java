@@ -14,6 +14,13 @@ import org.oshmem.spi.DeviceCode;
 import org.oshmem.spi.Job;
 import org.oshmem.spi.SpmlComponent;
 import org.oshmem.spi.Transport;
+import org.oshmem.spml.cuda.compile.HeaderPart;
+import org.oshmem.spml.cuda.compile.KernelCache;
+import org.oshmem.spml.cuda.compile.KernelSource;
+import org.oshmem.spml.cuda.compile.Nvrtc;
+import org.oshmem.spml.cuda.driver.CudaContext;
+import org.oshmem.spml.cuda.driver.Driver;
+import org.oshmem.spml.cuda.driver.Gpus;
 
 /** Offers the GPU. Nothing native is loaded until a program asks for one. */
 public final class CudaComponent implements SpmlComponent {

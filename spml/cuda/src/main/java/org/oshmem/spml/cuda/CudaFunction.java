@@ -3,7 +3,7 @@ package org.oshmem.spml.cuda;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import static org.oshmem.spml.cuda.Driver.check;
+import static org.oshmem.spml.cuda.driver.Driver.check;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -14,21 +14,42 @@ import org.jspecify.annotations.Nullable;
 import org.oshmem.device.Dim3;
 import org.oshmem.spi.Gpu;
 import org.oshmem.spi.GpuKernels;
+import org.oshmem.spml.cuda.driver.CudaContext;
+import org.oshmem.spml.cuda.driver.Driver;
+import org.oshmem.spml.cuda.driver.GpuShare;
+import org.oshmem.spml.cuda.driver.Introspection;
+import org.oshmem.spml.cuda.driver.LaunchConfig;
+import org.oshmem.spml.cuda.stream.CudaStream;
+import org.oshmem.spml.cuda.stream.Recording;
 
 /** A user's kernel. */
 final class CudaFunction implements GpuKernels.Kernel {
+    /**
+     * What all kernels of one PE have in common.
+     *
+     * @param state the address of the PE's {@link DeviceState} for users' kernels
+     * @param port null if those kernels map every PE's memory
+     */
+    record Environment(
+            CudaContext context,
+            GpuShare share,
+            long state,
+            int nPes,
+            @Nullable TransferPort port) {}
+
     // An oshmem::Shmem. No argument from Java has its size, so that tells it apart.
     static final int PE_BYTES = 24;
     static final long PE_TEAM = 8;
     static final long PE_COUNT = 16;
     static final long PE_IS_WORLD = 22;
 
-    private final CudaGpu gpu;
+    private final CudaContext context;
+    private final GpuShare share;
     private final long function;
     private final boolean takesPe;
 
     /** Null unless its operations may go through a transfer. */
-    private final @Nullable CudaBridge bridge;
+    private final @Nullable TransferPort port;
 
     private final int[] parameterBytes;
     private final int maxThreads;
@@ -42,10 +63,11 @@ final class CudaFunction implements GpuKernels.Kernel {
     private long lastShape;
     private int lastResident;
 
-    CudaFunction(CudaGpu gpu, long function, boolean usesHeader) {
-        this.gpu = gpu;
+    CudaFunction(Environment environment, long function, boolean usesHeader) {
+        this.context = environment.context();
+        this.share = environment.share();
         this.function = function;
-        this.bridge = usesHeader ? gpu.kernels().bridge : null;
+        this.port = usesHeader ? environment.port() : null;
         IntStream.Builder sizes = IntStream.builder();
         long[] size = new long[1];
         for (int i = 0; Introspection.cuFuncGetParamInfo(function, i, new long[1], size) == Driver.CUDA_SUCCESS; i++) {
@@ -64,8 +86,8 @@ final class CudaFunction implements GpuKernels.Kernel {
                     i,
                     parameters.address() + (!takesPe ? argumentAt(i) : i == 0 ? peAt : argumentAt(i - 1)));
         }
-        parameters.set(JAVA_LONG, peAt, gpu.kernels().usersState.address());
-        parameters.set(JAVA_INT, peAt + PE_COUNT, gpu.job.nPes());
+        parameters.set(JAVA_LONG, peAt, environment.state());
+        parameters.set(JAVA_INT, peAt + PE_COUNT, environment.nPes());
         parameters.set(JAVA_BYTE, peAt + PE_IS_WORLD, (byte) 1);
     }
 
@@ -95,7 +117,7 @@ final class CudaFunction implements GpuKernels.Kernel {
     }
 
     private void allow(int sharedBytes) {
-        gpu.context.makeCurrent();
+        context.makeCurrent();
         if (sharedBytes > allowedSharedBytes) {
             check(
                     Driver.cuFuncSetAttribute(
@@ -114,7 +136,7 @@ final class CudaFunction implements GpuKernels.Kernel {
             check(
                     Driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, threads, sharedBytes),
                     "cuOccupancyMaxActiveBlocksPerMultiprocessor");
-            lastResident = gpu.kernels().shareOf(blocks[0]);
+            lastResident = share.residentBlocks(blocks[0]);
             lastShape = shape;
         }
         return lastResident;
@@ -123,8 +145,8 @@ final class CudaFunction implements GpuKernels.Kernel {
     @Override
     public void launch(Gpu.Stream stream, Dim3 grid, Dim3 block, int sharedBytes, long world, long[] arguments) {
         launchAlone((CudaStream) stream, grid, block, sharedBytes, world, arguments);
-        if (bridge != null) {
-            bridge.completeAfter(this, stream);
+        if (port != null) {
+            port.completeAfter(this, stream);
         }
     }
 

@@ -2,6 +2,7 @@ package org.oshmem.spml.cuda;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
 import org.oshmem.ShmemException;
@@ -9,9 +10,21 @@ import org.oshmem.spi.Gpu;
 import org.oshmem.spi.Job;
 import org.oshmem.spi.Memory;
 import org.oshmem.spi.Region;
+import org.oshmem.spml.cuda.compile.KernelCache;
+import org.oshmem.spml.cuda.compile.KernelSource;
+import org.oshmem.spml.cuda.driver.BuiltIns;
+import org.oshmem.spml.cuda.driver.CudaContext;
+import org.oshmem.spml.cuda.memory.DevicePool;
+import org.oshmem.spml.cuda.memory.PeerMemory;
+import org.oshmem.spml.cuda.stream.CudaStream;
+import org.oshmem.spml.cuda.stream.HostCopies;
+import org.oshmem.spml.cuda.stream.KernelLauncher;
+import org.oshmem.spml.cuda.stream.KernelWatch;
+import org.oshmem.spml.cuda.stream.StreamReleaser;
+import org.oshmem.spml.cuda.stream.StreamWords;
 
 /** One PE's use of a GPU: it owns the memory, the streams and the kernels. */
-public final class CudaGpu implements Gpu {
+public final class CudaGpu implements Gpu, CudaStream.SignalSupport {
     /** The values of the component's parameters. */
     record Options(String waitIn, int patienceSeconds, int pipeSlots, String kernelPeers) {}
 
@@ -23,7 +36,7 @@ public final class CudaGpu implements Gpu {
     final DevicePool pool;
     final PeerMemory peers;
     final KernelWatch watch;
-    final HostTransfers transfers;
+    final HostCopies copies;
     final StreamReleaser releaser;
 
     private final CudaStream defaultStream;
@@ -41,16 +54,20 @@ public final class CudaGpu implements Gpu {
         this.releaser = new StreamReleaser(context);
         try {
             closers.push(pool::close);
-            this.defaultStream = new CudaStream(this, context.borrowQueue());
+            this.defaultStream = newStream(context.borrowQueue());
             closers.push(defaultStream::close);
             this.watch = new KernelWatch(context, job.myPe(), options.patienceSeconds());
             closers.push(watch::close);
-            this.transfers = new HostTransfers(context, defaultStream, job.waiter(), peers);
-            closers.push(transfers::release);
+            this.copies = new HostCopies(context, defaultStream, job.waiter(), peers);
+            closers.push(copies::release);
         } catch (ShmemException e) {
             close();
             throw e;
         }
+    }
+
+    private CudaStream newStream(CudaContext.Queue queue) {
+        return new CudaStream(context, queue, builtIns, peers, releaser, job.waiter(), this);
     }
 
     /** Compiles if need be, and loads. Not while any PE's kernel waits for this PE: loading waits for kernels. */
@@ -59,28 +76,28 @@ public final class CudaGpu implements Gpu {
     }
 
     /** For kernels whose parameter has at most so many fields. */
-    public Launcher launcher(int fields) {
-        return new Launcher(context, fields);
+    public KernelLauncher launcher(int fields) {
+        return new KernelLauncher(context, fields);
     }
 
-    /** Makes a batch of writes and waits for a stream. */
+    @Override
     public StreamWords streamWords() {
         return new StreamWords(context, releaser, watch);
     }
 
-    /** The address of the {@code State} of {@code oshmem_state.cuh}, for the library's own kernels. */
+    @Override
     public long state() {
         return kernels().state.address();
     }
 
-    /** Whether peers are to be waited for with {@link #streamWords}, and not in kernels. The same on all PEs. */
+    @Override
     public boolean waitsInStreams() {
         return kernels().waitsInStreams;
     }
 
     /** The most blocks of a launch that may wait: PEs that are early then leave whole multiprocessors to the last. */
     public int waitingBlocks() {
-        return Math.max(1, context.multiprocessors / kernels().sharers);
+        return kernels().share.waitingBlocks();
     }
 
     @Override
@@ -105,12 +122,12 @@ public final class CudaGpu implements Gpu {
 
     @Override
     public Gpu.Stream createStream() {
-        return new CudaStream(this, context.borrowQueue());
+        return newStream(context.borrowQueue());
     }
 
     @Override
     public Gpu.Stream wrapStream(long handle) {
-        return new CudaStream(this, context.wrapQueue(handle));
+        return newStream(context.wrapQueue(handle));
     }
 
     @Override
@@ -129,7 +146,7 @@ public final class CudaGpu implements Gpu {
             long blockBytes,
             long blocks) {
         if (dest.space() == MemorySpace.DEVICE) {
-            transfers.transfer(
+            copies.transfer(
                     true,
                     dest.address() + destOffset,
                     destStride,
@@ -139,7 +156,7 @@ public final class CudaGpu implements Gpu {
                     blockBytes,
                     blocks);
         } else {
-            transfers.transfer(
+            copies.transfer(
                     false,
                     source.address() + sourceOffset,
                     sourceStride,
@@ -169,14 +186,12 @@ public final class CudaGpu implements Gpu {
     }
 
     DevicePool.Piece allocateZeroed(long bytes) {
-        DevicePool.Piece piece = pool.allocate(bytes);
-        try {
-            transfers.zero(piece);
-        } catch (RuntimeException e) {
-            piece.close();
-            throw e;
-        }
-        return piece;
+        return copies.zeroed(pool.allocate(bytes));
+    }
+
+    /** See {@link DeviceState}'s constructor for the parameters. */
+    DeviceState newState(KernelWatch reportsTo, IntPredicate maps, boolean hasTransfer) {
+        return new DeviceState(job, pool, peers, copies, reportsTo, maps, hasTransfer);
     }
 
     void detach(Region region) {

@@ -14,6 +14,12 @@ import org.oshmem.ShmemException;
 import org.oshmem.spi.GpuKernels;
 import org.oshmem.spi.Group;
 import org.oshmem.spi.Region;
+import org.oshmem.spml.cuda.compile.KernelSource;
+import org.oshmem.spml.cuda.compile.ModuleImage;
+import org.oshmem.spml.cuda.driver.GpuShare;
+import org.oshmem.spml.cuda.driver.Placement;
+import org.oshmem.spml.cuda.stream.CudaGraph;
+import org.oshmem.spml.cuda.stream.CudaStream;
 
 /** What kernels that communicate need, once the PEs know each other's GPUs. */
 final class CudaKernels implements GpuKernels {
@@ -26,12 +32,12 @@ final class CudaKernels implements GpuKernels {
     /** The same, unless users' kernels need a transfer. */
     final DeviceState usersState;
 
-    final @Nullable CudaBridge bridge;
-    final int sharers;
+    private final @Nullable TransferPort bridge;
+    final GpuShare share;
     final boolean waitsInStreams;
 
     /** Whether any GPU memory of a PE, symmetric or not, is at the same address for all. */
-    final boolean sharesAddresses;
+    private final boolean sharesAddresses;
 
     private final CudaGpu gpu;
     private final Map<ByteBuffer, CudaModule> modules = new HashMap<>();
@@ -39,17 +45,17 @@ final class CudaKernels implements GpuKernels {
 
     CudaKernels(CudaGpu gpu, Placement placement) {
         this.gpu = gpu;
-        this.sharers = placement.sharers();
+        this.share = new GpuShare(gpu.context.multiprocessors, placement.sharers(), placement.isOneJvm());
         this.sharesAddresses = placement.isOneJvm() && !placement.hasManyGpus();
         this.waitsInStreams = placement.waitsInStreams(gpu.options.waitIn());
         if (waitsInStreams) {
             gpu.releaser.prepare(gpu.streamWords());
         }
-        gpu.context.graphs.growReserve((CudaStream) gpu.defaultStream(), gpu.job.waiter());
-        this.state = new DeviceState(gpu, gpu.watch, gpu.job::sharesHost, false);
+        CudaGraph.growReserve(gpu.context, (CudaStream) gpu.defaultStream(), gpu.job.waiter());
+        this.state = gpu.newState(gpu.watch, gpu.job::sharesHost, false);
         boolean mapsAll = IntStream.range(0, gpu.job.nPes()).allMatch(pe -> usersKernelsMap(gpu, pe));
-        this.usersState = mapsAll ? state : new DeviceState(gpu, gpu.watch, pe -> usersKernelsMap(gpu, pe), true);
-        this.bridge = mapsAll ? null : new CudaBridge(gpu);
+        this.usersState = mapsAll ? state : gpu.newState(gpu.watch, pe -> usersKernelsMap(gpu, pe), true);
+        this.bridge = mapsAll ? null : new TransferPort(gpu);
     }
 
     private static boolean usersKernelsMap(CudaGpu gpu, int pe) {
@@ -71,11 +77,6 @@ final class CudaKernels implements GpuKernels {
         return bridge;
     }
 
-    /** The blocks that this PE can count on at once. Processes take turns, and each has the whole GPU in its turn. */
-    int shareOf(int blocksInMultiprocessor) {
-        return blocksInMultiprocessor * gpu.context.multiprocessors / (gpu.job.isOneJvm() ? sharers : 1);
-    }
-
     @Override
     public byte[] compile(String name, String source, Map<String, String> headers) {
         // An editor's byte-order mark is no part of the program.
@@ -90,10 +91,12 @@ final class CudaKernels implements GpuKernels {
     @Override
     public synchronized GpuKernels.Module load(byte[] image, List<String> markers) {
         byte[] terminated = Arrays.copyOf(image, image.length + 1); // as PTX must be
+        CudaFunction.Environment environment =
+                new CudaFunction.Environment(gpu.context, share, usersState.address(), gpu.job.nPes(), bridge);
         return modules.computeIfAbsent(
                 ByteBuffer.wrap(terminated),
                 _ -> new CudaModule(
-                        gpu, bridge == null ? ModuleImage.withoutTransfers(terminated) : terminated, markers));
+                        environment, bridge == null ? ModuleImage.withoutTransfers(terminated) : terminated, markers));
     }
 
     @Override
@@ -123,7 +126,18 @@ final class CudaKernels implements GpuKernels {
 
     @Override
     public Pipes openPipes(Group group, Region region, long offset, boolean roomy) {
-        CudaPipes opened = new CudaPipes(gpu, group, region, offset, slots(roomy));
+        int slots = slots(roomy);
+        CudaPipes opened = new CudaPipes(
+                group,
+                region,
+                offset,
+                slots,
+                gpu.peers,
+                state,
+                sharesAddresses,
+                waitsInStreams,
+                gpu.streamWords(),
+                lanes -> new ExchangeLaunch(gpu.context, gpu.builtIns, gpu.pool, share, state.address(), slots, lanes));
         pipes.put(region, opened);
         return opened;
     }

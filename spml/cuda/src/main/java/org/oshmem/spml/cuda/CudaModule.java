@@ -1,6 +1,6 @@
 package org.oshmem.spml.cuda;
 
-import static org.oshmem.spml.cuda.Driver.check;
+import static org.oshmem.spml.cuda.driver.Driver.check;
 
 import com.sun.jna.Pointer;
 import java.util.HashMap;
@@ -8,6 +8,10 @@ import java.util.List;
 import java.util.Map;
 import org.oshmem.ShmemException;
 import org.oshmem.spi.GpuKernels;
+import org.oshmem.spml.cuda.compile.ModuleImage;
+import org.oshmem.spml.cuda.driver.CudaContext;
+import org.oshmem.spml.cuda.driver.Driver;
+import org.oshmem.spml.cuda.driver.Introspection;
 
 /** A user's code. Each PE loads its own, so that PEs which are threads do not share its {@code __device__} variables. */
 final class CudaModule implements GpuKernels.Module {
@@ -18,8 +22,8 @@ final class CudaModule implements GpuKernels.Module {
     private final Map<String, GpuKernels.Kernel> kernels = new HashMap<>();
 
     /** {@code image} ends in a NUL. */
-    CudaModule(CudaGpu gpu, byte[] image, List<String> markers) {
-        this.context = gpu.context;
+    CudaModule(CudaFunction.Environment environment, byte[] image, List<String> markers) {
+        this.context = environment.context();
         ModuleImage.check(image);
         Introspection.bind();
         context.makeCurrent();
@@ -32,7 +36,7 @@ final class CudaModule implements GpuKernels.Module {
             if (has(USES_HEADER)) {
                 markers.forEach(this::require);
             }
-            loadKernels(gpu);
+            loadKernels(environment);
         } catch (ShmemException e) {
             unload();
             throw e;
@@ -52,7 +56,7 @@ final class CudaModule implements GpuKernels.Module {
     }
 
     /** Left to a kernel's first launch, loading it or growing the stacks would wait for kernels that wait for this one. */
-    private void loadKernels(CudaGpu gpu) {
+    private void loadKernels(CudaFunction.Environment environment) {
         int[] count = new int[1];
         check(Introspection.cuModuleGetFunctionCount(count, handle), "cuModuleGetFunctionCount");
         long[] functions = new long[count[0]];
@@ -65,7 +69,7 @@ final class CudaModule implements GpuKernels.Module {
             long[] value = new long[1];
             check(Introspection.cuFuncLoad(function), "cuFuncLoad");
             check(Introspection.cuFuncGetName(value, function), "cuFuncGetName");
-            CudaFunction kernel = new CudaFunction(gpu, function, has(USES_HEADER));
+            CudaFunction kernel = new CudaFunction(environment, function, has(USES_HEADER));
             kernels.put(new Pointer(value[0]).getString(0), kernel);
             long stack = kernel.attribute(Driver.CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
             synchronized (context) {

@@ -1,5 +1,6 @@
 package org.oshmem.spml.cuda;
 
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ElementType;
 import org.oshmem.ShmemException;
@@ -8,6 +9,10 @@ import org.oshmem.spi.GpuKernels;
 import org.oshmem.spi.Group;
 import org.oshmem.spi.Memory;
 import org.oshmem.spi.Region;
+import org.oshmem.spml.cuda.memory.PeerMemory;
+import org.oshmem.spml.cuda.stream.KernelFault;
+import org.oshmem.spml.cuda.stream.MessageShape;
+import org.oshmem.spml.cuda.stream.StreamWords;
 
 /** The host's half of {@code exchange.cuh}: it sorts a group into lanes, and chooses how the stream waits for it. */
 final class CudaPipes implements GpuKernels.Pipes {
@@ -16,7 +21,9 @@ final class CudaPipes implements GpuKernels.Pipes {
     static final long WAITING = 72;
     static final long UNTAKEN = 80;
 
-    private final CudaGpu gpu;
+    private final DeviceState state;
+    private final boolean sharesAddresses;
+    private final Function<ExchangeLaunch.Lane[], ExchangeLaunch> newLaunch;
     private final int me;
     private final int slots;
     private final boolean counts;
@@ -31,20 +38,38 @@ final class CudaPipes implements GpuKernels.Pipes {
     /** Sends to this PE itself that no group has received yet. */
     private long unmatchedToSelf;
 
-    CudaPipes(CudaGpu gpu, Group group, Region region, long offset, int slots) {
-        this.gpu = gpu;
+    /**
+     * Makes a team's pipes, which lie at {@code offset} in every member's part of the region.
+     *
+     * @param sharesAddresses whether a receiver can read any of a sender's GPU memory at the sender's address for it
+     * @param newLaunch called at the first launch, since most teams send no messages
+     */
+    CudaPipes(
+            Group group,
+            Region region,
+            long offset,
+            int slots,
+            PeerMemory peers,
+            DeviceState state,
+            boolean sharesAddresses,
+            boolean waitsInStreams,
+            StreamWords words,
+            Function<ExchangeLaunch.Lane[], ExchangeLaunch> newLaunch) {
+        this.state = state;
+        this.sharesAddresses = sharesAddresses;
+        this.newLaunch = newLaunch;
         this.me = group.myPe();
         this.n = group.nPes();
         this.slots = slots;
-        this.counts = gpu.waitsInStreams();
-        this.words = gpu.streamWords();
+        this.counts = waitsInStreams;
+        this.words = words;
         this.lanes = new ExchangeLaunch.Lane[2 * n + 1];
         for (int i = 0; i < lanes.length; i++) {
             int member = i < 2 * n ? i % n : me;
             int pe = group.worldPe(member);
             lanes[i] = new ExchangeLaunch.Lane(
                     region.address() + offset + member * pipeBytes(slots),
-                    gpu.peers.address(region, pe) + offset + me * pipeBytes(slots),
+                    peers.address(region, pe) + offset + me * pipeBytes(slots),
                     i / n,
                     pe,
                     new MessageList());
@@ -58,16 +83,16 @@ final class CudaPipes implements GpuKernels.Pipes {
     @Override
     public void add(boolean sends, int member, Memory memory, long offset, ElementType<?> type, long count) {
         long address = memory.address() + offset;
-        long shape = MessageList.shapeOf(type, count);
+        long shape = MessageShape.of(type, count);
         boolean isLent = sends && count * type.bytes() > MessageList.EAGER_BYTES;
         lanes[sends ? member : n + member].messages().add(address, shape, isLent ? origin(member, memory, offset) : 0);
     }
 
     private long origin(int member, Memory memory, long offset) {
-        if (member == me || gpu.kernels().sharesAddresses) {
+        if (member == me || sharesAddresses) {
             return MessageList.ADDRESS | (memory.address() + offset);
         }
-        int slot = gpu.kernels().state.slotOf(memory);
+        int slot = state.slotOf(memory);
         return slot < 0 ? MessageList.IN_CHUNKS : (slot + 1L) << MessageList.SLOT_SHIFT | offset;
     }
 
@@ -75,7 +100,7 @@ final class CudaPipes implements GpuKernels.Pipes {
     public void launch(Gpu.Stream stream) {
         try {
             pairMessagesToSelf();
-            launch = launch != null ? launch : new ExchangeLaunch(gpu, slots, lanes);
+            launch = launch != null ? launch : newLaunch.apply(lanes);
             if (counts && canWaitInStream()) {
                 launchInSteps(launch, stream);
             } else {

@@ -44,7 +44,7 @@ final class CudaTransport implements Transport {
 
     @Override
     public Spml openContext() {
-        return gpu.transfers;
+        return gpu.copies;
     }
 
     @Override

@@ -10,8 +10,13 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.oshmem.ShmemException;
 import org.oshmem.spi.Group;
+import org.oshmem.spi.Job;
 import org.oshmem.spi.Memory;
 import org.oshmem.spi.Region;
+import org.oshmem.spml.cuda.memory.DevicePool;
+import org.oshmem.spml.cuda.memory.PeerMemory;
+import org.oshmem.spml.cuda.stream.HostCopies;
+import org.oshmem.spml.cuda.stream.KernelWatch;
 
 /** The {@code State} and each {@code TeamState} of {@code oshmem_state.cuh}, as 64-bit words that the host keeps up. */
 final class DeviceState {
@@ -25,7 +30,10 @@ final class DeviceState {
     static final int TUNING_WORDS = 5;
     static final int TEAM_WORDS = 7 + TUNING_WORDS;
 
-    private final CudaGpu gpu;
+    private final Job job;
+    private final DevicePool pool;
+    private final PeerMemory peers;
+    private final HostCopies copies;
     private final IntPredicate maps;
     private final DevicePool.Piece memory;
 
@@ -44,27 +52,37 @@ final class DeviceState {
      * @param maps whether its kernels map a PE's memory
      * @param hasTransfer if not, they address no other PE
      */
-    DeviceState(CudaGpu gpu, KernelWatch watch, IntPredicate maps, boolean hasTransfer) {
-        this.gpu = gpu;
+    DeviceState(
+            Job job,
+            DevicePool pool,
+            PeerMemory peers,
+            HostCopies copies,
+            KernelWatch watch,
+            IntPredicate maps,
+            boolean hasTransfer) {
+        this.job = job;
+        this.pool = pool;
+        this.peers = peers;
+        this.copies = copies;
         this.maps = maps;
-        this.memory = gpu.allocateZeroed(BYTES);
-        gpu.transfers.write(
+        this.memory = copies.zeroed(pool.allocate(BYTES));
+        copies.write(
                 address(),
                 VERSION,
-                gpu.job.myPe(),
-                gpu.job.nPes(),
-                gpu.peers.placement().hasManyGpus() ? 1 : 0,
+                job.myPe(),
+                job.nPes(),
+                peers.placement().hasManyGpus() ? 1 : 0,
                 hasTransfer ? 0 : 1,
                 watch.address());
     }
 
     void setTransfer(long transfer) {
-        gpu.transfers.write(address() + TRANSFER, transfer);
+        copies.write(address() + TRANSFER, transfer);
     }
 
     /** 0 where it is not mapped. */
     private long addressOn(int pe, Region region, long offset) {
-        return maps.test(pe) ? gpu.peers.address(region, pe) + offset : 0;
+        return maps.test(pe) ? peers.address(region, pe) + offset : 0;
     }
 
     long address() {
@@ -76,7 +94,7 @@ final class DeviceState {
     }
 
     synchronized void add(Region region) {
-        stale.stream().forEach(slot -> gpu.transfers.write(slotAddress(slot), 0, 0));
+        stale.stream().forEach(slot -> copies.write(slotAddress(slot), 0, 0));
         stale.clear();
         int slot = used.nextClearBit(0);
         if (slot == MAX_REGIONS) {
@@ -84,16 +102,16 @@ final class DeviceState {
                     + " regions, which is the most that kernels can address");
         }
         if (slot == rows.size()) {
-            rows.add(gpu.pool.allocate((long) Long.BYTES * gpu.job.nPes()));
+            rows.add(pool.allocate((long) Long.BYTES * job.nPes()));
         }
         long row = rows.get(slot).address();
-        gpu.transfers.write(
+        copies.write(
                 row,
-                IntStream.range(0, gpu.job.nPes())
+                IntStream.range(0, job.nPes())
                         .mapToLong(pe -> addressOn(pe, region, 0))
                         .toArray());
-        gpu.transfers.write(slotAddress(slot), region.address(), region.size(), row, region.id());
-        gpu.transfers.write(address() + REGION_COUNT, rows.size());
+        copies.write(slotAddress(slot), region.address(), region.size(), row, region.id());
+        copies.write(address() + REGION_COUNT, rows.size());
         used.set(slot);
         slots.put(region, slot);
     }
@@ -137,7 +155,7 @@ final class DeviceState {
         for (int member = 0; member < group.nPes(); member++) {
             words.put(addressOn(group.worldPe(member), region, scratch)).put(group.worldPe(member));
         }
-        gpu.transfers.write(region.address(), words.array());
+        copies.write(region.address(), words.array());
     }
 
     synchronized void close() {

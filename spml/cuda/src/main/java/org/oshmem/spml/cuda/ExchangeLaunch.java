@@ -4,6 +4,12 @@ import java.util.ArrayList;
 import java.util.List;
 import org.oshmem.ShmemException;
 import org.oshmem.spi.Gpu;
+import org.oshmem.spml.cuda.driver.BuiltIns;
+import org.oshmem.spml.cuda.driver.CudaContext;
+import org.oshmem.spml.cuda.driver.GpuShare;
+import org.oshmem.spml.cuda.memory.DevicePool;
+import org.oshmem.spml.cuda.stream.CudaStream;
+import org.oshmem.spml.cuda.stream.KernelLauncher;
 
 /** Divides warps among a group's lanes by their bytes, and launches a kernel of {@code exchange.cu} with the table. */
 final class ExchangeLaunch {
@@ -34,23 +40,36 @@ final class ExchangeLaunch {
     /** {@code mine} and {@code theirs} are the addresses of the two ends' pipes. */
     record Lane(long mine, long theirs, int kind, int worldPe, MessageList messages) {}
 
-    private final CudaGpu gpu;
+    private final BuiltIns builtIns;
+    private final DevicePool pool;
+    private final GpuShare share;
+    private final long state;
     private final int slots;
     private final Lane[] lanes;
     private final long[] weights;
-    private final Launcher launcher;
+    private final KernelLauncher launcher;
 
     /** The largest is last. A graph may still use the others. */
     private final List<DevicePool.Piece> uploaded = new ArrayList<>();
 
     private long[] table = {};
 
-    ExchangeLaunch(CudaGpu gpu, int slots, Lane[] lanes) {
-        this.gpu = gpu;
+    ExchangeLaunch(
+            CudaContext context,
+            BuiltIns builtIns,
+            DevicePool pool,
+            GpuShare share,
+            long state,
+            int slots,
+            Lane[] lanes) {
+        this.builtIns = builtIns;
+        this.pool = pool;
+        this.share = share;
+        this.state = state;
         this.slots = slots;
         this.lanes = lanes;
         this.weights = new long[lanes.length];
-        this.launcher = gpu.launcher(HEADER_FIELDS + MANY_WORDS);
+        this.launcher = new KernelLauncher(context, HEADER_FIELDS + MANY_WORDS);
     }
 
     /** Launches the lanes from {@code first} up to {@code end} that have messages. */
@@ -72,26 +91,26 @@ final class ExchangeLaunch {
         if (active == 0) {
             return;
         }
-        int mostLanes = MAX_WARPS_IN_BLOCK * gpu.kernels().shareOf(BLOCKS_IN_MULTIPROCESSOR);
+        int mostLanes = MAX_WARPS_IN_BLOCK * share.residentBlocks(BLOCKS_IN_MULTIPROCESSOR);
         if (active > mostLanes) {
             throw new ShmemException("a group sends to and receives from " + active
                     + " peers in all, but this PE's share of the GPU holds " + mostLanes + " warps at once");
         }
         table = words <= table.length ? table : new long[2 * words];
-        int blocks = gpu.waitingBlocks();
+        int blocks = share.waitingBlocks();
         int warps = fillTable(first, end, active, Math.max(0, blocks * MAX_WARPS_IN_BLOCK - active), totalWeight);
         int warpsInBlock = Math.min(Math.ceilDiv(warps, blocks), MAX_WARPS_IN_BLOCK);
 
         launcher.set(5, words > MANY_WORDS ? upload(stream, words) : 0);
-        launcher.set(0, gpu.state());
+        launcher.set(0, state);
         launcher.set(1, slots);
         launcher.set(2, counting);
         launcher.set(3, active);
-        launcher.set(4, totalWeight * MessageList.CHUNK_BYTES * gpu.kernels().sharers <= MAX_PASSING_BYTES ? 1 : 0);
+        launcher.set(4, totalWeight * MessageList.CHUNK_BYTES * share.sharers() <= MAX_PASSING_BYTES ? 1 : 0);
         for (int i = 0; words <= MANY_WORDS && i < words; i++) {
             launcher.set(HEADER_FIELDS + i, table[i]);
         }
-        long function = words <= FEW_WORDS ? gpu.builtIns.exchangeFew() : gpu.builtIns.exchangeMany();
+        long function = words <= FEW_WORDS ? builtIns.exchangeFew() : builtIns.exchangeMany();
         launcher.launch(function, stream, Math.ceilDiv(warps, warpsInBlock), WARP * warpsInBlock);
     }
 
@@ -117,7 +136,7 @@ final class ExchangeLaunch {
     private long upload(Gpu.Stream stream, int words) {
         long bytes = (long) words * Long.BYTES;
         if (uploaded.isEmpty() || uploaded.getLast().size() < bytes) {
-            uploaded.add(gpu.pool.allocate(2 * Long.highestOneBit(bytes)));
+            uploaded.add(pool.allocate(2 * Long.highestOneBit(bytes)));
         }
         long address = uploaded.getLast().address();
         for (int done = 0; done < words; done += MANY_WORDS) {
@@ -128,7 +147,7 @@ final class ExchangeLaunch {
                 launcher.set(2 + i, table[done + i]);
             }
             ((CudaStream) stream).awaitRoom();
-            launcher.launch(gpu.builtIns.upload(), stream, 1, 512);
+            launcher.launch(builtIns.upload(), stream, 1, 512);
         }
         return address;
     }

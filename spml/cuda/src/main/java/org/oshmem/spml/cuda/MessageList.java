@@ -1,8 +1,7 @@
 package org.oshmem.spml.cuda;
 
 import java.util.Arrays;
-import java.util.List;
-import org.oshmem.ElementType;
+import org.oshmem.spml.cuda.stream.MessageShape;
 
 /** The messages of one lane, each as the three words of a {@code Message} in {@code exchange.cuh}. */
 final class MessageList {
@@ -13,26 +12,8 @@ final class MessageList {
     static final long ADDRESS = 1L << 63;
     static final int SLOT_SHIFT = 48;
 
-    private static final List<ElementType<?>> TYPES = List.of(
-            ElementType.FLOAT,
-            ElementType.DOUBLE,
-            ElementType.INT,
-            ElementType.LONG,
-            ElementType.SHORT,
-            ElementType.BYTE);
-
     private long[] words = {};
     private int size;
-
-    static long shapeOf(ElementType<?> type, long count) {
-        return (count * type.bytes()) << 8 | (long) TYPES.indexOf(type) << 4 | type.bytes();
-    }
-
-    /** Such as "3 floats". */
-    static String describe(long shape) {
-        ElementType<?> type = TYPES.get((int) (shape >> 4 & 15) % TYPES.size());
-        return (shape >>> 8) / type.bytes() + " " + type + "s";
-    }
 
     void add(long local, long shape, long origin) {
         if (WORDS * size == words.length) {
@@ -68,7 +49,7 @@ final class MessageList {
     long largeChunks(boolean onlyStaged) {
         long chunks = 0;
         for (int i = 0; i < size; i++) {
-            long bytes = shape(i) >>> 8;
+            long bytes = MessageShape.bytes(shape(i));
             chunks += bytes <= EAGER_BYTES || (onlyStaged && origin(i) != IN_CHUNKS)
                     ? 0
                     : Math.ceilDiv(bytes, CHUNK_BYTES);

@@ -1,0 +1,183 @@
+package org.oshmem.spml.cuda;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.util.Objects.requireNonNull;
+
+import java.lang.foreign.MemorySegment;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.device.Dim3;
+import org.oshmem.spi.Gpu;
+import org.oshmem.spi.GpuKernels;
+import org.oshmem.spi.Region;
+import org.oshmem.spi.Waiter;
+import org.oshmem.spml.cuda.compile.KernelSource;
+import org.oshmem.spml.cuda.driver.Driver;
+import org.oshmem.spml.cuda.memory.DevicePool;
+import org.oshmem.spml.cuda.memory.PinnedMemory;
+import org.oshmem.spml.cuda.stream.CudaStream;
+import org.oshmem.spml.cuda.stream.KernelWatch;
+
+/** Gives a transfer its memory, tests it, and completes what users' kernels leave to it. */
+final class TransferPort implements GpuKernels.Bridge {
+    private static final long PAGE = 4096;
+    private static final long TEST_SECONDS = 5;
+
+    /** What {@code self_test} leaves if all is well; otherwise it is the line that failed. */
+    private static final long PASSED = -1;
+
+    private static final Dim3 ONE = new Dim3(1, 1, 1);
+
+    private final CudaGpu gpu;
+
+    /** Freeing waits for running kernels, so nothing is freed before the end. */
+    private final Deque<Runnable> closers = new ConcurrentLinkedDeque<>();
+
+    /** By a mapping's first page: what to add to a host address for the device's. */
+    private final Map<Long, Long> mappings = new HashMap<>();
+
+    private Map<String, GpuKernels.Kernel> kernels = Map.of();
+
+    TransferPort(CudaGpu gpu) {
+        this.gpu = gpu;
+    }
+
+    @Override
+    public MemorySegment pinned(long bytes) {
+        PinnedMemory memory = new PinnedMemory(gpu.context, bytes);
+        closers.push(memory::close);
+        return memory.segment.fill((byte) 0);
+    }
+
+    @Override
+    public long allocate(long bytes) {
+        DevicePool.Piece piece = gpu.allocateZeroed(bytes);
+        closers.push(piece::close);
+        return piece.address();
+    }
+
+    @Override
+    public void write(long address, long... words) {
+        gpu.copies.write(address, words);
+    }
+
+    @Override
+    public long map(long address, long bytes, boolean isRegister) {
+        return address
+                + mappings.computeIfAbsent(address & -PAGE, page -> {
+                    int flags = Driver.CU_MEMHOSTREGISTER_PORTABLE
+                            | Driver.CU_MEMHOSTREGISTER_DEVICEMAP
+                            | (isRegister ? Driver.CU_MEMHOSTREGISTER_IOMEMORY : 0);
+                    long[] onDevice = new long[1];
+                    gpu.context.makeCurrent();
+                    Driver.check(
+                            Driver.cuMemHostRegister_v2(page, Math.ceilDiv(address + bytes - page, PAGE) * PAGE, flags),
+                            "cuMemHostRegister");
+                    Driver.check(Driver.cuMemHostGetDevicePointer_v2(onDevice, page, 0), "cuMemHostGetDevicePointer");
+                    return onDevice[0] - page;
+                });
+    }
+
+    @Override
+    public void unmapAll() {
+        gpu.context.makeCurrent();
+        List<Long> pages = List.copyOf(mappings.keySet());
+        mappings.clear();
+        pages.forEach(page -> Driver.check(Driver.cuMemHostUnregister(page), "cuMemHostUnregister"));
+    }
+
+    @Override
+    public boolean ordersIncomingWrites() {
+        return gpu.context.attribute(Driver.CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WRITES_ORDERING)
+                >= Driver.CU_GPU_DIRECT_RDMA_WRITES_ORDERING_OWNER;
+    }
+
+    @Override
+    public Gpu.Stream createStream() {
+        CudaStream stream = (CudaStream) gpu.createStream();
+        stream.neverWaitsForPeers();
+        return stream;
+    }
+
+    @Override
+    public boolean launch(String name, Gpu.Stream stream, long... arguments) {
+        GpuKernels.Kernel kernel = kernels.get(name);
+        if (kernel == null) {
+            return false;
+        }
+        long[] all = new long[1 + arguments.length];
+        all[0] = gpu.kernels().usersState.address();
+        System.arraycopy(arguments, 0, all, 1, arguments.length);
+        kernel.launch(stream, ONE, new Dim3(kernel.maxThreads(), 1, 1), 0, 0, all);
+        return true;
+    }
+
+    @Override
+    public void load(Map<String, String> headers) {
+        String name = "transfer.cu";
+        String source = KernelSource.builtIn(name).text();
+        kernels = gpu.kernels()
+                .load(gpu.kernels().compile(name, source, headers), List.of())
+                .kernels();
+    }
+
+    /** With a state and an abort flag of its own, so that a failure here is not the job's. */
+    @Override
+    public @Nullable String test(long state, Region region) {
+        KernelWatch watch = new KernelWatch(gpu.context, gpu.job.myPe(), 0);
+        closers.push(watch::close);
+        DeviceState own = gpu.newState(watch, _ -> false, true);
+        closers.push(own::close);
+        own.setTransfer(state);
+        own.add(region);
+        MemorySegment verdict = pinned(Long.BYTES);
+        Gpu.Stream stream = gpu.defaultStream();
+        requireNonNull(kernels.get("self_test"))
+                .launch(stream, ONE, ONE, 0, 0, new long[] {own.address(), verdict.address()});
+        long start = System.nanoTime();
+        try {
+            for (long waited = Waiter.START;
+                    !stream.isIdle();
+                    waited = gpu.job.waiter().idle(waited, Waiter.ANY_PE)) {
+                if (System.nanoTime() - start > TimeUnit.SECONDS.toNanos(TEST_SECONDS)) {
+                    watch.abort();
+                }
+            }
+        } finally {
+            watch.abort();
+        }
+        long line = verdict.get(JAVA_LONG, 0);
+        String fault = watch.fault();
+        return line == PASSED
+                ? null
+                : "its self-test "
+                        + (fault != null
+                                ? "found that " + fault
+                                : line == 0
+                                        ? "had no answer for " + TEST_SECONDS + " s"
+                                        : "got a wrong result (transfer.cu:" + line + ")");
+    }
+
+    @Override
+    public void use(long state) {
+        gpu.kernels().usersState.setTransfer(state);
+    }
+
+    /** So that the end of a kernel completes its puts, as it does between PEs that map each other. */
+    void completeAfter(GpuKernels.Kernel launched, Gpu.Stream stream) {
+        if (!kernels.containsValue(launched)) {
+            requireNonNull(kernels.get("complete")).launch(stream, ONE, ONE, 0, 0, new long[] {
+                gpu.kernels().usersState.address()
+            });
+        }
+    }
+
+    void close() {
+        closers.forEach(Runnable::run);
+    }
+}

@@ -1,0 +1,175 @@
+package org.oshmem.spml.cuda.driver;
+
+import static org.oshmem.spml.cuda.driver.Driver.check;
+
+import com.sun.jna.Native;
+import java.util.Deque;
+import java.util.IdentityHashMap;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.ShmemException;
+import org.oshmem.spml.cuda.compile.KernelCache;
+import org.oshmem.spml.cuda.compile.KernelSource;
+
+/**
+ * The process's hold on one GPU: its primary context, the library's own modules, and its streams. The driver keeps
+ * these per process, so every PE and job in the JVM shares them, and they last as long as it does.
+ */
+public final class CudaContext {
+    /** A driver stream with its events, which PEs borrow. */
+    public record Queue(
+            long stream, LaunchTurns.Seat seat, long followEvent, long evenEvent, long oddEvent, boolean isForeign) {}
+
+    public final int ordinal;
+    public final long handle;
+    public final String name;
+    public final UUID uuid;
+    public final int multiprocessors;
+
+    /** The compute capability, such as 90. */
+    public final int architecture;
+
+    public final GraphGate graphs = new GraphGate();
+
+    private final int device;
+    private final int connections;
+    private final Deque<Queue> freeQueues = new ConcurrentLinkedDeque<>();
+    private final Set<Long> foreignStreams = ConcurrentHashMap.newKeySet();
+    private final IdentityHashMap<KernelSource, Long> modules = new IdentityHashMap<>();
+    private final LaunchTurns turns = LaunchTurns.forThisProcess();
+
+    CudaContext(int ordinal, int device, UUID uuid, int connections) {
+        this.ordinal = ordinal;
+        this.device = device;
+        this.uuid = uuid;
+        this.connections = connections;
+        byte[] text = new byte[256];
+        check(Driver.cuDeviceGetName(text, text.length, device), "cuDeviceGetName");
+        name = Native.toString(text);
+        multiprocessors = attribute(Driver.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+        architecture = 10 * attribute(Driver.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
+                + attribute(Driver.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+        if (architecture < 70) {
+            throw new ShmemException(
+                    name + " has compute capability " + architecture / 10.0 + "; 7.0 or later is needed");
+        }
+        long[] made = new long[1];
+        check(Driver.cuDevicePrimaryCtxRetain(made, device), "cuDevicePrimaryCtxRetain");
+        handle = made[0];
+        makeCurrent();
+        // No more streams than hardware queues, so that no stream's work waits behind another's.
+        for (int i = 0; i < connections; i++) {
+            check(Driver.cuStreamCreate(made, Driver.CU_STREAM_NON_BLOCKING), "cuStreamCreate");
+            freeQueues.add(newQueue(made[0], false));
+        }
+    }
+
+    public int attribute(int which) {
+        int[] value = new int[1];
+        check(Driver.cuDeviceGetAttribute(value, which, device), "cuDeviceGetAttribute");
+        return value[0];
+    }
+
+    private Queue newQueue(long stream, boolean isForeign) {
+        return new Queue(stream, turns.new Seat(), newEvent(), newEvent(), newEvent(), isForeign);
+    }
+
+    private static long newEvent() {
+        long[] event = new long[1];
+        check(Driver.cuEventCreate(event, Driver.CU_EVENT_DISABLE_TIMING), "cuEventCreate");
+        return event[0];
+    }
+
+    /** Before every use of the driver: any thread may call us, and other libraries may have set another context. */
+    public void makeCurrent() {
+        check(Driver.cuCtxSetCurrent(handle), "cuCtxSetCurrent");
+    }
+
+    public void enablePeer(CudaContext peer) {
+        makeCurrent();
+        int status = Driver.cuCtxEnablePeerAccess(peer.handle, 0);
+        if (status != Driver.CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED) {
+            check(status, "cuCtxEnablePeerAccess");
+        }
+    }
+
+    public Queue borrowQueue() {
+        Queue queue = freeQueues.poll();
+        if (queue == null) {
+            throw new ShmemException("all " + connections + " of the GPU's hardware queues (" + Gpus.CONNECTIONS
+                    + ") are in use in this process; each PE takes one, and each open stream another");
+        }
+        return queue;
+    }
+
+    public Queue wrapQueue(long stream) {
+        makeCurrent();
+        long[] owner = new long[1];
+        check(Driver.cuStreamGetCtx(stream, owner), "wrapStream: cuStreamGetCtx");
+        if (owner[0] != handle) {
+            throw new ShmemException("wrapStream: the stream is not in the primary context of GPU " + ordinal);
+        }
+        if (!foreignStreams.add(stream)) {
+            throw new ShmemException(
+                    "wrapStream: the stream is wrapped already; PEs that shared one would wait for each other for ever");
+        }
+        return newQueue(stream, true);
+    }
+
+    public void returnQueue(Queue queue) {
+        if (!queue.isForeign()) {
+            freeQueues.addLast(queue);
+            return;
+        }
+        foreignStreams.remove(queue.stream());
+        makeCurrent();
+        for (long event : new long[] {queue.followEvent(), queue.evenEvent(), queue.oddEvent()}) {
+            check(Driver.cuEventDestroy_v2(event), "cuEventDestroy");
+        }
+    }
+
+    /** Why those bytes are not all in one allocation on this GPU; null if they are. */
+    @Nullable
+    public String whyNotMemory(long address, long bytes) {
+        makeCurrent();
+        if (pointerAttribute(Driver.CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address) != Driver.CU_MEMORYTYPE_DEVICE) {
+            return "that is not GPU memory";
+        }
+        long owner = pointerAttribute(Driver.CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, address);
+        long room = pointerAttribute(Driver.CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, address)
+                + pointerAttribute(Driver.CU_POINTER_ATTRIBUTE_RANGE_SIZE, address)
+                - address;
+        return owner != ordinal
+                ? "it is on GPU " + owner + ", and this PE uses GPU " + ordinal
+                : bytes > room ? "its allocation ends after " + room + " bytes" : null;
+    }
+
+    /** 0 for an address that the driver does not know. */
+    private static long pointerAttribute(int attribute, long address) {
+        long[] value = new long[1];
+        int status = Driver.cuPointerGetAttribute(value, attribute, address);
+        if (status != Driver.CUDA_ERROR_INVALID_VALUE) {
+            check(status, "cuPointerGetAttribute");
+        }
+        return value[0];
+    }
+
+    /** Loads a kernel whole. Left to its first launch, loading would wait for kernels that wait for this one. */
+    public synchronized long function(KernelSource source, String kernel, KernelCache cache) {
+        makeCurrent();
+        long[] made = new long[1];
+        Long module = modules.get(source);
+        if (module == null) {
+            check(
+                    Driver.cuModuleLoadData(made, cache.get(source, architecture)),
+                    "cuModuleLoadData of " + source.name());
+            module = made[0];
+            modules.put(source, module);
+        }
+        check(Driver.cuModuleGetFunction(made, module, kernel), "cuModuleGetFunction of " + kernel);
+        return made[0];
+    }
+}

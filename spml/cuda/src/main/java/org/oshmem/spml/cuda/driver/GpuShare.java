@@ -1,0 +1,24 @@
+package org.oshmem.spml.cuda.driver;
+
+/**
+ * How much of its GPU one PE may fill with blocks that wait for other PEs. Such a block keeps its multiprocessor until
+ * the peer's kernel has run, so there must always be room left for that kernel.
+ *
+ * @param multiprocessors those of the whole GPU
+ * @param sharers the number of PEs that use this GPU
+ * @param isOneJvm whether those PEs are threads of one process, whose kernels run side by side
+ */
+public record GpuShare(int multiprocessors, int sharers, boolean isOneJvm) {
+    /** The most blocks in a launch that waits. PEs that launch early then leave whole multiprocessors to the last. */
+    public int waitingBlocks() {
+        return Math.max(1, multiprocessors / sharers);
+    }
+
+    /**
+     * The blocks that this PE can count on having resident at once. Threads divide the GPU among them. Processes are
+     * time-sliced, and each has the whole GPU during its slice.
+     */
+    public int residentBlocks(int blocksInMultiprocessor) {
+        return blocksInMultiprocessor * multiprocessors / (isOneJvm ? sharers : 1);
+    }
+}

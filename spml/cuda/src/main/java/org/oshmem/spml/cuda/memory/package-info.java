@@ -1,0 +1,12 @@
+/**
+ * The memory that a PE's GPU can address: its own device memory ({@code DevicePool}), page-locked host memory ({@code
+ * PinnedMemory}), and the device memory of the other PEs on this host ({@code PeerMemory}).
+ *
+ * <p>Threads: any thread may enter, and looking up a peer's address takes no lock. When PEs are threads of one JVM,
+ * the last PE to detach a region frees it, so another PE's thread may enter a {@code DevicePool}. This package starts no
+ * thread.
+ */
+@NullMarked
+package org.oshmem.spml.cuda.memory;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,344 @@
+package org.oshmem.spml.cuda.stream;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static org.oshmem.spml.cuda.driver.Driver.check;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.Cmp;
+import org.oshmem.SignalOp;
+import org.oshmem.spi.Gpu;
+import org.oshmem.spi.Region;
+import org.oshmem.spi.Waiter;
+import org.oshmem.spml.cuda.driver.BuiltIns;
+import org.oshmem.spml.cuda.driver.CudaContext;
+import org.oshmem.spml.cuda.driver.Driver;
+import org.oshmem.spml.cuda.driver.GraphGate;
+import org.oshmem.spml.cuda.driver.LaunchTurns;
+import org.oshmem.spml.cuda.memory.PeerMemory;
+
+/** A driver stream, borrowed or wrapped. */
+public final class CudaStream implements Gpu.Stream {
+    /** What signals need. A stream asks at each use, since the first stream is made before the PEs know each other's GPUs. */
+    public interface SignalSupport {
+        /** The address of the {@code State} of {@code oshmem_state.cuh}, for the library's own kernels. */
+        long state();
+
+        /** Whether peers are to be waited for with {@link #streamWords}, and not in kernels. The same on all PEs. */
+        boolean waitsInStreams();
+
+        /** Makes an empty batch of writes and waits. */
+        StreamWords streamWords();
+    }
+
+    /**
+     * A launch into a full queue blocks inside the driver, where no failure can reach it. So an event marks every
+     * batch, and the stream has no room until the batch before the last has finished.
+     */
+    private static final int BATCH = 64;
+
+    private static final int THREADS = 256;
+
+    /** Up to here a signal's own kernel makes its put. */
+    private static final long SMALL_PUT_BYTES = 32 << 10;
+
+    private final CudaContext context;
+    private final CudaContext.Queue queue;
+    private final BuiltIns builtIns;
+    private final PeerMemory peers;
+    private final StreamReleaser releaser;
+    private final Waiter waiter;
+    private final SignalSupport signals;
+    private final KernelLauncher launcher;
+    private final GraphGate.Pass pass;
+    private final MemorySegment captureStatus = Arena.ofAuto().allocate(JAVA_INT);
+    private @Nullable StreamWords words;
+    private int sinceEvent;
+
+    private boolean even;
+    private long eventToPass;
+    private volatile @Nullable Recording recording;
+    private boolean mayWait = true;
+    private boolean closed;
+
+    public CudaStream(
+            CudaContext context,
+            CudaContext.Queue queue,
+            BuiltIns builtIns,
+            PeerMemory peers,
+            StreamReleaser releaser,
+            Waiter waiter,
+            SignalSupport signals) {
+        this.context = context;
+        this.queue = queue;
+        this.builtIns = builtIns;
+        this.peers = peers;
+        this.releaser = releaser;
+        this.waiter = waiter;
+        this.signals = signals;
+        this.launcher = new KernelLauncher(context, 7);
+        this.pass = context.graphs.new Pass();
+        releaser.add(this);
+    }
+
+    @Override
+    public long handle() {
+        return queue.stream();
+    }
+
+    /** Null unless the library is capturing this stream. Whoever enqueues work then adds it there too. */
+    @Nullable
+    public Recording recording() {
+        return recording;
+    }
+
+    /** Comes before the driver is given work that may wait for a peer, and {@link #endLaunch} after, with the result. */
+    public long beginLaunch(boolean isKernel) {
+        if (recording == null && mayWait) {
+            pass.begin();
+        }
+        return takeTurn(isKernel);
+    }
+
+    /** Comes before the driver is given any other work, and {@link #endTurn} after, with the result. */
+    long takeTurn(boolean isKernel) {
+        Recording graph = recording;
+        if (graph == null) {
+            return queue.seat().enter(isKernel);
+        }
+        if (isKernel) {
+            graph.noteKernel();
+        }
+        return LaunchTurns.NO_TURN;
+    }
+
+    void endTurn(long turn) {
+        queue.seat().leave(turn);
+    }
+
+    public void endLaunch(long turn) {
+        endTurn(turn);
+        if (recording == null && mayWait) {
+            pass.end();
+        }
+    }
+
+    /** Before its first use. Graphs then need not wait for it. */
+    public void neverWaitsForPeers() {
+        mayWait = false;
+    }
+
+    public void awaitRoom() {
+        for (long state = Waiter.START; !hasRoom(); ) {
+            state = waiter.idle(state, Waiter.ANY_PE);
+        }
+    }
+
+    /** Counts work, in launches. */
+    public synchronized void enqueued(int weight) {
+        Recording graph = recording;
+        if (graph != null) {
+            graph.addWeight(weight);
+        } else if ((sinceEvent += weight) >= BATCH && !isCapturing()) {
+            sinceEvent = 0;
+            even = !even;
+            check(Driver.cuEventRecord(even ? queue.evenEvent() : queue.oddEvent(), handle()), "cuEventRecord");
+            eventToPass = even ? queue.oddEvent() : queue.evenEvent();
+        }
+    }
+
+    @Override
+    public synchronized boolean hasRoom() {
+        if (eventToPass != 0 && !isCapturing()) {
+            long turn = queue.seat().enterToAsk();
+            int status = Driver.cuEventQuery(eventToPass);
+            endTurn(turn);
+            if (!Driver.isDone(status, "work on the GPU")) {
+                return false;
+            }
+            eventToPass = 0;
+        }
+        return true;
+    }
+
+    /** Pinned host memory may be either side. */
+    @Override
+    public void copy(long dest, long source, long bytes) {
+        if (bytes > 0) {
+            context.makeCurrent();
+            long turn = takeTurn(false);
+            try {
+                check(Driver.cuMemcpyAsync(dest, source, bytes, handle()), "cuMemcpyAsync");
+            } finally {
+                endTurn(turn);
+            }
+            Recording graph = recording;
+            if (graph != null) {
+                graph.add(stream -> stream.copy(dest, source, bytes));
+            }
+            enqueued(1);
+        }
+    }
+
+    private synchronized void launch(long function, int blocks, int threads, long... fields) {
+        for (int i = 0; i < fields.length; i++) {
+            launcher.set(i, fields[i]);
+        }
+        launcher.launch(function, this, blocks, threads);
+    }
+
+    void copyBlocks(long dest, long destStride, long source, long sourceStride, long blockBytes, long blocks) {
+        if (blocks == 1) {
+            copy(dest, source, blockBytes);
+        } else {
+            int grid = gridFor(blocks * Math.min(blockBytes, 32) / 8);
+            launch(builtIns.copyBlocks(), grid, THREADS, dest, destStride, source, sourceStride, blockBytes, blocks);
+        }
+    }
+
+    @Override
+    public void fill(long dest, int width, long bits, long count) {
+        boolean wide = bits == 0 && (dest | count * width) % Long.BYTES == 0;
+        long elements = wide ? count * width / Long.BYTES : count;
+        launch(builtIns.fill(), gridFor(elements), THREADS, dest, wide ? Long.BYTES : width, bits, elements);
+    }
+
+    private int gridFor(long threads) {
+        return Math.clamp(Math.ceilDiv(threads, THREADS), 1, 8 * context.multiprocessors);
+    }
+
+    @Override
+    public void put(Region dest, long offset, long source, long bytes, int pe) {
+        copy(peers.address(dest, pe) + offset, source, bytes);
+    }
+
+    @Override
+    public void get(long dest, Region source, long offset, long bytes, int pe) {
+        copy(dest, peers.address(source, pe) + offset, bytes);
+    }
+
+    @Override
+    public void putSignal(
+            Region dest,
+            long offset,
+            long source,
+            long bytes,
+            Region signal,
+            long signalOffset,
+            long value,
+            SignalOp op,
+            int pe) {
+        long inKernel = bytes <= SMALL_PUT_BYTES ? bytes : 0;
+        put(dest, offset, source, bytes - inKernel, pe);
+        launch(
+                builtIns.putSignal(),
+                1,
+                THREADS,
+                signals.state(),
+                peers.address(dest, pe) + offset,
+                source,
+                inKernel,
+                peers.address(signal, pe) + signalOffset,
+                value,
+                op == SignalOp.ADD ? 1 : 0);
+    }
+
+    @Override
+    public synchronized void awaitSignal(long address, Cmp cmp, long value) {
+        // A stream can only wait for "at least". Where the condition implies that, the kernel then finds it met.
+        if (signals.waitsInStreams()
+                && (cmp == Cmp.EQ || cmp == Cmp.GE || cmp == Cmp.GT)
+                && value >= 0
+                && value < StreamWords.LIMIT) {
+            words = words != null ? words : signals.streamWords();
+            words.awaitAtLeast(address, cmp == Cmp.GT ? value + 1 : value, Waiter.ANY_PE, true);
+            words.enqueue(this);
+        }
+        int comparison = switch (cmp) {
+            case EQ -> 0;
+            case NE -> 1;
+            case GT, GT_UNSIGNED -> 2;
+            case GE, GE_UNSIGNED -> 3;
+            case LT, LT_UNSIGNED -> 4;
+            case LE, LE_UNSIGNED -> 5;
+        };
+        boolean isUnsigned = cmp.compareTo(Cmp.GT_UNSIGNED) >= 0;
+        launch(builtIns.awaitSignal(), 1, 1, signals.state(), address, comparison, isUnsigned ? 1 : 0, value);
+    }
+
+    @Override
+    public void follow(Gpu.Stream other) {
+        CudaStream leader = (CudaStream) other;
+        synchronized (leader) {
+            // A closed one has finished, and its queue may be another PE's by now. One that records takes no event.
+            if (!leader.closed && !leader.isCapturing()) {
+                check(Driver.cuEventRecord(leader.queue.followEvent(), leader.handle()), "cuEventRecord");
+                check(Driver.cuStreamWaitEvent(handle(), leader.queue.followEvent(), 0), "cuStreamWaitEvent");
+            }
+        }
+    }
+
+    @Override
+    public boolean isIdle() {
+        context.makeCurrent();
+        long mark = pass.mark();
+        long turn = queue.seat().enterToAsk();
+        int status = Driver.cuStreamQuery(handle());
+        endTurn(turn);
+        boolean isIdle = Driver.isDone(status, "work on the GPU");
+        if (isIdle) {
+            pass.wasIdleAfter(mark);
+        }
+        return isIdle;
+    }
+
+    @Override
+    public synchronized boolean isCapturing() {
+        context.makeCurrent();
+        // An error of the context is left for the next call, which reports it as the work's.
+        return Driver.cuStreamIsCapturing(handle(), captureStatus.address()) == Driver.CUDA_SUCCESS
+                && captureStatus.get(JAVA_INT, 0) != Driver.CU_STREAM_CAPTURE_STATUS_NONE;
+    }
+
+    @Override
+    public CudaGraph capture(Runnable work) {
+        context.makeCurrent();
+        // Any stricter mode would forbid calls that other PEs, or this one's other streams, have to make meanwhile.
+        check(Driver.cuStreamBeginCapture_v2(handle(), Driver.CU_STREAM_CAPTURE_MODE_RELAXED), "cuStreamBeginCapture");
+        long[] captured = new long[1];
+        int status;
+        Recording steps = new Recording();
+        recording = steps;
+        try {
+            try {
+                work.run();
+            } finally {
+                recording = null;
+                context.makeCurrent();
+                status = Driver.cuStreamEndCapture(handle(), captured);
+            }
+            check(status, "cuStreamEndCapture");
+            CudaGraph graph = new CudaGraph(context, captured[0], steps);
+            graph.prepare(this);
+            captured[0] = 0;
+            return graph;
+        } finally {
+            if (captured[0] != 0) {
+                check(Driver.cuGraphDestroy(captured[0]), "cuGraphDestroy");
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        releaser.remove(this);
+        synchronized (this) {
+            if (!closed) {
+                closed = true;
+                pass.leave();
+                context.returnQueue(queue);
+            }
+        }
+    }
+}
