@@ -11,8 +11,8 @@ import org.oshmem.device.DeviceStream;
 import org.oshmem.device.StreamTeam;
 
 /**
- * A mixture-of-experts layer with an expert on each PE. A kernel chooses each bf16 token's expert, reserves a slot there
- * with an atomic, and puts the token in it, so only the GPU knows the counts. The results come back by gets.
+ * A mixture-of-experts layer with an expert on each PE. A kernel chooses each bf16 token's expert, reserves a slot
+ * there with an atomic, and puts the token in it, so only the GPU knows the counts. The results come back by gets.
  *
  * <pre>oshmem run -n 4 --threads MoE.java [TOKENS_ON_A_PE]</pre>
  */
