@@ -6,26 +6,32 @@ import org.oshmem.spi.Call;
 import org.oshmem.spi.Collective;
 import org.oshmem.spml.cuda.stream.StreamWords;
 
-/** The host's half of {@code stream_direct.cuh}: it cuts the tiles, and makes the launches in which the PEs meet. */
+/**
+ * The host's side of {@code stream_direct.cuh}, which copies straight between the members' arrays. It cuts the work
+ * into tiles, one for each block, and chooses in how many launches the PEs synchronize and copy.
+ */
 final class DirectCollective implements Algorithm {
-    // The values of DirectCall::Part.
+    // The values of DirectCall::Part, where they are explained.
     static final int TELL = 1;
     static final int HEAR_FIRST = 2;
     static final int HEAR_LAST = 4;
     static final int FINISH = 8;
     static final int LEADS = 16;
 
-    // In DirectFlags.
+    // The offsets of the two arrays of flags in DirectFlags.
     static final long READY = 0;
     static final long DONE = (long) StreamKernels.MAX_PES * Long.BYTES;
 
     private static final int THREADS = StreamKernels.MAX_THREADS;
     private static final int WARP = 32;
 
-    /** Two accesses of 16 bytes for each thread. Both more and fewer were slower. */
+    /** Two accesses of 16 bytes for each thread. Both more and fewer were measured to be slower. */
     private static final long TILE_BYTES = 2 * 16 * THREADS;
 
-    /** An alltoallv's blocks stay and claim tile after tile. With more loads in flight than this, memory was slower. */
+    /**
+     * The block size of an alltoallv, whose blocks stay resident and claim one tile after another. Memory was measured
+     * to be slower with more loads in flight than this.
+     */
     private static final int VARIABLE_THREADS = 256;
 
     private static final long VARIABLE_TILE_BYTES = 8 * 16 * VARIABLE_THREADS;
@@ -33,15 +39,15 @@ final class DirectCollective implements Algorithm {
     private final StreamKernels kernels;
     private final Collective collective;
     private final int me;
-    private final int n;
+    private final int nPes;
     private final @Nullable StreamWords words;
 
     DirectCollective(StreamKernels kernels) {
         this.kernels = kernels;
         this.collective = kernels.collective;
         this.me = kernels.group.myPe();
-        this.n = kernels.group.nPes();
-        this.words = kernels.gpu.waitsInStreams() && n > 1 ? kernels.gpu.streamWords() : null;
+        this.nPes = kernels.group.nPes();
+        this.words = kernels.gpu.waitsInStreams() && nPes > 1 ? kernels.gpu.streamWords() : null;
     }
 
     @Override
@@ -52,33 +58,33 @@ final class DirectCollective implements Algorithm {
         }
         kernels.describe(call);
         int blocks = collective == Collective.BARRIER ? 0 : describeWork(call);
-        // Only an alltoallv has something to reset at the end.
-        int alone = collective == Collective.ALLTOALLV ? FINISH : 0;
+        // Without peers to signal, only an alltoallv needs the FINISH part: it resets the counter of claimed tiles.
+        int partsWithoutPeers = collective == Collective.ALLTOALLV ? FINISH : 0;
         if (words != null) {
-            lead(call, words, blocks, alone);
-        } else if (n == 1) {
-            launch(call, alone, 0, blocks, blocks);
+            lead(call, words, blocks, partsWithoutPeers);
+        } else if (nPes == 1) {
+            launch(call, partsWithoutPeers, 0, blocks, blocks);
         } else if (blocks <= kernels.gpu.waitingBlocks()) {
             launch(call, TELL | HEAR_FIRST | FINISH, 0, blocks, blocks);
         } else {
-            // A PE's own block needs no peer, so it fills the time in which they get ready.
-            int own = pullsFromAll() ? blocks / n : 0;
+            // Copying a PE's own data needs no peer, so the first launch does that while the peers get ready.
+            int own = pullsFromAll() ? blocks / nPes : 0;
             launch(call, TELL | HEAR_LAST, 0, own, own);
             launch(call, FINISH, own, blocks, blocks - own);
         }
     }
 
     private boolean pullsFromAll() {
-        return !kernels.folds && collective != Collective.BROADCAST && collective != Collective.ALLTOALLV;
+        return !kernels.reduces && collective != Collective.BROADCAST && collective != Collective.ALLTOALLV;
     }
 
-    /** Returns the blocks of one member's work. */
+    /** Sets the fields that say what to copy, and returns the number of thread blocks for one member's work. */
     private int describeWork(Call call) {
-        for (int pe = 0; pe < n; pe++) {
+        for (int pe = 0; pe < nPes; pe++) {
             kernels.set(StreamKernels.DEST + pe, kernels.dest(call, pe));
             kernels.set(StreamKernels.SOURCE + pe, kernels.source(call, pe));
         }
-        for (int pe = 0; collective == Collective.COLLECT && pe <= n; pe++) {
+        for (int pe = 0; collective == Collective.COLLECT && pe <= nPes; pe++) {
             kernels.set(StreamKernels.EXTRA + pe, call.blockStart(pe));
         }
         if (collective == Collective.ALLTOALLV) {
@@ -88,15 +94,15 @@ final class DirectCollective implements Algorithm {
         int tiles = Math.toIntExact(Math.max(1, Math.ceilDiv(call.bytes(), TILE_BYTES)));
         kernels.set(StreamKernels.TILES, tiles);
         kernels.set(StreamKernels.TILE_ELEMENTS, TILE_BYTES / call.type().bytes());
-        boolean sharesTiles = kernels.folds && collective != Collective.REDUCE_SCATTER;
-        return pullsFromAll() ? Math.multiplyExact(tiles, n) : sharesTiles ? Math.ceilDiv(tiles, n) : tiles;
+        boolean sharesTiles = kernels.reduces && collective != Collective.REDUCE_SCATTER;
+        return pullsFromAll() ? Math.multiplyExact(tiles, nPes) : sharesTiles ? Math.ceilDiv(tiles, nPes) : tiles;
     }
 
     private void describeCounts(Call call) {
         Call.Counts counts = call.counts();
         kernels.set(StreamKernels.DEST_STRIDE, call.count());
         kernels.set(StreamKernels.SOURCE_STRIDE, counts.sourceLength());
-        for (int pe = 0; pe < n; pe++) {
+        for (int pe = 0; pe < nPes; pe++) {
             kernels.set(StreamKernels.EXTRA + pe, kernels.spml.mappedAddress(counts.send(), pe) + counts.sendOffset());
             kernels.set(
                     StreamKernels.EXTRA + StreamKernels.MAX_PES + pe,
@@ -115,23 +121,25 @@ final class DirectCollective implements Algorithm {
     }
 
     /**
-     * A GPU takes over 100 microseconds to go from one process's kernel to another's. So member 0 runs one kernel for
-     * all, between the words that the others' streams write and wait on. Each word is cleared for the next call.
+     * Member 0's part when streams do the waiting. A GPU takes over 100 microseconds to switch from one process's
+     * kernel to another's, so member 0 runs one kernel that does every member's work. The others' streams only write a
+     * READY word and wait on a DONE word. Each word is cleared for the next call.
      */
     private void lead(Call call, StreamWords stream, int blocks, int parts) {
-        boolean replays = call.stream().isCapturing();
-        for (int pe = 1; pe < n; pe++) {
-            stream.awaitAtLeast(flag(0, READY, pe), 1, kernels.group.worldPe(pe), replays);
+        boolean isCapturing = call.stream().isCapturing();
+        for (int pe = 1; pe < nPes; pe++) {
+            stream.awaitAtLeast(flag(0, READY, pe), 1, kernels.group.worldPe(pe), isCapturing);
         }
         stream.enqueue(call.stream());
-        launch(call, LEADS | HEAR_FIRST | parts, 0, blocks, Math.multiplyExact(blocks, n));
-        for (int pe = 1; pe < n; pe++) {
+        launch(call, LEADS | HEAR_FIRST | parts, 0, blocks, Math.multiplyExact(blocks, nPes));
+        for (int pe = 1; pe < nPes; pe++) {
             stream.write(flag(0, READY, pe), 0);
             stream.write(flag(pe, DONE, 0), 1);
         }
         stream.enqueue(call.stream());
     }
 
+    /** Every other member's part when streams do the waiting; see {@link #lead}. */
     private void follow(Call call, StreamWords stream) {
         stream.write(flag(0, READY, me), StreamKernels.shortSignature(call));
         stream.awaitAtLeast(

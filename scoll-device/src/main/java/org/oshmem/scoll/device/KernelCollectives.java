@@ -5,12 +5,17 @@ import java.util.Map;
 import org.oshmem.spi.DeviceCode;
 import org.oshmem.spml.cuda.compile.KernelSource;
 
-/** The host's half of {@code oshmem_scoll.cuh}. */
+/**
+ * The host's side of {@code oshmem_scoll.cuh}: the headers of the collectives inside kernels, and their scratch memory.
+ */
 record KernelCollectives(String form, long mailboxBytes) implements DeviceCode {
     /** In the order of {@code TeamPeers::Form}. */
     static final List<String> FORMS = List.of("auto", "push", "signal");
 
-    /** The signalled reductions go through the mailboxes' memory in pieces, which should not be tiny. */
+    /**
+     * The least size of a mailbox. Reductions in teams with unmapped members pass through the same memory piece by
+     * piece, and tiny pieces would be slow.
+     */
     private static final long MIN_CELLS = 64;
 
     @Override
@@ -32,7 +37,7 @@ record KernelCollectives(String form, long mailboxBytes) implements DeviceCode {
         return Math.max(MIN_CELLS, Mailboxes.cellsFor(mailboxBytes));
     }
 
-    /** The mailboxes, and room for the signalled forms' counters. */
+    /** The mailboxes, and room for the counters of {@code oshmem_signalled.cuh}. */
     @Override
     public long teamScratchBytes(int nPes) {
         return Mailboxes.bytes(nPes, cells()) + (nPes + 1L) * Long.BYTES;

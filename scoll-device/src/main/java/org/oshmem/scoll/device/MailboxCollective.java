@@ -5,25 +5,25 @@ import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.Call;
 import org.oshmem.spi.Collective;
 
-/** The host's half of {@code stream_mailbox.cuh}: one block, with a thread for each cell that it sends. */
+/** The host's side of {@code stream_mailbox.cuh}. It launches one block, with a thread for each cell to send. */
 final class MailboxCollective implements Algorithm {
     private static final int WARP = 32;
 
     private final StreamKernels kernels;
 
-    /** Mailboxes can only be awaited in a kernel. */
-    private final @Nullable Algorithm inStream;
+    /** Runs instead if streams do the waiting, since only a kernel can wait on a mailbox; also in a team of one. */
+    private final @Nullable Algorithm fallback;
 
     MailboxCollective(StreamKernels kernels) {
         this.kernels = kernels;
-        this.inStream =
+        this.fallback =
                 kernels.gpu.waitsInStreams() || kernels.group.nPes() == 1 ? new DirectCollective(kernels) : null;
     }
 
     @Override
     public void run(Call call) {
-        if (inStream != null) {
-            inStream.run(call);
+        if (fallback != null) {
+            fallback.run(call);
             return;
         }
         kernels.describe(call);

@@ -8,7 +8,7 @@ final class Mailboxes {
 
     private Mailboxes() {}
 
-    /** An empty message still takes one, for its flag. */
+    /** The cells that a message takes. An empty one still takes one cell, which carries its flag. */
     static long cellsFor(long bytes) {
         return Math.max(1, Math.ceilDiv(bytes, CELL_DATA_BYTES));
     }

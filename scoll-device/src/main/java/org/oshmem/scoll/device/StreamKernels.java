@@ -24,7 +24,7 @@ final class StreamKernels {
     static final int MAX_PES = 32;
     static final int MAX_THREADS = 512;
 
-    // The fields' places in StreamCall.
+    // The index of each 64-bit field of StreamCall.
     static final int STATE = 0;
     static final int ME = 1;
     static final int PES = 2;
@@ -41,7 +41,7 @@ final class StreamKernels {
     static final int WORLD_PES = 13;
     static final int SCRATCH = WORLD_PES + MAX_PES / 2;
 
-    // And in DirectCall, which goes on from there.
+    // The same for DirectCall, which extends StreamCall.
     static final int PARTS = SCRATCH + MAX_PES;
     static final int FIRST_BLOCK = PARTS + 1;
     static final int END_BLOCK = PARTS + 2;
@@ -103,7 +103,7 @@ final class StreamKernels {
     final Group group;
     final Spml spml;
     final Collective collective;
-    final boolean folds;
+    final boolean reduces;
     final long[] scratch;
 
     private final KernelLauncher launcher;
@@ -119,8 +119,8 @@ final class StreamKernels {
         this.spml = context.spml();
         this.collective = collective;
         int kind = requireNonNull(KINDS.get(collective));
-        this.folds = kind >= requireNonNull(KINDS.get(Collective.REDUCE));
-        List<String> variants = folds
+        this.reduces = kind >= requireNonNull(KINDS.get(Collective.REDUCE));
+        List<String> variants = reduces
                 ? Stream.concat(TYPES.stream().map(ElementType::toString), Stream.of("fp16", "bf16"))
                         .toList()
                 : List.of("moves");
@@ -159,7 +159,7 @@ final class StreamKernels {
         launcher.set(field, value);
     }
 
-    /** The bits of a call's signature that flags have room for. */
+    /** A 32-bit hash of the call's signature, which fits in a flag. It is odd, so that it is never 0. */
     static long shortSignature(Call call) {
         return ((call.signature() * 0x9E3779B97F4A7C15L) >>> 32) | 1;
     }
@@ -172,12 +172,12 @@ final class StreamKernels {
         }
         set(WIDTH, call.type().bytes());
         set(COUNT, call.count());
-        set(ROOT_OR_OP, folds ? OPS.indexOf(call.op().plain()) : call.root());
+        set(ROOT_OR_OP, reduces ? OPS.indexOf(call.op().plain()) : call.root());
         set(DEST_STRIDE, call.destStride());
         set(SOURCE_STRIDE, call.sourceStride());
     }
 
-    /** Where a member's result goes. A root that is not to copy gets its own source back. */
+    /** Where a member's result goes. For a broadcast's root that is to keep its dest as it is, this is its source. */
     long dest(Call call, int pe) {
         return collective == Collective.BROADCAST && pe == call.root() && !call.rootCopies()
                 ? source(call, pe)
@@ -189,7 +189,7 @@ final class StreamKernels {
     }
 
     private int variant(Call call) {
-        if (!folds) {
+        if (!reduces) {
             return 0;
         }
         Op op = call.op();

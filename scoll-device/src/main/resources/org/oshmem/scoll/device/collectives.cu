@@ -3,10 +3,11 @@
 
 using namespace oshmem::detail;
 
-// Enough blocks to fill a multiprocessor, which keeps the registers of each few.
+// As many blocks of 512 threads as a multiprocessor holds. As a launch bound, it makes the compiler use few enough
+// registers for that.
 constexpr int RESIDENT_BLOCKS = __CUDA_ARCH__ == 700 || __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 ? 4 : 2;
 
-// __grid_constant__ lets the tables of peers be indexed where they lie, with no copy for each thread.
+// __grid_constant__ lets threads index the parameter's arrays in place. Without it, each thread would get a copy.
 #define KERNEL(name, Call, threads, blocks, body)                                                           \
     extern "C" __global__ void __launch_bounds__(threads, blocks) name(const __grid_constant__ Call call) { \
         follow_stream();                                                                                    \

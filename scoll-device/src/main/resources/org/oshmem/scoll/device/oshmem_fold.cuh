@@ -1,4 +1,5 @@
-// A reduction of one cell's worth of elements. Every algorithm folds in the members' order, so all give the same bits.
+// Reduces one cell (16 bytes) of elements over the members. Every algorithm adds the members in the order of their
+// numbers, so all algorithms give the same bits.
 #pragma once
 
 #include "oshmem_cell.cuh"
@@ -31,7 +32,7 @@ public:
         for (int i = 0; i < ELEMENTS; i++) sum_[i] = operand[i];
     }
 
-    // Zeros, before the first add.
+    // Before the first add, the result is zeros.
     OSHMEM_FN u128 result() const {
         Elements elements;
 #pragma unroll
@@ -45,7 +46,7 @@ private:
     Wide sum_[ELEMENTS] = {};
 };
 
-// Adds cell_of(pe) for each pe below count. Loads come ahead of their use, so that their delays overlap.
+// Adds cell_of(pe) for each pe below count. It loads two cells before it uses either, so that their latencies overlap.
 template <class Op, class T, class CellOf>
 OSHMEM_FN void add_members(Fold<Op, T>& fold, u32 count, CellOf cell_of) {
 #pragma unroll 1

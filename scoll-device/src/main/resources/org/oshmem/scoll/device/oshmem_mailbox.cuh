@@ -1,5 +1,6 @@
-// Small collectives among mapped PEs, in one exchange of cells with no fence. In every call each member sends each
-// member at least one cell, so none can be two calls ahead, and two banks of mailboxes take turns.
+// Small collectives among mapped PEs, in one exchange of cells with no fence. In every call each member sends at least
+// one cell to every member, so none can get two calls ahead of another. Two banks of mailboxes, used in turn, are
+// therefore enough.
 #pragma once
 
 #include "oshmem_fold.cuh"
@@ -9,22 +10,24 @@
 
 namespace oshmem::detail {
 
-// One call. Peers gives state(), me(), pes(), world_pe(pe), capacity() in cells, own_scratch() and scratch(pe): a
-// count of calls, and from MAILBOXES_START on, [bank][sender][capacity] cells. The count is in memory so that a launch
-// can be replayed.
+// A member's scratch memory holds its count of calls and, from MAILBOXES_START on, the cells as
+// [bank][sender][capacity]. The count is in memory, not in the arguments, so that a graph can replay a launch.
 constexpr u32 MAILBOXES_START = 128;
 
+// One collective call. Peers provides state(), me(), pes(), world_pe(pe), capacity() in cells, own_scratch() and
+// scratch(pe).
 template <class Group, class Peers>
 class MailboxCall {
 public:
-    // A flag has 16 bits of the count, and 15 of a hash of the arguments that members must agree on.
+    // A flag holds the low 16 bits of the count of calls, 15 bits of a hash of the arguments on which members must
+    // agree, and a 1.
     OSHMEM_FN MailboxCall(Group group, Peers peers, u64 signature)
         : group_(group), peers_(peers), mine_(peers.own_scratch()), calls_(*(u32*)mine_),
           flag_(calls_ << 16 | (u32)(hash_of(signature) >> 48) | 1) {}
 
     // Also makes the members' earlier stores visible to each other.
     OSHMEM_FN void sync() {
-        // Pairs with the acquire below.
+        // Publishes this PE's earlier stores; pairs with the acquire below, on the other members.
         if (group_.rank() < peers_.pes()) memory_fence(peers_.state().many_gpus);
         send(1, [](u32, u32) { return u128{0, 0}; });
 #pragma unroll 1
@@ -53,7 +56,8 @@ public:
         finish();
     }
 
-    // Sends each member the bytes from source + member * source_step on, and folds those of the first `members`.
+    // Sends each member the bytes that start at source + member * source_step, and reduces into dest what members 0 to
+    // members - 1 have sent here.
     template <class Op, class T>
     OSHMEM_FN void fold(Fold<Op, T> empty, u8* dest, const u8* source, u64 source_step, u64 bytes, u32 members) {
         constexpr u32 IN_FLIGHT = 4;
@@ -136,7 +140,8 @@ private:
         return await(peers_.state(), [&] { return peers_.world_pe(from); }, arrived);
     }
 
-    // Data from a member with other arguments are never taken. The wait goes on, so the host can say what differed.
+    // Whether the flag is this call's. One with the same count but another hash means that the member made a different
+    // call. That is reported, and the wait goes on, so that the host has time to say what differed.
     OSHMEM_FN bool matches(u32 from, u32 flag) const {
         if (flag != flag_ && flag % 2 != 0 && flag >> 16 == flag_ >> 16) {
             report(peers_.state(), CALLS_DIFFER, peers_.world_pe(from));
@@ -147,15 +152,16 @@ private:
     OSHMEM_FN bool is_whole(u32 from, const Cell& cell) const { return matches(from, cell.first_flag()) && cell.has(flag_); }
 
     OSHMEM_FN void finish() const {
-        rejoin(group_, arrived_);  // also, every thread has read the count
+        rejoin(group_, arrived_);  // also ensures that every thread has read the count before it changes
         if (group_.rank() == 0) *(u32*)mine_ = calls_ + 1;
         if ((u16)(calls_ + 2) < 3) forget_old_flags();
         group_.sync();
     }
 
-    // Before the count's 16 bits come round, each bank is cleared, but for the first cells, which every call renews. A
-    // member writes this bank again only after it has heard from this PE once more. The fence orders the clearing
-    // before that, and pairs with the member's own here in the next call.
+    // The 16-bit count in the flags wraps round, and an old cell could then pass for a new one. So each bank is cleared
+    // in one of the last two calls before the wrap, except for each sender's first cell, which every call overwrites. A
+    // member writes to this bank again only after it has received this PE's next message. The fence orders the clearing
+    // before that message, and pairs with the fence that the member makes here in its next call.
     OSHMEM_FN void forget_old_flags() const {
 #pragma unroll 1
         for (u32 i = group_.rank(); (u16)calls_ != 0 && i < peers_.pes() * peers_.capacity(); i += group_.size()) {

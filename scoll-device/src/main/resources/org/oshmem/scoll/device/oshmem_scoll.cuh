@@ -1,5 +1,5 @@
-// scoll device: the collectives inside kernels. Small ones go through mailboxes. Large ones are copied once, between
-// two syncs. A team with a member that is not mapped takes the signalled forms.
+// scoll device: the collectives inside kernels. Small ones go through mailboxes. Large ones are copied straight between
+// the members' arrays, between two syncs. A team with an unmapped member uses oshmem_signalled.cuh.
 #pragma once
 
 #include "oshmem_mailbox.cuh"
@@ -14,7 +14,8 @@ OSHMEM_MARKER oshmem_scoll_device_1;
 
 namespace oshmem::detail {
 
-// A team as the mailboxes see it. KernelCollectives.java sets the tuning.
+// Presents a team as the Peers that MailboxCall takes. KernelCollectives.java sets the tuning words: the Form, a
+// mailbox's cells, and the largest message for a mailbox in bytes.
 struct TeamPeers {
     enum Form { AUTO, PUSH, SIGNAL };
 
@@ -36,7 +37,7 @@ struct TeamPeers {
         return {group, *this, signature};
     }
 
-    // Its inboxes take the mailboxes' place.
+    // A team uses either mailboxes or signalled calls, never both, so they share the scratch memory.
     template <class Group>
     OSHMEM_FN SignalledCall<Group> signalled(Group group, u32 channel, u64 signature) const {
         return {group, team, channel, capacity() * sizeof(Cell), signature};
@@ -61,7 +62,8 @@ OSHMEM_COLD void sync_team(Group group, const TeamState& team, u32 channel, u64 
     peers.is_signalled() ? peers.signalled(group, channel, signature).sync() : peers.mailbox(group, signature).sync();
 }
 
-// All-push, but a broadcast is pulled, so that the members share the work.
+// Each member writes its blocks to the others. A broadcast is read from the root instead, so that the members share the
+// work.
 template <class Group>
 OSHMEM_COLD void move_directly(Group group, const TeamState& team, u32 channel, Move move) {
     if (move.count == 0) return sync_team(group, team, channel, signature_of(move));
@@ -83,7 +85,8 @@ OSHMEM_COLD void move_directly(Group group, const TeamState& team, u32 channel, 
     sync_team(group, team, channel, signature_of(move));
 }
 
-// Each member folds a share, and writes it to all. One thread reads and writes a cell, so dest may be source.
+// Each member reduces a share of the cells, and writes the results to all. A cell is read and written by the same
+// thread, so dest may be source.
 template <class Group, class Op, class T>
 OSHMEM_COLD void reduce_directly(Group group, const TeamState& team, u32 channel, Op op, T* dest, const T* source, u64 bytes) {
     Packed packed{Fold<Op, T>::ELEMENT_BYTES, Fold<Op, T>::ELEMENT_BYTES, bytes};

@@ -1,6 +1,7 @@
-// Collectives for a team that has members which are not mapped, from puts with signals. Each member holds a counter
-// for each sender, and every step adds to all of them: one in the low byte, and above it a hash of the arguments that
-// members must agree on. Only the low 32 bits are compared, and nothing is reset.
+// Collectives for a team with unmapped members, built from puts with signals. Each member holds one counter for each
+// sender. In every step a sender adds to its counter on all members: 1 in the low byte, which counts the steps, and
+// above that a hash of the arguments on which members must agree. Only the low 32 bits are compared, and the counters
+// are never reset.
 #pragma once
 
 #include "oshmem_fold.cuh"
@@ -8,7 +9,8 @@
 
 namespace oshmem::detail {
 
-// One call. Scratch: the total of its steps, then from byte 128 on the counters, then [bank][sender] inboxes.
+// One collective call. The scratch memory holds the sum of what this PE has added in all earlier steps, then from byte
+// 128 on the counters, then the inboxes as [bank][sender].
 template <class Group>
 class SignalledCall {
 public:
@@ -22,7 +24,7 @@ public:
         finish();
     }
 
-    // All-push: once every member has said that it is in the call, each sends its blocks and waits for the others'.
+    // Once every member has signalled that it is in the call, each puts its blocks to the others and waits for theirs.
     OSHMEM_FN void move(const Move& move, u64 dest_bytes) {
         signal_all();
         await_all();
@@ -49,7 +51,8 @@ public:
         finish();
     }
 
-    // Piece by piece, every member gets every member's data. None can be two steps ahead, so two banks take turns.
+    // Every member gets every member's data, one inbox-sized piece at a time, and reduces them itself. No member can
+    // get two steps ahead of another, so two banks of inboxes are enough.
     template <class Op, class T>
     OSHMEM_FN void reduce(Op op, u8* dest, const u8* source, u64 bytes) {
 #pragma unroll 1
@@ -82,7 +85,7 @@ private:
 
     OSHMEM_FN Target counter_on(u32 pe) const { return scratch(pe) + (COUNTERS + 8 * me_); }
 
-    // The group is in step before.
+    // The caller has synchronized the group.
     OSHMEM_FN void signal_all(bool only_mapped = false) const {
         if (group_.rank() < pes_) route_.fence();  // publishes the group's puts and reads; pairs with await_member
 #pragma unroll 1
@@ -96,11 +99,11 @@ private:
         }
     }
 
-    // The network's transfers start first, and run while the group copies to the mapped members. A small one takes a
-    // thread, and a large one the group, since a proxy's data pass through the caller.
+    // The puts to unmapped members start first, and run while the group copies to the mapped ones. One thread makes a
+    // small put. The whole group makes a large one, since with the proxy the caller has to copy the data.
     template <class DestOn, class SourceFor>
     OSHMEM_FN void push(u64 bytes, DestOn dest_on, SourceFor source_for) const {
-        // Without a transfer the second loop is left out: its registers would make a caller's fast path spill.
+        // Without a transfer the compiler drops the second loop, whose registers would make a caller's fast path spill.
         bool by_group = transfer::is_installed() && bytes > THREADS_BYTES;
 #pragma unroll 1
         for (u32 step = group_.rank(); !by_group && step < pes_; step += group_.size()) {
@@ -124,7 +127,8 @@ private:
         signal_all(true);
     }
 
-    // A member can be one step ahead, and has then found this PE's arguments equal to its own.
+    // Waits until a member has made this step. It may already be one step further, but only after it has found this
+    // PE's arguments equal to its own, so its hash need not be checked then.
     OSHMEM_FN bool await_member(u32 from) const {
         const u64* counter = (const u64*)(team_.scratch + COUNTERS) + from;
         auto member = [&] { return (int)team_.member(from).world_pe; };
@@ -133,12 +137,14 @@ private:
         if (!await(route_.state, member, [&] { return (u8)(lead = (u32)load_acquire(counter) - total_) <= 1; })) return false;
         if (lead == 0 || (u8)lead == 1) return true;
         report(route_.state, CALLS_DIFFER, member());
-        // If this kernel ended now, the next one's first step would make this PE look one ahead.
+        // Stays until the job is aborted. If this kernel ended now, the next kernel's first step would make this PE
+        // look one step ahead, and its peers would miss the mismatch.
         while (!is_aborted(route_.state)) relax();
         return false;
     }
 
-    // Also frees the source, and keeps this step's signals ahead of the next one's.
+    // Waits for every member's signal. The quiet then lets the source be reused, and completes this step's signals
+    // before the next step's are sent.
     OSHMEM_FN void await_all() {
         total_ += stride_;
         bool arrived = true;

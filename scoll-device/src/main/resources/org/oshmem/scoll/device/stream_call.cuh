@@ -23,7 +23,7 @@ struct StreamCall {
     u8* scratch[MAX_PES];  // DirectFlags, then the mailboxes
 };
 
-// The host's operations, chosen at run time: a kernel for each would take minutes to compile.
+// The reduction operations of the Java API, chosen at run time. A kernel for each would take minutes to compile.
 struct AnyOp {
     enum Code : u32 { SUM, PROD, MIN, MAX, AVG, MIN_UNSIGNED, MAX_UNSIGNED, AND, OR, XOR, COMPLEX_PROD };
 
@@ -50,7 +50,7 @@ struct AnyOp {
     template <class T> OSHMEM_FN T finish(T sum, u32 members) const { return code == AVG ? Avg().finish(sum, members) : sum; }
 };
 
-// The words with which the direct algorithms, or the streams that wait in their place, keep in step.
+// The words through which the direct algorithms synchronize. Where streams do the waiting, they use ready and done too.
 struct DirectFlags {
     u64 ready[MAX_PES], done[MAX_PES];
     u64 calls;

@@ -1,5 +1,6 @@
-// Large stream-ordered collectives, straight between the members' arrays. A PE tells the others that it is READY, and
-// at the end that it is DONE with theirs. Between the two, each block of the grid does one tile.
+// Large stream-ordered collectives, which copy straight between the members' arrays. A PE first signals to the others
+// that its arrays are ready, and at the end that it is done with theirs. In between, each block of the grid handles one
+// tile of the data.
 #pragma once
 
 #include "oshmem_copy.cuh"
@@ -8,14 +9,19 @@
 namespace oshmem::detail {
 
 struct DirectCall : StreamCall {
-    // What a launch does beside its tiles. A small grid does all but HEAR_LAST. A large one would fill the GPU with
-    // waiting blocks and keep the peers out, so it takes two launches: in the first, only the last block waits.
-    // A launch that LEADS does every member's tiles, while their streams wait for it.
+    // What a launch does beside its tiles: TELL signals that this PE is ready. With HEAR_FIRST, every block waits for
+    // the peers to be ready before it works. With HEAR_LAST, only the last block does so, after its work. FINISH
+    // signals done and waits for the peers' done. With LEADS, this launch does every member's tiles, while their
+    // streams wait.
+    //
+    // A small grid does TELL, HEAR_FIRST and FINISH in one launch. A large one would fill the GPU with waiting blocks
+    // and keep the peers' kernels from starting, so it takes two launches: one with TELL and HEAR_LAST, and one with
+    // FINISH.
     enum Part : u64 { TELL = 1, HEAR_FIRST = 2, HEAR_LAST = 4, FINISH = 8, LEADS = 16 };
 
     u64 parts;
-    u64 first_block, end_block;  // this launch's, of one member's work
-    u64 tiles, tile_elements;    // in a peer's block; in a tile
+    u64 first_block, end_block;  // which blocks of one member's work this launch does
+    u64 tiles, tile_elements;    // tiles in the data for one peer; elements in a tile
     u8* dest[MAX_PES];
     const u8* source[MAX_PES];
     // COLLECT: where each block starts, in bytes. ALLTOALLV: each member's send counts, then its receive counts.
@@ -28,13 +34,15 @@ OSHMEM_FN u32 ahead(const DirectCall& call, u32 pe, u32 step) {
 
 OSHMEM_FN DirectFlags& flags_of(const DirectCall& call, u64 pe) { return *(DirectFlags*)call.scratch[pe]; }
 
-// Calls count on in memory, so that a launch can be replayed. Streams can only write a constant.
+// The value of this call's flags: the call's number, above the hash of its arguments. The number is counted in GPU
+// memory, so that a graph can replay a launch. With LEADS it is left out, since streams can only write constants.
 OSHMEM_FN u64 flag_value(const DirectCall& call) {
     return (call.parts & DirectCall::LEADS ? 0 : (flags_of(call, call.me).calls + 1) << 32) | (u32)call.signature | 1;
 }
 
-// Publishes that the source is written (ready), or that the peers' arrays are no longer in use (done). Within a GPU,
-// only this launch's writes need the fence: earlier kernels' are complete, and so are loads whose data were stored.
+// Signals to every peer that this PE's source is written (ready), or that it no longer uses their arrays (done); pairs
+// with the acquire in hear. On one GPU the fence is needed only if this launch has written to peers: earlier kernels'
+// writes are complete, and so are loads whose results have been stored.
 template <class Group>
 OSHMEM_FN void tell(Group group, const DirectCall& call, bool is_done, bool has_written) {
 #pragma unroll 1
@@ -46,7 +54,8 @@ OSHMEM_FN void tell(Group group, const DirectCall& call, bool is_done, bool has_
     }
 }
 
-// Acquire pairs with tell. Flags of other arguments are reported, and the wait goes on.
+// Waits for every peer's flag; the acquire pairs with the fence in tell. A flag for the same call with other arguments
+// is reported, and the wait goes on until the job is aborted.
 template <class Group>
 OSHMEM_FN bool hear(Group group, const DirectCall& call, const u64* words) {
     bool arrived = true;
@@ -65,7 +74,7 @@ OSHMEM_FN bool hear(Group group, const DirectCall& call, const u64* words) {
 
 // The first warp of the last block to finish ends the call.
 OSHMEM_FN void finish_direct(const DirectCall& call, bool writes_to_peers) {
-    Block().sync();  // each thread's stores have taken what it loaded, so the block has read its tile
+    Block().sync();  // every thread has stored what it loaded, so the block has finished reading its tile
     if (Block().rank() >= WARP_LANES) return;
     Warp warp;
     DirectFlags& mine = flags_of(call, call.me);
@@ -89,7 +98,8 @@ OSHMEM_FN void finish_direct(const DirectCall& call, bool writes_to_peers) {
     }
 }
 
-// Runs work(member, block) within the protocol. Work that writes to peers must be published block by block.
+// Runs work(member, block) between the synchronizations that call.parts asks for. If the work writes to peers, each
+// block makes a fence when it finishes.
 template <class Work>
 OSHMEM_FN void run_direct(const DirectCall& call, bool writes_to_peers, Work work) {
     Block block;
@@ -107,7 +117,7 @@ OSHMEM_FN void run_direct(const DirectCall& call, bool writes_to_peers, Work wor
     if (call.parts & DirectCall::FINISH) finish_direct(call, writes_to_peers);
 }
 
-// A member pulls its blocks, its own first.
+// Each member reads its blocks from the others' sources, starting with its own.
 OSHMEM_FN void direct_move(const DirectCall& call) {
     run_direct(call, false, [&](u32 me, u32 index) {
         u32 step = index / (u32)call.tiles, from = ahead(call, me, step);
@@ -135,8 +145,8 @@ OSHMEM_FN void direct_move(const DirectCall& call) {
     });
 }
 
-// Members take tiles of cells in turn, and write the results to all. One thread reads and writes a cell, so dest may be
-// source. In a reduce-scatter each folds its own block.
+// The tiles are dealt round-robin to the members, which reduce them and write the results to all. A cell is read and
+// written by the same thread, so dest may be source. In a reduce-scatter each member reduces its own block.
 template <class T>
 OSHMEM_FN void direct_fold(const DirectCall& call) {
     bool scatters = call.kind == StreamCall::REDUCE_SCATTER;
@@ -166,10 +176,12 @@ OSHMEM_FN void direct_fold(const DirectCall& call) {
     });
 }
 
-// Only the GPU knows the counts, so a member's blocks each work out the plan, and then claim tiles until none is left.
+// An alltoallv's counts are in GPU memory, so the host cannot divide the work. Each block works out this plan for
+// itself, and then claims tiles from a shared counter until none is left.
 struct VariablePlan {
     u64 source_start[MAX_PES], bytes[MAX_PES], dest_start[MAX_PES];
-    u64 end_tile[MAX_PES];  // by steps ahead of the member, so that they do not all read from one at a time
+    // Indexed by the distance from this member, so that the members do not all read from the same peer at once.
+    u64 end_tile[MAX_PES];
     u64 claimed[2];
 };
 
@@ -217,7 +229,8 @@ OSHMEM_FN void direct_alltoallv(const DirectCall& call) {
         }
         u64* next_tile = &flags_of(call, me).next_tile;
         u64 tiles = plan.end_tile[call.pes - 1];
-        // Keeping the flags in the cache saves a fixed time, but slows blocks that stay by a percent or two.
+        // Streaming accesses leave the flags in the cache, which saves a fixed time, but they slow a long copy by a
+        // percent or two.
         bool passing = tiles * tile_bytes * call.pes <= 128 << 20;
         u32 step = 0;
         for (u64 tile = index, turn = 0; tile < tiles; turn ^= 1) {
