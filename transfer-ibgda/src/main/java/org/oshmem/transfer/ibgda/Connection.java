@@ -51,9 +51,11 @@ import com.sun.jna.Pointer;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
-/** A reliable queue pair with its completion queue. They go when their device closes. */
+/** A reliable-connection queue pair with its completion queue. Both are destroyed when their {@link Nic} closes. */
 final class Connection {
-    /** 4.096 µs times 2 to this, for each of 8 tries: a peer that is gone shows after about half a minute. */
+    /**
+     * Each of 8 tries times out after 4.096 µs times 2 to this power, so a dead peer shows after about half a minute.
+     */
     private static final byte TIMEOUT = 20;
 
     private static final byte RETRIES = 7;
@@ -65,7 +67,10 @@ final class Connection {
     final int number;
     private final Nic nic;
 
-    /** Requests ask for their completions themselves; otherwise a small result may come inside one, and not to its buffer. */
+    /**
+     * Leaves {@code sq_sig_all} off, so that each request asks for its own completion. With it on, the NIC may deliver
+     * a small result inside the completion entry and not to the request's buffer.
+     */
     Connection(Nic nic, int depth) {
         this.nic = nic;
         this.completionQueue =
@@ -89,14 +94,14 @@ final class Connection {
             byte reads = (byte) Math.min(nic.port.reads(), peer.reads());
             attributes.set(JAVA_BYTE, ibv_qp_attr$port_num, Nic.PORT);
             attributes.set(JAVA_INT, ibv_qp_attr$qp_access_flags, Nic.REMOTE_ACCESS);
-            advance(attributes, IBV_QPS_INIT, IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS);
+            moveToState(attributes, IBV_QPS_INIT, IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS);
 
             attributes.set(JAVA_INT, ibv_qp_attr$path_mtu, Math.min(nic.port.mtu(), peer.mtu()));
             attributes.set(JAVA_INT, ibv_qp_attr$dest_qp_num, peersNumber);
             attributes.set(JAVA_BYTE, ibv_qp_attr$max_dest_rd_atomic, reads);
             attributes.set(JAVA_BYTE, ibv_qp_attr$min_rnr_timer, RNR_TIMER);
             route(attributes, peer);
-            advance(
+            moveToState(
                     attributes,
                     IBV_QPS_RTR,
                     IBV_QP_AV
@@ -110,7 +115,7 @@ final class Connection {
             attributes.set(JAVA_BYTE, ibv_qp_attr$retry_cnt, RETRIES);
             attributes.set(JAVA_BYTE, ibv_qp_attr$rnr_retry, RETRIES);
             attributes.set(JAVA_BYTE, ibv_qp_attr$max_rd_atomic, reads);
-            advance(
+            moveToState(
                     attributes,
                     IBV_QPS_RTS,
                     IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY | IBV_QP_SQ_PSN | IBV_QP_MAX_QP_RD_ATOMIC);
@@ -132,7 +137,7 @@ final class Connection {
         }
     }
 
-    private void advance(MemorySegment attributes, int state, int fields) {
+    private void moveToState(MemorySegment attributes, int state, int fields) {
         attributes.set(JAVA_INT, ibv_qp_attr$qp_state, state);
         nic.verbs.run("ibv_modify_qp", queuePair, attributes.address(), IBV_QP_STATE | fields);
     }

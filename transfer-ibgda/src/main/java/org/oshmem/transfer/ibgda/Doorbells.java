@@ -10,28 +10,32 @@ import org.oshmem.ShmemException;
 import org.oshmem.spi.Segments;
 import org.oshmem.spi.TransferContext;
 
-/** Gives kernels a doorbell for each PE. Where the NIC's own cannot be mapped, it is a word that a thread passes on. */
+/**
+ * Gives kernels a doorbell for each PE's send queue. Where the NIC's doorbell register cannot be mapped into the GPU,
+ * kernels write a word of pinned memory instead, and a thread copies each new value to the register.
+ */
 final class Doorbells {
     private static final long AWAKE_NANOS = 1_000_000;
     private static final long NAP_NANOS = 100_000;
 
     private final TransferContext context;
-    private final MemorySegment standIns;
+    private final MemorySegment relayWords;
     private final Map<Integer, Pointer> unmapped = new HashMap<>();
     private boolean closed;
 
     Doorbells(TransferContext context) {
         this.context = context;
-        this.standIns = context.gpu().pinned((long) context.job().nPes() * Long.BYTES);
+        this.relayWords = context.gpu().pinned((long) context.job().nPes() * Long.BYTES);
     }
 
-    /** Returns what kernels write in place of that register. */
+    /** Returns the address that kernels write to ring that register. */
     long forKernels(int pe, long register) {
         try {
             return context.gpu().map(register, Long.BYTES, true);
         } catch (ShmemException _) {
-            unmapped.put(pe, new Pointer(register)); // without root, the driver needs PeerMappingOverride
-            return standIns.address() + (long) pe * Long.BYTES;
+            // Without root, mapping a register needs the driver's option PeerMappingOverride.
+            unmapped.put(pe, new Pointer(register));
+            return relayWords.address() + (long) pe * Long.BYTES;
         }
     }
 
@@ -52,12 +56,12 @@ final class Doorbells {
                     return;
                 }
                 for (int i = 0; i < pes.length; i++) {
-                    long value = Segments.getAcquire(
-                            standIns, (long) pes[i] * Long.BYTES); // pairs with the fence in SendQueue::ring
+                    // The acquire pairs with the fence in SendQueue::ring.
+                    long value = Segments.getAcquire(relayWords, (long) pes[i] * Long.BYTES);
                     if (value != rung[i]) {
                         rung[i] = value;
                         registers[i].setLong(0, value);
-                        VarHandle.fullFence(); // the page may combine writes
+                        VarHandle.fullFence(); // the page may be write-combining, so flush the store
                         rangAt = System.nanoTime();
                     }
                 }

@@ -18,7 +18,7 @@ import org.oshmem.spi.TransferContext;
 
 /** A PE's connections and keys, and the {@code IbgdaState} that describes them to its kernels. */
 final class Ibgda implements Transfer {
-    /** An address has a connection's number for each PE. */
+    /** The limit comes from the size of a PE's address, which holds a queue pair's number for every PE. */
     static final int MAX_PES = 960;
 
     static final int MAX_REGIONS = 1 << 14;

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.oshmem.ShmemException;
 
-/** One of rdma-core's libraries. All its calls are for set-up, so none need be fast. */
+/** One of rdma-core's shared libraries. It is called only for set-up, so the calls need not be fast. */
 record Library(NativeLibrary functions) {
     /** JNA unloads a library that nothing refers to, even while that has threads or callbacks. */
     private static final Map<String, NativeLibrary> KEPT = new ConcurrentHashMap<>();
@@ -22,7 +22,7 @@ record Library(NativeLibrary functions) {
         }
     }
 
-    /** A zeroed struct. */
+    /** Zeroed memory that is large enough for any struct of {@link VerbsH}. */
     static MemorySegment struct(Arena arena) {
         return arena.allocate(VerbsH.STRUCT_BYTES, Long.BYTES);
     }
@@ -40,7 +40,7 @@ record Library(NativeLibrary functions) {
         return made;
     }
 
-    /** For one that returns 0 or errno. */
+    /** For a function that returns 0, or an errno. */
     void run(String function, Object... arguments) {
         int status = (int) call(function, arguments);
         if (status != 0) {

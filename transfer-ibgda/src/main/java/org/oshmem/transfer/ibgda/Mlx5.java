@@ -22,14 +22,17 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.oshmem.ShmemException;
 
-/** Finds the memory behind a connection of an mlx5 NIC. After that, verbs must not post to it or poll it. */
+/**
+ * Finds the memory of an mlx5 connection's queues, so that kernels can use them directly. From then on the host must
+ * not post to the connection or poll it through verbs.
+ */
 final class Mlx5 {
     static final int ENTRY_BYTES = 64;
 
-    /** A completion has 16 bits for its entry's place. */
+    /** A completion entry has only 16 bits for the index of the request that it completes. */
     private static final int MAX_BLOCKS = 1 << 15;
 
-    /** Host addresses. */
+    /** The host addresses and sizes of a send queue and its completion queue, with their doorbell records. */
     record Queues(
             long blocks,
             int blockCount,

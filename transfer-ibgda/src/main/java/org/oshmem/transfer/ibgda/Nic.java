@@ -65,16 +65,16 @@ final class Nic implements AutoCloseable {
     final boolean isRoce;
     final int gidIndex;
 
-    /** Undone last first. */
-    private final Deque<Runnable> closers = new ArrayDeque<>();
+    /** Destroys the device's objects, newest first. */
+    private final Deque<Runnable> cleanups = new ArrayDeque<>();
 
     private final Set<Registration> registrations = ConcurrentHashMap.newKeySet();
 
     /**
-     * Opens the device of that name or, with none, one of those that suit.
+     * Opens the device of that name or, if the name is empty, the first usable one.
      *
-     * @param objection why a device does not suit, or null
-     * @param turn which of them, going round
+     * @param objection why a device is unsuitable, or null if it is suitable
+     * @param turn where in the list of devices the search starts, so that a host's PEs spread over them
      */
     static Nic open(Library verbs, String wanted, LongFunction<@Nullable String> objection, int turn, int gidIndex) {
         int[] count = new int[1];
@@ -128,12 +128,12 @@ final class Nic implements AutoCloseable {
                     Math.min(MAX_READS, limits.get(JAVA_INT, ibv_device_attr$max_qp_rd_atom)));
             this.domain = own(verbs.make("ibv_alloc_pd", context), "ibv_dealloc_pd");
         } catch (ShmemException e) {
-            closers.forEach(Runnable::run);
+            cleanups.forEach(Runnable::run);
             throw e;
         }
     }
 
-    /** An address's RoCE v2 entry follows its v1 entry. */
+    /** The last GID of an IPv4 address, because an address's RoCE v2 entry follows its v1 entry. */
     private static int lastIpv4Gid(Library verbs, long context, int entries) {
         for (int index = Math.min(entries, 256) - 1; index > 0; index--) {
             ByteBuffer gid = ByteBuffer.allocate(16);
@@ -146,9 +146,9 @@ final class Nic implements AutoCloseable {
         return 0;
     }
 
-    /** Returns the handle, which that function is given when the device closes. */
+    /** Returns the handle, and arranges for the verbs function {@code destructor} to be called on it at close. */
     long own(long handle, String destructor) {
-        closers.push(() -> verbs.call(destructor, handle));
+        cleanups.push(() -> verbs.call(destructor, handle));
         return handle;
     }
 
@@ -179,7 +179,7 @@ final class Nic implements AutoCloseable {
     @Override
     public void close() {
         registrations.forEach(this::unregister);
-        closers.forEach(Runnable::run);
-        closers.clear();
+        cleanups.forEach(Runnable::run);
+        cleanups.clear();
     }
 }

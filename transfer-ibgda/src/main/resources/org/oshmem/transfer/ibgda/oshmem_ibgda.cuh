@@ -1,4 +1,5 @@
-// GPU threads post to an mlx5 NIC themselves, on one connection for each PE, which keeps a PE's writes and atomics in order.
+// GPU threads post requests to an mlx5 NIC themselves. There is one connection to each PE, which keeps the writes and
+// atomics to that PE in order.
 #pragma once
 
 #include "oshmem_send_queue.cuh"
@@ -10,12 +11,15 @@ struct IbgdaState {
     static constexpr u64 BUFFER_BYTES = 4096, MAX_PIECE_BYTES = 1 << 30;
 
     u64 tag;
-    const Keyed* const* regions;  // by id: this PE's local key, then each PE's part
-    u8* buffers;                  // pinned, for memory that has no key. After them, a word that is 1, and one for unwanted results.
+    const Keyed* const* regions;  // by region id: this PE's local key, then each PE's address and remote key
+    // Pinned bounce buffers for unregistered memory, followed by a word that holds 1 and a word for results that nobody
+    // reads.
+    u8* buffers;
     u64 buffers_key, buffers_remote_key;
     u64 needs_flush;
     Keyed flush_word;             // on this GPU
-    u64 one_as_fetched;           // the NIC's order of bytes in an 8-byte result; 0 until it is known
+    // The value 1 as an 8-byte atomic returns it, which shows the NIC's byte order; 0 until known.
+    u64 one_as_fetched;
     u64 unused;
     Lender lender;
 
@@ -36,7 +40,8 @@ class IbgdaCall {
 public:
     OSHMEM_FN IbgdaCall(const State& state, u64 pe) : state_(state), nic_(*(IbgdaState*)state.transfer), queue_(nic_.queue(pe)) {}
 
-    // Unless it is blocking, memory of the heap is in use until the next quiet.
+    // A put or a get. Unless it is blocking, the NIC may go on using local memory that lies in the heap until the next
+    // quiet.
     template <class Group>
     OSHMEM_FN void move(Group group, Wqe::Opcode opcode, Remote remote, u8* local, u64 bytes, bool blocking) const {
         if (opcode == Wqe::WRITE && bytes <= Wqe::MAX_INLINE_BYTES) {
@@ -54,7 +59,8 @@ public:
         if (blocking && opcode == Wqe::READ) flush(group);
     }
 
-    // Where it can, in one reservation, with a thread for each entry.
+    // If the source is in the heap, the write and the atomic are posted together, and different threads build the
+    // entries.
     template <class Group>
     OSHMEM_FN void put_signal(Group group, Remote dest, const u8* source, u64 bytes, Remote signal, Masked update, bool blocking) const {
         const HeapRegion* region = bytes <= IbgdaState::MAX_PIECE_BYTES ? find_region(state_, source, bytes) : nullptr;
@@ -68,7 +74,7 @@ public:
         if (blocking && region) queue_.await_done(group, state_, end);
     }
 
-    // A short is a field of the four bytes around it.
+    // The NIC has no 2-byte atomics, so a short is updated as a masked field of the 4-byte word around it.
     OSHMEM_FN u64 update(Remote word, u32 width, AtomicOp op, u64 operand, u64 expected, bool fetches) const {
         u32 bytes = width == 8 ? 8 : 4, shift = 8 * (word.offset % bytes);
         word.offset -= word.offset % bytes;
@@ -81,7 +87,7 @@ public:
         return bytes == 8 ? in_host_order(old) : big32((u32)old) >> shift & ~0u >> (32 - 8 * width);
     }
 
-    // The line guards no data, so it needs no fence.
+    // A ticket lock for threads whose float additions keep colliding. It guards no data, so it needs no fence.
     OSHMEM_FN void stand_in_line() const {
         u32 place = atomic_update<u32>(ADD, &queue_.line_end, 1, 0);
         await_together(Thread(), state_, (int)queue_.pe, [&] { return load_relaxed(&queue_.line_front) == place; });
@@ -91,7 +97,8 @@ public:
 
     OSHMEM_FN void quiet() const { queue_.await_done(Thread(), state_, load_acquire(&queue_.ready)); }
 
-    // A read of this GPU's memory by the NIC pushes its earlier writes through.
+    // On a GPU that does not order a NIC's writes for running kernels, makes those writes visible: the NIC reads a word
+    // of this GPU's memory, and that read cannot overtake them.
     template <class Group>
     OSHMEM_FN void flush(Group group) const {
         if (!nic_.needs_flush) return;
@@ -115,7 +122,8 @@ private:
         nic_.lender.give_back(group, state_, ticket);
     }
 
-    // An 8-byte swap takes two blocks, so an empty entry follows to ask for the completion.
+    // An 8-byte swap takes two blocks of the queue. SendQueue::post needs a last entry of one block, so a NOP follows
+    // it and asks for the completion.
     OSHMEM_FN u64 post_atomic(Keyed word, u32 bytes, Masked masked, Keyed result) const {
         u32 wide = bytes == 8 && !masked.adds ? 1 : 0;
         return queue_.post(Thread(), state_, 1 + wide, 1 + 2 * wide, [&](u32 i) { return i == 0 ? Wqe::atomic(word, bytes, masked, result) : Wqe(); });
@@ -130,7 +138,8 @@ private:
         return old;
     }
 
-    // The order depends on the NIC's mode, so the first result is compared with a word that is known.
+    // The byte order of an 8-byte result depends on the NIC's mode. It is found once, by fetching a word that is known
+    // to hold 1.
     OSHMEM_FN u64 in_host_order(u64 fetched) const {
         if (load_relaxed(&nic_.one_as_fetched) == 0) {
             store_relaxed(&nic_.one_as_fetched, IbgdaCall(state_, state_.me).fetch({(u64)nic_.one(), nic_.buffers_remote_key}, 8, {true, 0, 0, 0, 0}));
@@ -185,8 +194,9 @@ struct ibgda {
         return Call(state, word.world_pe).update(word, width, op, operand, expected, fetches);
     }
 
-    // The NIC cannot add floats, so that is a loop of compare-swaps. The first only guesses. Threads that fail in the
-    // second go on one at a time: together, n of them would need n * n / 2.
+    // The NIC cannot add floats, so that is done by a loop of compare-and-swaps, the first of which only guesses the
+    // old value. Threads that fail twice take a lock and go on one at a time, because n threads that all kept retrying
+    // would need about n * n / 2 attempts.
     static OSHMEM_COLD u64 atomic(const State& state, u32, Remote word, u32 width, AtomicOp op, u64 operand, u64 expected, bool fetches) {
         using detail::bit_cast;
         if (op != detail::FLOAT_ADD) return update(state, word, width, op, operand, expected, fetches);

@@ -6,11 +6,12 @@
 
 namespace oshmem::detail {
 
-// In device memory. Ibgda.java fills the first ten words. Counts are of blocks: reserved >= ready >= rung >= done.
+// In device memory. Ibgda.java fills the first ten words. The counters are of 64-byte blocks, and reserved >= ready >=
+// rung >= done: handed to threads, completely written, announced to the NIC by the doorbell, and completed.
 struct SendQueue {
     u128* blocks;
     u64 block_count;
-    u32* record;  // the second word is the send queue's
+    u32* record;  // the doorbell record, whose second word belongs to the send queue
     u64* doorbell;
     const u8* completions;
     u64 completion_count;
@@ -18,10 +19,10 @@ struct SendQueue {
     u64 number, pe;
     u64 window;  // the most blocks in flight: both queues have room for as many
     u64 reserved, ready, rung, done, polled, ring_lock, poll_lock;
-    u32 line_end, line_front;  // of the threads whose float additions have collided
+    u32 line_end, line_front;  // a ticket lock; see IbgdaCall::stand_in_line
 
-    // The group builds count entries of that many blocks, make(i) each. Only the one before the last may take two.
-    // Returns where they end.
+    // The group posts count entries, which take length blocks in all; make(i) builds entry i. Only the last entry but
+    // one may take two blocks. Returns the position after the last, for await_done.
     template <class Group, class Make>
     OSHMEM_FN u64 post(Group group, const State& state, u32 count, u32 length, Make make) {
         u64 first = by_first(group, [&] { return reserve(state, length); }), end = first + length;
@@ -41,7 +42,7 @@ struct SendQueue {
 private:
     OSHMEM_COLD bool is_done_in_time(const State& state, u64 end) {
         bool is_broken = false;
-        // Pairs with the fence in poll.
+        // The acquire pairs with the fence in poll.
         bool arrived = await_turn(state, (int)pe, [&] { return load_acquire(&done) >= end || (is_broken = !poll(state)); });
         return arrived && !is_broken;
     }
@@ -58,17 +59,19 @@ private:
         }
     }
 
-    // The NIC must find no hole, so entries are passed on in the order of their places.
+    // The NIC must not meet an unwritten entry, so threads submit in the order in which they reserved their blocks.
     OSHMEM_COLD u64 submit(const State& state, u64 first, u64 end) {
         if (!await_turn(state, (int)pe, [&] { return load_acquire(&ready) == first; })) return ABORTED;
-        memory_fence(true);  // publishes the entries and their data to the NIC; pairs with the acquire above
+        // Publishes the entries and their data to the NIC; pairs with the next thread's acquire above.
+        memory_fence(true);
         store_relaxed(&ready, end);
         u64 batch = lesser(window / 2, 32);
-        if (load_relaxed(&reserved) == end || first / batch != end / batch) ring(end);  // else the next in line will
+        // Otherwise a later thread rings.
+        if (load_relaxed(&reserved) == end || first / batch != end / batch) ring(end);
         return end;
     }
 
-    // Pairs with unlock.
+    // The fence after taking the lock pairs with the one in unlock.
     static OSHMEM_FN bool try_lock(u64* lock) {
         bool taken = load_relaxed(lock) == 0 && atomic_update<u64>(COMPARE_SWAP, lock, 1, 0) == 0;
         if (taken) memory_fence(false);
@@ -92,13 +95,14 @@ private:
         unlock(&ring_lock);
     }
 
-    // Takes the completions that have come. False after an error, which leaves the connection dead.
+    // Consumes the completions that have arrived. Returns false after an error, which leaves the connection unusable.
     OSHMEM_FN bool poll(const State& state) {
         if (!try_lock(&poll_lock)) return true;
         bool is_well = true;
         for (u64 at = load_relaxed(&polled); is_well; at++) {
             const u8* entry = completions + (at & (completion_count - 1)) * 64;
-            u32 tail = load_acquire((const u32*)(entry + 60)), opcode = tail >> 28;  // the NIC writes the last byte last
+            // Pairs with the NIC's write of the entry, whose last byte comes last.
+            u32 tail = load_acquire((const u32*)(entry + 60)), opcode = tail >> 28;
             if (opcode == 0xf || (tail >> 24 & 1) != (at / completion_count & 1)) break;
             is_well = opcode == 0;
             if (is_well) {

@@ -11,12 +11,13 @@ OSHMEM_FN u64 big64(u64 x) { return (u64)big32((u32)x) << 32 | big32((u32)(x >> 
 // Two 32-bit fields in a row.
 OSHMEM_FN u64 big_pair(u64 first, u64 second) { return big32((u32)first) | (u64)big32((u32)second) << 32; }
 
-// Registered memory.
+// An address in registered memory, with its local or remote key.
 struct Keyed {
     u64 address, key;
 };
 
-// An atomic on some bits of a word. An add drops the carry out of each bit in mask; a swap replaces those bits.
+// The operands of a masked atomic, which changes some bits of a word. An add drops the carry out of each bit that is
+// set in mask; a swap replaces the bits that are set in mask.
 struct Masked {
     bool adds;
     u64 operand, mask, compare, compare_mask;
@@ -36,7 +37,7 @@ struct Masked {
     }
 };
 
-// Segments of 16 bytes, four to a block of the queue.
+// A work-queue entry. It is made of segments of 16 bytes, and four of those fill a block of the send queue.
 struct Wqe {
     enum Opcode : u32 { NOP = 0x00, WRITE = 0x08, READ = 0x10, MASKED_SWAP = 0x14, MASKED_ADD = 0x15 };
     static constexpr u32 MAX_INLINE_BYTES = 28, WANTS_COMPLETION = 0x08;

@@ -6,8 +6,10 @@ import java.lang.foreign.MemorySegment;
 import org.oshmem.spi.GpuPort;
 
 /**
- * A batch's requests with their addresses worked out, in pinned memory. Each is a {@code ProxyCommand}. They are cut into
- * steps: one bulk request, or requests on different words with no fence between them, which may run at once.
+ * One batch's requests with their addresses resolved, as {@code ProxyCommand}s in pinned memory.
+ *
+ * <p>They are grouped into steps, which the serving kernel runs one after the other. A step is either one bulk put or
+ * get, or several requests that touch different words and have no fence between them, and so may run in parallel.
  */
 final class Commands {
     private static final int WORDS = 5;
@@ -22,8 +24,8 @@ final class Commands {
 
     private final MemorySegment words;
 
-    /** By a word's address, hashed: the last step that used it. A collision only makes a step shorter. */
-    private final long[] usedIn = new long[4096];
+    /** For each hash of a word's address, the last step that used it. A collision only makes a step shorter. */
+    private final long[] lastStepByWord = new long[4096];
 
     private int count;
     private long step;
@@ -51,15 +53,16 @@ final class Commands {
     /** @param onHost where a put's data lie, or where the answer goes */
     void add(Request request, long onGpu, long onHost) {
         boolean isBulk = request.kind == Request.PUT || request.kind == Request.GET;
-        request.followsFence |= hasUnfencedPut && !isBulk; // a put with a signal is two requests
+        // A put with a signal comes as two requests, and the signal must not overtake the data.
+        request.followsFence |= hasUnfencedPut && !isBulk;
         hasUnfencedPut = request.kind == Request.PUT || (hasUnfencedPut && !request.followsFence);
-        int hash = (int) (onGpu >> 3 ^ onGpu >> 15) & (usedIn.length - 1);
-        if (isBulk || stepIsBulk || request.followsFence || usedIn[hash] == step || count % MAX_IN_STEP == 0) {
+        int hash = (int) (onGpu >> 3 ^ onGpu >> 15) & (lastStepByWord.length - 1);
+        if (isBulk || stepIsBulk || request.followsFence || lastStepByWord[hash] == step || count % MAX_IN_STEP == 0) {
             step++;
             stepStart = count;
             stepIsBulk = isBulk;
         }
-        usedIn[hash] = step;
+        lastStepByWord[hash] = step;
         set(count, FIELDS, request.fields());
         set(stepStart, FIELDS, get(stepStart, FIELDS) + ONE_IN_STEP);
         set(count, ON_GPU, onGpu);
@@ -82,8 +85,8 @@ final class Commands {
         return get(command, ON_HOST);
     }
 
-    /** Puts a word in the operand's place, and returns its address. */
-    long hold(int command, long word) {
+    /** Stores a word in the command's operand field and returns its address, so that it can be copied to the GPU. */
+    long stage(int command, long word) {
         set(command, OPERAND, word);
         return address() + ((long) command * WORDS + OPERAND) * Long.BYTES;
     }

@@ -8,8 +8,8 @@ import org.oshmem.spi.TransferContext;
 import org.oshmem.spi.Waiter;
 
 /**
- * Runs commands with copies alone, which need no room beside the kernels that wait for them. Every atomic on this PE's
- * memory comes to its proxy, so a read and a write in turn make one.
+ * Runs commands with memory copies alone, which work even when waiting kernels fill the GPU. An atomic is a read
+ * followed by a write. That is safe because every atomic on this PE's memory goes through this one proxy thread.
  */
 final class Copier {
     private final Gpu.Stream stream;
@@ -23,20 +23,20 @@ final class Copier {
         this.oldWord = context.gpu().pinned(Long.BYTES);
     }
 
-    /** Returns when all have had their effect. */
+    /** Returns when every command has taken effect. */
     void run(Commands commands, MemorySegment answers) {
         for (int i = 0; i < commands.count(); i++) {
             commands.read(i, request);
             long onGpu = commands.onGpu(i);
             switch (request.kind) {
                 case Request.PUT -> stream.copy(onGpu, commands.onHost(i), request.bytes());
-                case Request.PUT_WORD -> stream.copy(onGpu, commands.hold(i, request.operand), request.bytes());
+                case Request.PUT_WORD -> stream.copy(onGpu, commands.stage(i, request.operand), request.bytes());
                 case Request.GET -> stream.copy(commands.onHost(i), onGpu, request.bytes());
                 default -> {
                     long old = readWord(onGpu);
                     long updated = request.updated(old);
                     if (updated != old) {
-                        stream.copy(onGpu, commands.hold(i, updated), request.bytes());
+                        stream.copy(onGpu, commands.stage(i, updated), request.bytes());
                     }
                     if (request.isAnswered()) {
                         answers.set(JAVA_LONG, commands.onHost(i) - answers.address(), old);

@@ -6,12 +6,16 @@ import java.util.stream.Stream;
 import org.oshmem.spi.GpuPort;
 import org.oshmem.spi.Segments;
 
-/** The host's end of one ring. A slot is free again once the target has served its request, so that is also what a quiet waits for. */
+/**
+ * The host's end of one ring of requests. It packs the requests that kernels have written into batches, sends those to
+ * the targets' proxies, and hands their answers back to the kernels. A slot becomes free only when the target has
+ * served its request, so a quiet waits for the same count as a kernel that needs a slot.
+ */
 final class Lane {
     /** A {@code ProxyLane} has five pointers, two counters and its {@code Lender}. */
     static final long DEVICE_BYTES = (5 + 2 + 1 + Layout.BUFFERS) * (long) Long.BYTES;
 
-    /** Batches that have been sent and not served. */
+    /** The most batches that may have been sent and not yet served. */
     private static final int MAX_PENDING = 64;
 
     private final Layout layout;
@@ -24,17 +28,19 @@ final class Lane {
     private final MemorySegment answered;
     private final MemorySegment answers;
     private final Request request = new Request();
-    private long drained;
+    private long readPosition;
     private int fences;
 
-    // For each pending batch, in a circle: its PE, its number there, and where its requests end in the ring.
+    // A circular queue of the pending batches: each one's target, its sequence number at that target, and the ring
+    // position at which its requests end.
     private final int[] pendingPe = new int[MAX_PENDING];
     private final long[] pendingNumber = new long[MAX_PENDING];
     private final long[] pendingEnd = new long[MAX_PENDING];
     private long sent;
     private long retired;
 
-    // By buffer: a bit if its answer is awaited, how long that is, and how many have been asked for.
+    // For each answer buffer: a bit that is set while an answer is awaited, the answer's length, and how many answers
+    // have been requested into it so far.
     private int awaited;
     private final long[] answerBytes = new long[Layout.BUFFERS];
     private final long[] turns = new long[Layout.BUFFERS];
@@ -74,14 +80,14 @@ final class Lane {
     }
 
     private long slot() {
-        return drained & (layout.slots() - 1);
+        return readPosition & (layout.slots() - 1);
     }
 
     private boolean readNext() {
         return request.read(requests, slot() * Request.BYTES_IN_RING);
     }
 
-    /** Sends the next requests, as far as they are for one PE and fit. */
+    /** Sends the next requests as one batch, for as long as they are for the same PE and fit. */
     private boolean sendBatch() {
         if (sent - retired == MAX_PENDING || !readNext() || !outboxes.hasCredit(request.pe)) {
             return false;
@@ -89,22 +95,22 @@ final class Lane {
         int pe = request.pe;
         long length = 0;
         do {
-            length += take(outboxes.batch, length);
+            length += moveToBatch(outboxes.batch, length);
         } while (readNext() && request.pe == pe && length + request.bytesInBatch() <= layout.batchBytes());
         int at = (int) (sent++ % MAX_PENDING);
         pendingPe[at] = pe;
         pendingNumber[at] = length == 0 ? 0 : outboxes.send(pe, length);
-        pendingEnd[at] = drained;
+        pendingEnd[at] = readPosition;
         return true;
     }
 
-    /** Returns the bytes that the request has added to the batch. */
-    private long take(MemorySegment batch, long at) {
+    /** Moves the current request from the ring into the batch, and returns the bytes that it has added there. */
+    private long moveToBatch(MemorySegment batch, long at) {
         if (request.kind != Request.EMPTY) {
             pack(batch, at);
         }
         Segments.zero(requests, slot() * Request.BYTES_IN_RING, Request.BYTES_IN_RING);
-        drained += Math.max(1, Math.ceilDiv(request.payloadBytes(), Layout.SLOT_BYTES));
+        readPosition += Math.max(1, Math.ceilDiv(request.payloadBytes(), Layout.SLOT_BYTES));
         return request.kind == Request.EMPTY ? 0 : request.bytesInBatch();
     }
 
@@ -127,24 +133,23 @@ final class Lane {
         for (int rest = awaited; rest != 0; rest &= rest - 1) {
             int buffer = Integer.numberOfTrailingZeros(rest);
             long flag = layout.answer(firstBuffer + buffer);
-            if (Segments.getAcquire(outboxes.host.segment(), flag)
-                    == turns[buffer]) { // pairs with the flag of the server's post
+            // The acquire pairs with the post in Server.answer.
+            if (Segments.getAcquire(outboxes.host.segment(), flag) == turns[buffer]) {
                 Segments.copy(
                         answers,
                         (long) buffer * layout.chunkBytes(),
                         outboxes.host.segment(),
                         flag + Layout.FLAG_BYTES,
                         answerBytes[buffer]);
-                Segments.setRelease(
-                        answered,
-                        (long) buffer * Long.BYTES,
-                        turns[buffer]); // publishes it; pairs with the wait in ProxyCall::fetch
+                // Publishes the answer; pairs with the wait in ProxyCall::fetch.
+                Segments.setRelease(answered, (long) buffer * Long.BYTES, turns[buffer]);
                 awaited &= ~(1 << buffer);
             }
         }
         return awaited != before;
     }
 
+    /** Frees the slots of the batches that have been served, oldest first. Returns whether there were any. */
     private boolean complete() {
         long before = retired;
         for (; retired < sent; retired++) {
@@ -152,8 +157,8 @@ final class Lane {
             if (outboxes.served(pendingPe[at]) < pendingNumber[at]) {
                 break;
             }
-            Segments.setRelease(
-                    completed, 0, pendingEnd[at]); // publishes the zeroed slots; pairs with ProxyCall::has_completed
+            // Publishes the zeroed slots; pairs with ProxyCall::has_completed.
+            Segments.setRelease(completed, 0, pendingEnd[at]);
         }
         return retired != before;
     }

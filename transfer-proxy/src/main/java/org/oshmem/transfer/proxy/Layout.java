@@ -3,8 +3,9 @@ package org.oshmem.transfer.proxy;
 import org.oshmem.spi.Segments;
 
 /**
- * The sizes of the rings, and where things lie in the proxies' symmetric host memory: each PE's inboxes, then the answers'
- * buffers, each after its flag, and then each PE's count of the batches that it has served.
+ * The sizes of the rings, and the layout of the proxies' symmetric host memory. That holds, in order: the inboxes for
+ * each sender's batches, the buffers for answers, and for each target the number of this PE's batches that it has
+ * served. Each inbox and each buffer starts with its flag.
  */
 record Layout(int nPes, int slots) {
     static final int SLOT_BYTES = 256;
@@ -17,7 +18,7 @@ record Layout(int nPes, int slots) {
         return Math.min(nPes, MAX_LANES);
     }
 
-    /** The most that one request moves. */
+    /** The most bytes that one request moves. */
     int chunkBytes() {
         return Math.min(slots / 4 * SLOT_BYTES, Math.clamp(Integer.highestOneBit((1 << 20) / nPes), 1 << 10, 16 << 10));
     }
@@ -30,7 +31,7 @@ record Layout(int nPes, int slots) {
         return ((long) sender * INBOXES + batch % INBOXES) * (FLAG_BYTES + batchBytes());
     }
 
-    /** Buffers are numbered through all lanes. */
+    /** The offset of an answer buffer's flag. The buffers of all lanes are numbered consecutively. */
     long answer(int buffer) {
         return inbox(nPes, 0) + (long) buffer * (FLAG_BYTES + chunkBytes());
     }

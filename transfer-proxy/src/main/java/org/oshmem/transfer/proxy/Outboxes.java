@@ -8,9 +8,9 @@ import org.oshmem.spi.Segments;
 import org.oshmem.spi.Spml;
 import org.oshmem.spi.TransferContext;
 
-/** Sends batches to other proxies' inboxes, and counts how many of those are free. */
+/** Sends batches to other proxies' inboxes, and keeps track of how many of those inboxes are free. */
 final class Outboxes {
-    /** A batch's flag has its number above these bits, and its length in them. */
+    /** A batch's flag holds its length in this many low bits, and its sequence number above them. */
     static final int LENGTH_BITS = 20;
 
     final Region host;
@@ -35,14 +35,14 @@ final class Outboxes {
     }
 
     long served(int pe) {
-        return Segments.getAcquire(host.segment(), layout.served(pe)); // pairs with the flag of the server's post
+        return Segments.getAcquire(host.segment(), layout.served(pe)); // pairs with the last post in Server.answer
     }
 
     boolean hasCredit(int pe) {
         return sent[pe] - served(pe) < Layout.INBOXES;
     }
 
-    /** Returns the batch's number, from 1. */
+    /** Sends the first {@code length} bytes of the batch, and returns its sequence number for that PE, from 1. */
     long send(int pe, long length) {
         long number = ++sent[pe];
         long flag = layout.inbox(myPe, number);

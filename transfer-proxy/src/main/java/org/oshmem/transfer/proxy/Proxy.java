@@ -11,13 +11,13 @@ import org.oshmem.spi.Region;
 import org.oshmem.spi.Transfer;
 import org.oshmem.spi.TransferContext;
 
-/** A PE's proxy: one thread that moves its lanes and its server along. It allocates nothing, and sleeps when idle. */
+/** A PE's proxy: one thread that polls its lanes and its server. It allocates nothing, and sleeps when idle. */
 final class Proxy implements Transfer {
     private static final long HEADER_BYTES = 5 * Long.BYTES;
     private static final long SPIN_NANOS = 20_000;
     private static final long YIELD_NANOS = 1_000_000;
     private static final long MAX_SLEEP_NANOS = 500_000;
-    private static final Duration END = Duration.ofSeconds(5);
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(5);
 
     private final TransferContext context;
     private final Layout layout;
@@ -38,7 +38,7 @@ final class Proxy implements Transfer {
         try {
             return gpu.createStream();
         } catch (ShmemException _) {
-            return null; // copies serve without one
+            return null; // no hardware queue is left, so the Copier does all the work
         }
     }
 
@@ -113,7 +113,7 @@ final class Proxy implements Transfer {
         boolean wasInterrupted = Thread.interrupted();
         try {
             if (thread != null) {
-                thread.join(END);
+                thread.join(CLOSE_TIMEOUT);
             }
         } catch (InterruptedException e) {
             wasInterrupted = true;
@@ -128,14 +128,15 @@ final class Proxy implements Transfer {
         }
     }
 
-    /** The serving kernel leaves by itself, and must do so before its memory goes. */
+    /** The serving kernel exits by itself when it is idle, and must have done so before its memory is freed. */
     private static void closeOnceIdle(Gpu.Stream serving) {
         try (serving) {
-            for (long start = System.nanoTime(); !serving.isIdle() && System.nanoTime() - start < END.toNanos(); ) {
+            for (long start = System.nanoTime();
+                    !serving.isIdle() && System.nanoTime() - start < CLOSE_TIMEOUT.toNanos(); ) {
                 LockSupport.parkNanos(SPIN_NANOS);
             }
         } catch (ShmemException _) {
-            // The context has ended, and the kernel with it.
+            // An error has destroyed the CUDA context, and the kernel with it.
         }
     }
 }

@@ -4,12 +4,15 @@ import java.util.stream.Stream;
 import org.oshmem.ShmemException;
 import org.oshmem.spi.Region;
 
-/** This PE's device regions. Kernels name them by id, which differs between PEs, and batches by key. */
+/**
+ * This PE's device regions. Kernels name a region by its id, which differs between PEs, so batches name it by its key,
+ * which does not.
+ */
 final class Regions {
     /** Replaced whole, so that the proxy reads it with no lock and no allocation. */
     private volatile Region[] all = {};
 
-    /** Only the proxy's thread uses it. Requests in a row mostly name one region. */
+    /** Where the last search ended, since consecutive requests mostly name one region. For the proxy's thread only. */
     private int last;
 
     synchronized void add(Region region) {

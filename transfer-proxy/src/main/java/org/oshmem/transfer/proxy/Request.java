@@ -5,14 +5,17 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import java.lang.foreign.MemorySegment;
 import org.oshmem.spi.Segments;
 
-/** One request, as a kernel writes it in a ring ({@code ProxyRequest}) and as it travels in a batch. Reused. */
+/**
+ * One request, as a kernel writes it in a ring ({@code ProxyRequest}) and as it travels in a batch. The object is
+ * reused, so that the proxy allocates nothing.
+ */
 final class Request {
     static final int PUT = 0;
     static final int PUT_WORD = 1;
     static final int GET = 2;
     static final int UPDATE = 3;
     static final int FETCHING_UPDATE = 4;
-    /** Goes no further than its own proxy. */
+    /** A ping, which this PE's own proxy completes without sending anything. */
     static final int EMPTY = 5;
 
     static final int BYTES_IN_RING = 4 * Long.BYTES;
@@ -27,24 +30,25 @@ final class Request {
     int width;
     int buffer;
     int pe;
-    /** In a ring: the low bits of how many fences the PE had made. */
+    /** Only in a ring: the low bits of the number of fences that the PE's kernels had made before this request. */
     int fences;
     /** Whether it must take effect after those before it. */
     boolean followsFence;
 
-    /** Its id in a ring, and its key in a batch. */
+    /** The region's id in a ring, and its key in a batch. */
     long region;
 
     long offset;
     long operand;
     long expected;
 
-    /** The value of its answer's flag. */
+    /** The value that the target writes to the answer buffer's flag when it answers. */
     long turn;
 
-    /** False unless all of it is there. */
+    /** Reads the request at that offset. Returns false unless the kernel has written all four of its words. */
     boolean read(MemorySegment ring, long at) {
-        // Each pairs with the kernel's fence, after which a put's payload is there.
+        // Each acquire pairs with the fence in ProxyCall::put, which publishes a put's payload. The top bit of a word
+        // says that it has been written.
         long fields = Segments.getAcquire(ring, at);
         offset = Segments.getAcquire(ring, at + 8);
         operand = Segments.getAcquire(ring, at + 16);
@@ -101,7 +105,7 @@ final class Request {
         return kind == GET || kind == FETCHING_UPDATE;
     }
 
-    /** What it reads or writes on the target. */
+    /** The number of bytes that it reads or writes on the target. */
     long bytes() {
         return kind == PUT || kind == GET ? operand : width;
     }
@@ -114,7 +118,7 @@ final class Request {
         return BYTES_IN_BATCH + ((payloadBytes() + 7) & -8);
     }
 
-    /** What an update makes of a word. The operations are those of {@code AtomicOp} in {@code oshmem_base.cuh}. */
+    /** The word's value after this atomic. The cases are those of {@code AtomicOp} in {@code oshmem_base.cuh}. */
     long updated(long old) {
         return switch (op) {
             case 0 -> old;

@@ -8,7 +8,10 @@ import org.oshmem.spi.Segments;
 import org.oshmem.spi.Spml;
 import org.oshmem.spi.TransferContext;
 
-/** Takes the batches of all PEs, one at a time, has their requests made on this PE's GPU, and sends the answers. */
+/**
+ * The target's side of the proxy. It takes batches from all PEs, one at a time, runs their requests on this PE's GPU,
+ * and sends the answers.
+ */
 final class Server {
     private static final int NOBODY = -1;
 
@@ -25,12 +28,12 @@ final class Server {
     private final Request request = new Request();
     private final long[] served;
 
-    /** Whose batch the kernel is working on. */
+    /** The PE whose batch is being served, or {@link #NOBODY}. */
     private int sender = NOBODY;
 
     private int lastSender;
 
-    // The answers that the batch is owed: their buffers, lengths and turns.
+    // The answers to send for the current batch: each one's buffer on the sender, its length, and its flag's value.
     private final int[] owedBuffer = new int[Layout.BUFFERS];
     private final long[] owedBytes = new long[Layout.BUFFERS];
     private final long[] owedTurn = new long[Layout.BUFFERS];
@@ -68,12 +71,12 @@ final class Server {
         return sender != NOBODY;
     }
 
-    /** Senders take turns, so that none waits behind another's stream of puts. */
+    /** Polls the senders round-robin, so that none waits behind another's long run of puts. */
     private boolean takeBatch() {
         for (int step = 0; step < served.length; step++) {
             lastSender = lastSender + 1 == served.length ? 0 : lastSender + 1;
             long inbox = layout.inbox(lastSender, served[lastSender] + 1);
-            long flag = Segments.getAcquire(host.segment(), inbox); // pairs with the flag of the sender's post
+            long flag = Segments.getAcquire(host.segment(), inbox); // pairs with the post in Outboxes.send
             if (flag >>> Outboxes.LENGTH_BITS == served[lastSender] + 1) {
                 sender = lastSender;
                 translate(inbox + Layout.FLAG_BYTES, flag & ((1 << Outboxes.LENGTH_BITS) - 1));

@@ -7,14 +7,15 @@ import org.oshmem.spi.GpuPort;
 import org.oshmem.spi.Segments;
 
 /**
- * The host's end of {@code oshmem_proxy_serve}, a kernel that runs commands far faster than copies do. It is launched when
- * there is work, and leaves by itself. The GPU may have no room for it, so it is given work only while it is known to run.
+ * The host's end of {@code oshmem_proxy_serve}, a kernel that runs commands far faster than copies do. It is launched
+ * when there is work, and exits by itself when idle. Users' kernels may leave it no room on the GPU, so it is given
+ * work only once it has reported that it is running.
  */
 final class ServingKernel {
-    /** Several times what a launch takes if there is room. */
+    /** How long to wait for the kernel to start: several times what a launch takes if the GPU has room. */
     private static final long START_NANOS = 60_000;
 
-    // A ProxyDesk. The kernel writes all but the first.
+    // The offsets in a ProxyDesk, the words through which host and kernel talk. The host writes only the first.
     private static final long OFFERED = 0;
     private static final long DONE = Segments.FLAG_SPACING;
     private static final long STARTED = DONE + Long.BYTES;
@@ -23,7 +24,7 @@ final class ServingKernel {
 
     private final GpuPort gpu;
     private final Gpu.@Nullable Stream stream;
-    private final MemorySegment desk;
+    private final MemorySegment control;
     private long launches;
     private long launchedAt;
     private long offers;
@@ -33,10 +34,10 @@ final class ServingKernel {
     ServingKernel(GpuPort gpu, Gpu.@Nullable Stream stream) {
         this.gpu = gpu;
         this.stream = stream;
-        this.desk = gpu.pinned(2L * Segments.FLAG_SPACING);
+        this.control = gpu.pinned(2L * Segments.FLAG_SPACING);
     }
 
-    /** Returns false if no kernel is there to take them. */
+    /** Hands the commands to the kernel, launching it if need be. Returns false if it is not running in time. */
     boolean offer(Commands commands) {
         if (stream == null || (read(LEFT) == launches && !launch(stream, commands))) {
             return false;
@@ -48,13 +49,13 @@ final class ServingKernel {
             Thread.onSpinWait();
         }
         // Publishes the commands and their data; pairs with the acquire in await_offer.
-        Segments.setRelease(desk, OFFERED, ++offers << COUNT_BITS | commands.count());
+        Segments.setRelease(control, OFFERED, ++offers << COUNT_BITS | commands.count());
         hasOffered = true;
         return true;
     }
 
     private boolean launch(Gpu.Stream on, Commands commands) {
-        if (!gpu.launch("oshmem_proxy_serve", on, desk.address(), commands.address(), launches + 1, offers)) {
+        if (!gpu.launch("oshmem_proxy_serve", on, control.address(), commands.address(), launches + 1, offers)) {
             return false;
         }
         launches++;
@@ -66,15 +67,18 @@ final class ServingKernel {
         return read(LEFT) != launches && read(DONE) != offers;
     }
 
-    /** Once it is not working: whether it has run an offer since the last call. It may have left without seeing one. */
+    /**
+     * Whether the kernel has run the commands last offered; true once for each offer. Ask only when it is not working.
+     * It may have exited without seeing the offer, and the commands must then be run again.
+     */
     boolean collect() {
         boolean hasRun = hasOffered && read(DONE) == offers;
         hasOffered = false;
         return hasRun;
     }
 
-    /** Pairs with the kernel's fence before it writes the word. */
+    /** The acquire pairs with the fence that {@code oshmem_proxy_serve} makes before it writes DONE or LEFT. */
     private long read(long word) {
-        return Segments.getAcquire(desk, word);
+        return Segments.getAcquire(control, word);
     }
 }

@@ -1,12 +1,14 @@
-// Kernels write requests into rings in pinned memory, which a Java thread drains. Each PE has one ring, a lane, so its
-// requests stay in order. Data go through the ring too, so they may lie anywhere, and a put never waits for the network.
+// Kernels write requests into rings in pinned memory, which a Java thread, the proxy, drains. All requests for one
+// target go into the same ring, called a lane, so they stay in order. A put's data are copied into the ring too, so its
+// source may be any memory, and the put need not wait for the network.
 #pragma once
 
 #include "oshmem_slots.cuh"
 
 namespace oshmem::detail {
 
-// Request.java reads these. Every word has PRESENT set, so they need no order; the proxy zeroes them.
+// Request.java reads these. Every word has the PRESENT bit set, so the proxy can tell when all four have arrived, in
+// whatever order. It zeroes them after reading.
 struct ProxyRequest {
     enum Kind : u64 { PUT, PUT_WORD, GET, UPDATE, FETCHING_UPDATE, EMPTY };
     static constexpr u64 PRESENT = 1ull << 63;
@@ -25,8 +27,8 @@ struct ProxyRequest {
 // In device memory. Proxy.java fills the pointers, which are to pinned memory.
 struct ProxyLane {
     ProxyRequest* requests;
-    u8* payloads;           // a slot each, and a chunk more for the request that wraps
-    const u64* completed;   // the slots whose requests have had their effect
+    u8* payloads;           // SLOT_BYTES for each slot, plus one chunk for a put that runs past the ring's end
+    const u64* completed;   // the number of slots whose requests have taken effect
     const u64* answered;    // by buffer: how many answers it has held
     u8* answers;            // a chunk for each buffer
     u64 reserved, seen_completed;
@@ -37,7 +39,7 @@ struct ProxyState {
     static constexpr u64 SLOT_BYTES = 256, MAX_LANES = 8;
 
     u64 tag, lanes, slots, chunk_bytes;
-    u64 fences;  // where two requests in a row differ in it, the target puts a fence between them
+    u64 fences;  // counts fences; if it differs between two consecutive requests, the target orders them
 
     OSHMEM_FN ProxyLane& lane(u32 pe) { return ((ProxyLane*)(this + 1))[pe % MAX_LANES]; }
 };
@@ -88,11 +90,12 @@ public:
         }
     }
 
-    // To the proxy and back, and no further.
+    // A round trip to this PE's own proxy, which sends nothing to the peer.
     OSHMEM_FN void ping() const {
         u64 number = reserve_number(Thread(), 1);
         lane_.requests[number & (proxy_.slots - 1)].write(fences_, ProxyRequest::EMPTY, {0, pe_, 0}, 0);
-        // A look that left now would be too early, and the next one could only leave when that came back.
+        // A read of host memory issued at once would arrive before the proxy's answer, and the next read could start
+        // only when that one had returned. So it is faster to pause first.
         for (u64 start = nanoseconds(); nanoseconds() - start < 450;) relax();
         await_together(Thread(), state_, pe_, [&] { return load_relaxed(lane_.completed) > number; });
     }
@@ -103,7 +106,8 @@ public:
     }
 
 private:
-    // Host memory is slow to read, so a copy answers when it can. An older value may overwrite a newer: that costs a look.
+    // Host memory is slow to read, so a copy of the count in device memory is tried first. Threads may race and store
+    // an older count over a newer, which only costs another read of host memory.
     OSHMEM_FN bool has_completed(u64 end) const {
         if (load_acquire(&lane_.seen_completed) >= end) return true;  // pairs with the release below
         u64 completed = load_acquire(lane_.completed);                // pairs with the release in Lane.complete
@@ -116,7 +120,8 @@ private:
         return reserve_number(group, count) & (proxy_.slots - 1);
     }
 
-    // Waits for room, and returns the first slot, counted from the ring's start.
+    // Reserves count slots, waits until they are free, and returns the first one's number, not yet wrapped to the
+    // ring's size.
     template <class Group>
     OSHMEM_FN u64 reserve_number(Group group, u64 count) const {
         return by_first(group, [&] {
@@ -183,10 +188,11 @@ struct proxy {
         for (u32 lane = 0; lane < ((detail::ProxyState*)state.transfer)->lanes; lane++) Call(state, lane).quiet();
     }
 
-    // A PE's requests keep their order on the way.
+    // Requests to one PE already arrive in order, so a fence only marks where the target must not run them in parallel.
     static OSHMEM_FN void fence(const State& state, u32) {
         detail::count_up(&((detail::ProxyState*)state.transfer)->fences);
-        detail::memory_fence(false);  // so that a thread which hears from this one loads the new count
+        // So that a thread which synchronizes with this one afterwards loads the new count.
+        detail::memory_fence(false);
     }
     static OSHMEM_FN void make_consistent(const State&) {}
 };

@@ -1,4 +1,5 @@
-// The target's end of the proxy: one block that runs the commands of batch after batch. ServingKernel.java is its host.
+// The target's end of the proxy: a kernel of one block that runs one batch of commands after another.
+// ServingKernel.java launches it and hands it the batches.
 #pragma once
 #include "oshmem_proxy.cuh"
 
@@ -18,19 +19,21 @@ struct ProxyCommand {
     OSHMEM_FN u32 in_step() const { return fields >> 32; }
 };
 
-// In pinned memory. Offers and launches are numbered from 1.
+// The words in pinned memory through which the host and the kernel talk. An offer is a batch of commands that the host
+// hands over. Offers and launches are numbered from 1.
 struct ProxyDesk {
     static constexpr u32 COUNT_BITS = 16;
 
-    u64 offered;  // its number, above its count of commands
+    u64 offered;  // the offer's number << COUNT_BITS | its number of commands
     alignas(128) u64 done;
     u64 started, left;
 };
 
-// Freeing memory waits for every kernel, and a user's grid may need this block's place. So it never stays long.
+// The kernel exits when it has been idle, or has run, for this long. The driver waits for all kernels when it frees
+// memory, and a user's grid may need the room that this block takes.
 constexpr u64 PROXY_IDLE_NANOS = 300'000, PROXY_LIFE_NANOS = 5'000'000;
 
-// ABORTED if it is time to leave.
+// Returns the first offer whose number is not seen, or ABORTED if it is time to exit.
 OSHMEM_FN u64 await_offer(const ProxyDesk& desk, u64 seen, u64 born) {
     for (u64 since = nanoseconds(), now = since; now - since < PROXY_IDLE_NANOS && now - born < PROXY_LIFE_NANOS; now = nanoseconds()) {
         u64 offer = load_acquire(&desk.offered);  // pairs with the release in ServingKernel.offer
