@@ -22,7 +22,7 @@ import org.oshmem.spml.cuda.driver.LaunchConfig;
 import org.oshmem.spml.cuda.stream.CudaStream;
 import org.oshmem.spml.cuda.stream.Recording;
 
-/** A user's kernel. */
+/** A user's kernel, with the buffer in which its arguments are passed to the driver. */
 final class CudaFunction implements GpuKernels.Kernel {
     /**
      * What all kernels of one PE have in common.
@@ -37,7 +37,8 @@ final class CudaFunction implements GpuKernels.Kernel {
             int nPes,
             @Nullable TransferPort port) {}
 
-    // An oshmem::Shmem. No argument from Java has its size, so that tells it apart.
+    // The size of an oshmem::Shmem and the offsets of its fields. No argument from Java has that size, so a first
+    // parameter of that size must be one.
     static final int PE_BYTES = 24;
     static final long PE_TEAM = 8;
     static final long PE_COUNT = 16;
@@ -55,13 +56,15 @@ final class CudaFunction implements GpuKernels.Kernel {
     private final int maxThreads;
     private final LaunchConfig config = new LaunchConfig(false);
 
-    /** The driver's list of pointers to the arguments, then the PE, then a word for each of the others. */
+    /**
+     * The driver's array of pointers to the arguments, then the {@code Shmem}, then one word for each other argument.
+     */
     private final MemorySegment parameters;
 
-    private final long peAt;
+    private final long peOffset;
     private int allowedSharedBytes;
-    private long lastShape;
-    private int lastResident;
+    private long cachedBlockShape;
+    private int cachedResidentBlocks;
 
     CudaFunction(Environment environment, long function, boolean usesHeader) {
         this.context = environment.context();
@@ -78,21 +81,21 @@ final class CudaFunction implements GpuKernels.Kernel {
         this.parameterBytes = Arrays.copyOfRange(all, takesPe ? 1 : 0, all.length);
         this.maxThreads = attribute(Driver.CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
         this.allowedSharedBytes = attribute(Driver.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
-        this.peAt = (long) all.length * Long.BYTES;
-        this.parameters = Arena.ofAuto().allocate(argumentAt(parameterBytes.length), Long.BYTES);
+        this.peOffset = (long) all.length * Long.BYTES;
+        this.parameters = Arena.ofAuto().allocate(argumentOffset(parameterBytes.length), Long.BYTES);
         for (int i = 0; i < all.length; i++) {
             parameters.setAtIndex(
                     JAVA_LONG,
                     i,
-                    parameters.address() + (!takesPe ? argumentAt(i) : i == 0 ? peAt : argumentAt(i - 1)));
+                    parameters.address() + (!takesPe ? argumentOffset(i) : i == 0 ? peOffset : argumentOffset(i - 1)));
         }
-        parameters.set(JAVA_LONG, peAt, environment.state());
-        parameters.set(JAVA_INT, peAt + PE_COUNT, environment.nPes());
-        parameters.set(JAVA_BYTE, peAt + PE_IS_WORLD, (byte) 1);
+        parameters.set(JAVA_LONG, peOffset, environment.state());
+        parameters.set(JAVA_INT, peOffset + PE_COUNT, environment.nPes());
+        parameters.set(JAVA_BYTE, peOffset + PE_IS_WORLD, (byte) 1);
     }
 
-    private long argumentAt(int index) {
-        return peAt + PE_BYTES + (long) index * Long.BYTES;
+    private long argumentOffset(int index) {
+        return peOffset + PE_BYTES + (long) index * Long.BYTES;
     }
 
     int attribute(int which) {
@@ -116,7 +119,7 @@ final class CudaFunction implements GpuKernels.Kernel {
         return maxThreads;
     }
 
-    private void allow(int sharedBytes) {
+    private void allowSharedMemory(int sharedBytes) {
         context.makeCurrent();
         if (sharedBytes > allowedSharedBytes) {
             check(
@@ -130,31 +133,31 @@ final class CudaFunction implements GpuKernels.Kernel {
     @Override
     public synchronized int residentBlocks(int threads, int sharedBytes) {
         long shape = (long) sharedBytes << 32 | threads;
-        if (shape != lastShape) {
-            allow(sharedBytes);
+        if (shape != cachedBlockShape) {
+            allowSharedMemory(sharedBytes);
             int[] blocks = new int[1];
             check(
                     Driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, threads, sharedBytes),
                     "cuOccupancyMaxActiveBlocksPerMultiprocessor");
-            lastResident = share.residentBlocks(blocks[0]);
-            lastShape = shape;
+            cachedResidentBlocks = share.residentBlocks(blocks[0]);
+            cachedBlockShape = shape;
         }
-        return lastResident;
+        return cachedResidentBlocks;
     }
 
     @Override
     public void launch(Gpu.Stream stream, Dim3 grid, Dim3 block, int sharedBytes, long world, long[] arguments) {
-        launchAlone((CudaStream) stream, grid, block, sharedBytes, world, arguments);
+        launchWithoutQuiet((CudaStream) stream, grid, block, sharedBytes, world, arguments);
         if (port != null) {
             port.completeAfter(this, stream);
         }
     }
 
-    private synchronized void launchAlone(
+    private synchronized void launchWithoutQuiet(
             CudaStream stream, Dim3 grid, Dim3 block, int sharedBytes, long world, long[] arguments) {
-        allow(sharedBytes);
-        parameters.set(JAVA_LONG, peAt + PE_TEAM, world);
-        MemorySegment.copy(arguments, 0, parameters, JAVA_LONG, argumentAt(0), arguments.length);
+        allowSharedMemory(sharedBytes);
+        parameters.set(JAVA_LONG, peOffset + PE_TEAM, world);
+        MemorySegment.copy(arguments, 0, parameters, JAVA_LONG, argumentOffset(0), arguments.length);
         long turn = stream.beginLaunch(true);
         try {
             int status = Driver.cuLaunchKernelEx(
@@ -168,8 +171,8 @@ final class CudaFunction implements GpuKernels.Kernel {
         }
         Recording graph = stream.recording();
         if (graph != null) {
-            long[] asTheyAre = arguments.clone();
-            graph.add(later -> launchAlone(later, grid, block, sharedBytes, world, asTheyAre));
+            long[] snapshot = arguments.clone();
+            graph.add(later -> launchWithoutQuiet(later, grid, block, sharedBytes, world, snapshot));
         }
         stream.enqueued(1);
     }

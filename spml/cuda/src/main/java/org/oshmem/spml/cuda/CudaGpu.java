@@ -23,7 +23,7 @@ import org.oshmem.spml.cuda.stream.KernelWatch;
 import org.oshmem.spml.cuda.stream.StreamReleaser;
 import org.oshmem.spml.cuda.stream.StreamWords;
 
-/** One PE's use of a GPU: it owns the memory, the streams and the kernels. */
+/** One PE's use of a GPU. It assembles the PE's memory, streams and kernels, and closes them in reverse order. */
 public final class CudaGpu implements Gpu, CudaStream.SignalSupport {
     /** The values of the component's parameters. */
     record Options(String waitIn, int patienceSeconds, int pipeSlots, String kernelPeers) {}
@@ -40,7 +40,7 @@ public final class CudaGpu implements Gpu, CudaStream.SignalSupport {
     final StreamReleaser releaser;
 
     private final CudaStream defaultStream;
-    private final Deque<Runnable> closers = new ArrayDeque<>();
+    private final Deque<Runnable> cleanups = new ArrayDeque<>();
     private volatile @Nullable CudaKernels kernels;
 
     CudaGpu(CudaContext context, Job job, Options options, KernelCache cache) {
@@ -53,13 +53,13 @@ public final class CudaGpu implements Gpu, CudaStream.SignalSupport {
         this.peers = new PeerMemory(job, context);
         this.releaser = new StreamReleaser(context);
         try {
-            closers.push(pool::close);
+            cleanups.push(pool::close);
             this.defaultStream = newStream(context.borrowQueue());
-            closers.push(defaultStream::close);
+            cleanups.push(defaultStream::close);
             this.watch = new KernelWatch(context, job.myPe(), options.patienceSeconds());
-            closers.push(watch::close);
+            cleanups.push(watch::close);
             this.copies = new HostCopies(context, defaultStream, job.waiter(), peers);
-            closers.push(copies::release);
+            cleanups.push(copies::release);
         } catch (ShmemException e) {
             close();
             throw e;
@@ -70,12 +70,15 @@ public final class CudaGpu implements Gpu, CudaStream.SignalSupport {
         return new CudaStream(context, queue, builtIns, peers, releaser, job.waiter(), this);
     }
 
-    /** Compiles if need be, and loads. Not while any PE's kernel waits for this PE: loading waits for kernels. */
+    /**
+     * Returns one of the library's own kernels, compiling and loading it if need be. Loading waits for all running
+     * kernels, so this must not be called while some PE's kernel is waiting for this PE.
+     */
     public long function(KernelSource source, String name) {
         return context.function(source, name, cache);
     }
 
-    /** For kernels whose parameter has at most so many fields. */
+    /** Makes a launcher for kernels whose one parameter has at most so many 64-bit fields. */
     public KernelLauncher launcher(int fields) {
         return new KernelLauncher(context, fields);
     }
@@ -95,7 +98,7 @@ public final class CudaGpu implements Gpu, CudaStream.SignalSupport {
         return kernels().waitsInStreams;
     }
 
-    /** The most blocks of a launch that may wait: PEs that are early then leave whole multiprocessors to the last. */
+    /** See {@link GpuShare#waitingBlocks}. */
     public int waitingBlocks() {
         return kernels().share.waitingBlocks();
     }
@@ -180,7 +183,7 @@ public final class CudaGpu implements Gpu, CudaStream.SignalSupport {
         if (known == null) {
             known = new CudaKernels(this, peers.placement());
             kernels = known;
-            closers.push(known::close);
+            cleanups.push(known::close);
         }
         return known;
     }
@@ -208,13 +211,13 @@ public final class CudaGpu implements Gpu, CudaStream.SignalSupport {
         releaser.start();
     }
 
-    /** Each step runs, even after an error that has ended the context. */
+    /** Runs every clean-up, even after an error that has destroyed the CUDA context, and throws the first failure. */
     synchronized void close() {
-        closers.push(releaser::close);
+        cleanups.push(releaser::close);
         ShmemException first = null;
-        for (Runnable closer = closers.poll(); closer != null; closer = closers.poll()) {
+        for (Runnable cleanup = cleanups.poll(); cleanup != null; cleanup = cleanups.poll()) {
             try {
-                closer.run();
+                cleanup.run();
             } catch (ShmemException e) {
                 first = first == null ? e : first;
             }

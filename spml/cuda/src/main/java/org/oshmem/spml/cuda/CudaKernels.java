@@ -21,22 +21,27 @@ import org.oshmem.spml.cuda.driver.Placement;
 import org.oshmem.spml.cuda.stream.CudaGraph;
 import org.oshmem.spml.cuda.stream.CudaStream;
 
-/** What kernels that communicate need, once the PEs know each other's GPUs. */
+/**
+ * What communicating kernels need. It is made once the first region is attached, since only then do the PEs know each
+ * other's GPUs.
+ */
 final class CudaKernels implements GpuKernels {
-    /** A team that is not the world may be one of hundreds. */
+    /**
+     * The slots in each pipe of a team other than the world. They are few, because a job may have hundreds of teams.
+     */
     private static final int FEW_SLOTS = 8;
 
-    /** For the library's own kernels, which never leave the host. */
+    /** For the library's own kernels, which address only the PEs of this host. */
     final DeviceState state;
 
-    /** The same, unless users' kernels need a transfer. */
+    /** For users' kernels. It is the same object as {@link #state}, unless they reach some PE through a transfer. */
     final DeviceState usersState;
 
     private final @Nullable TransferPort bridge;
     final GpuShare share;
     final boolean waitsInStreams;
 
-    /** Whether any GPU memory of a PE, symmetric or not, is at the same address for all. */
+    /** Whether all PEs see any PE's GPU memory, symmetric or not, at the same address: they are threads on one GPU. */
     private final boolean sharesAddresses;
 
     private final CudaGpu gpu;
@@ -90,7 +95,7 @@ final class CudaKernels implements GpuKernels {
 
     @Override
     public synchronized GpuKernels.Module load(byte[] image, List<String> markers) {
-        byte[] terminated = Arrays.copyOf(image, image.length + 1); // as PTX must be
+        byte[] terminated = Arrays.copyOf(image, image.length + 1); // the driver reads PTX up to a NUL
         CudaFunction.Environment environment =
                 new CudaFunction.Environment(gpu.context, share, usersState.address(), gpu.job.nPes(), bridge);
         return modules.computeIfAbsent(

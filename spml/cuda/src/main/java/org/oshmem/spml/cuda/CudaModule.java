@@ -13,7 +13,10 @@ import org.oshmem.spml.cuda.driver.CudaContext;
 import org.oshmem.spml.cuda.driver.Driver;
 import org.oshmem.spml.cuda.driver.Introspection;
 
-/** A user's code. Each PE loads its own, so that PEs which are threads do not share its {@code __device__} variables. */
+/**
+ * A user's compiled code. Each PE loads its own copy, so that PEs which are threads do not share its {@code __device__}
+ * variables.
+ */
 final class CudaModule implements GpuKernels.Module {
     private static final String USES_HEADER = "oshmem_header";
 
@@ -33,7 +36,7 @@ final class CudaModule implements GpuKernels.Module {
                 "for " + context.name + " (sm_" + context.architecture + "), cuModuleLoadData");
         this.handle = made[0];
         try {
-            if (has(USES_HEADER)) {
+            if (hasSymbol(USES_HEADER)) {
                 markers.forEach(this::require);
             }
             loadKernels(environment);
@@ -43,19 +46,22 @@ final class CudaModule implements GpuKernels.Module {
         }
     }
 
-    private boolean has(String symbol) {
+    private boolean hasSymbol(String symbol) {
         return Driver.cuModuleGetGlobal_v2(new long[1], new long[1], handle, symbol) == Driver.CUDA_SUCCESS;
     }
 
     private void require(String marker) {
-        if (!has(marker)) {
+        if (!hasSymbol(marker)) {
             throw new ShmemException("the module was built with another release's or another component's headers"
                     + (marker.startsWith("oshmem_transfer_") ? ", or with OSHMEM_NO_TRANSFERS" : "") + " (it lacks "
                     + marker + "); export them again with oshmem headers, and rebuild it");
         }
     }
 
-    /** Left to a kernel's first launch, loading it or growing the stacks would wait for kernels that wait for this one. */
+    /**
+     * Loads every kernel and grows the stack limit now. The driver would otherwise do so at the first launch, and wait
+     * there for all running kernels, including peers' kernels that are waiting for this launch.
+     */
     private void loadKernels(CudaFunction.Environment environment) {
         int[] count = new int[1];
         check(Introspection.cuModuleGetFunctionCount(count, handle), "cuModuleGetFunctionCount");
@@ -69,7 +75,7 @@ final class CudaModule implements GpuKernels.Module {
             long[] value = new long[1];
             check(Introspection.cuFuncLoad(function), "cuFuncLoad");
             check(Introspection.cuFuncGetName(value, function), "cuFuncGetName");
-            CudaFunction kernel = new CudaFunction(environment, function, has(USES_HEADER));
+            CudaFunction kernel = new CudaFunction(environment, function, hasSymbol(USES_HEADER));
             kernels.put(new Pointer(value[0]).getString(0), kernel);
             long stack = kernel.attribute(Driver.CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
             synchronized (context) {

@@ -14,8 +14,12 @@ import org.oshmem.spml.cuda.stream.KernelFault;
 import org.oshmem.spml.cuda.stream.MessageShape;
 import org.oshmem.spml.cuda.stream.StreamWords;
 
-/** The host's half of {@code exchange.cuh}: it sorts a group into lanes, and chooses how the stream waits for it. */
+/**
+ * A team's two-sided messages; the host's side of {@code exchange.cuh}. It sorts a group of sends and receives into
+ * lanes, one for each peer and direction, and chooses whether the kernel or the stream waits for the peers.
+ */
 final class CudaPipes implements GpuKernels.Pipes {
+    // The sizes of a Pipe and a Slot of exchange.cuh, and the offsets of the two counters on which streams wait.
     static final long PIPE_HEADER_BYTES = 128;
     static final long SLOT_BYTES = 10496;
     static final long WAITING = 72;
@@ -26,16 +30,16 @@ final class CudaPipes implements GpuKernels.Pipes {
     private final Function<ExchangeLaunch.Lane[], ExchangeLaunch> newLaunch;
     private final int me;
     private final int slots;
-    private final boolean counts;
+    private final boolean waitsInStreams;
 
-    /** Each member's sending lane, then each one's receiving lane, then the copies. */
+    /** A sending lane for each member, then a receiving lane for each, then one for copies within this PE. */
     private final ExchangeLaunch.Lane[] lanes;
 
-    private final int n;
+    private final int nPes;
     private final StreamWords words;
     private @Nullable ExchangeLaunch launch;
 
-    /** Sends to this PE itself that no group has received yet. */
+    /** Sends to this PE itself, minus receives from it, that earlier groups have left unmatched. */
     private long unmatchedToSelf;
 
     /**
@@ -59,18 +63,18 @@ final class CudaPipes implements GpuKernels.Pipes {
         this.sharesAddresses = sharesAddresses;
         this.newLaunch = newLaunch;
         this.me = group.myPe();
-        this.n = group.nPes();
+        this.nPes = group.nPes();
         this.slots = slots;
-        this.counts = waitsInStreams;
+        this.waitsInStreams = waitsInStreams;
         this.words = words;
-        this.lanes = new ExchangeLaunch.Lane[2 * n + 1];
+        this.lanes = new ExchangeLaunch.Lane[2 * nPes + 1];
         for (int i = 0; i < lanes.length; i++) {
-            int member = i < 2 * n ? i % n : me;
+            int member = i < 2 * nPes ? i % nPes : me;
             int pe = group.worldPe(member);
             lanes[i] = new ExchangeLaunch.Lane(
                     region.address() + offset + member * pipeBytes(slots),
                     peers.address(region, pe) + offset + me * pipeBytes(slots),
-                    i / n,
+                    i / nPes,
                     pe,
                     new MessageList());
         }
@@ -84,10 +88,13 @@ final class CudaPipes implements GpuKernels.Pipes {
     public void add(boolean sends, int member, Memory memory, long offset, ElementType<?> type, long count) {
         long address = memory.address() + offset;
         long shape = MessageShape.of(type, count);
-        boolean isLent = sends && count * type.bytes() > MessageList.EAGER_BYTES;
-        lanes[sends ? member : n + member].messages().add(address, shape, isLent ? origin(member, memory, offset) : 0);
+        boolean isLargeSend = sends && count * type.bytes() > MessageList.EAGER_BYTES;
+        lanes[sends ? member : nPes + member]
+                .messages()
+                .add(address, shape, isLargeSend ? origin(member, memory, offset) : 0);
     }
 
+    /** Where the receiver of a large message finds its data: {@code Message::origin} of {@code exchange.cuh}. */
     private long origin(int member, Memory memory, long offset) {
         if (member == me || sharesAddresses) {
             return MessageList.ADDRESS | (memory.address() + offset);
@@ -101,10 +108,10 @@ final class CudaPipes implements GpuKernels.Pipes {
         try {
             pairMessagesToSelf();
             launch = launch != null ? launch : newLaunch.apply(lanes);
-            if (counts && canWaitInStream()) {
+            if (waitsInStreams && canWaitInStream()) {
                 launchInSteps(launch, stream);
             } else {
-                launch.run(stream, 0, lanes.length, counts ? ExchangeLaunch.COUNTS : 0);
+                launch.run(stream, 0, lanes.length, waitsInStreams ? ExchangeLaunch.COUNTS : 0);
             }
         } finally {
             for (ExchangeLaunch.Lane lane : lanes) {
@@ -113,10 +120,10 @@ final class CudaPipes implements GpuKernels.Pipes {
         }
     }
 
-    /** They become copies, unless some are left for another group. */
+    /** Turns this PE's messages to itself into plain copies, unless some are to be matched in another group. */
     private void pairMessagesToSelf() {
         MessageList sends = lanes[me].messages();
-        MessageList receives = lanes[n + me].messages();
+        MessageList receives = lanes[nPes + me].messages();
         if (unmatchedToSelf != 0 || sends.size() != receives.size()) {
             unmatchedToSelf += sends.size() - receives.size();
             return;
@@ -127,7 +134,7 @@ final class CudaPipes implements GpuKernels.Pipes {
                 throw new ShmemException(KernelFault.messagesDiffer(pe, sends.shape(i), pe, receives.shape(i)));
             }
             if (sends.local(i) != receives.local(i)) {
-                lanes[2 * n].messages().add(receives.local(i), receives.shape(i), sends.local(i));
+                lanes[2 * nPes].messages().add(receives.local(i), receives.shape(i), sends.local(i));
             }
         }
         sends.clear();
@@ -135,15 +142,16 @@ final class CudaPipes implements GpuKernels.Pipes {
     }
 
     /**
-     * A stream cannot wait for whichever message comes first, only for all. That is safe if no send waits for room, and
-     * no large message, whose sender waits for its receipt, is held up behind another.
+     * Whether the stream can do this group's waiting in place of the kernel. A kernel takes messages as they come, but
+     * a stream waits until all have come. That cannot deadlock if no send waits for a free slot, and if no large
+     * message, whose sender waits until it has been received, is held up by another message.
      */
     private boolean canWaitInStream() {
         int receives = 0;
         boolean receivesLarge = false;
-        for (int member = 0; member < n; member++) {
+        for (int member = 0; member < nPes; member++) {
             MessageList out = lanes[member].messages();
-            MessageList in = lanes[n + member].messages();
+            MessageList in = lanes[nPes + member].messages();
             if (Math.max(out.size(), in.size()) > slots / 2 || out.largeChunks(true) != 0) {
                 return false;
             }
@@ -153,17 +161,21 @@ final class CudaPipes implements GpuKernels.Pipes {
         return !receivesLarge || receives == 1;
     }
 
+    /**
+     * Sends in one launch, waits in the stream until every expected message has come, receives in a second launch, and
+     * waits in the stream until the peers have read the large messages from this PE's memory.
+     */
     private void launchInSteps(ExchangeLaunch kernel, Gpu.Stream stream) {
-        kernel.run(stream, 0, n, ExchangeLaunch.COUNTS_AND_LENDS);
-        for (int i = n; i < 2 * n; i++) {
+        kernel.run(stream, 0, nPes, ExchangeLaunch.COUNTS_AND_RETURNS_EARLY);
+        for (int i = nPes; i < 2 * nPes; i++) {
             if (lanes[i].messages().size() != 0) {
                 words.awaitAtLeast(
                         lanes[i].mine() + WAITING, lanes[i].messages().size(), lanes[i].worldPe(), true);
             }
         }
         words.enqueue(stream);
-        kernel.run(stream, n, lanes.length, ExchangeLaunch.COUNTS);
-        for (int i = 0; i < n; i++) {
+        kernel.run(stream, nPes, lanes.length, ExchangeLaunch.COUNTS);
+        for (int i = 0; i < nPes; i++) {
             if (lanes[i].messages().largeChunks(false) != 0) {
                 words.awaitAtLeast(lanes[i].mine() + UNTAKEN, 0, lanes[i].worldPe(), true);
             }

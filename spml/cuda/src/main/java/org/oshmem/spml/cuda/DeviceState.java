@@ -18,7 +18,10 @@ import org.oshmem.spml.cuda.memory.PeerMemory;
 import org.oshmem.spml.cuda.stream.HostCopies;
 import org.oshmem.spml.cuda.stream.KernelWatch;
 
-/** The {@code State} and each {@code TeamState} of {@code oshmem_state.cuh}, as 64-bit words that the host keeps up. */
+/**
+ * Writes and updates, in GPU memory, the structs of {@code oshmem_state.cuh} that tell kernels about their PE
+ * ({@code State}) and its teams ({@code TeamState}).
+ */
 final class DeviceState {
     static final int VERSION = 1;
     static final int MAX_REGIONS = 2048;
@@ -37,20 +40,23 @@ final class DeviceState {
     private final IntPredicate maps;
     private final DevicePool.Piece memory;
 
-    /** By slot: where the peers' addresses are kept. */
-    private final List<DevicePool.Piece> rows = new ArrayList<>();
+    /** For each slot of the region table, the GPU array that holds every PE's address of that region. */
+    private final List<DevicePool.Piece> peerAddresses = new ArrayList<>();
 
     private final Map<Region, Integer> slots = new ConcurrentHashMap<>();
     private final BitSet used = new BitSet();
 
-    /** Slots whose regions are gone. They are cleared with the next change, since a failed job must not wait for the GPU. */
+    /**
+     * Slots whose regions have been removed. They are cleared on the GPU only at the next {@link #add}, because regions
+     * are also removed when a failed job closes, which must not wait for the GPU.
+     */
     private final BitSet stale = new BitSet();
 
     /**
-     * Makes it.
+     * Allocates the {@code State} and fills in its header.
      *
-     * @param maps whether its kernels map a PE's memory
-     * @param hasTransfer if not, they address no other PE
+     * @param maps whether kernels with this state reach a PE's memory by loads and stores
+     * @param hasTransfer whether they reach the other PEs through a transfer; if not, they must not address those
      */
     DeviceState(
             Job job,
@@ -80,7 +86,7 @@ final class DeviceState {
         copies.write(address() + TRANSFER, transfer);
     }
 
-    /** 0 where it is not mapped. */
+    /** The address of that PE's part of the region, plus the offset; 0 if kernels do not map that PE. */
     private long addressOn(int pe, Region region, long offset) {
         return maps.test(pe) ? peers.address(region, pe) + offset : 0;
     }
@@ -101,17 +107,17 @@ final class DeviceState {
             throw new ShmemException("the GPU heap has grown by " + MAX_REGIONS
                     + " regions, which is the most that kernels can address");
         }
-        if (slot == rows.size()) {
-            rows.add(pool.allocate((long) Long.BYTES * job.nPes()));
+        if (slot == peerAddresses.size()) {
+            peerAddresses.add(pool.allocate((long) Long.BYTES * job.nPes()));
         }
-        long row = rows.get(slot).address();
+        long row = peerAddresses.get(slot).address();
         copies.write(
                 row,
                 IntStream.range(0, job.nPes())
                         .mapToLong(pe -> addressOn(pe, region, 0))
                         .toArray());
         copies.write(slotAddress(slot), region.address(), region.size(), row, region.id());
-        copies.write(address() + REGION_COUNT, rows.size());
+        copies.write(address() + REGION_COUNT, peerAddresses.size());
         used.set(slot);
         slots.put(region, slot);
     }
@@ -159,7 +165,7 @@ final class DeviceState {
     }
 
     synchronized void close() {
-        rows.forEach(DevicePool.Piece::close);
+        peerAddresses.forEach(DevicePool.Piece::close);
         memory.close();
     }
 }

@@ -11,16 +11,20 @@ import org.oshmem.spml.cuda.memory.DevicePool;
 import org.oshmem.spml.cuda.stream.CudaStream;
 import org.oshmem.spml.cuda.stream.KernelLauncher;
 
-/** Divides warps among a group's lanes by their bytes, and launches a kernel of {@code exchange.cu} with the table. */
+/**
+ * Launches a kernel of {@code exchange.cu} for a group of messages. It divides the warps among the lanes in proportion
+ * to their bytes, and passes the kernel a table of the lanes and their messages.
+ */
 final class ExchangeLaunch {
     // The values of Lane::Kind.
     static final int SEND = 0;
     static final int RECEIVE = 1;
     static final int COPY = 2;
 
-    // The values of Exchange::counts_messages, beside 0.
+    // The values of Exchange::counts_messages, beside 0. With either, the kernel updates the counters on which streams
+    // wait. With the second, it also ends without waiting for receivers to read its large messages.
     static final int COUNTS = 1;
-    static final int COUNTS_AND_LENDS = 2;
+    static final int COUNTS_AND_RETURNS_EARLY = 2;
 
     static final int HEADER_FIELDS = 6;
     static final int LANE_WORDS = 4;
@@ -29,12 +33,15 @@ final class ExchangeLaunch {
     private static final int MANY_WORDS = 496;
     private static final int WARP = 32;
 
-    /** Keeping the flags in the cache saves a fixed time, but slows the copies of a larger group by more. */
-    private static final long MAX_PASSING_BYTES = 128 << 20;
-    /** With more loads in flight than this, memory was slower. */
+    /**
+     * Up to this size, a group is copied with streaming loads and stores, which leave the flags in the cache. That
+     * saves a fixed time, but slows the copies of a larger group by more than it saves.
+     */
+    private static final long MAX_STREAMING_BYTES = 128 << 20;
+    /** Memory was measured to be slower with more loads in flight than these warps make. */
     private static final int MAX_WARPS_IN_BLOCK = 8;
 
-    /** What the kernels' launch bounds make sure of. */
+    /** The blocks that fit in a multiprocessor at once, as the kernels' {@code __launch_bounds__} guarantee. */
     private static final int BLOCKS_IN_MULTIPROCESSOR = 2;
 
     /** {@code mine} and {@code theirs} are the addresses of the two ends' pipes. */
@@ -49,7 +56,9 @@ final class ExchangeLaunch {
     private final long[] weights;
     private final KernelLauncher launcher;
 
-    /** The largest is last. A graph may still use the others. */
+    /**
+     * GPU buffers for tables too large for a kernel parameter, largest last. A graph may still use the smaller ones.
+     */
     private final List<DevicePool.Piece> uploaded = new ArrayList<>();
 
     private long[] table = {};
@@ -106,7 +115,7 @@ final class ExchangeLaunch {
         launcher.set(1, slots);
         launcher.set(2, counting);
         launcher.set(3, active);
-        launcher.set(4, totalWeight * MessageList.CHUNK_BYTES * share.sharers() <= MAX_PASSING_BYTES ? 1 : 0);
+        launcher.set(4, totalWeight * MessageList.CHUNK_BYTES * share.sharers() <= MAX_STREAMING_BYTES ? 1 : 0);
         for (int i = 0; words <= MANY_WORDS && i < words; i++) {
             launcher.set(HEADER_FIELDS + i, table[i]);
         }
@@ -114,7 +123,7 @@ final class ExchangeLaunch {
         launcher.launch(function, stream, Math.ceilDiv(warps, warpsInBlock), WARP * warpsInBlock);
     }
 
-    /** Each lane gets one warp and its share of the spare ones, but no more than it has chunks. Returns the warps. */
+    /** Gives each lane one warp and a share of the spare ones, but no more than it has chunks. Returns the total. */
     private int fillTable(int first, int end, int active, int spareWarps, long totalWeight) {
         int warps = 0;
         int messages = 0;

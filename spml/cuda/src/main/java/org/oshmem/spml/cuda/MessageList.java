@@ -6,8 +6,10 @@ import org.oshmem.spml.cuda.stream.MessageShape;
 /** The messages of one lane, each as the three words of a {@code Message} in {@code exchange.cuh}. */
 final class MessageList {
     static final int WORDS = 3;
+    // A message of up to EAGER_BYTES travels inside its slot. A larger one is copied in chunks.
     static final long EAGER_BYTES = 1024;
     static final long CHUNK_BYTES = 8192;
+    // The forms of Message::origin.
     static final long IN_CHUNKS = 0;
     static final long ADDRESS = 1L << 63;
     static final int SLOT_SHIFT = 48;
@@ -45,7 +47,12 @@ final class MessageList {
         return words[WORDS * message + 2];
     }
 
-    /** The chunks of the messages that do not fit in a slot, or of those alone that a sender has to copy. */
+    /**
+     * The number of chunks in the messages that do not fit in a slot.
+     *
+     * @param onlyStaged counts only the messages that the receiver cannot read in place, which the sender has to copy
+     *     through the pipe
+     */
     long largeChunks(boolean onlyStaged) {
         long chunks = 0;
         for (int i = 0; i < size; i++) {

@@ -23,22 +23,25 @@ import org.oshmem.spml.cuda.memory.PinnedMemory;
 import org.oshmem.spml.cuda.stream.CudaStream;
 import org.oshmem.spml.cuda.stream.KernelWatch;
 
-/** Gives a transfer its memory, tests it, and completes what users' kernels leave to it. */
+/**
+ * What a transfer component may use of this PE's GPU: memory, streams and kernel launches. It also runs the transfer's
+ * self-test, and completes the operations that a user's kernel has left in flight.
+ */
 final class TransferPort implements GpuKernels.Bridge {
     private static final long PAGE = 4096;
     private static final long TEST_SECONDS = 5;
 
-    /** What {@code self_test} leaves if all is well; otherwise it is the line that failed. */
+    /** What {@code self_test} writes if every check passed. Otherwise it writes the number of the line that failed. */
     private static final long PASSED = -1;
 
     private static final Dim3 ONE = new Dim3(1, 1, 1);
 
     private final CudaGpu gpu;
 
-    /** Freeing waits for running kernels, so nothing is freed before the end. */
-    private final Deque<Runnable> closers = new ConcurrentLinkedDeque<>();
+    /** Nothing is freed before the PE closes, because the driver waits for all running kernels when it frees memory. */
+    private final Deque<Runnable> cleanups = new ConcurrentLinkedDeque<>();
 
-    /** By a mapping's first page: what to add to a host address for the device's. */
+    /** For each registered range, by its first page: what to add to a host address to get the GPU's address. */
     private final Map<Long, Long> mappings = new HashMap<>();
 
     private Map<String, GpuKernels.Kernel> kernels = Map.of();
@@ -50,14 +53,14 @@ final class TransferPort implements GpuKernels.Bridge {
     @Override
     public MemorySegment pinned(long bytes) {
         PinnedMemory memory = new PinnedMemory(gpu.context, bytes);
-        closers.push(memory::close);
+        cleanups.push(memory::close);
         return memory.segment.fill((byte) 0);
     }
 
     @Override
     public long allocate(long bytes) {
         DevicePool.Piece piece = gpu.allocateZeroed(bytes);
-        closers.push(piece::close);
+        cleanups.push(piece::close);
         return piece.address();
     }
 
@@ -126,13 +129,13 @@ final class TransferPort implements GpuKernels.Bridge {
                 .kernels();
     }
 
-    /** With a state and an abort flag of its own, so that a failure here is not the job's. */
+    /** The test has its own state and abort flag, so that a transfer that fails it does not fail the job. */
     @Override
     public @Nullable String test(long state, Region region) {
         KernelWatch watch = new KernelWatch(gpu.context, gpu.job.myPe(), 0);
-        closers.push(watch::close);
+        cleanups.push(watch::close);
         DeviceState own = gpu.newState(watch, _ -> false, true);
-        closers.push(own::close);
+        cleanups.push(own::close);
         own.setTransfer(state);
         own.add(region);
         MemorySegment verdict = pinned(Long.BYTES);
@@ -168,7 +171,10 @@ final class TransferPort implements GpuKernels.Bridge {
         gpu.kernels().usersState.setTransfer(state);
     }
 
-    /** So that the end of a kernel completes its puts, as it does between PEs that map each other. */
+    /**
+     * Enqueues a quiet after a user's kernel. The end of the kernel then completes its puts, as it does between PEs
+     * that map each other's memory.
+     */
     void completeAfter(GpuKernels.Kernel launched, Gpu.Stream stream) {
         if (!kernels.containsValue(launched)) {
             requireNonNull(kernels.get("complete")).launch(stream, ONE, ONE, 0, 0, new long[] {
@@ -178,6 +184,6 @@ final class TransferPort implements GpuKernels.Bridge {
     }
 
     void close() {
-        closers.forEach(Runnable::run);
+        cleanups.forEach(Runnable::run);
     }
 }

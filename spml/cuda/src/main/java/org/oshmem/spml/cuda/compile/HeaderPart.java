@@ -3,5 +3,5 @@ package org.oshmem.spml.cuda.compile;
 import java.util.Map;
 import org.oshmem.spi.DeviceCode;
 
-/** A component's part of {@code oshmem.cuh}, for one that needs no memory in teams. */
+/** A component's part of {@code oshmem.cuh}, for a component that needs no scratch memory in each team. */
 public record HeaderPart(Map<String, String> headers, String marker) implements DeviceCode {}

@@ -18,8 +18,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compiled kernels on disk. A file appears whole, by a rename, and starts with a digest of the rest, so processes can
- * share the folder and a damaged file is only a miss.
+ * Compiled kernels on disk. Each file is put in place by an atomic rename, and starts with a digest of the rest. So
+ * processes can share the folder, and a damaged file is only a cache miss.
  */
 public final class KernelCache {
     /** Makes the machine code of a source for a compute capability. */
@@ -29,7 +29,7 @@ public final class KernelCache {
 
     private static final int DIGEST_BYTES = 32;
 
-    /** So that of the PEs which are threads, one compiles and the others read. */
+    /** A lock for each file, so that when PEs are threads, one compiles and the others read its result. */
     private static final Map<Path, Object> LOCKS = new ConcurrentHashMap<>();
 
     private final @Nullable Path folder;

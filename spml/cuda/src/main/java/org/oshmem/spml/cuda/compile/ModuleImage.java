@@ -7,12 +7,14 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.oshmem.ShmemException;
 
-/** A cubin, a fatbin or PTX, with a NUL added, on its way to the driver. */
+/**
+ * Checks and adapts compiled code before the driver loads it. An image is a cubin, a fatbin or PTX, followed by a NUL.
+ */
 public final class ModuleImage {
     private static final int ELF = 0x464C457F;
     private static final int FATBIN = 0xBA55ED50;
 
-    /** In {@code oshmem_base.cuh}, before a 1. */
+    /** The text in {@code keeps_transfers} of {@code oshmem_base.cuh} that comes before the constant 1. */
     private static final String KEEPS_TRANSFERS = "/* oshmem_keeps_transfers */ ";
 
     private ModuleImage() {}
@@ -23,7 +25,7 @@ public final class ModuleImage {
         ByteBuffer header = headerOf(image);
         long needed;
         if (header.getInt(0) == ELF) {
-            // The tables of segments and of sections come last.
+            // An ELF file's program and section header tables come last in a cubin.
             needed = Math.max(64, Math.max(tableEnd(header, 32, 54), tableEnd(header, 40, 58)));
         } else if (header.getInt(0) == FATBIN) {
             needed = Math.max(16, header.getChar(6) + header.getLong(8));
@@ -39,8 +41,9 @@ public final class ModuleImage {
     }
 
     /**
-     * A transfer's code takes registers from a kernel even if it never runs. In PTX they are not yet given out, so
-     * there it is switched off. Machine code stays as it is.
+     * Switches off the transfers' code, for a job that maps every peer. That code raises a kernel's register count even
+     * if it never runs. This works only on PTX, whose registers are not yet allocated; machine code is returned as it
+     * is.
      */
     public static byte[] withoutTransfers(byte[] image) {
         int magic = headerOf(image).getInt(0);

@@ -15,7 +15,7 @@ import org.oshmem.ShmemException;
 
 /** NVIDIA's run-time compiler. It needs no GPU. */
 public final class Nvrtc {
-    /** Without the second, a generic lambda does not compile. */
+    /** The options that choose the language. Without the second, generic lambdas do not compile. */
     static final List<String> LANGUAGE = List.of("--std=c++17", "--device-as-default-execution-space");
 
     private static final List<String> FILES = List.of("libnvrtc.so.13", "libnvrtc.so.12");

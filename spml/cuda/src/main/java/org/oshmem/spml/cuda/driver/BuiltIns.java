@@ -3,7 +3,7 @@ package org.oshmem.spml.cuda.driver;
 import org.oshmem.spml.cuda.compile.KernelCache;
 import org.oshmem.spml.cuda.compile.KernelSource;
 
-/** The kernels of {@code memory.cu} and {@code exchange.cu}, as functions of a context. */
+/** The driver's handles of the kernels in {@code memory.cu} and {@code exchange.cu}, loaded into one context. */
 public record BuiltIns(
         long fill,
         long copyBlocks,

@@ -15,13 +15,24 @@ import org.oshmem.spml.cuda.compile.KernelCache;
 import org.oshmem.spml.cuda.compile.KernelSource;
 
 /**
- * The process's hold on one GPU: its primary context, the library's own modules, and its streams. The driver keeps
- * these per process, so every PE and job in the JVM shares them, and they last as long as it does.
+ * What the process holds on one GPU: its primary context, the library's own modules, and a pool of streams. The driver
+ * keeps these per process, so every PE and job in the JVM shares them, and they last as long as the JVM.
  */
 public final class CudaContext {
-    /** A driver stream with its events, which PEs borrow. */
+    /**
+     * A CUDA stream with the events that go with it. PEs borrow them from the pool.
+     *
+     * @param followEvent recorded when another stream is to wait for this one
+     * @param evenEvent recorded in turn with {@code oddEvent}, to limit how much work is enqueued
+     * @param isForeign whether the stream belongs to another library, and not to the pool
+     */
     public record Queue(
-            long stream, LaunchTurns.Seat seat, long followEvent, long evenEvent, long oddEvent, boolean isForeign) {}
+            long stream,
+            LaunchTurns.StreamTurns turns,
+            long followEvent,
+            long evenEvent,
+            long oddEvent,
+            boolean isForeign) {}
 
     public final int ordinal;
     public final long handle;
@@ -74,7 +85,7 @@ public final class CudaContext {
     }
 
     private Queue newQueue(long stream, boolean isForeign) {
-        return new Queue(stream, turns.new Seat(), newEvent(), newEvent(), newEvent(), isForeign);
+        return new Queue(stream, turns.new StreamTurns(), newEvent(), newEvent(), newEvent(), isForeign);
     }
 
     private static long newEvent() {
@@ -83,7 +94,9 @@ public final class CudaContext {
         return event[0];
     }
 
-    /** Before every use of the driver: any thread may call us, and other libraries may have set another context. */
+    /**
+     * Call this before every use of the driver: any thread may enter, and another library may have set its own context.
+     */
     public void makeCurrent() {
         check(Driver.cuCtxSetCurrent(handle), "cuCtxSetCurrent");
     }
@@ -157,7 +170,10 @@ public final class CudaContext {
         return value[0];
     }
 
-    /** Loads a kernel whole. Left to its first launch, loading would wait for kernels that wait for this one. */
+    /**
+     * Returns a kernel, and loads it now. The driver would otherwise load it lazily at its first launch, and wait there
+     * for all running kernels, including peers' kernels that are waiting for this launch.
+     */
     public synchronized long function(KernelSource source, String kernel, KernelCache cache) {
         makeCurrent();
         long[] made = new long[1];

@@ -42,8 +42,9 @@ public final class Gpus {
     }
 
     /**
-     * Two streams on one hardware queue wait for each other, and a kernel that spins for a peer behind it never ends.
-     * The driver reads the number of queues from the environment, once.
+     * Asks the driver for as many hardware queues as it allows, and returns how many there will be. Streams that share
+     * a queue run one after the other, so a kernel that waits for a peer's kernel behind it would never end. The driver
+     * reads the number from the environment once, when it is initialized.
      */
     private static int askForConnections() {
         String set = System.getenv(CONNECTIONS);
@@ -80,7 +81,10 @@ public final class Gpus {
         return context(ordinalFor(job, devices.length, this::areLinked));
     }
 
-    /** Processes take the GPUs in turn, if all can reach each other. Threads share the first. */
+    /**
+     * The GPU that a PE is to use, unless the program has chosen one. Processes on a host take the GPUs round-robin, if
+     * all of those can reach each other's memory. Otherwise, and if PEs are threads, all share the first.
+     */
     static int ordinalFor(Job job, int gpus, BiPredicate<Integer, Integer> areLinked) {
         if (job.deviceOrdinal() >= 0) {
             return job.deviceOrdinal();
@@ -106,7 +110,7 @@ public final class Gpus {
         return status == Driver.CUDA_SUCCESS && value[0] != 0;
     }
 
-    /** -1 if this process does not see it. */
+    /** The number of the GPU with that UUID, or -1 if this process does not see it. */
     public int ordinalOf(UUID uuid) {
         return uuids.indexOf(uuid);
     }

@@ -6,19 +6,20 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Says when a context's graphs may be instantiated or destroyed. The driver may then wait for every running kernel: for
- * ever, if one of those waits for the PE that is making the graph. So the gate opens only while no stream has such work.
+ * Decides when CUDA graphs may be instantiated or destroyed. In those calls the driver may wait for every running
+ * kernel, which would deadlock if one of them is waiting for the PE that made the call. So the gate opens only while no
+ * stream of the context has work that may wait for a peer.
  */
 public final class GraphGate {
     private static final int HELD = -1;
 
-    /** The streams that may have work that waits, or {@link #HELD}. */
+    /** The number of streams that may have such work, or {@link #HELD} while a step runs inside the gate. */
     private final AtomicInteger busy = new AtomicInteger();
 
     private final Queue<Long> retired = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean hasReserve = new AtomicBoolean();
 
-    /** Runs the step, with all launches held back, unless some stream is busy. */
+    /** If no stream is busy, runs the step while new launches are held back. Otherwise does nothing. */
     public synchronized void ifQuiet(Runnable step) {
         if (busy.compareAndSet(0, HELD)) {
             try {
@@ -32,7 +33,7 @@ public final class GraphGate {
         }
     }
 
-    /** Destroys it now, or the next time that the gate opens. */
+    /** Destroys an instantiated graph now, or the next time that the gate opens. */
     public void retire(long executable) {
         retired.add(executable);
         ifQuiet(() -> {});
@@ -50,8 +51,11 @@ public final class GraphGate {
         }
     }
 
-    /** One stream's part. It is busy from the start of a launch until it is seen idle after the end of the last. */
-    public final class Pass {
+    /**
+     * Tracks whether one stream is busy: from the start of a launch until a query finds the stream idle. A query counts
+     * only if it began after every launch had returned, since it might otherwise have missed one.
+     */
+    public final class StreamActivity {
         private long begun;
         private long ended;
         private boolean isBusy;
@@ -68,7 +72,9 @@ public final class GraphGate {
             ended++;
         }
 
-        /** Taken before the stream is asked whether it is idle. */
+        /**
+         * Call this before asking the driver whether the stream is idle, and pass the result to {@link #wasIdleAfter}.
+         */
         public synchronized long mark() {
             return ended;
         }

@@ -7,7 +7,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.oshmem.device.Dim3;
 
-/** A {@code CUlaunchConfig} , with its one {@code CUlaunchAttribute}. */
+/** A {@code CUlaunchConfig}, followed by its one {@code CUlaunchAttribute}. */
 public final class LaunchConfig {
     static final long GRID_X = 0;
     static final long GRID_Y = 4;
@@ -25,7 +25,10 @@ public final class LaunchConfig {
 
     private final MemorySegment config = Arena.ofAuto().allocate(BYTES + ATTRIBUTE_BYTES, Long.BYTES);
 
-    /** With {@code overlap}, a launch is prepared while the kernel before it ends; see {@code follow_stream}. */
+    /**
+     * With {@code overlap}, a kernel may start while the one before it is ending (programmatic dependent launch). It
+     * must then call {@code follow_stream} before it touches memory.
+     */
     public LaunchConfig(boolean overlap) {
         for (long dimension : new long[] {GRID_Y, GRID_Z, BLOCK_Y, BLOCK_Z}) {
             config.set(JAVA_INT, dimension, 1);

@@ -5,9 +5,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 
-/** Which GPU each PE has. */
+/** Which GPUs the PEs of this host use: one entry in {@code gpus} for each PE, and {@code mine} for this PE. */
 public record Placement(List<UUID> gpus, UUID mine, boolean isOneJvm) {
-    /** The PEs on this PE's GPU. */
+    /** The number of PEs on this PE's GPU, itself included. */
     public int sharers() {
         return Math.max(1, Collections.frequency(gpus, mine));
     }
@@ -16,7 +16,10 @@ public record Placement(List<UUID> gpus, UUID mine, boolean isOneJvm) {
         return sharers() < gpus.size();
     }
 
-    /** Whether some GPU is shared by processes. It runs one at a time, so a kernel that waits for another wastes its turn. */
+    /**
+     * Whether some GPU is shared by processes. It runs the kernels of one process at a time, so a kernel that waits for
+     * another process wastes its whole time slice.
+     */
     boolean isTimeSliced() {
         return !isOneJvm && Set.copyOf(gpus).size() < gpus.size();
     }

@@ -14,8 +14,9 @@ import org.oshmem.spml.cuda.driver.CudaContext;
 import org.oshmem.spml.cuda.driver.Driver;
 
 /**
- * A PE's memory on the GPU. The driver packs small allocations together, so that sharing one with another process would
- * share them all; here they are cut from slabs of our own instead, which stay until the pool closes.
+ * A PE's memory on the GPU. CUDA IPC shares whole driver allocations, and the driver packs small ones together, so
+ * exporting one would expose unrelated memory. Small pieces are therefore cut from slabs that this pool allocates, and
+ * keeps until it closes.
  */
 public final class DevicePool {
     private static final long GRANULE = 2 << 20;
@@ -23,11 +24,14 @@ public final class DevicePool {
     private static final long MAX_PIECE = GRANULE / 2;
     private static final long ALIGNMENT = 4096;
 
-    /** One allocation of the driver. With PEs as threads, a peer may let go of a piece after the pool has closed. */
+    /**
+     * One allocation of the driver. It counts its references, because when PEs are threads a peer may close a piece
+     * after the pool has closed.
+     */
     static final class Slab {
         final long address;
         private final CudaContext context;
-        private final AtomicInteger holds = new AtomicInteger(1);
+        private final AtomicInteger references = new AtomicInteger(1);
 
         private Slab(CudaContext context, long bytes) {
             this.context = context;
@@ -46,7 +50,7 @@ public final class DevicePool {
         }
 
         private void release() {
-            if (holds.decrementAndGet() == 0) {
+            if (references.decrementAndGet() == 0) {
                 context.makeCurrent();
                 Driver.check(Driver.cuMemFree_v2(address), "cuMemFree");
             }
@@ -68,7 +72,7 @@ public final class DevicePool {
         @Override
         public void close() {
             if (size <= MAX_PIECE) {
-                pool.giveBack(this);
+                pool.recycle(this);
             }
             slab.release();
         }
@@ -77,13 +81,13 @@ public final class DevicePool {
     private final CudaContext context;
     private final List<Slab> slabs = new ArrayList<>();
     private final Map<Long, Deque<Piece>> freeBySize = new HashMap<>();
-    private long usedOfLast = SLAB_BYTES;
+    private long usedInLastSlab = SLAB_BYTES;
 
     public DevicePool(CudaContext context) {
         this.context = context;
     }
 
-    /** Not zeroed. */
+    /** The memory is not zeroed. */
     public synchronized Piece allocate(long bytes) {
         if (bytes > MAX_PIECE) {
             Slab whole = new Slab(context, bytes);
@@ -91,14 +95,14 @@ public final class DevicePool {
         }
         Piece piece = free(bytes).poll();
         if (piece == null) {
-            if (bytes > SLAB_BYTES - usedOfLast) {
+            if (bytes > SLAB_BYTES - usedInLastSlab) {
                 slabs.add(new Slab(context, SLAB_BYTES));
-                usedOfLast = 0;
+                usedInLastSlab = 0;
             }
-            piece = new Piece(this, slabs.getLast(), slabs.getLast().address + usedOfLast, bytes);
-            usedOfLast += Math.ceilDiv(bytes, ALIGNMENT) * ALIGNMENT;
+            piece = new Piece(this, slabs.getLast(), slabs.getLast().address + usedInLastSlab, bytes);
+            usedInLastSlab += Math.ceilDiv(bytes, ALIGNMENT) * ALIGNMENT;
         }
-        piece.slab().holds.incrementAndGet();
+        piece.slab().references.incrementAndGet();
         return piece;
     }
 
@@ -106,7 +110,7 @@ public final class DevicePool {
         return freeBySize.computeIfAbsent(bytes, _ -> new ArrayDeque<>());
     }
 
-    private synchronized void giveBack(Piece piece) {
+    private synchronized void recycle(Piece piece) {
         free(piece.size()).push(piece);
     }
 

@@ -17,11 +17,15 @@ import org.oshmem.spml.cuda.driver.Driver;
 import org.oshmem.spml.cuda.driver.Gpus;
 import org.oshmem.spml.cuda.driver.Placement;
 
-/** Where this PE reaches each PE's part of a region. Threads use each other's addresses; processes map by CUDA IPC. */
+/**
+ * The address at which this PE reaches each PE's part of a region. Threads of one process use each other's addresses
+ * directly; processes map each other's memory with CUDA IPC.
+ */
 public final class PeerMemory {
-    /** A peer's slab. */
+    /** Identifies a peer's slab by its address in that peer's process. */
     private record Key(int pe, long address) {}
 
+    /** A slab that has been opened with CUDA IPC, and the number of attached regions that lie in it. */
     private static final class Mapping {
         final Key key;
         final long address;
@@ -84,6 +88,7 @@ public final class PeerMemory {
         addresses[region.id()][pe] = slab + offset;
     }
 
+    /** Checks that this PE's GPU can reach the peer's, and enables peer access if both are used by this process. */
     private void link(int pe, UUID gpu) {
         int theirs = Gpus.get().ordinalOf(gpu);
         if (theirs >= 0 && theirs != context.ordinal) {
@@ -139,7 +144,7 @@ public final class PeerMemory {
         return parts[pe];
     }
 
-    /** Known once a region of the world is attached. */
+    /** Complete only once a region of the world team has been attached. */
     public synchronized Placement placement() {
         return new Placement(Arrays.stream(gpus).filter(Objects::nonNull).toList(), context.uuid, job.isOneJvm());
     }

@@ -5,7 +5,7 @@ import java.lang.foreign.MemorySegment;
 import org.oshmem.spml.cuda.driver.CudaContext;
 import org.oshmem.spml.cuda.driver.Driver;
 
-/** Host memory that the GPU reaches at the same address. */
+/** Page-locked host memory, which the GPU reaches at the same address as the host. */
 public final class PinnedMemory implements AutoCloseable {
     public final MemorySegment segment;
     private final Arena arena = Arena.ofShared();

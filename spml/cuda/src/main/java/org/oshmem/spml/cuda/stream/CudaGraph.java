@@ -10,7 +10,10 @@ import org.oshmem.spi.Waiter;
 import org.oshmem.spml.cuda.driver.CudaContext;
 import org.oshmem.spml.cuda.driver.Driver;
 
-/** Captured work. Until the {@link GraphGate} lets it be instantiated, a launch enqueues its steps one by one. */
+/**
+ * Work captured from a stream. Instantiating a CUDA graph is safe only when the {@link GraphGate} allows it; until
+ * then, a launch enqueues the recorded steps one by one.
+ */
 public final class CudaGraph implements Gpu.Graph {
     private static final int RESERVED_GRAPHS = 512;
 
@@ -49,7 +52,10 @@ public final class CudaGraph implements Gpu.Graph {
         }
     }
 
-    /** After the capture. Another library's nodes cannot be replayed without the driver. */
+    /**
+     * Called when the capture has ended. If the graph holds nodes that another library added, they are not in the
+     * recording and cannot be replayed, so the graph is instantiated now even if that may wait.
+     */
     void prepare(CudaStream stream) {
         long[] nodes = new long[1];
         check(Driver.cuGraphGetNodes(graph, 0, nodes), "cuGraphGetNodes");
@@ -65,7 +71,7 @@ public final class CudaGraph implements Gpu.Graph {
         }
     }
 
-    /** Uploads it too, so that a launch has nothing left to allocate. */
+    /** Also uploads the graph, so that a launch has nothing left to allocate. */
     void instantiate(CudaStream stream) {
         if (executable == 0) {
             long[] made = new long[1];

@@ -18,7 +18,7 @@ import org.oshmem.spml.cuda.driver.GraphGate;
 import org.oshmem.spml.cuda.driver.LaunchTurns;
 import org.oshmem.spml.cuda.memory.PeerMemory;
 
-/** A driver stream, borrowed or wrapped. */
+/** A CUDA stream: one from the context's pool, or another library's that has been wrapped. */
 public final class CudaStream implements Gpu.Stream {
     /** What signals need. A stream asks at each use, since the first stream is made before the PEs know each other's GPUs. */
     public interface SignalSupport {
@@ -33,14 +33,14 @@ public final class CudaStream implements Gpu.Stream {
     }
 
     /**
-     * A launch into a full queue blocks inside the driver, where no failure can reach it. So an event marks every
-     * batch, and the stream has no room until the batch before the last has finished.
+     * A launch into a full queue blocks inside the driver, where a failed job cannot interrupt it. So an event is
+     * recorded after every so many launches, and {@link #hasRoom} is false until the event before the last has passed.
      */
     private static final int BATCH = 64;
 
     private static final int THREADS = 256;
 
-    /** Up to here a signal's own kernel makes its put. */
+    /** Up to this size, the kernel that sets a signal also copies the data, which saves a launch. */
     private static final long SMALL_PUT_BYTES = 32 << 10;
 
     private final CudaContext context;
@@ -51,13 +51,13 @@ public final class CudaStream implements Gpu.Stream {
     private final Waiter waiter;
     private final SignalSupport signals;
     private final KernelLauncher launcher;
-    private final GraphGate.Pass pass;
+    private final GraphGate.StreamActivity activity;
     private final MemorySegment captureStatus = Arena.ofAuto().allocate(JAVA_INT);
     private @Nullable StreamWords words;
-    private int sinceEvent;
+    private int launchesSinceEvent;
 
     private boolean even;
-    private long eventToPass;
+    private long previousEvent;
     private volatile @Nullable Recording recording;
     private boolean mayWait = true;
     private boolean closed;
@@ -78,7 +78,7 @@ public final class CudaStream implements Gpu.Stream {
         this.waiter = waiter;
         this.signals = signals;
         this.launcher = new KernelLauncher(context, 7);
-        this.pass = context.graphs.new Pass();
+        this.activity = context.graphs.new StreamActivity();
         releaser.add(this);
     }
 
@@ -87,25 +87,27 @@ public final class CudaStream implements Gpu.Stream {
         return queue.stream();
     }
 
-    /** Null unless the library is capturing this stream. Whoever enqueues work then adds it there too. */
+    /**
+     * Null unless the library is capturing this stream. Whoever enqueues work must then add it to the recording too.
+     */
     @Nullable
     public Recording recording() {
         return recording;
     }
 
-    /** Comes before the driver is given work that may wait for a peer, and {@link #endLaunch} after, with the result. */
+    /** Call this before giving the driver work that may wait for a peer, and activity the result to {@link #endLaunch}. */
     public long beginLaunch(boolean isKernel) {
         if (recording == null && mayWait) {
-            pass.begin();
+            activity.begin();
         }
         return takeTurn(isKernel);
     }
 
-    /** Comes before the driver is given any other work, and {@link #endTurn} after, with the result. */
+    /** Call this before giving the driver work that waits for no peer, and activity the result to {@link #endTurn}. */
     long takeTurn(boolean isKernel) {
         Recording graph = recording;
         if (graph == null) {
-            return queue.seat().enter(isKernel);
+            return queue.turns().enter(isKernel);
         }
         if (isKernel) {
             graph.noteKernel();
@@ -114,17 +116,17 @@ public final class CudaStream implements Gpu.Stream {
     }
 
     void endTurn(long turn) {
-        queue.seat().leave(turn);
+        queue.turns().leave(turn);
     }
 
     public void endLaunch(long turn) {
         endTurn(turn);
         if (recording == null && mayWait) {
-            pass.end();
+            activity.end();
         }
     }
 
-    /** Before its first use. Graphs then need not wait for it. */
+    /** Declares, before the first use, that no work here waits for a peer, so it need not keep the graph gate shut. */
     public void neverWaitsForPeers() {
         mayWait = false;
     }
@@ -135,34 +137,34 @@ public final class CudaStream implements Gpu.Stream {
         }
     }
 
-    /** Counts work, in launches. */
+    /** Notes that work has been enqueued that takes as much room in the driver's queue as so many launches. */
     public synchronized void enqueued(int weight) {
         Recording graph = recording;
         if (graph != null) {
             graph.addWeight(weight);
-        } else if ((sinceEvent += weight) >= BATCH && !isCapturing()) {
-            sinceEvent = 0;
+        } else if ((launchesSinceEvent += weight) >= BATCH && !isCapturing()) {
+            launchesSinceEvent = 0;
             even = !even;
             check(Driver.cuEventRecord(even ? queue.evenEvent() : queue.oddEvent(), handle()), "cuEventRecord");
-            eventToPass = even ? queue.oddEvent() : queue.evenEvent();
+            previousEvent = even ? queue.oddEvent() : queue.evenEvent();
         }
     }
 
     @Override
     public synchronized boolean hasRoom() {
-        if (eventToPass != 0 && !isCapturing()) {
-            long turn = queue.seat().enterToAsk();
-            int status = Driver.cuEventQuery(eventToPass);
+        if (previousEvent != 0 && !isCapturing()) {
+            long turn = queue.turns().enterToAsk();
+            int status = Driver.cuEventQuery(previousEvent);
             endTurn(turn);
             if (!Driver.isDone(status, "work on the GPU")) {
                 return false;
             }
-            eventToPass = 0;
+            previousEvent = 0;
         }
         return true;
     }
 
-    /** Pinned host memory may be either side. */
+    /** Either address may also be pinned host memory. */
     @Override
     public void copy(long dest, long source, long bytes) {
         if (bytes > 0) {
@@ -246,7 +248,8 @@ public final class CudaStream implements Gpu.Stream {
 
     @Override
     public synchronized void awaitSignal(long address, Cmp cmp, long value) {
-        // A stream can only wait for "at least". Where the condition implies that, the kernel then finds it met.
+        // A stream can only wait until a word is at least some value. Where the condition implies that, the stream
+        // waits first, so that the kernel after it normally finds the condition met and does not spin.
         if (signals.waitsInStreams()
                 && (cmp == Cmp.EQ || cmp == Cmp.GE || cmp == Cmp.GT)
                 && value >= 0
@@ -271,7 +274,8 @@ public final class CudaStream implements Gpu.Stream {
     public void follow(Gpu.Stream other) {
         CudaStream leader = (CudaStream) other;
         synchronized (leader) {
-            // A closed one has finished, and its queue may be another PE's by now. One that records takes no event.
+            // A closed stream has finished, and its queue may be another PE's by now. An event recorded on a stream
+            // that is being captured would become part of its graph.
             if (!leader.closed && !leader.isCapturing()) {
                 check(Driver.cuEventRecord(leader.queue.followEvent(), leader.handle()), "cuEventRecord");
                 check(Driver.cuStreamWaitEvent(handle(), leader.queue.followEvent(), 0), "cuStreamWaitEvent");
@@ -282,13 +286,13 @@ public final class CudaStream implements Gpu.Stream {
     @Override
     public boolean isIdle() {
         context.makeCurrent();
-        long mark = pass.mark();
-        long turn = queue.seat().enterToAsk();
+        long mark = activity.mark();
+        long turn = queue.turns().enterToAsk();
         int status = Driver.cuStreamQuery(handle());
         endTurn(turn);
         boolean isIdle = Driver.isDone(status, "work on the GPU");
         if (isIdle) {
-            pass.wasIdleAfter(mark);
+            activity.wasIdleAfter(mark);
         }
         return isIdle;
     }
@@ -296,7 +300,7 @@ public final class CudaStream implements Gpu.Stream {
     @Override
     public synchronized boolean isCapturing() {
         context.makeCurrent();
-        // An error of the context is left for the next call, which reports it as the work's.
+        // A sticky error of the CUDA context is ignored here. The next call reports it as a failure of the work.
         return Driver.cuStreamIsCapturing(handle(), captureStatus.address()) == Driver.CUDA_SUCCESS
                 && captureStatus.get(JAVA_INT, 0) != Driver.CU_STREAM_CAPTURE_STATUS_NONE;
     }
@@ -304,7 +308,7 @@ public final class CudaStream implements Gpu.Stream {
     @Override
     public CudaGraph capture(Runnable work) {
         context.makeCurrent();
-        // Any stricter mode would forbid calls that other PEs, or this one's other streams, have to make meanwhile.
+        // A stricter capture mode would forbid calls that other PEs, or this PE's other streams, must make meanwhile.
         check(Driver.cuStreamBeginCapture_v2(handle(), Driver.CU_STREAM_CAPTURE_MODE_RELAXED), "cuStreamBeginCapture");
         long[] captured = new long[1];
         int status;
@@ -336,7 +340,7 @@ public final class CudaStream implements Gpu.Stream {
         synchronized (this) {
             if (!closed) {
                 closed = true;
-                pass.leave();
+                activity.leave();
                 context.returnQueue(queue);
             }
         }

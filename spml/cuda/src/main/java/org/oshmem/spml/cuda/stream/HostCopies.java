@@ -15,7 +15,7 @@ import org.oshmem.spml.cuda.memory.PinnedMemory;
 
 /**
  * Puts and gets that the host makes on device memory. Each is complete when it returns, so one object serves every
- * context. Host data pass through a pinned buffer, since a Java array may move.
+ * context. Host data are staged in a pinned buffer, since the garbage collector may move a Java array.
  */
 public final class HostCopies implements Spml {
     private static final long STAGE_BYTES = 4 << 20;
@@ -110,6 +110,10 @@ public final class HostCopies implements Spml {
         transfer(true, address, bytes, Memory.of(MemorySegment.ofArray(words)), 0, bytes, bytes, 1);
     }
 
+    /**
+     * Copies blocks between the device address {@code remote}, which may be this PE's own, and local memory of either
+     * space, and waits until that is done. Strides are in bytes.
+     */
     public void transfer(
             boolean isPut,
             long remote,

@@ -2,7 +2,7 @@ package org.oshmem.spml.cuda.stream;
 
 import java.util.Map;
 
-/** The faults of {@code oshmem_watch.cuh}, in words. */
+/** Turns the fault codes of {@code oshmem_watch.cuh} into messages for the user. */
 public final class KernelFault {
     static final int BAD_PE = 1;
     static final int NOT_SYMMETRIC = 2;
@@ -13,6 +13,7 @@ public final class KernelFault {
     static final int DEST_TOO_SHORT = 7;
     static final int NIC_ERROR = 8;
 
+    /** The error codes in an mlx5 NIC's completion entries. */
     private static final Map<Long, String> SYNDROMES = Map.of(
             0x01L,
             "a bad length",

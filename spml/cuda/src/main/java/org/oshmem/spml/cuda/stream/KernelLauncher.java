@@ -18,7 +18,7 @@ public final class KernelLauncher {
     private final CudaContext context;
     private final LaunchConfig config;
 
-    /** The driver's list of one parameter: a pointer to the struct, then the struct. */
+    /** The driver's array of pointers to the arguments, which has one entry; then the struct that it points to. */
     private final MemorySegment parameters;
 
     public KernelLauncher(CudaContext context, int fields) {
@@ -55,8 +55,8 @@ public final class KernelLauncher {
         }
         Recording graph = stream.recording();
         if (graph != null) {
-            KernelLauncher asItIs = copy();
-            graph.add(later -> asItIs.launch(function, later, blocks, threads));
+            KernelLauncher snapshot = copy();
+            graph.add(later -> snapshot.launch(function, later, blocks, threads));
         }
         stream.enqueued(1);
     }

@@ -10,7 +10,7 @@ public final class Recording {
     private int weight;
     private boolean hasKernel;
 
-    /** A step is one node of the graph. */
+    /** Adds a step that corresponds to exactly one node of the captured graph. */
     public void add(Consumer<CudaStream> step) {
         steps.add(step);
     }
@@ -31,7 +31,7 @@ public final class Recording {
         return steps.size();
     }
 
-    /** What a launch of the graph puts in a queue, in launches. */
+    /** How much room a launch of the graph takes in the driver's queue, counted in kernel launches. */
     int weight() {
         return Math.max(1, weight);
     }

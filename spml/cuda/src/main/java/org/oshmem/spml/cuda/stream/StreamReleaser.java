@@ -10,8 +10,9 @@ import org.oshmem.spml.cuda.driver.CudaContext;
 import org.oshmem.spml.cuda.driver.Driver;
 
 /**
- * Empties a failed job's streams, before anything that they use is freed. A kernel sees the abort flag by itself, but
- * a stream that waits on a word goes on only when that is written: a thread here keeps writing all such words.
+ * Drains a failed job's streams before the memory that they use is freed. A waiting kernel polls the abort flag and
+ * ends by itself, but a stream that waits on a word goes on only when the word is written. So after a failure, a thread
+ * keeps writing every word on which a stream has ever waited.
  */
 public final class StreamReleaser {
     private static final long PAUSE_NANOS = 200_000;
@@ -29,7 +30,7 @@ public final class StreamReleaser {
         this.context = context;
     }
 
-    /** Takes a queue now, since there may be none left when the job fails. */
+    /** Reserves a queue for those writes now, since there may be none left when the job fails. */
     public synchronized void prepare(StreamWords ownWrites) {
         queue = context.borrowQueue();
         writes = ownWrites;
@@ -67,7 +68,7 @@ public final class StreamReleaser {
             }
             return true;
         } catch (ShmemException _) {
-            return false; // the context has ended, and its streams with it
+            return false; // an error has destroyed the CUDA context, and its streams with it
         }
     }
 
@@ -76,8 +77,10 @@ public final class StreamReleaser {
         return Driver.cuStreamQuery(stream) == Driver.CUDA_ERROR_NOT_READY;
     }
 
-    /** Bounded, because a user's kernel may spin on a word of its own. */
-    private void awaitAborted(long stream) {
+    /**
+     * After a failure, waits for the stream to drain. It gives up in the end, since a user's kernel may spin for ever.
+     */
+    private void awaitDrained(long stream) {
         long start = System.nanoTime();
         while (aborted && !gaveUp && isBusy(stream)) {
             LockSupport.parkNanos(PAUSE_NANOS);
@@ -85,30 +88,30 @@ public final class StreamReleaser {
         }
     }
 
-    /** Before a stream is closed. */
+    /** Call this before a stream is closed. */
     void remove(CudaStream stream) {
         if (streams.contains(stream)) {
-            awaitAborted(stream.handle());
+            awaitDrained(stream.handle());
             synchronized (this) {
                 streams.remove(stream);
             }
         }
     }
 
-    /** Before a region is detached. */
+    /** Call this before a region is detached, so that no stream still uses it and no word in it is written later. */
     public void forget(Region region) {
-        streams.forEach(stream -> awaitAborted(stream.handle()));
+        streams.forEach(stream -> awaitDrained(stream.handle()));
         synchronized (this) {
             words.removeIf(word -> word >= region.address() && word < region.address() + region.size());
             if (queue != null) {
-                awaitAborted(queue.stream());
+                awaitDrained(queue.stream());
             }
         }
     }
 
     public synchronized void close() {
         if (queue != null) {
-            awaitAborted(queue.stream());
+            awaitDrained(queue.stream());
             context.returnQueue(queue);
             queue = null;
         }

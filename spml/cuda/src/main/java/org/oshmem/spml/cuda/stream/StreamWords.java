@@ -12,15 +12,15 @@ import org.oshmem.spml.cuda.driver.CudaContext;
 import org.oshmem.spml.cuda.driver.Driver;
 
 /**
- * Writes of 64-bit words and waits on them, which a stream does without a kernel. While it waits, the GPU runs other
- * processes. For one thread at a time.
+ * A batch of stream memory operations: writes of 64-bit words and waits on them, which a stream does without a kernel.
+ * While a stream waits this way, the GPU is free to run other processes. For one thread at a time.
  */
 public final class StreamWords {
-    /** Awaited values stay below this, which a failed job writes to end the waits. */
+    /** Every awaited value is below this, so {@link StreamReleaser} can end any wait by writing it. */
     static final long LIMIT = 1L << 62;
 
-    // A CUstreamBatchMemOpParams. Its flags stay 0: a write follows the stream's earlier ones, and a wait is for "at
-    // least".
+    // The size of a CUstreamBatchMemOpParams and the offsets of its fields. Its flags stay 0, which means that a write
+    // is ordered after the stream's earlier writes, and that a wait is for "at least".
     static final long OPERATION_BYTES = 48;
     static final long WORD = 8;
     static final long VALUE = 16;
@@ -44,9 +44,11 @@ public final class StreamWords {
     }
 
     /**
-     * Waits on a word of this PE's, for a world PE or {@link Waiter#ANY_PE}.
+     * Adds a wait until a word in this PE's memory is at least {@code value}.
      *
-     * @param watched whether to tell the host of the wait, if it could not otherwise know that the PE will never come
+     * @param pe the world PE that is to write the word, or {@link Waiter#ANY_PE}
+     * @param watched whether the stream notes the wait in the {@link KernelWatch}; needed where the host has no other
+     *     way to find out that the PE will never write the word
      */
     public void awaitAtLeast(long address, long value, int pe, boolean watched) {
         releaser.addWord(address);
@@ -72,7 +74,7 @@ public final class StreamWords {
         operations.set(JAVA_LONG, at + VALUE, value);
     }
 
-    /** Enqueues what has been added, and forgets it. */
+    /** Enqueues the operations that have been added, and empties the batch. */
     public void enqueue(Gpu.Stream stream) {
         int all = count;
         count = 0;
@@ -81,41 +83,41 @@ public final class StreamWords {
         }
     }
 
-    private void enqueue(CudaStream stream, MemorySegment from, int first, int many) {
+    private void enqueue(CudaStream stream, MemorySegment from, int first, int length) {
         long turn = stream.beginLaunch(false);
         try {
-            submit(stream.handle(), from, first, many);
+            submit(stream.handle(), from, first, length);
         } finally {
             stream.endLaunch(turn);
         }
         Recording graph = stream.recording();
         if (graph != null) {
-            MemorySegment asTheyAre =
+            MemorySegment snapshot =
                     Arena.ofAuto().allocate(from.byteSize(), Long.BYTES).copyFrom(from);
-            graph.add(later -> enqueue(later, asTheyAre, first, many));
+            graph.add(later -> enqueue(later, snapshot, first, length));
         }
-        stream.enqueued(many);
+        stream.enqueued(length);
     }
 
-    /** For writes alone, on a queue that is no {@link CudaStream}. */
+    /** For the releaser, which enqueues only writes, on a queue that has no {@link CudaStream}. */
     void enqueue(CudaContext.Queue queue) {
         int all = count;
         count = 0;
-        long turn = queue.seat().enter(false);
+        long turn = queue.turns().enter(false);
         try {
             for (int done = 0; done < all; done += MAX_IN_A_CALL) {
                 submit(queue.stream(), operations, done, Math.min(MAX_IN_A_CALL, all - done));
             }
         } finally {
-            queue.seat().leave(turn);
+            queue.turns().leave(turn);
         }
     }
 
-    private void submit(long queue, MemorySegment from, int first, int many) {
+    private void submit(long queue, MemorySegment from, int first, int length) {
         context.makeCurrent();
         try {
             Driver.check(
-                    Driver.cuStreamBatchMemOp_v2(queue, many, from.address() + first * OPERATION_BYTES, 0),
+                    Driver.cuStreamBatchMemOp_v2(queue, length, from.address() + first * OPERATION_BYTES, 0),
                     "cuStreamBatchMemOp");
         } finally {
             Reference.reachabilityFence(from);

@@ -1,5 +1,5 @@
-// All that the other headers ask of the hardware. Outside CUDA, oshmem_host.h gives the same on host threads, so that
-// tests run the real algorithms.
+// Everything that the other headers need from the hardware. Outside CUDA, oshmem_host.h provides the same on host
+// threads, so that tests can run the real algorithms without a GPU.
 #pragma once
 
 namespace oshmem {
@@ -40,9 +40,10 @@ enum AtomicOp : u32 { FETCH, SWAP, COMPARE_SWAP, ADD, AND, OR, XOR, FLOAT_ADD };
 #else
 
 #define OSHMEM_FN __device__ __forceinline__
-// For code that is long beside the cost of a call. A copy at every use would take seconds to compile.
+// For functions that take long compared with a call. Inlining them at every use would add seconds of compile time.
 #define OSHMEM_COLD inline __device__ __noinline__
-// A symbol that is there to be found. Weak, so that files can be linked together.
+// Declares a symbol that the loader looks for, to learn which headers a module was built with. It is weak, so that
+// several files that include the header can be linked together.
 #define OSHMEM_MARKER __device__ __attribute__((weak)) char
 
 namespace oshmem::detail {
@@ -60,7 +61,7 @@ OSHMEM_FN u32 lane_mask(u32 lanes) { return ~0u >> (WARP_LANES - lanes); }
 OSHMEM_FN void sync_warp(u32 lanes) { __syncwarp(lane_mask(lanes)); }
 OSHMEM_FN u64 from_first_lane(u32 lanes, u64 mine) { return __shfl_sync(lane_mask(lanes), mine, 0); }
 
-// A vote alone orders no memory.
+// Synchronizes first, because a warp vote alone does not order memory accesses.
 OSHMEM_FN bool all_in_warp(u32 lanes, bool mine) {
     sync_warp(lanes);
     return __all_sync(lane_mask(lanes), mine);
@@ -72,7 +73,8 @@ OSHMEM_FN T& shared_by_block() {
     return value;
 }
 
-// Accesses have the system's scope, which costs nothing more. A fence of that scope costs microseconds.
+// Loads and stores have system scope, which costs nothing extra. A fence of system scope costs microseconds, so
+// memory_fence takes the scope as an argument.
 template <class T> OSHMEM_FN T load_relaxed(const T* word) { return *(const volatile T*)word; }
 template <class T> OSHMEM_FN void store_relaxed(T* word, Like<T> value) { *(volatile T*)word = value; }
 
@@ -94,7 +96,7 @@ OSHMEM_FN u64 load_acquire(const u64* word) {
     return value;
 }
 
-// Two relaxed accesses in one instruction. Each word is whole; the pair may not be.
+// Two relaxed 64-bit accesses in one instruction. Each word is atomic, but the pair may be torn.
 OSHMEM_FN u128 load_pair(const u128* pair) {
     u128 value;
     asm volatile("ld.volatile.global.v2.u64 {%0, %1}, [%2];" : "=l"(value.low), "=l"(value.high) : "l"(pair) : "memory");
@@ -113,7 +115,7 @@ OSHMEM_FN void memory_fence(bool beyond_this_gpu) {
     }
 }
 
-// Also keeps later loads behind earlier stores.
+// Unlike memory_fence, this also orders earlier stores before later loads.
 OSHMEM_FN void full_fence(bool beyond_this_gpu) { beyond_this_gpu ? __threadfence_system() : __threadfence(); }
 
 // Relaxed. Returns the old value.
@@ -151,7 +153,8 @@ OSHMEM_FN Word atomic_update(AtomicOp op, Word* word, Word operand, Word expecte
 // For a counter that only this GPU uses. Relaxed. Returns the old count.
 OSHMEM_FN u64 count_up(u64* count, u64 by = 1) { return atomicAdd(count, by); }
 
-// For data that pass through once: the cache drops them first, and keeps the flags and counters.
+// Streaming (evict-first) accesses, for data that are touched once. The cache drops these lines first, and so keeps the
+// flags and counters.
 OSHMEM_FN u128 load_passing(const u128* from) {
     ulonglong2 value = __ldcs((const ulonglong2*)from);
     return {value.x, value.y};
@@ -171,7 +174,7 @@ OSHMEM_FN u16 to_half(float value) {
     return bits;
 }
 
-// No access moves across it.
+// Also a compiler barrier: no memory access is moved across it.
 OSHMEM_FN u64 nanoseconds() {
     u64 nanos;
     asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanos)::"memory");
@@ -188,12 +191,13 @@ OSHMEM_FN u32 milliseconds() {
 // True about once in 256 calls.
 OSHMEM_FN bool now_and_then() { return (u32)clock64() * 0x9E3779B1u >> 24 == 0; }
 
+// Called in each round of a spin loop. It does nothing on a GPU, and yields on host threads.
 OSHMEM_FN void relax() {}
 
 // Lets the warp's other lanes run.
 OSHMEM_FN void give_way() { __nanosleep(0); }
 
-// A trap would leave the whole process without a GPU.
+// Ends the calling thread alone. A trap would destroy the CUDA context, for every PE and library in the process.
 OSHMEM_FN void end_thread() { asm volatile("exit;" ::: "memory"); }
 
 // ModuleImage.java makes this 0 in PTX for a job that maps every peer, and the assembler then drops the transfers.
@@ -203,7 +207,8 @@ OSHMEM_FN bool keeps_transfers() {
     return keeps;
 }
 
-// First in the library's own kernels. Their launch may overlap the end of the kernel before, whose writes this awaits.
+// The library's own kernels call this first. They may start while the stream's previous kernel is still ending
+// (programmatic dependent launch), and this waits until that kernel's writes are visible.
 OSHMEM_FN void follow_stream() {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.wait;" ::: "memory");

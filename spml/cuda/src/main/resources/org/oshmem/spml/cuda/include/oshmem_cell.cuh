@@ -32,7 +32,8 @@ struct Cell {
     OSHMEM_FN u128 data() const { return {(u32)low.low | low.high << 32, (u32)high.low | high.high << 32}; }
 };
 
-// Elements of 1, 2, 4 or 8 bytes, seen as if they were packed and cut into cells. The stride is in bytes.
+// A view of strided elements of 1, 2, 4 or 8 bytes as if they were contiguous and cut into cells. The stride is in
+// bytes.
 struct Packed {
     u64 stride;
     u32 width;
@@ -44,7 +45,7 @@ struct Packed {
 
     OSHMEM_FN u64 first_element(u64 cell) const { return cell << (width == 8 ? 1 : 4 - width / 2); }
 
-    // Zeros past the end.
+    // Bytes past the last element read as zeros.
     OSHMEM_FN u128 load(const u8* base, u64 cell) const {
         if (is_one_access(base, cell)) return ((const u128*)base)[cell];
         u128 data = {0, 0};

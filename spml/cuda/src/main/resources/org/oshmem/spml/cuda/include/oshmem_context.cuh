@@ -11,10 +11,11 @@ enum class SignalOp { SET, ADD };
 
 class Team;
 
-// Orders and completes its operations apart from other contexts'. It holds nothing, so there is nothing to destroy.
+// A context orders and completes its operations independently of other contexts. It owns no resource, so there is
+// nothing to destroy.
 class Context {
 public:
-    // In the context's team, whose numbers its calls take.
+    // This PE's number in the context's team. The context's calls take PE numbers of that team.
     OSHMEM_FN int my_pe() const { return (int)team_->me; }
     OSHMEM_FN int n_pes() const { return (int)pes_; }
 
@@ -35,7 +36,7 @@ public:
         return detail::bit_cast<T>(route().get_word<detail::Bits<T>>(target(source, sizeof(T), pe)));
     }
 
-    // On return source is free; quiet completes the put.
+    // On return source may be reused; quiet completes the put.
     template <class Group, class T>
     OSHMEM_FN void put(Group group, T* dest, const T* source, u64 count, int pe) const {
         put_bytes(group, dest, source, count * sizeof(T), pe, true);

@@ -1,5 +1,5 @@
-// Copies that a number of threads share. Each passes its own rank among them. IN_FLIGHT loads come before their stores,
-// so that enough are in flight to fill the memory system.
+// Copies that several threads make together: each passes its own rank, and the number of threads as ranks. A thread
+// issues IN_FLIGHT loads before it stores any of them, to keep the memory system busy.
 #pragma once
 
 #include "oshmem_base.cuh"
@@ -59,7 +59,7 @@ OSHMEM_COLD void copy_unaligned(u32 rank, u32 ranks, u8* dest, const u8* source,
     copy_bytes(rank, ranks, dest, source, bytes);
 }
 
-// copy_bytes and copy_elements, for the many places in a user's kernel.
+// Forms of copy_bytes and copy_elements that inline little code, since a user's kernel may call them in many places.
 OSHMEM_FN void copy_compactly(u32 rank, u32 ranks, u8* dest, const u8* source, u64 bytes) {
     if (((u64)dest | (u64)source | bytes) % 16 != 0) return copy_unaligned(rank, ranks, dest, source, bytes);
     copy_as<4, u128>(rank, ranks, dest, 16, source, 16, bytes / 16);
@@ -70,7 +70,8 @@ OSHMEM_COLD void copy_strided(u32 rank, u32 ranks, u8* dest, u64 dest_stride, co
     copy_elements(rank, ranks, dest, dest_stride, source, source_stride, width, count);
 }
 
-// A piece of a large copy. Nearly all are aligned and have ACCESSES * 16 bytes for each thread, and need no checks.
+// Copies one tile of a large copy. Nearly every tile is aligned and has exactly ACCESSES * 16 bytes for each thread,
+// and takes a path with no bounds checks. passing selects streaming accesses.
 template <int ACCESSES>
 OSHMEM_FN void copy_tile(u32 rank, u32 ranks, u8* dest, const u8* source, u64 bytes, bool passing) {
     if (((u64)dest | (u64)source) % 16 != 0 || bytes != ACCESSES * 16 * ranks) {

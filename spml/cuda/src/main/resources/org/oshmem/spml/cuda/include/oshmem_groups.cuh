@@ -1,11 +1,12 @@
-// The scopes of a call. Every thread of the group makes the call, with the same arguments.
+// The groups of threads that can make a call together. Every thread of the group makes the call, with the same
+// arguments.
 #pragma once
 
 #include "oshmem_base.cuh"
 
 namespace oshmem {
 
-// In each, all() is also a sync().
+// In each group, all() returns whether every thread passed true, and also synchronizes the threads as sync() does.
 struct Thread {
     OSHMEM_FN u32 rank() const { return 0; }
     OSHMEM_FN u32 size() const { return 1; }

@@ -1,4 +1,5 @@
-// The transfer components that are installed. Where a job needs one, the runtime writes this file anew.
+// Lists the installed transfer components. This is the empty default; where transfers are needed, the runtime generates
+// the file.
 #pragma once
 
 #define OSHMEM_EACH_TRANSFER(EACH, CALL)

@@ -5,7 +5,8 @@
 #include "oshmem_groups.cuh"
 #include "oshmem_watch.cuh"
 
-// The hooks that oshmem_transfer.cuh defines. A channel stands for a context. The group is in step before and after.
+// The hooks that oshmem_transfer.cuh defines. A channel is the number of a context. The caller synchronizes the group
+// before and after each call.
 namespace oshmem::transfer {
 
 using detail::AtomicOp;
@@ -29,16 +30,16 @@ OSHMEM_FN u64 get_word(const State&, u32 channel, Remote source, u32 width);
 OSHMEM_FN u64 atomic(const State&, u32 channel, Remote word, u32 width, AtomicOp, u64 operand, u64 expected, bool fetches);
 OSHMEM_FN void fence(const State&, u32 channel);
 OSHMEM_FN void quiet(const State&, u32 channel);
-// After a wait: makes the data that came ahead of the awaited word visible.
+// Called after a wait has ended: makes visible the data that were written before the awaited word.
 OSHMEM_FN void make_consistent(const State&);
-// For every thread, at the end of a group's call.
+// Every thread of a group calls this at the end of the group's call.
 OSHMEM_FN void after_call(const State&);
 
 }  // namespace oshmem::transfer
 
 namespace oshmem::detail {
 
-// Null unless all the bytes lie in one.
+// The region of the heap that holds all those bytes, or null.
 OSHMEM_FN const HeapRegion* find_region(const State& state, const void* address, u64 bytes) {
     auto holds = [&](const HeapRegion& region) {
         u64 offset = (u64)address - (u64)region.base;
@@ -57,7 +58,7 @@ OSHMEM_FN const HeapRegion* find_region(const State& state, const void* address,
     return nullptr;
 }
 
-// Symmetric memory, found once for any number of PEs.
+// A symmetric address resolved to its region and offset, so that one lookup serves any number of PEs.
 struct Located {
     const HeapRegion* region;
     u64 offset;
@@ -72,7 +73,7 @@ struct Located {
     }
 };
 
-// The operations of one context. The caller keeps a group in step around them.
+// The operations of one context. The caller synchronizes the group before and after each.
 struct Route {
     const State& state;
     u32 channel;
@@ -129,15 +130,18 @@ struct Route {
         }
     }
 
-    // A NIC's atomics and a GPU's do not exclude each other, so one unmapped peer sends all of them one way.
+    // A NIC's atomics are not atomic with respect to a GPU's. So if any peer is unmapped, all atomics go through the
+    // transfer, even those on mapped peers.
     template <class Word>
     OSHMEM_FN Word atomic(AtomicOp op, Target word, Word operand, Word expected, bool fetches) const {
         if (state.all_mapped) return atomic_update(op, (Word*)word.mapped, operand, expected);
-        // No fence keeps a store to a mapped peer behind an atomic that is still on its way there.
+        // An atomic on a mapped peer always fetches, and so waits for its result. Otherwise a later direct store could
+        // overtake it, which no fence would prevent.
         return (Word)transfer::atomic(state, channel, word.remote, sizeof(Word), op, operand, expected, fetches || word.mapped);
     }
 
-    // Orders what this thread has done or heard of before what it does next; pairs with the acquire in a wait.
+    // Orders this thread's earlier writes, and those of threads that it has synchronized with, before its later ones.
+    // Pairs with the acquire in the target's wait.
     OSHMEM_FN void fence() const {
         memory_fence(state.many_gpus);
         if (!state.all_mapped) transfer::fence(state, channel);
@@ -148,7 +152,7 @@ struct Route {
         full_fence(state.many_gpus);
     }
 
-    // Follows puts that the group has made.
+    // Updates a signal word, ordered after the puts that the group has made.
     template <class Group>
     OSHMEM_FN void signal_after(Group group, Target word, AtomicOp op, u64 value) const {
         group.sync();

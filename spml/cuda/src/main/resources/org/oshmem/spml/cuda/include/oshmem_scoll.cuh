@@ -1,4 +1,5 @@
-// The scoll hooks when no component fills them: a kernel that makes a collective call does not compile.
+// The default scoll hooks, which an scoll component's header replaces. With these, a kernel that makes a collective
+// call does not compile.
 #pragma once
 
 #include "oshmem_team.cuh"

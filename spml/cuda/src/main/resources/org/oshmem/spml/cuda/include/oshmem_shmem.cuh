@@ -1,4 +1,4 @@
-// The PE, with its waits.
+// The handle of the calling PE, and the waits and tests on its own memory.
 #pragma once
 
 #include "oshmem_team.cuh"
@@ -69,11 +69,11 @@ struct WordSet {
 
 // One PE, and its default context. Declare it as a kernel's first parameter, and the launch fills it in.
 //
-// When the job fails, a thread that is in a wait or a collective ends there, and so in time does one that keeps
+// When the job fails, a thread that is in a wait or a collective exits there. So, before long, does a thread that keeps
 // calling test, g or a fetching atomic.
 class Shmem : public Context {
 public:
-    // What the forms for any word return when there is none.
+    // What wait_until_any and test_any return when they find no word.
     static constexpr u64 NONE = ~0ull;
 
     OSHMEM_FN Team world() const { return Team(team_, 0); }

@@ -5,7 +5,7 @@
 
 namespace oshmem::detail {
 
-// In host memory. Kernels read abort and write the rest.
+// In pinned host memory; KernelWatch.java is the other side. Kernels read abort and write the rest.
 struct Watch {
     u64 abort;
     u64 stuck;  // milliseconds << 32 | awaited PE + 2
@@ -41,26 +41,26 @@ struct Member {
     u64 world_pe;
 };
 
-// Followed by a Member for each.
+// In memory it is followed by one Member for each of the team's PEs.
 struct TeamState {
     const State* state;
     u64 me, pes;
     u64 all_mapped;
-    u8* scratch;  // the scoll component's, as is tuning
+    u8* scratch;  // the scoll component gives this and tuning their meaning
     u64 scratch_region, scratch_offset;
     u64 tuning[5];
 
     OSHMEM_FN const Member& member(u32 pe) const { return ((const Member*)(this + 1))[pe]; }
 };
 
-// Symmetric memory as a transport names it. The region's number is this PE's.
+// A place in symmetric memory, in the form that a transfer takes. region is the id that the region has on this PE.
 struct Remote {
     u32 region;
     int world_pe;
     u64 offset;
 };
 
-// Where an operation goes: to mapped, unless that is null.
+// Where an operation goes: to the address mapped or, if that is null, through the transfer to remote.
 struct Target {
     u8* mapped;
     Remote remote;

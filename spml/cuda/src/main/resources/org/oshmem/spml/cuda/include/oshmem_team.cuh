@@ -1,11 +1,13 @@
-// Collectives inside a kernel. One group on each member makes the call, and a team has one in flight. Members may
-// use different scopes. No barrier is needed around a call: it touches a PE's arrays only while that PE is in it.
+// Collectives inside a kernel. On each member one group of threads makes the call, and a team runs one collective at a
+// time. Members may use different kinds of group. No barrier is needed around a call: it touches a PE's arrays only
+// while that PE is in it.
 #pragma once
 
 #include "oshmem_context.cuh"
 #include "oshmem_move.cuh"
 
-// The hooks that oshmem_scoll.cuh defines. The group is in step before, and they leave it so.
+// The hooks that oshmem_scoll.cuh defines. The group is synchronized on entry, and each hook synchronizes it again
+// before it returns.
 namespace oshmem::scoll {
 
 using detail::TeamState;
@@ -110,7 +112,7 @@ private:
     OSHMEM_FN const detail::TeamState& state() const { return *(const detail::TeamState*)(handle_ & ~CHANNEL_BITS); }
     OSHMEM_FN u32 channel() const { return (u32)(handle_ & CHANNEL_BITS); }
 
-    // Any type goes as words of its alignment.
+    // Moves elements of any type as words of the size of its alignment, 8 bytes at most.
     template <class Group, class T>
     OSHMEM_FN void move_packed(Group group, detail::Move::Kind kind, u32 root, T* dest, const T* source, u64 count) const {
         constexpr u32 width = alignof(T) < 8 ? alignof(T) : 8;

@@ -1,4 +1,5 @@
-// Hands each hook to the transfer that the job has chosen, whose tag is the first word of its state.
+// Dispatches each hook to the transfer that the job has chosen. The first word of the transfer's state is a tag that
+// says which one that is.
 #pragma once
 
 #include "oshmem_installed.cuh"
@@ -56,7 +57,8 @@ OSHMEM_FN void make_consistent(const State& state) { OSHMEM_DISPATCH(make_consis
 #define OSHMEM_ANY(name, tag, call) || true
 OSHMEM_FN bool is_installed() { return (false OSHMEM_EACH_TRANSFER(OSHMEM_ANY, )) && detail::keeps_transfers(); }
 
-// A failed job ends the one thread that waits in a transfer for its group. The rest would then never wait again.
+// When the job fails, a transfer may end just the one thread that was waiting on behalf of its group. The other threads
+// might then loop for ever without reaching a wait, so they check for the failure here.
 OSHMEM_FN void after_call(const State& state) {
     if (is_installed() && !state.all_mapped) detail::end_thread_if_aborted(state);
 }

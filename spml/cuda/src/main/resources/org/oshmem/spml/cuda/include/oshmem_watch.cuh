@@ -1,4 +1,4 @@
-// Waits that a failed job ends, and faults that fail it.
+// Spin waits that give up when the job fails, and the reporting of faults, which makes the job fail.
 #pragma once
 
 #include "oshmem_state.cuh"
@@ -27,8 +27,9 @@ OSHMEM_FN void fail(const State& state, Fault fault, u64 first = 0, u64 second =
     end_thread();
 }
 
-// Spins until arrived(). False if the job has failed instead. A long wait tells the host whom it is for, which
-// awaited() gives as a world PE. Host memory is slow to reach, so both happen seldom.
+// Spins until arrived() is true, or returns false if the job fails first. A long wait tells the host which world PE it
+// is waiting for, as given by awaited(). Both the abort flag and that report are in host memory, which is slow to
+// reach, so they are touched only every so many spins.
 template <class Awaited, class Condition>
 OSHMEM_FN bool await(const State& state, Awaited awaited, Condition arrived) {
     u32 since = 0;
@@ -46,18 +47,20 @@ OSHMEM_FN bool await(const State& state, Awaited awaited, Condition arrived) {
     return true;
 }
 
-// For a call that a program may repeat until a peer answers.
+// For calls that a program may repeat in a polling loop of its own, which would otherwise outlive a failed job.
 OSHMEM_FN void end_thread_if_aborted(const State& state) {
     if (now_and_then() && is_aborted(state)) end_thread();
 }
 
-// A sync after waits. If one thread's was aborted all end, so that none goes on with data that never came.
+// Synchronizes the group after its threads have waited separately. If any thread's wait was aborted, all threads end,
+// so that none goes on with data that never came.
 template <class Group>
 OSHMEM_FN void rejoin(Group group, bool arrived) {
     if (!group.all(arrived)) end_thread();
 }
 
-// Publishes what this thread has done or heard of, to whoever reads the word with load_acquire.
+// Publishes this thread's earlier writes, and those of other threads that it has synchronized with. Pairs with a
+// load_acquire of the same word.
 OSHMEM_FN void store_release(const State& state, u64* word, u64 value) {
     memory_fence(state.many_gpus);
     store_relaxed(word, value);

@@ -3,7 +3,8 @@
 using namespace oshmem;
 using namespace oshmem::detail;
 
-// A launch takes longer with more parameters, so there are two sizes. A table that fits in neither is uploaded first.
+// The table of lanes and messages is passed in the kernel's parameter. A larger parameter makes a launch slower, so
+// there are two sizes. A table that fits in neither is uploaded to GPU memory first.
 template <int WORDS>
 struct WithTable {
     Exchange call;
@@ -20,7 +21,8 @@ extern "C" __global__ void __launch_bounds__(256, 2) exchange_many(const __grid_
     exchange(group.call, group.call.table ? group.call.table : group.words);
 }
 
-// Unlike a copy from the host, a kernel takes its data along into a graph.
+// Uploads part of a table. A graph captures a kernel's parameter by value, whereas a captured copy would read the
+// host's buffer again at each replay.
 struct Upload {
     u64* dest;
     u64 count;

@@ -1,9 +1,9 @@
-// A group of sends and receives, in one launch. The messages to or from one peer form a lane and go in order. Each
-// lane has warps of its own, all resident together, so no order of messages can deadlock.
+// Runs a group of sends and receives in one launch. The messages to one peer, or from one peer, form a lane and are
+// handled in order. Each lane has its own warps, and all are resident together, so no order of messages can deadlock.
 //
-// A lane's messages take numbered turns in a ring of slots at the receiver. A small message travels in its slot. A
-// large one sends its address, and the receiver's warps copy it once; or, if they cannot reach it, its chunks follow
-// in further slots, one for each warp in turn.
+// The receiver holds a ring of slots for each sender. Each use of a slot has a sequence number, called a turn. A small
+// message travels inside its slot. For a large one the slot carries the source's address, and the receiver's warps copy
+// straight from there. If they cannot reach the source, the sender copies it in chunks through the following slots.
 #pragma once
 
 #include "oshmem_cell.cuh"
@@ -16,13 +16,13 @@ namespace oshmem::detail {
 constexpr u32 EAGER_BYTES = 1024, TILE_ACCESSES = 8, CHUNK_BYTES = 2 * TILE_ACCESSES * 16 * WARP_LANES;
 
 struct Slot {
-    // The peer writes these four.
+    // The peer writes the fields from here to chunk.
     alignas(128) Cell header;
     u64 chunk_turn;
-    u64 taken_turn;  // of this PE's sends
+    u64 taken_turn;  // 1 + the last turn of this PE's sends that the peer has read from its slot of this index
     alignas(128) Cell cells[EAGER_BYTES / CELL_BYTES];
     u8 chunk[CHUNK_BYTES];
-    // The receiver's warps share these two.
+    // Counters that the receiver's warps share while they copy a large message.
     u64 arrivals, next_chunk;
 };
 
@@ -33,13 +33,15 @@ struct alignas(128) Pipe {
     };
 
     End ends[3];  // by Lane::Kind
-    // For a stream to wait on: messages that have come and are not yet taken, and minus the same for those sent.
+    // Counters for streams to wait on. waiting is the number of messages that have arrived and are not yet received.
+    // untaken is minus the number that this PE has sent and the peer has not yet received, so that a wait for "at least
+    // 0" ends when all have been.
     u64 waiting, untaken;
 
     OSHMEM_FN Slot& slot(u64 index) { return ((Slot*)(this + 1))[index]; }
 };
 
-// CudaPipes.java writes the lanes and then the messages, as 64-bit words.
+// ExchangeLaunch.java writes a table of all lanes, followed by all their messages.
 struct Lane {
     enum Kind : u32 { SEND, RECEIVE, COPY };
 
@@ -49,7 +51,7 @@ struct Lane {
 };
 
 struct Message {
-    // Where a receiver finds a large one.
+    // The forms of origin, which tells the receiver where a large message's data are.
     static constexpr u64 IN_CHUNKS = 0, ADDRESS = 1ull << 63, SLOT_SHIFT = 48;
 
     u8* local;
@@ -66,6 +68,7 @@ struct Exchange {
     u64 slots;  // a power of two
     u64 counts_messages;
     u64 lanes;
+    // Whether to copy with streaming loads and stores; see load_passing.
     u64 passing;
     const u64* table;  // null if the kernel's parameter holds it
 };
@@ -96,7 +99,8 @@ public:
             }
             turn_ += message->chunks();
         }
-        // Sources that were lent are free once every slot up to the last of them has been taken.
+        // The receiver reads a large message from this PE's memory, so the source may be reused only when the receiver
+        // has released every slot up to the last such message.
         if (index_ == 0 && !lends_past_the_launch()) {
             for (u64 back = 0; back < call_.slots && back < lent_until; back += WARP_LANES) {
                 u64 mine = back + warp_.rank();
@@ -113,7 +117,7 @@ public:
                 continue;
             }
             u64 origin = await_header(*message, turn);
-            // Pairs with the fence before the header, so that what the sender wrote is seen.
+            // Pairs with the fence before the header in post, so that the sender's writes to the source are visible.
             load_acquire(&mine(turn).header.low.low);
             if (origin != Message::IN_CHUNKS) {
                 const u8* source = locate(origin);
@@ -123,7 +127,8 @@ public:
             }
             if (is_last_to_count(&mine(turn).arrivals)) {
                 mine(turn).next_chunk = 0;
-                memory_fence(state_.many_gpus);  // the counts are 0 before the slot's next turn; pairs with await_taken
+                // Resets the counters before take lets the sender reuse the slot; pairs with await_taken.
+                memory_fence(state_.many_gpus);
                 take(turn, true);
             }
             if (origin == Message::IN_CHUNKS) receive_chunks(*message);
@@ -140,7 +145,7 @@ public:
         }
     }
 
-    // Turns count on in memory, not in the arguments, so a launch can be replayed.
+    // The turn counter lives in GPU memory, not in the arguments, so that a graph can replay the launch.
     OSHMEM_FN void finish() {
         if (is_last_to_count(&end().finished_warps)) {
             end().turns = turn_;
@@ -149,14 +154,15 @@ public:
     }
 
 private:
-    // counts_messages is 2 if the stream waits for the receivers after this launch.
+    // If counts_messages is 2, the stream waits after this launch until the receivers have read the large messages, so
+    // the kernel need not.
     OSHMEM_FN bool lends_past_the_launch() const { return call_.counts_messages == 2; }
 
     OSHMEM_FN Pipe::End& end() const { return lane_.mine->ends[lane_.kind]; }
     OSHMEM_FN Slot& mine(u64 turn) const { return lane_.mine->slot(turn & (call_.slots - 1)); }
     OSHMEM_FN Slot& theirs(u64 turn) const { return lane_.theirs->slot(turn & (call_.slots - 1)); }
 
-    // A cell is stale for 2^31 turns before its flag comes round again.
+    // Never 0, so that zeroed memory matches no turn. The same flag recurs only after 2^31 turns.
     static OSHMEM_FN u32 flag_of(u64 turn) { return (u32)turn << 1 | 1; }
 
     template <class Condition>
@@ -164,7 +170,8 @@ private:
         return await(state_, [&] { return (int)lane_.world_pe; }, arrived);
     }
 
-    // Acquire pairs with the store in take: the receiver has read the slot, and any source that it named.
+    // The acquire pairs with the store in take: the receiver has read the slot, and any source that the slot pointed
+    // to.
     OSHMEM_FN bool await_taken(u64 turn) const {
         return await_peer([&] { return load_acquire(&mine(turn).taken_turn) > turn; });
     }
@@ -212,6 +219,7 @@ private:
     OSHMEM_FN void receive_chunks(const Message& message) {
         for (u64 chunk = index_; chunk < message.chunks(); chunk += warps_) {
             u64 turn = turn_ + chunk;
+            // The acquire pairs with the store_release in send, which publishes the chunk.
             rejoin(warp_, await_peer([&] { return load_acquire(&mine(turn).chunk_turn) > turn; }));
             copy_chunk(message.local + chunk * CHUNK_BYTES, mine(turn).chunk, message, chunk);
             warp_.sync();
@@ -220,7 +228,8 @@ private:
         turn_ += message.chunks();
     }
 
-    // Says that the slot has been read. That takes no fence: the loads are over, since their data have been used.
+    // Tells the sender that the slot has been read. No fence is needed: the loads have finished, since their results
+    // have been used.
     OSHMEM_FN void take(u64 turn, bool is_message) const {
         store_relaxed(&theirs(turn).taken_turn, turn + 1);
         if (is_message && call_.counts_messages) {
@@ -246,15 +255,17 @@ private:
         }
     }
 
-    // Warps claim chunks as they get to them, since multiprocessors differ in speed. Returns the next.
+    // Copies one chunk, and returns the next for this warp. Warps claim chunks from a shared counter, since some
+    // multiprocessors are faster than others.
     OSHMEM_FN u64 copy_and_claim(u8* dest, const u8* source, const Message& message, u64 chunk, u64* claimed) const {
         u64 next = warp_.rank() == 0 ? count_up(claimed) : 0;
         copy_chunk(dest + chunk * CHUNK_BYTES, source + chunk * CHUNK_BYTES, message, chunk);
         return warps_ + from_first_lane(WARP_LANES, next);
     }
 
-    // True on one thread of the lane's last warp, which leaves the count at 0. A warp's loads are over when it counts,
-    // since its stores needed them, and a fence in every warp would cost bandwidth.
+    // True on one thread of the last of the lane's warps to get here, which resets the counter. There is no fence,
+    // which would cost bandwidth in every warp: a warp's loads have finished when it counts, since its stores depended
+    // on them.
     OSHMEM_FN bool is_last_to_count(u64* count) const {
         warp_.sync();
         if (warp_.rank() != 0 || (warps_ > 1 && count_up(count) != warps_ - 1)) return false;
@@ -270,7 +281,8 @@ private:
     u64 turn_;
 };
 
-// Blocks have whole warps. A lane's are spread over the blocks, so that no lane has only slow multiprocessors.
+// The block size must be a multiple of the warp size. A lane's warps are spread over the blocks, so that no lane runs
+// only on slow multiprocessors.
 OSHMEM_FN void exchange(const Exchange& call, const u64* table) {
     const Lane* lanes = (const Lane*)table;
     const Message* messages = (const Message*)(lanes + call.lanes);

@@ -1,12 +1,12 @@
-// The kernels behind the host's fills, strided transfers and signals. The driver has no 64-bit fill, limits its
-// pitches, and cannot add to a word.
+// The kernels for fills, strided copies and signals that the host enqueues. The driver's own operations will not do: it
+// has no 64-bit fill, limits the pitch of 2D copies, and cannot add to a word.
 #include "oshmem_shmem.cuh"
 #include "oshmem_transfer.cuh"
 
 using namespace oshmem;
 using namespace oshmem::detail;
 
-// The put is small or empty, so that one launch does both.
+// A put and then a signal, in one launch. The host copies a large put beforehand, and passes 0 bytes here.
 struct PutSignal {
     const State* state;
     u8* dest;
@@ -31,7 +31,7 @@ struct AwaitSignal {
 extern "C" __global__ void await_signal(const AwaitSignal wait) {
     follow_stream();
     u64 bias = wait.is_unsigned ? 0 : 1ull << 63;
-    // Acquire pairs with the sender's fence.
+    // The acquire pairs with the sender's fence in Route::signal_after.
     await(*wait.state, [] { return ANY_PE; },
           [&] { return compare(load_acquire(wait.word) ^ bias, (Cmp)wait.cmp, wait.value ^ bias); });
 }

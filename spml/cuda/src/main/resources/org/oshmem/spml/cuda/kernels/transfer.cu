@@ -1,4 +1,5 @@
-// The self-test that a transfer must pass, the kernel that follows each of a user's, and the transfers' own kernels.
+// The self-test that a transfer must pass, the kernel that completes a user's kernel's operations after it has ended,
+// and the transfers' own kernels.
 #define OSHMEM_TRANSFER_KERNELS
 #include "oshmem.cuh"
 
@@ -8,7 +9,7 @@ using namespace oshmem::detail;
 #define CHECK(condition) \
     if (!(condition)) return __LINE__
 
-// No byte of an operand is like another, so that a wrong order of bytes shows.
+// All bytes of an operand differ, so that a wrong byte order shows.
 template <class Word>
 OSHMEM_COLD u64 check_atomics(Route route, Target word) {
     const Word a = (Word)0x0807060504030201ull, b = (Word)0x1122334455667788ull;
@@ -47,7 +48,7 @@ OSHMEM_COLD u64 check_peer(Route route, Target theirs, u8* own) {
     return line != 0 ? line : check_atomics<u64>(route, theirs + 264);
 }
 
-// The state has one region, which it maps on no PE.
+// The state holds one region and maps it on no PE, so every operation goes through the transfer.
 extern "C" __global__ void self_test(const State* state, u64* verdict) {
     u8* region = state->regions[0].base;
     Located start(*state, region, 4096);

@@ -26,10 +26,10 @@ class LaunchTurnsTest {
                 return now.addAndGet(tick.get());
             },
             false);
-    private final LaunchTurns.Seat seat = turns.new Seat();
-    private final LaunchTurns.Seat other = turns.new Seat();
+    private final LaunchTurns.StreamTurns stream = turns.new StreamTurns();
+    private final LaunchTurns.StreamTurns other = turns.new StreamTurns();
 
-    private static boolean goesAlone(LaunchTurns.Seat who, boolean isKernel) {
+    private static boolean goesAlone(LaunchTurns.StreamTurns who, boolean isKernel) {
         long turn = who.enter(isKernel);
         who.leave(turn);
         assertThat(turn).isNotEqualTo(NO_TURN);
@@ -38,30 +38,32 @@ class LaunchTurnsTest {
 
     @Test
     void aStreamGoesAloneAtFirstAndAfterEveryPause() {
-        assertThat(goesAlone(seat, KERNEL)).isTrue();
+        assertThat(goesAlone(stream, KERNEL)).isTrue();
         for (int launch = 0; launch < 3; launch++) {
             now.addAndGet(KEPT_NANOS - 1);
-            assertThat(goesAlone(seat, KERNEL)).isFalse();
+            assertThat(goesAlone(stream, KERNEL)).isFalse();
         }
         assertThat(goesAlone(other, KERNEL)).isTrue();
         now.addAndGet(KEPT_NANOS);
-        assertThat(goesAlone(seat, KERNEL)).isTrue();
+        assertThat(goesAlone(stream, KERNEL)).isTrue();
     }
 
     @Test
     void copiesDoNotKeepTheKernelsQueue() {
-        assertThat(goesAlone(seat, COPY)).isTrue();
-        assertThat(goesAlone(seat, COPY)).isFalse();
-        assertThat(goesAlone(seat, KERNEL)).isTrue();
+        assertThat(goesAlone(stream, COPY)).isTrue();
+        assertThat(goesAlone(stream, COPY)).isFalse();
+        assertThat(goesAlone(stream, KERNEL)).isTrue();
     }
 
     @Test
     void oneThatMustBeAloneWaitsForThoseInsideAndGoesBeforeLaterOnes() throws Exception {
-        goesAlone(seat, KERNEL);
-        long inside = seat.enter(KERNEL);
-        assertThat(goesAlone(seat, KERNEL)).as("beside a launch in the driver").isFalse();
-        FutureTask<Long> alone = startWaiting(other), later = startWaiting(seat);
-        seat.leave(inside);
+        goesAlone(stream, KERNEL);
+        long inside = stream.enter(KERNEL);
+        assertThat(goesAlone(stream, KERNEL))
+                .as("beside a launch in the driver")
+                .isFalse();
+        FutureTask<Long> alone = startWaiting(other), later = startWaiting(stream);
+        stream.leave(inside);
         long turn = alone.get(10, TimeUnit.SECONDS);
         assertThat(StampedLock.isWriteLockStamp(turn)).isTrue();
         assertThat(later).isNotDone();
@@ -70,7 +72,7 @@ class LaunchTurnsTest {
     }
 
     /** One that waits keeps reading the clock. */
-    private FutureTask<Long> startWaiting(LaunchTurns.Seat who) throws InterruptedException {
+    private FutureTask<Long> startWaiting(LaunchTurns.StreamTurns who) throws InterruptedException {
         FutureTask<Long> entry = new FutureTask<>(() -> who.enter(KERNEL));
         Thread thread = Thread.ofPlatform().daemon().start(entry);
         for (int waited = 0; readings.getOrDefault(thread, 0) < 10; waited++) {
@@ -82,20 +84,20 @@ class LaunchTurnsTest {
 
     @Test
     void underTheSanitizerEveryLaunchGoesAloneAndQueriesTakeTurns() {
-        LaunchTurns.Seat sanitized = new LaunchTurns(now::get, true).new Seat();
+        LaunchTurns.StreamTurns sanitized = new LaunchTurns(now::get, true).new StreamTurns();
         assertThat(goesAlone(sanitized, KERNEL)).isTrue();
         assertThat(goesAlone(sanitized, KERNEL)).isTrue();
         assertThat(sanitized.enterToAsk()).matches(StampedLock::isReadLockStamp);
-        assertThat(seat.enterToAsk()).isEqualTo(NO_TURN);
+        assertThat(stream.enterToAsk()).isEqualTo(NO_TURN);
     }
 
     @Test
     void nobodyWaitsForEverForALaunchThatIsBlocked() {
-        long blocked = seat.enter(KERNEL);
+        long blocked = stream.enter(KERNEL);
         tick.set(PATIENCE_NANOS / 4);
         assertThat(other.enter(KERNEL)).isEqualTo(NO_TURN);
         other.leave(NO_TURN);
-        seat.leave(blocked);
+        stream.leave(blocked);
         assertThat(goesAlone(other, KERNEL)).isTrue();
     }
 }
