@@ -10,6 +10,8 @@ module org.oshmem {
     exports org.oshmem.spi;
     exports org.oshmem.runtime.mca to
             org.oshmem.tools;
+    exports org.oshmem.runtime.util to
+            org.oshmem.tools;
     exports org.oshmem.runtime to
             org.oshmem.tools;
 

@@ -1,8 +1,8 @@
 package org.oshmem;
 
 import java.lang.foreign.MemorySegment;
-import org.oshmem.runtime.LocalSpan;
-import org.oshmem.runtime.View;
+import org.oshmem.runtime.memory.AbstractSpan;
+import org.oshmem.runtime.memory.LocalSpan;
 
 /**
  * A range of the calling PE's own memory, with elements of one type. It is what calls take for their local side, such
@@ -13,7 +13,7 @@ import org.oshmem.runtime.View;
  *
  * @param <T> the element type's wrapper class, such as {@code Long}; elements are never boxed
  */
-public sealed interface Span<T> permits Symmetric, View {
+public sealed interface Span<T> permits Symmetric, AbstractSpan {
     /** Returns a view of a whole Java array. */
     static Span<Byte> of(byte[] array) {
         return ofBytes(MemorySegment.ofArray(array));

@@ -1,7 +1,7 @@
 package org.oshmem;
 
 import java.lang.foreign.MemorySegment;
-import org.oshmem.runtime.SymmetricArray;
+import org.oshmem.runtime.memory.SymmetricArray;
 
 /**
  * An array that all PEs have allocated together, or a slice of such an array. Each PE has its own elements, and the

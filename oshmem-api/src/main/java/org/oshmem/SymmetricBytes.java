@@ -1,6 +1,6 @@
 package org.oshmem;
 
-import org.oshmem.runtime.ByteArray;
+import org.oshmem.runtime.memory.ByteArray;
 
 /**
  * A {@link Symmetric} array of {@code byte}. These methods access the calling PE's own elements. On a device array,

@@ -1,6 +1,6 @@
 package org.oshmem;
 
-import org.oshmem.runtime.DoubleArray;
+import org.oshmem.runtime.memory.DoubleArray;
 
 /**
  * A {@link Symmetric} array of {@code double}. These methods access the calling PE's own elements. On a device array,

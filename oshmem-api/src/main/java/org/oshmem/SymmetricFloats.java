@@ -1,6 +1,6 @@
 package org.oshmem;
 
-import org.oshmem.runtime.FloatArray;
+import org.oshmem.runtime.memory.FloatArray;
 
 /**
  * A {@link Symmetric} array of {@code float}. These methods access the calling PE's own elements. On a device array,

@@ -1,6 +1,6 @@
 package org.oshmem;
 
-import org.oshmem.runtime.IntArray;
+import org.oshmem.runtime.memory.IntArray;
 
 /**
  * A {@link Symmetric} array of {@code int}. These methods access the calling PE's own elements. On a device array, each

@@ -1,6 +1,6 @@
 package org.oshmem;
 
-import org.oshmem.runtime.LongArray;
+import org.oshmem.runtime.memory.LongArray;
 
 /**
  * A {@link Symmetric} array of {@code long}. These methods access the calling PE's own elements. On a device array,

@@ -1,6 +1,6 @@
 package org.oshmem;
 
-import org.oshmem.runtime.ShortArray;
+import org.oshmem.runtime.memory.ShortArray;
 
 /**
  * A {@link Symmetric} array of {@code short}. These methods access the calling PE's own elements. On a device array,

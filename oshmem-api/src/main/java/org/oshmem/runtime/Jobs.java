@@ -9,51 +9,54 @@ import org.jspecify.annotations.Nullable;
 import org.oshmem.Shmem;
 import org.oshmem.ShmemBuilder;
 import org.oshmem.mca.McaException;
+import org.oshmem.runtime.bootstrap.EmbeddedBootstrap;
+import org.oshmem.runtime.bootstrap.ThreadJob;
 import org.oshmem.runtime.mca.Framework;
 import org.oshmem.runtime.mca.Registry;
+import org.oshmem.runtime.util.LauncherProperties;
+import org.oshmem.runtime.util.LibraryThread;
 import org.oshmem.spi.Bootstrap;
 import org.oshmem.spi.BootstrapComponent;
 
 /** Starts jobs and joins them. */
 public final class Jobs {
-    /** The system property in which {@code oshmem run} says how many processes it started. */
-    public static final String LAUNCHED_PES = "oshmem.launchedPes";
-
-    /** The system properties in which it passes on {@code --timeout}, and the time of day at which that ends. */
-    public static final String TIMEOUT_SECONDS = "oshmem.timeoutSeconds";
-
-    public static final String DEADLINE_MILLIS = "oshmem.deadlineMillis";
 
     /** The variables in which launchers say how many tasks they started. */
     private static final List<String> TASK_COUNTS = List.of("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS");
 
     /** Which PE a thread is, in a job of threads. Threads that a PE starts belong to it too. */
-    private static final InheritableThreadLocal<@Nullable Seat> THREAD_SEAT = new InheritableThreadLocal<>();
+    private static final InheritableThreadLocal<@Nullable PeSlot> THREAD_SLOT = new InheritableThreadLocal<>();
 
     /** With no launcher, each thread's init makes a job of its own. */
-    private static final ThreadLocal<Seat> SOLO_SEAT = ThreadLocal.withInitial(Seat::new);
+    private static final ThreadLocal<PeSlot> SOLO_SLOT = ThreadLocal.withInitial(PeSlot::new);
 
     /** Which PE this process is, under a launcher. */
-    private static final Seat PROCESS_SEAT = new Seat();
+    private static final PeSlot PROCESS_SLOT = new PeSlot();
 
     private Jobs() {}
 
-    public static Pe init() {
-        Seat seat = THREAD_SEAT.get();
-        Bootstrap member = seat == null ? null : seat.member();
-        if (seat != null && member != null) {
-            return seat.join(Registry.load(seat.parameters), () -> member);
+    public static Shmem init() {
+        return joinJob();
+    }
+
+    private static RuntimeShmem joinJob() {
+        PeSlot slot = THREAD_SLOT.get();
+        Bootstrap member = slot == null ? null : slot.member();
+        if (slot != null && member != null) {
+            return slot.join(Registry.load(slot.parameters), () -> member);
         }
         Registry registry = Registry.load();
         List<Registry.Answer<Bootstrap>> answers = registry.query(Framework.BOOTSTRAP, BootstrapComponent::query);
         if (!answers.isEmpty() && !answers.getFirst().offer().isDeclined()) {
-            return PROCESS_SEAT.join(registry, answers.getFirst().offer()::take);
+            return PROCESS_SLOT.join(
+                    registry,
+                    () -> LibraryThread.adoptingThreads(answers.getFirst().offer()::take));
         }
         refuseToRunAloneAmongMany(answers);
-        return SOLO_SEAT.get().join(registry, () -> new ThreadJob(1, true).member(0));
+        return SOLO_SLOT.get().join(registry, () -> new ThreadJob(1, true).member(0));
     }
 
-    public static Pe join(int rank, int size, ShmemBuilder.AllGather gather, Map<String, String> parameters) {
+    public static Shmem join(int rank, int size, ShmemBuilder.AllGather gather, Map<String, String> parameters) {
         return Pe.start(Registry.load(parameters), new EmbeddedBootstrap(rank, size, gather));
     }
 
@@ -70,7 +73,7 @@ public final class Jobs {
     }
 
     private static void refuseToRunAloneAmongMany(List<Registry.Answer<Bootstrap>> answers) {
-        if (Integer.getInteger(LAUNCHED_PES, 1) > 1) {
+        if (Integer.getInteger(LauncherProperties.LAUNCHED_PES, 1) > 1) {
             throw new McaException(
                     "oshmem run started this PE, but no bootstrap may join it to the others " + answers + ".");
         }
@@ -86,20 +89,20 @@ public final class Jobs {
     }
 
     public static boolean isInitialized() {
-        Seat seat = THREAD_SEAT.get();
-        if (seat != null && seat.member() != null) {
-            return seat.occupant() != null;
+        PeSlot slot = THREAD_SLOT.get();
+        if (slot != null && slot.member() != null) {
+            return slot.occupant() != null;
         }
-        return PROCESS_SEAT.occupant() != null || SOLO_SEAT.get().occupant() != null;
+        return PROCESS_SLOT.occupant() != null || SOLO_SLOT.get().occupant() != null;
     }
 
     public static void run(Shmem.Program program) {
         requireNonNull(program, "program");
-        try (Pe pe = init()) {
+        try (RuntimeShmem pe = joinJob()) {
             try {
                 program.run(pe);
             } catch (Throwable thrown) {
-                throw pe.health().failBecauseOf(thrown);
+                throw pe.lifecycle.health.failBecauseOf(thrown);
             }
         }
     }
@@ -124,9 +127,9 @@ public final class Jobs {
             throw new IllegalArgumentException("run: nPes is " + nPes + "; it must be from 1 to " + PeThreads.MAX_PES);
         }
         Registry.load(parameters); // a bad setting is the caller's error, not a failure of some PE
-        new PeThreads(nPes, parameters).run(seat -> {
-            THREAD_SEAT.set(seat);
-            main.accept(requireNonNull(seat.member()).rank());
+        new PeThreads(nPes, parameters).run(slot -> {
+            THREAD_SLOT.set(slot);
+            main.accept(requireNonNull(slot.member()).rank());
         });
     }
 }

@@ -10,6 +10,9 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.JobFailedException;
+import org.oshmem.runtime.bootstrap.ThreadJob;
+import org.oshmem.runtime.health.Failure;
+import org.oshmem.runtime.util.Log;
 
 /** Starts the threads of a {@link ThreadJob} and sees them end. */
 final class PeThreads {
@@ -19,14 +22,6 @@ final class PeThreads {
     private static final Duration NOTICE = Duration.ofMillis(200);
 
     private static final Duration GRACE = Duration.ofSeconds(3);
-
-    /** The thread that runs a PE's main program. A daemon, so that one which ignores a failure cannot keep the JVM alive. */
-    static final class PeThread extends Thread {
-        private PeThread(int rank, Runnable body) {
-            super(body, "oshmem-pe-" + rank);
-            setDaemon(true);
-        }
-    }
 
     private final int size;
     private final Map<String, String> parameters;
@@ -43,11 +38,14 @@ final class PeThreads {
         this.running = new CountDownLatch(size);
     }
 
-    void run(Consumer<Seat> main) {
+    void run(Consumer<PeSlot> main) {
+        job.enrol(Thread.currentThread(), ThreadJob.STARTER);
         List<Thread> threads = new ArrayList<>();
         for (int rank = 0; rank < size; rank++) {
             int me = rank;
-            Thread thread = new PeThread(me, () -> runPe(me, main));
+            Thread thread = new Thread(() -> runPe(me, main), "oshmem-pe-" + me);
+            thread.setDaemon(true); // so that one which ignores a failure cannot keep the JVM alive
+            job.enrol(thread, me);
             threads.add(thread);
             try {
                 thread.start();
@@ -68,11 +66,11 @@ final class PeThreads {
         }
     }
 
-    private void runPe(int rank, Consumer<Seat> main) {
-        Seat seat = new Seat(job.member(rank), parameters);
+    private void runPe(int rank, Consumer<PeSlot> main) {
+        PeSlot slot = new PeSlot(job.member(rank), parameters);
         try {
-            main.accept(seat);
-            if (seat.occupant() != null) {
+            main.accept(slot);
+            if (slot.occupant() != null) {
                 job.abort(rank, "PE " + rank + " ended without closing its Shmem");
             }
         } catch (Throwable e) {
@@ -82,11 +80,11 @@ final class PeThreads {
             thrown.set(rank, isEcho ? null : original);
             job.abort(rank, Failure.thrownBy(rank, original).reason());
         } finally {
-            Pe abandoned = seat.occupant();
+            RuntimeShmem abandoned = slot.occupant();
             if (abandoned != null) {
-                abandoned.release();
+                abandoned.lifecycle.release();
             }
-            seat.vacate();
+            slot.vacate();
             job.ended(rank);
             running.countDown();
         }

@@ -125,7 +125,8 @@ public interface Spml extends AutoCloseable {
 
     /**
      * Does a small {@link #get} from a region that the peer may already have freed. In that case it must not fail, but
-     * may read old data or zeros. The runtime uses it for diagnosis, as when it asks which call a peer is in.
+     * may read old data or zeros. After a {@link #quiet}, it returns only once this context's earlier
+     * {@link #post}s to that PE have arrived. Deadlock detection uses that to prove that nothing is still on its way.
      */
     default void peek(Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe) {
         get(dest, destOffset, source, sourceOffset, bytes, pe);

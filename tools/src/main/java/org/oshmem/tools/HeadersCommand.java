@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.oshmem.ShmemException;
-import org.oshmem.runtime.DeviceHeaders;
+import org.oshmem.runtime.mca.DeviceHeaders;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
 import org.oshmem.mca.Component;
 import org.oshmem.mca.Param;
-import org.oshmem.runtime.Bytes;
-import org.oshmem.runtime.Selection;
+import org.oshmem.runtime.util.ByteSizes;
+import org.oshmem.runtime.mca.Selection;
 import org.oshmem.runtime.mca.Framework;
 import org.oshmem.runtime.mca.ImaginedTeam;
 import org.oshmem.runtime.mca.Parameter;
@@ -100,7 +100,7 @@ final class InfoReport {
 
     private static String withSizes(Selection.Choice choice) {
         long max = choice.candidate().maxBytes();
-        return choice + (max == Long.MAX_VALUE ? "" : " up to " + Bytes.format(max));
+        return choice + (max == Long.MAX_VALUE ? "" : " up to " + ByteSizes.format(max));
     }
 
     private static String parsableRow(MemorySpace space, Collective collective, Selection.Row row) {
@@ -111,7 +111,7 @@ final class InfoReport {
 
     private static String readableRow(Collective collective, Selection.Row row) {
         String sizes = row.maxBytes() != Long.MAX_VALUE
-                ? "up to " + Bytes.format(row.maxBytes())
+                ? "up to " + ByteSizes.format(row.maxBytes())
                 : row.minBytes() == 0 ? "any size" : "above";
         List<String> inLine = row.inLine().stream()
                 .map(choice -> choice + " (" + choice.priority() + ")")

@@ -2,6 +2,8 @@ package org.oshmem.itests.release;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noFields;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
@@ -67,6 +69,48 @@ class ArchitectureTest {
         assertThat(MODULES.find(module).orElseThrow().descriptor().requires())
                 .map(ModuleDescriptor.Requires::name)
                 .containsExactlyInAnyOrder((allowed + " java.base").split(" "));
+    }
+
+    /** The packages are named from the top layer down, after the root itself. An order leaves no room for a cycle. */
+    @ParameterizedTest
+    @CsvSource({
+        "org.oshmem.runtime,team device message collective access memory stall monitor transport bootstrap waiting health mca reduce util",
+        "org.oshmem.spml.cuda,stream memory driver compile"
+    })
+    void eachPackageUsesOnlyThoseBelowIt(String root, String order) {
+        List<String> layers = Stream.concat(Stream.of(root), Stream.of(order.split(" ")).map(name -> root + "." + name))
+                .toList();
+        assertThat(CLASSES.stream().map(JavaClass::getPackageName).filter(name -> name.startsWith(root)).distinct())
+                .containsExactlyInAnyOrderElementsOf(layers);
+        for (int layer = 1; layer < layers.size(); layer++) {
+            noClasses()
+                    .that()
+                    .resideInAPackage(layers.get(layer))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(layers.subList(0, layer).toArray(String[]::new))
+                    .check(CLASSES);
+        }
+        slices().matching(root + ".(*)").should().beFreeOfCycles().check(CLASSES);
+    }
+
+    @Test
+    void noPartHoldsThePeThatAssemblesIt() {
+        noFields().should().haveRawType("org.oshmem.runtime.Pe").check(CLASSES);
+    }
+
+    @Test
+    void inTheRuntimeOnlyTheDevicePackageCallsAGpu() {
+        noClasses()
+                .that()
+                .resideInAPackage("org.oshmem.runtime..")
+                .and()
+                .resideOutsideOfPackage("org.oshmem.runtime.device")
+                .should()
+                .accessTargetWhere(DescribedPredicate.describe(
+                        "the owner is a GPU or a transfer",
+                        access -> access.getTargetOwner().getName().matches("org\\.oshmem\\.spi\\.(Gpu.*|Transfer)")))
+                .check(CLASSES);
     }
 
     @Test
@@ -164,7 +208,7 @@ class ArchitectureTest {
                 .that()
                 .resideOutsideOfPackage("org.oshmem.tools..")
                 .and()
-                .doNotHaveFullyQualifiedName("org.oshmem.runtime.ThreadJob$Member")
+                .doNotHaveFullyQualifiedName("org.oshmem.runtime.bootstrap.ThreadJob$Member")
                 .should()
                 .callMethod(System.class, "exit", int.class)
                 .check(CLASSES);

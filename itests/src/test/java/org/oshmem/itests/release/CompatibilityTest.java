@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.oshmem.itests.support.Run;
-import org.oshmem.runtime.DeviceHeaders;
+import org.oshmem.runtime.mca.DeviceHeaders;
 import org.oshmem.runtime.mca.Registry;
 
 /**

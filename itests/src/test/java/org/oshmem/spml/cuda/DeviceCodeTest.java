@@ -22,7 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.oshmem.itests.support.Run;
-import org.oshmem.runtime.DeviceHeaders;
+import org.oshmem.runtime.mca.DeviceHeaders;
 import org.oshmem.runtime.mca.Registry;
 import org.oshmem.spml.cuda.compile.KernelSource;
 import org.oshmem.spml.cuda.stream.KernelFault;

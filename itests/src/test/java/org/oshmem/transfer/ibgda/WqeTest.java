@@ -5,7 +5,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.oshmem.itests.support.Needs;
-import org.oshmem.runtime.DeviceHeaders;
+import org.oshmem.runtime.mca.DeviceHeaders;
 import org.oshmem.runtime.mca.Registry;
 import org.oshmem.spml.cuda.HostThreads;
 

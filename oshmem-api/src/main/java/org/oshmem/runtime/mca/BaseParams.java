@@ -25,7 +25,7 @@ public final class BaseParams {
             .level(Level.USER_DETAIL)
             .sameOnAllPes()
             .help(
-                    "Fails a job whose PEs wait for each other in a ring. Turn it off if a thread that is older than the job will end such a wait.");
+                    "Fails a job once it is proved that PEs wait for each other, or for a PE that has left. If false, such a stall is only reported.");
 
     public static final Param<Boolean> CHECK = Param.bool("check", false)
             .level(Level.USER_BASIC)

@@ -3,7 +3,7 @@ package org.oshmem.tools.bench;
 import java.util.Locale;
 import org.oshmem.Allocator;
 import org.oshmem.Shmem;
-import org.oshmem.runtime.Bytes;
+import org.oshmem.runtime.util.ByteSizes;
 
 /** The program that each PE of {@code oshmem bench} runs. It measures every row, and PE 0 prints the table. */
 public final class BenchProgram {
@@ -54,7 +54,7 @@ public final class BenchProgram {
                                         Locale.ROOT,
                                         "%-18s %10s %4d %,14.1f",
                                         kind.name(),
-                                        Bytes.format(bytes),
+                                        ByteSizes.format(bytes),
                                         shmem.nPes(),
                                         nanos));
             }

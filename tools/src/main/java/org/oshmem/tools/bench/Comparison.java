@@ -7,7 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 import org.oshmem.Shmem;
 import org.oshmem.ShmemException;
-import org.oshmem.runtime.Bytes;
+import org.oshmem.runtime.util.ByteSizes;
 import org.oshmem.spi.Collective;
 
 /** {@code oshmem bench --compare}: prints each algorithm's time and its speedup over the first one. */
@@ -80,7 +80,7 @@ final class Comparison {
         boolean isFirst = own == first;
         return line(
                 isFirst ? kind.name() : "",
-                isFirst ? Bytes.format(bytes) : "",
+                isFirst ? ByteSizes.format(bytes) : "",
                 algorithm,
                 String.format(Locale.ROOT, "%,.1f", nanos),
                 isFirst ? "" : ratio);

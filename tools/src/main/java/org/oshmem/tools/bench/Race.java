@@ -10,7 +10,7 @@ import org.oshmem.Allocator;
 import org.oshmem.MemorySpace;
 import org.oshmem.Shmem;
 import org.oshmem.Team;
-import org.oshmem.runtime.Tuning;
+import org.oshmem.runtime.AlgorithmTrials;
 
 /**
  * Times several algorithms for one collective and size. They alternate, on the same arrays, so that noise affects them
@@ -20,7 +20,7 @@ final class Race implements AutoCloseable {
     /** What all the races of a job share. */
     static final class Track {
         final Shmem shmem;
-        final Tuning tuning;
+        final AlgorithmTrials tuning;
         final Stopwatch stopwatch;
 
         private final Allocator allocator;
@@ -29,7 +29,7 @@ final class Race implements AutoCloseable {
         Track(Shmem shmem, boolean device) {
             this.shmem = shmem;
             this.allocator = device ? shmem.device() : shmem;
-            this.tuning = new Tuning(shmem, device ? MemorySpace.DEVICE : MemorySpace.HOST);
+            this.tuning = new AlgorithmTrials(shmem, device ? MemorySpace.DEVICE : MemorySpace.HOST);
             this.stopwatch = new Stopwatch(shmem);
         }
     }

@@ -8,7 +8,7 @@ import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
-import org.oshmem.runtime.Bytes;
+import org.oshmem.runtime.util.ByteSizes;
 import org.oshmem.runtime.mca.Framework;
 import org.oshmem.runtime.mca.Parameter;
 import org.oshmem.runtime.mca.Rule;
@@ -75,7 +75,7 @@ final class TuneFile {
                 "%.2f times as fast as %s%s",
                 verdict.speedup(),
                 verdict.usual(),
-                verdict.bytes() == 0 ? "" : " at " + Bytes.format(verdict.bytes()));
+                verdict.bytes() == 0 ? "" : " at " + ByteSizes.format(verdict.bytes()));
     }
 
     private static long start(List<Verdict> verdicts, int at) {

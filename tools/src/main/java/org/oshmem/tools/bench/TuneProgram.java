@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import org.oshmem.MemorySpace;
 import org.oshmem.Shmem;
-import org.oshmem.runtime.Bytes;
+import org.oshmem.runtime.util.ByteSizes;
 import org.oshmem.spi.Collective;
 
 /**
@@ -61,7 +61,7 @@ public final class TuneProgram {
             List<TuneFile.Verdict> verdicts = new ArrayList<>();
             for (long bytes : kind.getValue().sizesAmong(plan.sizes())) {
                 if (plan.onTerminal() || verdicts.isEmpty()) {
-                    showProgress(done, total, kind.getKey() + (plan.onTerminal() ? " " + Bytes.format(bytes) : ""));
+                    showProgress(done, total, kind.getKey() + (plan.onTerminal() ? " " + ByteSizes.format(bytes) : ""));
                 }
                 verdicts.add(judge(kind.getKey(), kind.getValue(), bytes));
                 done++;

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.oshmem.runtime.Jobs;
+import org.oshmem.runtime.util.LauncherProperties;
 import org.oshmem.tools.pe.PeMain;
 
 /**
@@ -70,7 +71,7 @@ public record JobPlan(
 
     List<String> command(Path folder, int process) throws IOException {
         List<String> command = jvmCommand();
-        command.add("-D" + Jobs.LAUNCHED_PES + "=" + processes());
+        command.add("-D" + LauncherProperties.LAUNCHED_PES + "=" + processes());
         command.add(PeMain.class.getName());
         command.addAll(new PeMain.Start(folder, process, nPes, threads, tagOutput, program.mainClass(), arguments)
                 .toArguments());
@@ -89,8 +90,8 @@ public record JobPlan(
         command.add("-XX:-UsePerfData"); // its file would outlive a killed PE
         command.addAll(startupCache());
         if (timeoutSeconds != 0) {
-            command.add("-D" + Jobs.TIMEOUT_SECONDS + "=" + timeoutSeconds);
-            command.add("-D" + Jobs.DEADLINE_MILLIS + "=" + deadlineMillis());
+            command.add("-D" + LauncherProperties.TIMEOUT_SECONDS + "=" + timeoutSeconds);
+            command.add("-D" + LauncherProperties.DEADLINE_MILLIS + "=" + deadlineMillis());
         }
         command.addAll(jvmOptions);
         command.addAll(List.of("-cp", own.plus(program.classPath()).toString()));

@@ -18,6 +18,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.JobFailedException;
+import org.oshmem.runtime.util.LibraryThread;
 import org.oshmem.spi.Bootstrap;
 
 /** The bootstrap of a process that {@code oshmem run} started. It halts the process if the launcher dies. */
@@ -28,7 +29,7 @@ final class LauncherLink implements Bootstrap {
     private final Wire wire;
 
     /** All sends go through this thread: an interrupt of a sender would close the channel. */
-    private final ExecutorService sender = Executors.newSingleThreadExecutor(daemon("oshmem-launcher-out"));
+    private final ExecutorService sender = Executors.newSingleThreadExecutor(work -> new LibraryThread("oshmem-launcher-out", work));
 
     private final Queue<List<byte[]>> gathered = new ArrayDeque<>();
     private final BlockingQueue<List<Integer>> missing = new LinkedBlockingQueue<>();
@@ -46,7 +47,7 @@ final class LauncherLink implements Bootstrap {
             LauncherLink link = new LauncherLink(start, wire);
             link.send(Wire.Kind.HELLO, start.rank(), new byte[0]);
             wire.receive();
-            daemon("oshmem-launcher-in").newThread(link::listen).start();
+            new LibraryThread("oshmem-launcher-in", link::listen).start();
             ofThisProcess = start.threads() ? null : link;
             return link;
         } catch (IOException e) {
@@ -59,9 +60,7 @@ final class LauncherLink implements Bootstrap {
         return ofThisProcess;
     }
 
-    private static ThreadFactory daemon(String name) {
-        return Thread.ofPlatform().name(name).daemon().factory();
-    }
+    
 
     private void listen() {
         try {

@@ -38,11 +38,11 @@ public final class CudaComponent implements SpmlComponent {
             .sameOnAllPes()
             .help(
                     "Where calls from the host wait for peers: in a kernel, or in the stream. auto takes the stream if processes share a GPU.");
-    private static final Param<Integer> PATIENCE = Param.integer("patience", 10)
+    private static final Param<Integer> PATIENCE = Param.integer("patience", 0)
             .range(0, 1_000_000)
             .level(Level.USER_DETAIL)
             .help(
-                    "Seconds after which waits on words fail the job, once some PE has left and all others are in such waits. 0 is never.");
+                    "The most seconds that a PE's own GPU work takes to end a wait on a GPU word; 0 for no limit. With a limit, such waits fail the job once some PE has left and all others are in them.");
     private static final Param<Integer> PIPE_SLOTS = Param.integer("pipe_slots", 64)
             .range(2, 4096)
             .level(Level.TUNER_DETAIL)

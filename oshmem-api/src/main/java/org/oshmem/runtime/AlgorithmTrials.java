@@ -1,0 +1,63 @@
+package org.oshmem.runtime;
+
+import java.util.Comparator;
+import java.util.List;
+import org.oshmem.MemorySpace;
+import org.oshmem.Shmem;
+import org.oshmem.Team;
+import org.oshmem.runtime.mca.Registry;
+import org.oshmem.runtime.mca.Rule;
+import org.oshmem.runtime.mca.Selection;
+import org.oshmem.runtime.team.RuntimeTeam;
+import org.oshmem.spi.Collective;
+
+/** What the tools need to time one algorithm against another within one job. */
+public final class AlgorithmTrials {
+    private final RuntimeTeam world;
+    private final MemorySpace space;
+    private final Registry registry;
+    private final Selection withoutRules;
+
+    /** For device arrays, the device must be open. */
+    public AlgorithmTrials(Shmem shmem, MemorySpace space) {
+        this.world = (RuntimeTeam) shmem.world();
+        this.space = space;
+        this.registry = world.registry();
+        this.withoutRules = new Selection(registry, List.of(), world.core, space);
+    }
+
+    public Registry registry() {
+        return registry;
+    }
+
+    public int hosts() {
+        return Selection.hostsOf(world.core);
+    }
+
+    /** The algorithms that serve a call. The first is the one that it gets if there is no rule. */
+    public List<String> offers(Collective collective, long bytes) {
+        return withoutRules.offers(collective).stream()
+                .filter(choice -> Selection.serves(choice, bytes))
+                .sorted(Comparator.comparing(choice -> choice.candidate().isOnRequest()))
+                .map(Selection.Choice::toString)
+                .distinct()
+                .toList();
+    }
+
+    private List<Rule> rules(String use) {
+        return registry.parseRules("space=" + space + " use=" + use, "the command line");
+    }
+
+    /** Whether a rule that says {@code use} would decide such a call. */
+    public boolean serves(String use, Collective collective, long bytes) {
+        Rule rule = rules(use).getFirst();
+        return withoutRules.offers(collective).stream()
+                .anyMatch(choice ->
+                        Selection.serves(choice, bytes) && rule.names(choice.component(), choice.candidate()));
+    }
+
+    /** A team of all PEs, with a rule that says {@code use}. Collective. */
+    public Team teamUsing(String use) {
+        return world.copyWith(rules(use));
+    }
+}

@@ -1,0 +1,60 @@
+package org.oshmem.runtime.bootstrap;
+
+import java.util.List;
+import java.util.Set;
+import org.oshmem.mca.McaException;
+import org.oshmem.runtime.mca.Parameter;
+import org.oshmem.runtime.mca.Registry;
+import org.oshmem.runtime.util.Hash;
+
+/** Compares the settings that must be equal on all PEs. */
+public final class SettingsCheck {
+    private SettingsCheck() {}
+
+    private static String sharedSettings(Registry registry) {
+        StringBuilder text = new StringBuilder();
+        for (Parameter parameter : registry.parameters()) {
+            if (parameter.declaration().isSameOnAllPes()) {
+                text.append(parameter.name())
+                        .append(" = ")
+                        .append(parameter.value().toString().replace("; ", "\n" + parameter.name() + " = "))
+                        .append('\n');
+            }
+        }
+        return text.toString();
+    }
+
+    public static void require(SetupGather gather, Registry registry) {
+        String mine = sharedSettings(registry);
+        // The text itself is gathered only to say what differs: every PE would get every PE's.
+        if (Set.copyOf(gather.allGather(
+                                Long.toHexString(mine.chars().asLongStream().reduce(0, Hash::of))))
+                        .size()
+                == 1) {
+            return;
+        }
+        List<String> all = gather.allGather(mine);
+        for (int pe = 1; pe < all.size(); pe++) {
+            if (!all.get(pe).equals(all.getFirst())) {
+                throw new McaException(
+                        "Settings that must be equal on all PEs differ: PE 0 has " + onlyIn(all.getFirst(), all.get(pe))
+                                + ", but PE " + pe + " has " + onlyIn(all.get(pe), all.getFirst()) + ".");
+            }
+        }
+    }
+
+    /** Refuses a nested init whose settings differ from those that the job runs with. */
+    public static void requireSame(Registry running, Registry nested) {
+        String outer = sharedSettings(running);
+        String inner = sharedSettings(nested);
+        if (!outer.equals(inner)) {
+            throw new McaException("A nested Shmem.init asks for " + onlyIn(inner, outer) + ", but the job runs with "
+                    + onlyIn(outer, inner) + ".");
+        }
+    }
+
+    private static List<String> onlyIn(String settings, String others) {
+        Set<String> common = Set.copyOf(others.lines().toList());
+        return settings.lines().filter(line -> !common.contains(line)).toList();
+    }
+}

@@ -1,0 +1,225 @@
+package org.oshmem.runtime.collective;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.MemorySpace;
+import org.oshmem.ShmemException;
+import org.oshmem.mca.McaException;
+import org.oshmem.runtime.bootstrap.SetupGather;
+import org.oshmem.runtime.mca.Selection;
+import org.oshmem.runtime.transport.SymmetricRegion;
+import org.oshmem.runtime.transport.Transports;
+import org.oshmem.runtime.util.ByteSizes;
+import org.oshmem.spi.Algorithm;
+import org.oshmem.spi.AlgorithmContext;
+import org.oshmem.spi.Candidate;
+import org.oshmem.spi.Collective;
+import org.oshmem.spi.Gpu;
+import org.oshmem.spi.Group;
+import org.oshmem.spi.Region;
+import org.oshmem.spi.Segments;
+import org.oshmem.spi.Spml;
+import org.oshmem.spi.Waiter;
+
+/** A team's algorithms for one memory space, with their scratch memory. A call is a lookup by collective and size. */
+public final class AlgorithmTable {
+    /** One row of the table. Rows of a collective are linked in rising order of size. */
+    public record Entry(
+            long maxBytes,
+            Algorithm algorithm,
+            boolean streamOrdered,
+            @Nullable Entry larger) {}
+
+    /** What is needed to make a team's algorithms. {@link AlgorithmTables#create} says more. */
+    record Tools(
+            Group group,
+            Spml spml,
+            Waiter waiter,
+            SetupGather control,
+            Transports transports,
+            Consumer<SymmetricRegion> scratchOwner,
+            Supplier<Gpu> gpu,
+            BiFunction<Selection.Choice, Algorithm, Algorithm> wrapper) {}
+
+    private final Tools tools;
+    private final MemorySpace space;
+    private final Selection selection;
+    private final IdentityHashMap<Selection.Choice, Algorithm> algorithms = new IdentityHashMap<>();
+    private final Entry[] smallest = new Entry[Collective.all().size()];
+
+    /**
+     * Collective on the team.
+     *
+     * @throws McaException on every member, if they chose differently or an algorithm cannot be made
+     */
+    AlgorithmTable(Selection selection, MemorySpace space, Tools tools) {
+        this.tools = tools;
+        this.space = space;
+        this.selection = selection;
+        byte[] fingerprint = Long.toString(selection.fingerprint()).getBytes(UTF_8);
+        int next = (tools.group().myPe() + 1) % tools.group().nPes();
+        byte[] theirs =
+                tools.control().gatherFrom(new int[] {next}, fingerprint).get(next);
+        if (tools.control().anyOf(!Arrays.equals(fingerprint, theirs))) {
+            throw new McaException(
+                    "The PEs chose different scoll algorithms; give them the same plugins and settings. This PE has "
+                            + selection.choices() + ".");
+        }
+        String problem = create(false);
+        problem = problem != null ? problem : create(true);
+        if (problem != null) {
+            throw new McaException(problem);
+        }
+        for (Collective collective : Collective.in(space)) {
+            Entry entry = null;
+            for (Selection.Row row : selection.rows(collective).reversed()) {
+                entry = entry(collective, row, entry);
+            }
+            smallest[collective.index()] = requireNonNull(entry);
+        }
+    }
+
+    /** Makes the algorithms of one kind. Their scratch shares a region: on the GPU if they are stream-ordered. */
+    private @Nullable String create(boolean streamOrdered) {
+        Map<Selection.Choice, Long> offsets = new LinkedHashMap<>();
+        Map<Object, Long> blocks = new HashMap<>();
+        long bytes = 0;
+        for (Selection.Choice choice : selection.choices()) {
+            Candidate candidate = choice.candidate();
+            if (candidate.isStreamOrdered() == streamOrdered) {
+                Object block =
+                        candidate.sharesScratch() ? List.of(choice.component(), candidate.scratchBytes()) : choice;
+                if (blocks.putIfAbsent(block, bytes) == null) {
+                    bytes += ByteSizes.roundUp(candidate.scratchBytes(), Segments.FLAG_SPACING);
+                }
+                offsets.put(choice, requireNonNull(blocks.get(block)));
+            }
+        }
+        if (offsets.isEmpty()) {
+            return null;
+        }
+        SymmetricRegion scratch = tools.transports()
+                .get(streamOrdered ? space : MemorySpace.HOST)
+                .createRegion(tools.control(), ByteSizes.roundUp(Math.max(bytes, 1), ByteSizes.PAGE));
+        tools.scratchOwner().accept(scratch);
+        String problem = null;
+        for (Map.Entry<Selection.Choice, Long> offset : offsets.entrySet()) {
+            Selection.Choice choice = offset.getKey();
+            try {
+                algorithms.put(choice, choice.candidate().create(new Workbench(choice, scratch, offset.getValue())));
+            } catch (ShmemException e) {
+                problem = "scoll " + choice + ": " + e.getMessage();
+                break;
+            }
+        }
+        return tools.control().firstProblem(problem);
+    }
+
+    private Entry entry(Collective collective, Selection.Row row, @Nullable Entry larger) {
+        if (!row.inLine().isEmpty()) {
+            Selection.Choice winner = row.inLine().getFirst();
+            return new Entry(
+                    row.maxBytes(),
+                    tools.wrapper().apply(winner, requireNonNull(algorithms.get(winner))),
+                    winner.candidate().isStreamOrdered(),
+                    larger);
+        }
+        String message = "No scoll component offers " + collective + " for " + space + " arrays"
+                + (row.minBytes() == 0 ? "" : " from " + ByteSizes.format(row.minBytes())) + "; declined: "
+                + selection.refusals() + ".";
+        if (space == MemorySpace.HOST) {
+            throw new McaException(message);
+        }
+        return new Entry(
+                row.maxBytes(),
+                _ -> {
+                    throw new McaException(message);
+                },
+                false,
+                larger);
+    }
+
+    public Entry lookUp(Collective collective, long bytes) {
+        Entry entry = smallest[collective.index()];
+        while (bytes > entry.maxBytes()) {
+            entry = requireNonNull(entry.larger());
+        }
+        return entry;
+    }
+
+    private final class Workbench implements AlgorithmContext {
+        private final Selection.Choice choice;
+        private final Region scratch;
+        private final long scratchOffset;
+
+        Workbench(Selection.Choice choice, Region scratch, long scratchOffset) {
+            this.choice = choice;
+            this.scratch = scratch;
+            this.scratchOffset = scratchOffset;
+        }
+
+        @Override
+        public Group group() {
+            return tools.group();
+        }
+
+        @Override
+        public Spml spml() {
+            return tools.spml();
+        }
+
+        @Override
+        public Waiter waiter() {
+            return tools.waiter();
+        }
+
+        @Override
+        public Region scratch() {
+            return scratch;
+        }
+
+        @Override
+        public long scratchOffset() {
+            return scratchOffset;
+        }
+
+        @Override
+        public Gpu gpu() {
+            return tools.gpu().get();
+        }
+
+        @Override
+        public Algorithm next() {
+            Candidate own = choice.candidate();
+            Selection.Row[] rows = selection.rows(own.collective()).toArray(Selection.Row[]::new);
+            return call -> {
+                int row = 0;
+                while (call.bytes() > rows[row].maxBytes()) {
+                    row++;
+                }
+                List<Selection.Choice> inLine = rows[row].inLine();
+                boolean isPastOwn = false;
+                for (int i = 0; i < inLine.size(); i++) {
+                    Selection.Choice other = inLine.get(i);
+                    if (isPastOwn && other.candidate().isStreamOrdered() == own.isStreamOrdered()) {
+                        requireNonNull(algorithms.get(other)).run(call);
+                        return;
+                    }
+                    isPastOwn |= other == choice;
+                }
+                throw new McaException("scoll " + choice + " passed on " + call + ", but no algorithm is next in line");
+            };
+        }
+    }
+}

@@ -1,0 +1,274 @@
+package org.oshmem.runtime.collective;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
+import org.oshmem.ElementType;
+import org.oshmem.Op;
+import org.oshmem.runtime.memory.AbstractSpan;
+import org.oshmem.runtime.memory.SymmetricArray;
+import org.oshmem.runtime.reduce.Accumulators;
+import org.oshmem.runtime.stall.CallHistory;
+import org.oshmem.runtime.transport.SymmetricRegion;
+import org.oshmem.runtime.util.Hash;
+import org.oshmem.runtime.util.Members;
+import org.oshmem.spi.Accumulator;
+import org.oshmem.spi.Call;
+import org.oshmem.spi.Gpu;
+import org.oshmem.spi.Region;
+
+/** A team's current call, or its latest. One object serves every call, so that none allocates. */
+public final class CollectiveCall implements Call {
+    private static final int NO_ROOT = -1;
+
+    final CallHistory history;
+
+    private final Accumulators accumulators;
+    private String name = "";
+    private boolean hasArrays;
+
+    private long number;
+    private long signature;
+    private long stamp;
+    private @Nullable AbstractSpan<?> dest;
+    private @Nullable AbstractSpan<?> source;
+    private long destStride;
+    private long sourceStride;
+    private long count;
+    private long bytes;
+    private int root;
+    private boolean rootCopies;
+    private @Nullable Op op;
+    private boolean reduces;
+    private long @Nullable [] blockStarts;
+    private @Nullable ArrayCounts counts;
+    private Gpu.@Nullable Stream stream;
+
+    private record ArrayCounts(SymmetricArray<Long> received, SymmetricArray<Long> sent, long sourceLength)
+            implements Counts {
+        @Override
+        public Region send() {
+            return sent.region;
+        }
+
+        @Override
+        public long sendOffset() {
+            return sent.offset;
+        }
+
+        @Override
+        public Region receive() {
+            return received.region;
+        }
+
+        @Override
+        public long receiveOffset() {
+            return received.offset;
+        }
+    }
+
+    CollectiveCall(long teamId, Members members) {
+        this.accumulators = new Accumulators(members.size());
+        this.history = new CallHistory(teamId, members, this::toString);
+    }
+
+    /** Starts a call whose name says everything. */
+    public void begin(String description) {
+        hasArrays = false;
+        count = 0;
+        bytes = 0;
+        advance(description, 0);
+        history.add(number, stamp);
+    }
+
+    void beginClosing() {
+        hasArrays = false;
+        advance("close", 0);
+        history.addClose(number, stamp);
+    }
+
+    /** Starts a call on symmetric memory. Strides are in elements. {@code more} hashes any other arguments. */
+    public void begin(
+            String call,
+            AbstractSpan<?> newDest,
+            AbstractSpan<?> newSource,
+            long newDestStride,
+            long newSourceStride,
+            long newCount,
+            long more) {
+        // Storing a reference costs a collector's barrier, and loops pass the same ones again and again.
+        if (dest != newDest) {
+            dest = newDest;
+        }
+        if (source != newSource) {
+            source = newSource;
+        }
+        hasArrays = true;
+        reduces = false;
+        root = NO_ROOT;
+        blockStarts = null;
+        destStride = newDestStride;
+        sourceStride = newSourceStride;
+        count = newCount;
+        bytes = newCount << newDest.shift;
+        long arrays = newDest.identity * 31 + newSource.identity;
+        advance(
+                call,
+                arrays
+                        + newCount * 0xD6E8FEB86659FD93L
+                        + newDestStride * 0xCA5A826395121157L
+                        + newSourceStride * 0x9FB21C651E98DF25L
+                        + more * 0xA0761D6478BD642FL);
+        history.add(number, stamp);
+    }
+
+    /** Starts a step on the runtime's own memory, inside a call whose arguments may differ between members. */
+    public void beginStep(String call, AbstractSpan<?> newDest, AbstractSpan<?> newSource, long newCount, long more) {
+        begin(call, newDest, newSource, 1, 1, newCount, more);
+        hasArrays = false;
+    }
+
+    private void advance(String call, long arguments) {
+        if (name != call) {
+            name = call;
+        }
+        number++;
+        signature = arguments + call.hashCode();
+        stamp = Hash.of(stamp, signature);
+    }
+
+    void broadcastsFrom(int newRoot, boolean copies) {
+        root = newRoot;
+        rootCopies = copies;
+    }
+
+    void reducesWith(Op newOp) {
+        if (op != newOp) {
+            op = newOp;
+        }
+        reduces = true;
+    }
+
+    void collectsAt(long[] starts) {
+        blockStarts = starts;
+    }
+
+    void countsIn(SymmetricArray<Long> received, SymmetricArray<Long> sent) {
+        long length = requireNonNull(source).length;
+        if (counts == null
+                || counts.received() != received
+                || counts.sent() != sent
+                || counts.sourceLength() != length) {
+            counts = new ArrayCounts(received, sent, length);
+        }
+    }
+
+    @Override
+    public Counts counts() {
+        return requireNonNull(counts, "only an alltoallv has counts");
+    }
+
+    public void runOn(Gpu.Stream target) {
+        stream = target;
+    }
+
+    /** Counts the team's calls from 1. */
+    public long number() {
+        return number;
+    }
+
+    @Override
+    public Region dest() {
+        return (SymmetricRegion) requireNonNull(dest).memory;
+    }
+
+    @Override
+    public long destOffset() {
+        return requireNonNull(dest).offset;
+    }
+
+    @Override
+    public long destStride() {
+        return destStride << requireNonNull(dest).shift;
+    }
+
+    @Override
+    public Region source() {
+        return (SymmetricRegion) requireNonNull(source).memory;
+    }
+
+    @Override
+    public long sourceOffset() {
+        return requireNonNull(source).offset;
+    }
+
+    @Override
+    public long sourceStride() {
+        return sourceStride << requireNonNull(source).shift;
+    }
+
+    @Override
+    public ElementType<?> type() {
+        return requireNonNull(dest).type;
+    }
+
+    @Override
+    public long count() {
+        return count;
+    }
+
+    @Override
+    public long bytes() {
+        return bytes;
+    }
+
+    @Override
+    public int root() {
+        return root;
+    }
+
+    @Override
+    public boolean rootCopies() {
+        return rootCopies;
+    }
+
+    @Override
+    public long blockStart(int pe) {
+        return blockStarts == null ? pe * bytes : blockStarts[pe];
+    }
+
+    @Override
+    public Op op() {
+        return requireNonNull(op, "only a reduction has an operation");
+    }
+
+    @Override
+    public Accumulator accumulator() {
+        return accumulators.select(type(), op());
+    }
+
+    @Override
+    public long signature() {
+        return signature;
+    }
+
+    @Override
+    public long stamp() {
+        return stamp;
+    }
+
+    @Override
+    public Gpu.Stream stream() {
+        return requireNonNull(stream, "only a stream-ordered algorithm has a stream");
+    }
+
+    @Override
+    public String toString() {
+        if (!hasArrays) {
+            return name.endsWith(")") ? name : name + "()";
+        }
+        String strides = destStride == 1 && sourceStride == 1 ? "" : ", strides " + destStride + " and " + sourceStride;
+        return name + "(" + (reduces ? op + ", " : "") + "dest " + dest + ", source " + source + strides + ", count "
+                + count + (root == NO_ROOT ? "" : ", root " + root) + ")";
+    }
+}

@@ -1,0 +1,250 @@
+package org.oshmem.runtime.collective;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.util.Objects.requireNonNull;
+
+import org.oshmem.ElementType;
+import org.oshmem.Op;
+import org.oshmem.Symmetric;
+import org.oshmem.runtime.health.Errors;
+import org.oshmem.runtime.health.Health;
+import org.oshmem.runtime.memory.AbstractSpan;
+import org.oshmem.runtime.memory.LocalSpan;
+import org.oshmem.runtime.memory.Operands;
+import org.oshmem.runtime.memory.SymmetricArray;
+import org.oshmem.runtime.reduce.Accumulators;
+import org.oshmem.runtime.util.Hash;
+import org.oshmem.spi.Collective;
+
+/**
+ * A team's standard collectives: each checks its arguments, begins a call and runs its algorithm. The checks can also
+ * be made apart, so that a non-blocking call throws at once.
+ */
+public final class Collectives {
+    private final TeamCore team;
+    private final CollectiveCall call;
+    private final Health health;
+    private final DevicePath device;
+    private final int size;
+    private final String barrierName;
+
+    /** For collect: this member's count, then everyone's. */
+    private final AbstractSpan<Long> myCount;
+
+    private final AbstractSpan<Long> counts;
+    private final long[] blockStarts;
+
+    /** It uses {@link #bytes} of the team's region, from {@code offset} on. */
+    public Collectives(TeamCore team, long offset, DevicePath device) {
+        this.team = team;
+        this.call = team.call;
+        this.health = team.health;
+        this.device = device;
+        this.size = team.nPes();
+        this.barrierName = team.members.isWorld() ? "barrierAll" : "barrier";
+        this.myCount = new LocalSpan<>(ElementType.LONG, team.region, offset, 1);
+        this.counts = new LocalSpan<>(ElementType.LONG, team.region, offset + Long.BYTES, size);
+        this.blockStarts = new long[size + 1];
+    }
+
+    public static long bytes(int size) {
+        return (size + 1L) * Long.BYTES;
+    }
+
+    /** The same team's collectives, with another way of running those that are not on the host. */
+    public Collectives through(DevicePath other) {
+        return new Collectives(team, myCount.offset, other);
+    }
+
+    /** Every form of barrier and sync makes this same call, so that members may mix them. */
+    public void sync(String name) {
+        team.checkOpen(name);
+        team.enter(name);
+        try {
+            call.begin(barrierName);
+            team.runOnHost(Collective.BARRIER);
+            team.progress.passedBarrier();
+        } finally {
+            team.exit();
+        }
+    }
+
+    /** Runs the call that has begun. */
+    private void run(Collective collective, AbstractSpan<?> dest) {
+        boolean isComplete = true;
+        if (dest.isOnHost) {
+            team.runOnHost(collective);
+        } else {
+            isComplete = device.run(collective);
+        }
+        team.progress.finished(call.number(), isComplete && collective != Collective.BROADCAST);
+    }
+
+    /** Checks contiguous arrays that hold so many blocks of {@code count}. */
+    private void check(
+            String name,
+            SymmetricArray<?> to,
+            int destBlocks,
+            SymmetricArray<?> from,
+            int sourceBlocks,
+            long count,
+            boolean mayBeSame) {
+        team.checkOpen(name);
+        Operands.checkPair(name, health, to, from);
+        long destCount = Operands.total(name, health, count, destBlocks);
+        long sourceCount = Operands.total(name, health, count, sourceBlocks);
+        to.checkRange(name, "dest", health, 0, destCount);
+        from.checkRange(name, "source", health, 0, sourceCount);
+        if (!mayBeSame || to.offset != from.offset) {
+            Operands.checkApart(name, health, to, 1, destCount, from, 1, sourceCount);
+        }
+    }
+
+    public void checkAlltoalls(
+            String name, Symmetric<?> dest, Symmetric<?> source, long destStride, long sourceStride, long count) {
+        SymmetricArray<?> to = (SymmetricArray<?>) dest;
+        SymmetricArray<?> from = (SymmetricArray<?>) source;
+        team.checkOpen(name);
+        Operands.checkPair(name, health, to, from);
+        long elements = Operands.total(name, health, count, size);
+        to.checkStrided(name, "dest", health, destStride, 1, elements);
+        from.checkStrided(name, "source", health, sourceStride, 1, elements);
+        Operands.checkApart(name, health, to, destStride, elements, from, sourceStride, elements);
+    }
+
+    public void alltoalls(
+            String name, Symmetric<?> dest, Symmetric<?> source, long destStride, long sourceStride, long count) {
+        checkAlltoalls(name, dest, source, destStride, sourceStride, count);
+        SymmetricArray<?> to = (SymmetricArray<?>) dest;
+        team.enter(name);
+        try {
+            call.begin(name, to, (SymmetricArray<?>) source, destStride, sourceStride, count, 0);
+            run(destStride == 1 && sourceStride == 1 ? Collective.ALLTOALL : Collective.ALLTOALLS, to);
+        } finally {
+            team.exit();
+        }
+    }
+
+    /** The all-to-all whose counts lie in symmetric arrays. Its arguments have been checked. */
+    public void alltoallv(
+            SymmetricArray<?> to, SymmetricArray<Long> received, SymmetricArray<?> from, SymmetricArray<Long> sent) {
+        team.checkOpen("alltoallv");
+        team.enter("alltoallv");
+        try {
+            call.begin(
+                    "alltoallv",
+                    to,
+                    from,
+                    1,
+                    1,
+                    to.length,
+                    Hash.of(Hash.of(received.identity, sent.identity), from.length));
+            call.countsIn(received, sent);
+            run(Collective.ALLTOALLV, to);
+        } finally {
+            team.exit();
+        }
+    }
+
+    public void checkBroadcast(Symmetric<?> dest, Symmetric<?> source, long count, int root) {
+        check("broadcast", (SymmetricArray<?>) dest, 1, (SymmetricArray<?>) source, 1, count, true);
+        team.checkMember("broadcast", "the root", root);
+    }
+
+    /** {@code toRootToo} is false for an active set's broadcast, which leaves the root's {@code dest} alone. */
+    public void broadcast(Symmetric<?> dest, Symmetric<?> source, long count, int root, boolean toRootToo) {
+        checkBroadcast(dest, source, count, root);
+        SymmetricArray<?> to = (SymmetricArray<?>) dest;
+        SymmetricArray<?> from = (SymmetricArray<?>) source;
+        team.enter("broadcast");
+        try {
+            call.begin("broadcast", to, from, 1, 1, count, root);
+            call.broadcastsFrom(root, toRootToo && to.identity != from.identity);
+            run(Collective.BROADCAST, to);
+        } finally {
+            team.exit();
+        }
+    }
+
+    public void checkFcollect(Symmetric<?> dest, Symmetric<?> source, long count) {
+        check("fcollect", (SymmetricArray<?>) dest, size, (SymmetricArray<?>) source, 1, count, false);
+    }
+
+    public void fcollect(Symmetric<?> dest, Symmetric<?> source, long count) {
+        checkFcollect(dest, source, count);
+        SymmetricArray<?> to = (SymmetricArray<?>) dest;
+        team.enter("fcollect");
+        try {
+            call.begin("fcollect", to, (SymmetricArray<?>) source, 1, 1, count, 0);
+            run(Collective.FCOLLECT, to);
+        } finally {
+            team.exit();
+        }
+    }
+
+    /** Checks what one member can know. The rest needs the others' counts, and then all members throw together. */
+    public void checkCollect(Symmetric<?> dest, Symmetric<?> source, long count) {
+        check("collect", (SymmetricArray<?>) dest, 0, (SymmetricArray<?>) source, 1, count, false);
+    }
+
+    /** Returns the number of elements collected. */
+    public long collect(Symmetric<?> dest, Symmetric<?> source, long count) {
+        checkCollect(dest, source, count);
+        SymmetricArray<?> to = (SymmetricArray<?>) dest;
+        SymmetricArray<?> from = (SymmetricArray<?>) source;
+        team.enter("collect");
+        try {
+            myCount.elements.set(JAVA_LONG, 0, count);
+            call.beginStep("collect", counts, myCount, 1, to.length);
+            team.runOnHost(Collective.FCOLLECT);
+            long largest = 0;
+            for (int member = 0; member < size; member++) {
+                long theirs = counts.elements.getAtIndex(JAVA_LONG, member);
+                largest = Math.max(largest, theirs);
+                blockStarts[member + 1] = blockStarts[member] + (theirs << to.shift);
+            }
+            long total = blockStarts[size] >> to.shift;
+            to.checkStrided("collect", "dest", health, 1, 1, total);
+            Operands.checkApart("collect", health, to, 1, total, from, 1, largest);
+            call.begin("collect", to, from, 1, 1, largest, 0);
+            call.collectsAt(blockStarts);
+            run(Collective.COLLECT, to);
+            return total;
+        } finally {
+            team.exit();
+        }
+    }
+
+    public void checkReduction(
+            String name, Collective kind, Op op, Symmetric<?> dest, Symmetric<?> source, long count) {
+        SymmetricArray<?> to = (SymmetricArray<?>) dest;
+        boolean scatters = kind == Collective.REDUCE_SCATTER;
+        check(name, to, 1, (SymmetricArray<?>) source, scatters ? size : 1, count, !scatters);
+        String problem = Accumulators.whyNot(
+                requireNonNull(op, "op"), to.type, count, kind == Collective.INSCAN || kind == Collective.EXSCAN);
+        if (problem != null) {
+            throw new IllegalArgumentException(Errors.at(name, health) + op + " " + problem);
+        }
+    }
+
+    /** A reduction, a reduce-scatter or a scan. */
+    public void reduction(String name, Collective kind, Op op, Symmetric<?> dest, Symmetric<?> source, long count) {
+        checkReduction(name, kind, op, dest, source, count);
+        SymmetricArray<?> to = (SymmetricArray<?>) dest;
+        team.enter(name);
+        try {
+            call.begin(
+                    name,
+                    to,
+                    (SymmetricArray<?>) source,
+                    1,
+                    1,
+                    count,
+                    op.toString().hashCode());
+            call.reducesWith(op);
+            run(kind, to);
+        } finally {
+            team.exit();
+        }
+    }
+}

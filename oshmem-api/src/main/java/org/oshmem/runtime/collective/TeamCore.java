@@ -1,0 +1,225 @@
+package org.oshmem.runtime.collective;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.MemorySpace;
+import org.oshmem.mca.McaException;
+import org.oshmem.runtime.access.CompletionGuard;
+import org.oshmem.runtime.health.Errors;
+import org.oshmem.runtime.health.Health;
+import org.oshmem.runtime.transport.Router;
+import org.oshmem.runtime.transport.SymmetricRegion;
+import org.oshmem.runtime.transport.Transports;
+import org.oshmem.runtime.util.Members;
+import org.oshmem.runtime.util.Resources;
+import org.oshmem.spi.Collective;
+import org.oshmem.spi.Group;
+
+/** What every call on a team goes through: calls run one at a time, are numbered, and go to the table's algorithm. */
+public final class TeamCore implements Group {
+    /** The world's {@link #id}. */
+    public static final long WORLD = 0;
+
+    /** Equal on all members, and unlike that of any other team of theirs. */
+    public final long id;
+
+    public final Health health;
+    public final Members members;
+
+    /** The team's own host memory. {@link TeamControl} takes its start. */
+    public final SymmetricRegion region;
+
+    public final Router spml;
+    public final CollectiveCall call;
+    public final TeamWaiter waiter;
+    public final TeamControl control;
+    public final CollectiveQueue queue;
+    public final CompletionGuard.Progress progress;
+
+    private final Transports transports;
+    private final boolean isCrowded;
+    private final Resources owned = new Resources();
+
+    /** Contexts and aggregators, each with what releases it. */
+    private final Map<Object, Runnable> dependants = new ConcurrentHashMap<>();
+
+    private final AtomicBoolean inCall = new AtomicBoolean();
+    private @Nullable AlgorithmTable hostTable;
+    private boolean destroyed;
+
+    /** The team takes over the region. */
+    public TeamCore(TeamServices services, long id, Members members, SymmetricRegion region) {
+        this.id = id;
+        this.health = services.health();
+        this.members = members;
+        this.region = region;
+        this.transports = services.transports();
+        this.isCrowded = services.isCrowded();
+        this.spml = new Router(services.routes(), members);
+        this.call = new CollectiveCall(id, members);
+        this.waiter = new TeamWaiter(members, id, call, services.backoff());
+        this.control = new TeamControl(members, id, region, spml, call, waiter);
+        this.queue = new CollectiveQueue(health, services.backoff(), services.waits());
+        this.progress =
+                services.guard().new Progress(region, TeamControl.FINISHED, spml, members, waiter.afterCall(), inCall);
+        ownHostRegion(region);
+        services.histories().add(call.history);
+        owned.add(() -> services.histories().retire(call.history));
+    }
+
+    /** Inside a collective call. */
+    public void buildHostTable(AlgorithmTables tables) {
+        hostTable = tables.create(this, MemorySpace.HOST, this::ownHostRegion, () -> {
+            throw new McaException("only an algorithm for device arrays has a GPU");
+        });
+    }
+
+    public void ownHostRegion(SymmetricRegion owns) {
+        owned.add(() -> transports.get(MemorySpace.HOST).destroyRegion(owns));
+    }
+
+    /** Runs the action when the team goes, before those that were added earlier. */
+    public void onRelease(Runnable action) {
+        owned.add(action);
+    }
+
+    /** Registers something that goes with the team, unless it has gone before. */
+    public void addDependant(Object dependant, Runnable release) {
+        dependants.put(dependant, release);
+    }
+
+    public void removeDependant(Object dependant) {
+        dependants.remove(dependant);
+    }
+
+    @Override
+    public int myPe() {
+        return members.myPe();
+    }
+
+    @Override
+    public int nPes() {
+        return members.size();
+    }
+
+    @Override
+    public int worldPe(int member) {
+        return members.worldPe(member);
+    }
+
+    @Override
+    public int hostOf(int member) {
+        return transports.get(MemorySpace.HOST).hostOf(members.worldPe(member));
+    }
+
+    @Override
+    public boolean isCrowded() {
+        return isCrowded;
+    }
+
+    @Override
+    public boolean isMapped(MemorySpace space) {
+        return space == MemorySpace.HOST ? region.isMappedByAll : transports.isMapped(space);
+    }
+
+    public boolean isDestroyed() {
+        return destroyed;
+    }
+
+    /**
+     * Inside a collective call, before freeing something that peers use. A peer's mapping outlives this PE's, so a
+     * mapped team need not wait. That matters when an exception is closing resources on this PE alone.
+     */
+    public void awaitLastUseOfMemory() {
+        if (!region.isMappedByAll) {
+            control.barrier();
+        }
+    }
+
+    /** Local; no member may use the team any more. */
+    public void release() {
+        destroyed = true;
+        progress.passedBarrier();
+        dependants.values().forEach(owned::add);
+        owned.close();
+    }
+
+    public void checkOpen(String name) {
+        health.check(name);
+        if (destroyed) {
+            throw new IllegalStateException(Errors.at(name, health) + "the team is closed");
+        }
+    }
+
+    public void checkMember(String name, String role, int member) {
+        if (member < 0 || member >= members.size()) {
+            throw Errors.badPe(name, health, role, member, members.size());
+        }
+    }
+
+    /** Takes the team for one call, after {@link #checkOpen}. {@link #exit} gives it back. */
+    public void enter(String name) {
+        queue.awaitEarlierCalls();
+        // Pairs with the release in exit(), for a team that threads use in turn.
+        if (!inCall.compareAndSet(false, true)) {
+            throw new IllegalStateException(Errors.at(name, health) + "another thread is in " + call + " on this team");
+        }
+    }
+
+    public void exit() {
+        inCall.setRelease(false); // pairs with the compare-and-set in enter()
+    }
+
+    /** Runs one of the runtime's own collective calls. Its description must be equal on all members. */
+    public <R> R collectively(String description, Supplier<R> body) {
+        checkOpen(description);
+        enter(description);
+        try {
+            call.begin(description);
+            return body.get();
+        } finally {
+            exit();
+        }
+    }
+
+    public void collectively(String description, Runnable body) {
+        collectively(description, () -> {
+            body.run();
+            return true;
+        });
+    }
+
+    /** Makes the team's last call. A member that waits for this PE in another call will find out, and fail the job. */
+    public void leave(Runnable farewell) {
+        checkOpen("close");
+        enter("close");
+        try {
+            call.beginClosing();
+            farewell.run();
+        } finally {
+            exit();
+        }
+    }
+
+    /** Runs the algorithm for the call that has begun. If it throws, the job fails: the members cannot finish alone. */
+    public void runOnHost(Collective collective) {
+        try {
+            requireNonNull(hostTable)
+                    .lookUp(collective, call.bytes())
+                    .algorithm()
+                    .run(call);
+        } catch (RuntimeException | Error e) {
+            throw health.failBecauseOf(e);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "team of " + nPes() + " PEs";
+    }
+}

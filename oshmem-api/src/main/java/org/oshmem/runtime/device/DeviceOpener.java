@@ -1,0 +1,119 @@
+package org.oshmem.runtime.device;
+
+import org.oshmem.MemorySpace;
+import org.oshmem.OutOfSymmetricMemoryException;
+import org.oshmem.Shmem;
+import org.oshmem.device.Device;
+import org.oshmem.device.DeviceUnavailableException;
+import org.oshmem.mca.McaException;
+import org.oshmem.runtime.collective.TeamCore;
+import org.oshmem.runtime.health.Errors;
+import org.oshmem.runtime.health.Health;
+import org.oshmem.runtime.mca.DeviceHeaders;
+import org.oshmem.runtime.mca.Registry;
+import org.oshmem.runtime.transport.SpaceTransports;
+import org.oshmem.runtime.transport.SymmetricRegion;
+import org.oshmem.runtime.transport.Transports;
+import org.oshmem.runtime.util.ByteSizes;
+import org.oshmem.runtime.util.LibraryThread;
+import org.oshmem.spi.Gpu;
+import org.oshmem.spi.GpuKernels;
+import org.oshmem.spi.Transport;
+
+/** Opens a PE's GPU when the program first asks for it, and puts it in the {@link DeviceSlot}. */
+public final class DeviceOpener {
+    private static final int ANY_ORDINAL = -1;
+
+    private final Registry registry;
+    private final Transports transports;
+    private final DeviceSlot slot;
+    private final DeviceServices services;
+    private final TeamCore world;
+    private final Health health;
+
+    public DeviceOpener(Registry registry, Transports transports, DeviceSlot slot, DeviceServices services) {
+        this.registry = registry;
+        this.transports = transports;
+        this.slot = slot;
+        this.services = services;
+        this.world = services.world();
+        this.health = world.health;
+    }
+
+    /** {@link Shmem#device()}. */
+    public Device device() {
+        health.check("device");
+        return openIfNeeded(ANY_ORDINAL);
+    }
+
+    /** {@link Shmem#device(int)}. */
+    public Device device(int ordinal) {
+        health.check("device");
+        if (ordinal < 0) {
+            throw new IllegalArgumentException(
+                    Errors.at("device", health) + "the ordinal is " + ordinal + "; it cannot be negative");
+        }
+        Device device = openIfNeeded(ordinal);
+        if (device.ordinal() != ordinal) {
+            throw new IllegalStateException(Errors.at("device", health) + "GPU " + ordinal
+                    + " is asked for, but this PE uses GPU " + device.ordinal());
+        }
+        return device;
+    }
+
+    private Device openIfNeeded(int ordinal) {
+        if (slot.ifOpen() == null) {
+            world.collectively("device", () -> LibraryThread.adoptingThreads(() -> open(ordinal)));
+        }
+        return slot.get();
+    }
+
+    private void open(int ordinal) {
+        transports.askForDevice(ordinal);
+        String problem = transports.open(MemorySpace.DEVICE, world.control);
+        if (problem != null) {
+            throw new DeviceUnavailableException("device: no GPU can be used: " + problem);
+        }
+        try {
+            RuntimeDevice device = create(transports.get(MemorySpace.DEVICE));
+            for (TeamOnDevice team : slot.teams) {
+                if (team.team == world) {
+                    team.table();
+                }
+            }
+            device.teams.openExisting(slot.teams);
+            device.watch.start();
+            transports.setStaging(routes -> new Staging(routes, health.myPe()));
+            slot.fill(device);
+        } catch (McaException | OutOfSymmetricMemoryException e) {
+            slot.teams.forEach(TeamOnDevice::forget);
+            transports.close(MemorySpace.DEVICE);
+            throw new DeviceUnavailableException("device: the GPU's collectives cannot be set up: " + e.getMessage());
+        }
+    }
+
+    private RuntimeDevice create(SpaceTransports deviceTransports) {
+        // The first region shows whether the PEs can map each other, which the algorithms ask.
+        SymmetricRegion first = deviceTransports.createRegion(world.control, ByteSizes.PAGE);
+        Gpu gpu = gpuOf(deviceTransports);
+        GpuKernels kernels = gpu.kernels();
+        GpuKernels.Bridge bridge = kernels == null ? null : kernels.bridge();
+        DeviceHeaders headers = new DeviceHeaders(registry);
+        KernelRoute route = new KernelRoute();
+        deviceTransports.setRegionUser(route);
+        String transfer = bridge == null
+                ? null
+                : new TransferChoice(world.control, transports, route, bridge, first).make(registry, headers);
+        return new RuntimeDevice(services, registry, deviceTransports, gpu, route, headers.forJobWith(transfer));
+    }
+
+    static Gpu gpuOf(SpaceTransports deviceTransports) {
+        for (Transport transport : deviceTransports.transports()) {
+            Gpu gpu = transport.gpu();
+            if (gpu != null) {
+                return gpu;
+            }
+        }
+        throw new McaException("none of the spml components " + deviceTransports.names() + " provides a GPU");
+    }
+}

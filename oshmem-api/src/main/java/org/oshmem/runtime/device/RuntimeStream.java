@@ -1,0 +1,292 @@
+package org.oshmem.runtime.device;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.Cmp;
+import org.oshmem.ShmemException;
+import org.oshmem.SignalOp;
+import org.oshmem.Span;
+import org.oshmem.Symmetric;
+import org.oshmem.SymmetricLongs;
+import org.oshmem.device.DeviceGraph;
+import org.oshmem.device.DeviceStream;
+import org.oshmem.device.StreamTeam;
+import org.oshmem.runtime.collective.TeamCore;
+import org.oshmem.runtime.health.Errors;
+import org.oshmem.runtime.health.Health;
+import org.oshmem.runtime.memory.AbstractSpan;
+import org.oshmem.runtime.memory.LongArray;
+import org.oshmem.runtime.memory.Operands;
+import org.oshmem.runtime.memory.SymmetricArray;
+import org.oshmem.runtime.waiting.WaitKind;
+import org.oshmem.runtime.waiting.WaitSubject;
+import org.oshmem.spi.Gpu;
+import org.oshmem.spi.Waiter;
+
+/** A stream. It is also the waiter for its own work, and tells the stall detector which teams have enqueued on it. */
+final class RuntimeStream implements DeviceStream, Waiter, WaitSubject {
+    final Gpu.Stream queue;
+
+    private final RuntimeDevice device;
+
+    private final Health health;
+    private final Map<TeamCore, StreamTeam> views = new ConcurrentHashMap<>();
+    private RuntimeGraph.@Nullable Uses recording;
+    private volatile boolean closed;
+
+    RuntimeStream(RuntimeDevice device, Gpu.Stream queue) {
+        this.device = device;
+        this.health = device.health;
+        this.queue = queue;
+    }
+
+    /** Checks that a user's stream is that PE's, and open. */
+    static RuntimeStream of(DeviceStream stream, String call, Health user) {
+        RuntimeStream own = (RuntimeStream) requireNonNull(stream, "stream");
+        if (own.health != user) {
+            throw new IllegalArgumentException(
+                    Errors.at(call, user) + "the stream belongs to another PE or job: " + own.health);
+        }
+        return own.open(call);
+    }
+
+    RuntimeStream open(String call) {
+        health.check(call);
+        if (closed) {
+            throw new IllegalStateException(Errors.at(call, health) + "the stream is closed");
+        }
+        return this;
+    }
+
+    StreamTeam viewOf(DeviceTeam owner) {
+        TeamCore team = owner.onDevice().team;
+        StreamTeam view = views.get(team);
+        if (view == null) {
+            views.keySet().removeIf(TeamCore::isDestroyed);
+            view = views.computeIfAbsent(team, _ -> new TeamOnStream(owner, this));
+        }
+        return view;
+    }
+
+    /** Checks that a span is live device memory, and notes it for a graph. */
+    <T> AbstractSpan<T> use(String call, String role, Span<T> span) {
+        AbstractSpan<T> view = (AbstractSpan<T>) requireNonNull(span, role);
+        view.checkUsable(call, role, health);
+        if (view.isOnHost) {
+            throw new IllegalArgumentException(
+                    Errors.at(call, health) + role + " is in host memory; on a stream, it must be on the device");
+        }
+        note(view);
+        return view;
+    }
+
+    void note(AbstractSpan<?> view) {
+        if (recording != null && view instanceof SymmetricArray<?> array) {
+            recording.arrays.add(array);
+        }
+    }
+
+    void use(TeamCore team) {
+        if (recording != null) {
+            recording.teams.add(team);
+        }
+    }
+
+    /** Makes the next work follow what was last enqueued in that order. */
+    void follow(StreamOrder order) {
+        if (recording != null) {
+            recording.orders.add(order);
+        } else {
+            order.next(queue);
+        }
+    }
+
+    void awaitRoom(Waiter waiter) {
+        for (long state = START; !poll(false); ) {
+            state = waiter.idle(state, ANY_PE);
+        }
+    }
+
+    void awaitIdle(String call, Waiter waiter) {
+        if (queue.isCapturing()) {
+            throw new IllegalStateException(
+                    Errors.at(call, health) + "it waits for a stream that is being captured, whose work does not run");
+        }
+        for (long state = START; !poll(true); ) {
+            state = waiter.idle(state, ANY_PE);
+        }
+        device.watch.reportFault();
+        health.checkNow(call); // a failure also empties the stream
+    }
+
+    /** An error of the GPU ends all this PE's work, so peers would wait for ever. */
+    private boolean poll(boolean forIdle) {
+        try {
+            return forIdle ? queue.isIdle() : queue.hasRoom();
+        } catch (ShmemException e) {
+            throw health.failBecauseOf(e);
+        }
+    }
+
+    @Override
+    public long handle() {
+        return open("handle").queue.handle();
+    }
+
+    /** Checks a transfer, waits for room, and returns its bytes. */
+    private <T> long prepare(String call, Span<T> dest, Span<T> source, long count, int peer) {
+        open(call);
+        AbstractSpan<T> to = use(call, "dest", dest);
+        AbstractSpan<T> from = use(call, "source", source);
+        to.checkSameType(call, health, from);
+        to.checkRange(call, "dest", health, 0, count);
+        from.checkRange(call, "source", health, 0, count);
+        device.world.checkMember(call, "the PE", peer);
+        if (peer == health.myPe()) {
+            Operands.checkApartOnDevice(call, health, to, count, from, count);
+        }
+        device.guard.checkAccess(call, peer);
+        awaitRoom(this);
+        return count << to.shift;
+    }
+
+    @Override
+    public <T> void copy(Span<T> dest, Span<T> source, long count) {
+        long bytes = prepare("copy", dest, source, count, health.myPe());
+        queue.copy(dest.deviceAddress(), source.deviceAddress(), bytes);
+    }
+
+    @Override
+    public <T> void put(Symmetric<T> dest, Span<T> source, long count, int peer) {
+        long bytes = prepare("put", dest, source, count, peer);
+        SymmetricArray<T> to = (SymmetricArray<T>) dest;
+        queue.put(to.region, to.offset, source.deviceAddress(), bytes, peer);
+    }
+
+    @Override
+    public <T> void get(Span<T> dest, Symmetric<T> source, long count, int peer) {
+        long bytes = prepare("get", dest, source, count, peer);
+        SymmetricArray<T> from = (SymmetricArray<T>) source;
+        queue.get(dest.deviceAddress(), from.region, from.offset, bytes, peer);
+    }
+
+    private LongArray word(String call, SymmetricLongs signals, long index) {
+        LongArray words = (LongArray) open(call).use(call, "the signal", signals);
+        words.checkElement(call, health, index);
+        return words;
+    }
+
+    @Override
+    public <T> void putSignal(
+            Symmetric<T> dest,
+            Span<T> source,
+            long count,
+            SymmetricLongs signals,
+            long index,
+            long value,
+            SignalOp op,
+            int peer) {
+        LongArray words = word("putSignal", signals, index);
+        long bytes = prepare("putSignal", dest, source, count, peer);
+        SymmetricArray<T> to = (SymmetricArray<T>) dest;
+        long signal = words.at(index);
+        Operands.checkSignalApart(health, to, count, words, signal);
+        queue.putSignal(
+                to.region,
+                to.offset,
+                source.deviceAddress(),
+                bytes,
+                words.region,
+                signal,
+                value,
+                requireNonNull(op, "op"),
+                peer);
+    }
+
+    @Override
+    public void signal(SymmetricLongs signals, long index, long value, SignalOp op, int peer) {
+        LongArray words = word("signal", signals, index);
+        prepare("signal", words, words, 0, peer);
+        queue.putSignal(words.region, 0, 0, 0, words.region, words.at(index), value, requireNonNull(op, "op"), peer);
+    }
+
+    @Override
+    public void signalWaitUntil(SymmetricLongs signals, long index, Cmp cmp, long value) {
+        LongArray words = word("signalWaitUntil", signals, index);
+        awaitRoom(this);
+        queue.awaitSignal(words.region.address() + words.at(index), requireNonNull(cmp, "cmp"), value);
+    }
+
+    @Override
+    public DeviceGraph capture(Runnable work) {
+        requireNonNull(work, "capture: work");
+        if (open("capture").queue.isCapturing()) {
+            throw new IllegalStateException(Errors.at("capture", health) + "the stream is being captured already");
+        }
+        RuntimeGraph.Uses uses = new RuntimeGraph.Uses();
+        recording = uses;
+        try {
+            RuntimeGraph graph = new RuntimeGraph(device, queue.capture(work), uses);
+            device.adopt(graph);
+            return graph;
+        } finally {
+            recording = null;
+        }
+    }
+
+    @Override
+    public void synchronize() {
+        open("synchronize").awaitIdle("synchronize", this);
+    }
+
+    @Override
+    public void close() {
+        if (recording != null) {
+            throw new IllegalStateException(Errors.at("close", health) + "the stream is being captured");
+        }
+        if (!closed) {
+            try {
+                if (!health.hasReportedFailure()) {
+                    synchronize();
+                }
+            } finally {
+                release();
+            }
+        }
+    }
+
+    synchronized void release() {
+        if (!closed) {
+            closed = true;
+            device.forget(this);
+            queue.close();
+        }
+    }
+
+    @Override
+    public long idle(long state, int member) {
+        return device.backoff.idle(state, member, this);
+    }
+
+    @Override
+    public String describe() {
+        return "a stream";
+    }
+
+    @Override
+    public WaitKind kind() {
+        return WaitKind.OWN_STREAM;
+    }
+
+    @Override
+    public List<Long> teamIds() {
+        return views.keySet().stream()
+                .filter(team -> !team.isDestroyed())
+                .map(team -> team.id)
+                .toList();
+    }
+}

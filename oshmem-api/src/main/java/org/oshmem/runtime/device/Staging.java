@@ -1,0 +1,145 @@
+package org.oshmem.runtime.device;
+
+import java.lang.foreign.Arena;
+import org.oshmem.spi.AtomicOp;
+import org.oshmem.spi.Memory;
+import org.oshmem.spi.Region;
+import org.oshmem.spi.Spml;
+
+/**
+ * The route between GPU memory on this PE and a host region on any PE, which no single transport serves. Data pass
+ * through a host buffer: a get, then a put.
+ */
+final class Staging implements Spml {
+    private static final long MAX_BUFFER_BYTES = 4 << 20;
+
+    /** The context's ordinary routes, by world PE. */
+    private final Spml routes;
+
+    private final int myPe;
+
+    Staging(Spml routes, int myPe) {
+        this.routes = routes;
+        this.myPe = myPe;
+    }
+
+    @Override
+    public void put(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe) {
+        putStrided(dest, destOffset, 1, source, sourceOffset, 1, 1, bytes, pe);
+    }
+
+    @Override
+    public void get(Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe) {
+        getStrided(dest, destOffset, 1, source, sourceOffset, 1, 1, bytes, pe);
+    }
+
+    @Override
+    public void putStrided(
+            Region dest,
+            long destOffset,
+            long destStride,
+            Memory source,
+            long sourceOffset,
+            long sourceStride,
+            long blockBytes,
+            long blocks,
+            int pe) {
+        move(
+                new Side(dest, destOffset, destStride, pe),
+                new Side(source, sourceOffset, sourceStride, myPe),
+                blockBytes,
+                blocks);
+    }
+
+    @Override
+    public void getStrided(
+            Memory dest,
+            long destOffset,
+            long destStride,
+            Region source,
+            long sourceOffset,
+            long sourceStride,
+            long blockBytes,
+            long blocks,
+            int pe) {
+        move(
+                new Side(dest, destOffset, destStride, myPe),
+                new Side(source, sourceOffset, sourceStride, pe),
+                blockBytes,
+                blocks);
+    }
+
+    /** One end of a move: a region on some PE, or wrapped memory on this one. */
+    private record Side(Memory memory, long offset, long stride, int pe) {
+        long at(long block) {
+            return offset + block * stride;
+        }
+
+        Side bytesOf(long block) {
+            return new Side(memory, at(block), 1, pe);
+        }
+    }
+
+    private void move(Side dest, Side source, long blockBytes, long blocks) {
+        if (blockBytes > MAX_BUFFER_BYTES) {
+            for (long block = 0; block < blocks; block++) {
+                move(dest.bytesOf(block), source.bytesOf(block), 1, blockBytes);
+            }
+            return;
+        }
+        long batch = Math.min(blocks, MAX_BUFFER_BYTES / blockBytes);
+        try (Arena arena = Arena.ofConfined()) {
+            Memory buffer = Memory.of(arena.allocate(batch * blockBytes));
+            for (long done = 0; done < blocks; done += batch) {
+                long now = Math.min(batch, blocks - done);
+                if (source.memory() instanceof WrappedMemory wrapped) {
+                    wrapped.gpu()
+                            .copyStrided(
+                                    buffer, 0, blockBytes, wrapped, source.at(done), source.stride(), blockBytes, now);
+                } else {
+                    routes.getStrided(
+                            buffer,
+                            0,
+                            blockBytes,
+                            (Region) source.memory(),
+                            source.at(done),
+                            source.stride(),
+                            blockBytes,
+                            now,
+                            source.pe());
+                }
+                if (dest.memory() instanceof WrappedMemory wrapped) {
+                    wrapped.gpu()
+                            .copyStrided(wrapped, dest.at(done), dest.stride(), buffer, 0, blockBytes, blockBytes, now);
+                } else {
+                    routes.putStrided(
+                            (Region) dest.memory(),
+                            dest.at(done),
+                            dest.stride(),
+                            buffer,
+                            0,
+                            blockBytes,
+                            blockBytes,
+                            now,
+                            dest.pe());
+                }
+            }
+            routes.quiet(); // the caller may be a get, which is complete on return
+        }
+    }
+
+    @Override
+    public long fetchAtomic(AtomicOp op, Region dest, long offset, int width, long operand, long expected, int pe) {
+        return routes.fetchAtomic(op, dest, offset, width, operand, expected, pe);
+    }
+
+    @Override
+    public void fence() {
+        routes.fence();
+    }
+
+    @Override
+    public void quiet() {
+        routes.quiet();
+    }
+}

@@ -1,0 +1,177 @@
+package org.oshmem.runtime.device;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.MemorySpace;
+import org.oshmem.Team;
+import org.oshmem.device.DeviceStream;
+import org.oshmem.device.StreamTeam;
+import org.oshmem.runtime.collective.AlgorithmTable;
+import org.oshmem.runtime.collective.AlgorithmTables;
+import org.oshmem.runtime.collective.CollectiveCall;
+import org.oshmem.runtime.collective.DevicePath;
+import org.oshmem.runtime.collective.TeamCore;
+import org.oshmem.runtime.health.Errors;
+import org.oshmem.runtime.message.DeviceMessages;
+import org.oshmem.runtime.message.Message;
+import org.oshmem.runtime.transport.SymmetricRegion;
+import org.oshmem.spi.Collective;
+import org.oshmem.spi.Waiter;
+
+/** One team's use of the GPU: its memory and algorithms there, and how its calls get onto a stream. */
+public final class TeamOnDevice {
+    final TeamCore team;
+    final boolean runsKernels;
+
+    private final DeviceSlot slot;
+    private final AlgorithmTables tables;
+    private final StreamOrder collectives = new StreamOrder();
+    private final List<SymmetricRegion> regions = new CopyOnWriteArrayList<>();
+    private volatile DeviceTeams.@Nullable Port port;
+    private @Nullable AlgorithmTable table;
+
+    TeamOnDevice(TeamCore team, DeviceSlot slot, AlgorithmTables tables, boolean runsKernels) {
+        this.team = team;
+        this.slot = slot;
+        this.tables = tables;
+        this.runsKernels = runsKernels;
+    }
+
+    /** Gives a new team its GPU memory, if the device is open. Inside a collective call on the team. */
+    public void equip() {
+        RuntimeDevice device = slot.ifOpen();
+        // On some member, another thread may be opening the device just now.
+        if (runsKernels && !team.control.anyOf(device == null) && device != null) {
+            device.teams.open(team.control, team.members.all(), this);
+        }
+    }
+
+    /** The path of the team's blocking collectives. */
+    public DevicePath blockingCollectives() {
+        return collective -> {
+            RuntimeStream stream = slot.get().defaultStream;
+            enqueue(collective, stream, true);
+            return true;
+        };
+    }
+
+    /** The path of the team's blocking messages. */
+    public DeviceMessages blockingMessages() {
+        return (messages, count, waiter) -> runAndWait(pipes(), messages, count, waiter);
+    }
+
+    /** The path of the blocks of a blocking alltoallv. It makes pipes of its own when it is first used. */
+    public DeviceMessages alltoallvMessages() {
+        return new DeviceMessages() {
+            private @Nullable DevicePipes own;
+
+            @Override
+            public void prepare() {
+                if (own == null) {
+                    own = slot.get().teams.openPipes(slot.get().kernels("alltoallv"), TeamOnDevice.this);
+                }
+            }
+
+            @Override
+            public void run(Message[] messages, int count, Waiter waiter) {
+                runAndWait(requireNonNull(own), messages, count, waiter);
+            }
+        };
+    }
+
+    private void runAndWait(DevicePipes pipes, Message[] messages, int count, Waiter waiter) {
+        RuntimeStream stream = slot.get().defaultStream;
+        pipes.enqueue(messages, count, stream);
+        stream.awaitIdle("run", waiter);
+    }
+
+    /** {@link Team#on}, for the team that this belongs to. */
+    public StreamTeam on(DeviceStream stream, DeviceTeam owner) {
+        return RuntimeStream.of(stream, "on", team.health).viewOf(owner);
+    }
+
+    void attach(SymmetricRegion region, DeviceTeams.Port newPort) {
+        own(region);
+        port = newPort;
+    }
+
+    void own(SymmetricRegion region) {
+        if (region.space() == MemorySpace.HOST) {
+            team.ownHostRegion(region);
+        } else {
+            regions.add(region);
+        }
+    }
+
+    DeviceTeams.Port port(String call) {
+        DeviceTeams.Port known = port;
+        if (known == null) {
+            slot.get().kernels(call);
+            throw new IllegalStateException(Errors.at(call, team.health)
+                    + "the team has no GPU memory: it was being made or closed while the device was opened");
+        }
+        return known;
+    }
+
+    DevicePipes pipes() {
+        DevicePipes pipes = port("exchange").pipes();
+        if (pipes == null) {
+            throw slot.get().teams.noMessages("exchange");
+        }
+        return pipes;
+    }
+
+    /** Made on first use, inside a collective call. */
+    AlgorithmTable table() {
+        if (table == null) {
+            table = tables.create(
+                    team,
+                    MemorySpace.DEVICE,
+                    this::own,
+                    () -> DeviceOpener.gpuOf(tables.transports().get(MemorySpace.DEVICE)));
+        }
+        return table;
+    }
+
+    /**
+     * Runs the call that has begun, in the stream's order. An algorithm that blocks serves a call on a stream too, and
+     * one that enqueues serves a blocking call: where they differ, the host waits for the stream.
+     */
+    void enqueue(Collective collective, RuntimeStream stream, boolean awaitsEnd) {
+        CollectiveCall call = team.call;
+        try {
+            AlgorithmTable.Entry entry = table().lookUp(collective, call.bytes());
+            stream.follow(collectives);
+            call.runOn(stream.queue);
+            if (entry.streamOrdered()) {
+                stream.awaitRoom(team.waiter);
+            } else {
+                stream.awaitIdle("a collective whose algorithm blocks", team.waiter);
+            }
+            entry.algorithm().run(call);
+            if (entry.streamOrdered() && awaitsEnd) {
+                stream.awaitIdle("a collective", team.waiter);
+            }
+        } catch (RuntimeException | Error e) {
+            throw team.health.failBecauseOf(e); // the members cannot finish the call without this one
+        }
+    }
+
+    /** The team has been closed. */
+    void retire() {
+        RuntimeDevice device = slot.ifOpen();
+        if (device != null && !regions.isEmpty()) {
+            device.teams.retire(team, List.copyOf(regions));
+        }
+    }
+
+    /** The device could not be opened after all, and its regions are gone. */
+    void forget() {
+        regions.clear();
+        port = null;
+        table = null;
+    }
+}

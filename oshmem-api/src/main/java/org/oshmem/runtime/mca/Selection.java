@@ -1,0 +1,186 @@
+package org.oshmem.runtime.mca;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.MemorySpace;
+import org.oshmem.runtime.util.Hash;
+import org.oshmem.spi.Candidate;
+import org.oshmem.spi.Collective;
+import org.oshmem.spi.Group;
+
+/** The offers of the scoll components for one team and memory space, folded with the rules into an order of preference. */
+public final class Selection {
+    /** A candidate and who offered it. */
+    public record Choice(String component, int priority, Candidate candidate) {
+        @Override
+        public String toString() {
+            return component + "/" + candidate.name();
+        }
+    }
+
+    /**
+     * Who serves the sizes from {@code minBytes} to {@code maxBytes}: the first of {@code inLine}, if there is one.
+     *
+     * @param rule what put that one first, or null if its priority did
+     */
+    public record Row(
+            long minBytes,
+            long maxBytes,
+            List<Choice> inLine,
+            @Nullable Rule rule) {}
+
+    private final MemorySpace space;
+    private final List<Rule> rules;
+    private final List<Choice> choices = new ArrayList<>();
+    private final List<Choice> offers = new ArrayList<>();
+    private final List<String> refusals = new ArrayList<>();
+
+    public Selection(Registry registry, List<Rule> allRules, Group group, MemorySpace space) {
+        this.space = space;
+        this.rules = allRules.isEmpty() ? allRules : forTeam(allRules, group);
+        for (Registry.Answer<List<Candidate>> answer :
+                registry.query(Framework.SCOLL, (component, settings) -> component.query(group, settings))) {
+            if (answer.offer().isDeclined()) {
+                refusals.add(answer.toString());
+                continue;
+            }
+            for (Candidate candidate : answer.offer().take()) {
+                if (candidate.space() == space) {
+                    offers.add(new Choice(answer.component(), answer.offer().priority(), candidate));
+                    if (!candidate.isOnRequest() || isRequested(offers.getLast())) {
+                        choices.add(offers.getLast());
+                    }
+                }
+            }
+        }
+    }
+
+    private static List<Rule> forTeam(List<Rule> rules, Group group) {
+        int hosts = hostsOf(group);
+        return rules.stream()
+                .filter(rule ->
+                        rule.pes().contains(group.nPes()) && rule.hosts().contains(hosts))
+                .toList();
+    }
+
+    public static int hostsOf(Group group) {
+        return (int)
+                IntStream.range(0, group.nPes()).map(group::hostOf).distinct().count();
+    }
+
+    private boolean isRequested(Choice choice) {
+        return rules.stream()
+                .anyMatch(rule -> rule.covers(choice.candidate().collective(), space)
+                        && rule.names(choice.component(), choice.candidate()));
+    }
+
+    /** The candidates that the team makes, by priority. */
+    public List<Choice> choices() {
+        return choices;
+    }
+
+    /** Every candidate for a collective, by priority, with those that no rule has requested. */
+    public List<Choice> offers(Collective collective) {
+        return offers.stream()
+                .filter(choice -> choice.candidate().collective() == collective)
+                .toList();
+    }
+
+    /** The components that declined, each with its reason. */
+    public List<String> refusals() {
+        return refusals;
+    }
+
+    /** Rows that cover all sizes, in rising order. */
+    public List<Row> rows(Collective collective) {
+        List<Choice> offered = new ArrayList<>();
+        TreeSet<Long> ends = new TreeSet<>(Set.of(Long.MAX_VALUE));
+        for (Choice choice : choices) {
+            if (choice.candidate().collective() == collective) {
+                offered.add(choice);
+                ends.add(choice.candidate().minBytes() - 1);
+                ends.add(choice.candidate().maxBytes());
+            }
+        }
+        List<Rule> fitting = new ArrayList<>();
+        for (Rule rule : rules) {
+            if (rule.covers(collective, space)) {
+                fitting.add(rule);
+                ends.add(rule.bytes().min() - 1);
+                ends.add(rule.bytes().max());
+            }
+        }
+        List<Row> rows = new ArrayList<>();
+        long min = 0;
+        for (long max : ends.tailSet(0L)) {
+            Row row = row(min, max, offered, fitting);
+            if (!rows.isEmpty()
+                    && rows.getLast().rule() == row.rule()
+                    && isSame(rows.getLast().inLine(), row.inLine())) {
+                row = new Row(rows.removeLast().minBytes(), max, row.inLine(), row.rule());
+            }
+            rows.add(row);
+            min = max + 1;
+        }
+        return rows;
+    }
+
+    /** By identity: a record's own comparison is slow to start. */
+    private static boolean isSame(List<Choice> some, List<Choice> others) {
+        boolean same = some.size() == others.size();
+        for (int i = 0; same && i < some.size(); i++) {
+            same = some.get(i) == others.get(i);
+        }
+        return same;
+    }
+
+    private static Row row(long min, long max, List<Choice> offered, List<Rule> fitting) {
+        List<Choice> inLine = new ArrayList<>();
+        Choice requested = null;
+        Rule decisive = null;
+        for (int i = 0; requested == null && i < fitting.size(); i++) {
+            for (Choice choice : offered) {
+                Rule rule = fitting.get(i);
+                if (rule.bytes().contains(min)
+                        && serves(choice, min)
+                        && rule.names(choice.component(), choice.candidate())) {
+                    inLine.add(choice);
+                    requested = choice;
+                    decisive = rule;
+                    break;
+                }
+            }
+        }
+        for (Choice choice : offered) {
+            if (choice != requested
+                    && serves(choice, min)
+                    && !choice.candidate().isOnRequest()) {
+                inLine.add(choice);
+            }
+        }
+        return new Row(min, max, inLine, decisive);
+    }
+
+    public static boolean serves(Choice choice, long bytes) {
+        return choice.candidate().minBytes() <= bytes
+                && bytes <= choice.candidate().maxBytes();
+    }
+
+    /** Equal on two members if they were offered the same. Their rules have been compared at start-up. */
+    public long fingerprint() {
+        long hash = 0;
+        for (Choice choice : choices) {
+            Candidate candidate = choice.candidate();
+            hash = Hash.of(
+                    Hash.of(hash, choice.toString().hashCode()),
+                    candidate.collective().index());
+            hash = Hash.of(
+                    Hash.of(Hash.of(hash, candidate.minBytes()), candidate.maxBytes()), candidate.scratchBytes());
+        }
+        return hash;
+    }
+}

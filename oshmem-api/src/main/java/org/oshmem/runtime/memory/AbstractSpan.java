@@ -1,0 +1,181 @@
+package org.oshmem.runtime.memory;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.foreign.MemorySegment;
+import java.math.BigInteger;
+import org.oshmem.ElementType;
+import org.oshmem.MemorySpace;
+import org.oshmem.Span;
+import org.oshmem.runtime.health.Errors;
+import org.oshmem.runtime.health.Health;
+import org.oshmem.spi.Memory;
+
+/** What every span is: typed elements at an offset in some memory, and the checks on them. */
+public abstract non-sealed class AbstractSpan<T> implements Span<T> {
+    public final ElementType<T> type;
+
+    /** Log2 of the element size. */
+    public final int shift;
+
+    public final Memory memory;
+
+    /** Where element 0 lies in {@link #memory}, in bytes. */
+    public final long offset;
+
+    public final long length;
+
+    /** Whether loads and stores reach the elements. */
+    public final boolean isOnHost;
+
+    /** Exactly the elements if they are on the host, and otherwise empty. */
+    public final MemorySegment elements;
+
+    final SpaceAccess access;
+
+    /** For symmetric memory: equal on all PEs for the same elements of the same allocation. */
+    public final long identity;
+
+    protected AbstractSpan(
+            ElementType<T> type, Memory memory, SpaceAccess access, long offset, long length, long identity) {
+        this.access = access;
+        this.identity = identity;
+        this.type = type;
+        this.shift = Integer.numberOfTrailingZeros(type.bytes());
+        this.memory = memory;
+        this.offset = offset;
+        this.length = length;
+        this.isOnHost = memory.space() == MemorySpace.HOST;
+        this.elements = isOnHost ? memory.segment().asSlice(offset, length << shift) : MemorySegment.NULL;
+    }
+
+    @Override
+    public final ElementType<T> type() {
+        return type;
+    }
+
+    @Override
+    public final MemorySpace space() {
+        return memory.space();
+    }
+
+    @Override
+    public final long length() {
+        return length;
+    }
+
+    @Override
+    public final long deviceAddress() {
+        checkLive("deviceAddress");
+        if (isOnHost) {
+            throw new UnsupportedOperationException(where("deviceAddress") + this + " is in host memory");
+        }
+        return memory.address() + offset;
+    }
+
+    /** The offset of an element in {@link #memory}. */
+    public final long at(long index) {
+        return offset + (index << shift);
+    }
+
+    /** Checks that this is memory which the PE with that health may use. */
+    public final void checkUsable(String call, String role, Health user) {
+        if (this instanceof SymmetricArray<T> array && array.allocation.user != user) {
+            throw array.unusable(call, role, user);
+        }
+    }
+
+    /** For calls in which a refused store would come too late, when peers have already acted. */
+    public final void checkWritable(String call, Health user) {
+        if (this instanceof LocalSpan && elements.isReadOnly()) {
+            throw new IllegalArgumentException(Errors.at(call, user) + "the span to be written is read-only");
+        }
+    }
+
+    public final void checkRange(String call, String role, Health user, long index, long count) {
+        if ((index | count) < 0 || count > length - index) {
+            throw badRange(Errors.at(call, user), role, index, count);
+        }
+    }
+
+    final RuntimeException badRange(String where, String role, long index, long count) {
+        return count < 0
+                ? new IllegalArgumentException(where + "count is " + count + "; it cannot be negative")
+                : new IndexOutOfBoundsException(where + count + " elements from index " + index + " do not fit in "
+                        + role + ", of length " + length);
+    }
+
+    /** Checks that {@code blocks} blocks of {@code blockSize} elements, {@code stride} apart, fit. */
+    public final void checkStrided(String call, String role, Health user, long stride, long blockSize, long blocks) {
+        if (blocks < 0 || blockSize < 0 || stride < Math.max(1, blockSize)) {
+            throw badStride(Errors.at(call, user), role, stride, blockSize, blocks);
+        }
+        if (blocks != 0 && blockSize != 0) {
+            long last = (blocks - 1) * stride;
+            if (Math.multiplyHigh(blocks - 1, stride) != 0 || last < 0 || last > length - blockSize) {
+                throw badExtent(Errors.at(call, user), role, stride, blockSize, blocks);
+            }
+        }
+    }
+
+    private static RuntimeException badStride(String where, String role, long stride, long blockSize, long blocks) {
+        if (blocks < 0 || blockSize < 0) {
+            return new IllegalArgumentException(
+                    where + (blocks < 0 ? "count is " + blocks : "the block size is " + blockSize)
+                            + "; it cannot be negative");
+        }
+        return new IllegalArgumentException(
+                where + "the " + role + " stride is " + stride + "; it must be at least " + Math.max(1, blockSize));
+    }
+
+    private RuntimeException badExtent(String where, String role, long stride, long blockSize, long blocks) {
+        BigInteger needed = BigInteger.valueOf(blocks - 1)
+                .multiply(BigInteger.valueOf(stride))
+                .add(BigInteger.valueOf(blockSize));
+        String what = blockSize == 1 ? blocks + " elements" : blocks + " blocks of " + blockSize;
+        return new IndexOutOfBoundsException(where + what + (stride == 1 ? "" : " at stride " + stride) + " need a "
+                + role + " of length " + needed + ", but it has " + length);
+    }
+
+    /** Generics make this fail only after an unchecked cast. */
+    public final void checkSameType(String call, Health user, AbstractSpan<?> source) {
+        if (type != source.type) {
+            throw new IllegalArgumentException(
+                    Errors.at(call, user) + "dest holds " + type + " but source holds " + source.type);
+        }
+    }
+
+    protected final long sliceOffset(long index, long count) {
+        checkLive("slice");
+        if ((index | count) < 0 || count > length - index) {
+            throw badRange(where("slice"), "the array", index, count);
+        }
+        return at(index);
+    }
+
+    /** For calls on the span itself. */
+    protected abstract void checkLive(String call);
+
+    /** The start of an error message for a call on the span itself. */
+    protected abstract String where(String call);
+
+    @Override
+    public final void copyFrom(Span<T> source) {
+        AbstractSpan<T> from = (AbstractSpan<T>) requireNonNull(source, "copyFrom: source");
+        checkLive("copyFrom");
+        from.checkLive("copyFrom");
+        if (type != from.type) {
+            throw new IllegalArgumentException(
+                    where("copyFrom") + "this span holds " + type + " but source holds " + from.type);
+        }
+        if (from.length > length) {
+            throw badRange(where("copyFrom"), "this span", 0, from.length);
+        }
+        (isOnHost ? from.access : access).copy(this, from);
+    }
+
+    @Override
+    public String toString() {
+        return type + "[" + length + "]";
+    }
+}

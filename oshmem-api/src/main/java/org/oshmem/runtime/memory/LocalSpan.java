@@ -1,0 +1,38 @@
+package org.oshmem.runtime.memory;
+
+import java.lang.foreign.MemorySegment;
+import org.oshmem.ElementType;
+import org.oshmem.Span;
+import org.oshmem.spi.Memory;
+
+/** A span of a Java array or of the user's own segment. */
+public final class LocalSpan<T> extends AbstractSpan<T> {
+    public LocalSpan(ElementType<T> type, Memory memory, long offset, long length) {
+        super(type, memory, HostAccess.INSTANCE, offset, length, 0);
+    }
+
+    public static <T> Span<T> of(ElementType<T> type, MemorySegment segment) {
+        if (segment.byteSize() % type.bytes() != 0) {
+            throw new IllegalArgumentException(
+                    "a segment of " + segment.byteSize() + " bytes is not a whole number of " + type + "s");
+        }
+        return new LocalSpan<>(type, Memory.of(segment), 0, segment.byteSize() / type.bytes());
+    }
+
+    @Override
+    public Span<T> slice(long index, long count) {
+        return new LocalSpan<>(type, memory, sliceOffset(index, count), count);
+    }
+
+    @Override
+    protected void checkLive(String call) {
+        if (!memory.segment().scope().isAlive()) {
+            throw new IllegalStateException(where(call) + "the span's arena is closed");
+        }
+    }
+
+    @Override
+    protected String where(String call) {
+        return call + ": ";
+    }
+}

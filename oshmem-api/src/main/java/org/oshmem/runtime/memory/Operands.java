@@ -1,0 +1,92 @@
+package org.oshmem.runtime.memory;
+
+import org.oshmem.runtime.health.Errors;
+import org.oshmem.runtime.health.Health;
+
+/** The checks on a collective's two arrays together. */
+public final class Operands {
+    private Operands() {}
+
+    public static void checkPair(String call, Health health, AbstractSpan<?> dest, AbstractSpan<?> source) {
+        dest.checkUsable(call, "dest", health);
+        source.checkUsable(call, "source", health);
+        if (dest.type != source.type || dest.isOnHost != source.isOnHost) {
+            dest.checkSameType(call, health, source);
+            throw wrongSpace(call, health, dest, source, "they must be in the same");
+        }
+    }
+
+    public static IllegalArgumentException wrongSpace(
+            String call, Health health, AbstractSpan<?> dest, AbstractSpan<?> source, String rule) {
+        return new IllegalArgumentException(Errors.at(call, health) + "dest is in " + dest.space()
+                + " memory and source in " + source.space() + " memory; " + rule);
+    }
+
+    /** The elements in {@code blocks} blocks of {@code count}. */
+    public static long total(String call, Health health, long count, int blocks) {
+        long total = count * blocks;
+        if (count < 0 || total < 0 || Math.multiplyHigh(count, blocks) != 0) {
+            throw badCount(call, health, count, blocks);
+        }
+        return total;
+    }
+
+    private static IllegalArgumentException badCount(String call, Health health, long count, int blocks) {
+        return new IllegalArgumentException(Errors.at(call, health) + "count is " + count
+                + (count < 0 ? "; it cannot be negative" : ", which overflows for " + blocks + " PEs"));
+    }
+
+    /** Refuses two strided ranges, already known to fit, that share an element. Interleaved ones may pass. */
+    public static void checkApart(
+            String call,
+            Health health,
+            SymmetricArray<?> dest,
+            long destStride,
+            long destCount,
+            SymmetricArray<?> source,
+            long sourceStride,
+            long sourceCount) {
+        if (dest.allocation == source.allocation
+                && shareElement(
+                        (source.offset - dest.offset) >> dest.shift,
+                        destStride,
+                        destCount,
+                        sourceStride,
+                        sourceCount)) {
+            throw new IllegalArgumentException(
+                    Errors.at(call, health) + "dest, " + dest + ", and source, " + source + ", overlap");
+        }
+    }
+
+    /** Refuses two ranges of device memory, symmetric or not, that share a byte. */
+    public static void checkApartOnDevice(
+            String call, Health health, AbstractSpan<?> a, long aCount, AbstractSpan<?> b, long bCount) {
+        long ahead = a.deviceAddress() - b.deviceAddress();
+        if (aCount > 0 && bCount > 0 && ahead < bCount << b.shift && -ahead < aCount << a.shift) {
+            throw new IllegalArgumentException(Errors.at(call, health) + a + " and " + b + " overlap");
+        }
+    }
+
+    /** {@code signal} is the word's offset in its region. */
+    public static void checkSignalApart(
+            Health health, SymmetricArray<?> dest, long count, LongArray words, long signal) {
+        if (words.allocation == dest.allocation && signal >= dest.offset && signal < dest.at(count)) {
+            throw new IllegalArgumentException(Errors.at("putSignal", health) + "the signal word lies within dest");
+        }
+    }
+
+    /** Whether {@code i * a == start + j * b} for some {@code i < m} and {@code j < n}. */
+    static boolean shareElement(long start, long a, long m, long b, long n) {
+        if (m == 0 || n == 0 || start > (m - 1) * a || start + (n - 1) * b < 0) {
+            return false;
+        }
+        // Modulo a, the second range repeats after a steps at most.
+        long first = Math.max(0, Math.ceilDiv(-start, b));
+        for (long j = first; j < n && j - first < a && start + j * b <= (m - 1) * a; j++) {
+            if ((start + j * b) % a == 0) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,181 @@
+package org.oshmem.runtime.memory;
+
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.ElementType;
+import org.oshmem.MemorySpace;
+import org.oshmem.Symmetric;
+import org.oshmem.runtime.health.Errors;
+import org.oshmem.runtime.health.Health;
+import org.oshmem.runtime.transport.SymmetricRegion;
+import org.oshmem.runtime.util.Hash;
+
+/** What the six symmetric array types share. */
+public abstract non-sealed class SymmetricArray<T> extends AbstractSpan<T> implements Symmetric<T> {
+    final Allocation allocation;
+    final Health health;
+    public final SymmetricRegion region;
+
+    // The region's tables of mappings, copied here to save a load on every put.
+    public final @Nullable MemorySegment[] peers;
+    public final @Nullable MemorySegment[] atomicPeers;
+
+    /** The length if loads and stores reach the elements, and otherwise 0. One comparison then checks both. */
+    private final long hostLength;
+
+    SymmetricArray(ElementType<T> type, Allocation allocation, long offset, long length) {
+        super(
+                type,
+                allocation.region,
+                allocation.heap.access,
+                offset,
+                length,
+                Hash.of(Hash.of(allocation.serial, offset), allocation.region.space() == MemorySpace.HOST ? 0 : 1));
+        this.allocation = allocation;
+        this.region = allocation.region;
+        this.health = allocation.heap.health;
+        this.peers = Objects.requireNonNullElse(allocation.heap.noMappings, region.peers);
+        this.atomicPeers = Objects.requireNonNullElse(allocation.heap.noMappings, region.atomicPeers);
+        this.hostLength = isOnHost ? length : 0;
+    }
+
+    /** The heap that it came from. */
+    public final Heap heap() {
+        return allocation.heap;
+    }
+
+    public final boolean isLiveOn(Health user) {
+        return allocation.user == user;
+    }
+
+    /**
+     * All the checks of a put or a get in one test. Returns the PE's mapping if the transfer between this array and
+     * {@code local} is valid and is a plain copy. Otherwise the caller takes the slow path, which also names any mistake.
+     */
+    public final @Nullable MemorySegment mappingForCopy(
+            Health user, long index, AbstractSpan<?> local, long localIndex, long count, int worldPe) {
+        boolean isValid = allocation.user == user
+                && local.type == type
+                && local.isOnHost
+                && (index | localIndex | count) >= 0
+                && count <= length - index
+                && count <= local.length - localIndex
+                && (!(local instanceof SymmetricArray<?> array) || array.allocation.user == user);
+        return isValid ? peers[worldPe] : null;
+    }
+
+    /** Whether a load or a store may reach that element. If not, {@link #readBits} or {@link #writeBits} takes over. */
+    final boolean isLoadable(long index) {
+        return allocation.user != null && index >= 0 && index < hostLength;
+    }
+
+    @Override
+    public final MemorySegment segment() {
+        checkLive("segment");
+        if (!isOnHost) {
+            throw new UnsupportedOperationException(where("segment") + "a device array has none");
+        }
+        return elements;
+    }
+
+    /** Checks that this is a live host array with such an element, and returns the elements. */
+    public final MemorySegment hostWords(String call, Health user, long index) {
+        checkElement(call, user, index);
+        if (!isOnHost) {
+            throw Errors.notOnHost(call, user);
+        }
+        return elements;
+    }
+
+    /** Where element 0 lies in the heap's own numbering, which is the same on all PEs. */
+    public final long heapAddress() {
+        return allocation.address + offset - allocation.offset;
+    }
+
+    @SuppressWarnings("unchecked") // each branch has just compared the type
+    static <T> SymmetricArray<T> of(ElementType<T> type, Allocation allocation, long length) {
+        long offset = allocation.offset;
+        SymmetricArray<?> array;
+        if (type == ElementType.BYTE) {
+            array = new ByteArray(allocation, offset, length);
+        } else if (type == ElementType.SHORT) {
+            array = new ShortArray(allocation, offset, length);
+        } else if (type == ElementType.INT) {
+            array = new IntArray(allocation, offset, length);
+        } else if (type == ElementType.LONG) {
+            array = new LongArray(allocation, offset, length);
+        } else if (type == ElementType.FLOAT) {
+            array = new FloatArray(allocation, offset, length);
+        } else {
+            array = new DoubleArray(allocation, offset, length);
+        }
+        return (SymmetricArray<T>) array;
+    }
+
+    public final void checkElement(String call, Health user, long index) {
+        if (allocation.user != user) {
+            throw unusable(call, "the array", user);
+        }
+        if (index < 0 || index >= length) {
+            throw badIndex(call, index);
+        }
+    }
+
+    private IndexOutOfBoundsException badIndex(String call, long index) {
+        return new IndexOutOfBoundsException(
+                where(call) + "index " + index + " is outside the array, of length " + length);
+    }
+
+    final RuntimeException unusable(String call, String role, Health user) {
+        String where = Errors.at(call, user) + role + ", " + this + ", ";
+        if (health.isClosed()) {
+            return new IllegalStateException(where + "belongs to a job that is closed");
+        }
+        return health == user
+                ? new IllegalStateException(where + "has been freed")
+                : new IllegalArgumentException(where + "belongs to another PE or job: " + health);
+    }
+
+    @Override
+    protected final void checkLive(String call) {
+        checkUsable(call, "the array", health);
+    }
+
+    @Override
+    protected final String where(String call) {
+        return Errors.at(call, health);
+    }
+
+    final int arrayLength() {
+        checkLive("toArray");
+        if (length > Integer.MAX_VALUE - 8) {
+            throw new IllegalStateException(
+                    where("toArray") + length + " elements do not fit in a Java array; copy slices");
+        }
+        return (int) length;
+    }
+
+    final long readBits(long index) {
+        checkElement("get", health, index);
+        return access.read(this, index);
+    }
+
+    final void writeBits(long index, long bits) {
+        checkElement("set", health, index);
+        access.fill(region, at(index), type.bytes(), bits, 1);
+    }
+
+    final void fillBits(long bits) {
+        checkLive("fill");
+        access.fill(region, offset, type.bytes(), bits, length);
+    }
+
+    /** Such as {@code long[64]#3+8}: the type and length, the allocation's number, and where a slice starts. */
+    @Override
+    public final String toString() {
+        long start = (offset - allocation.offset) >> shift;
+        return (isOnHost ? "" : "device ") + super.toString() + "#" + allocation.serial
+                + (start == 0 ? "" : "+" + start);
+    }
+}

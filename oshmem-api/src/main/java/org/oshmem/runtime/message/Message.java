@@ -1,0 +1,182 @@
+package org.oshmem.runtime.message;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.ElementType;
+import org.oshmem.JobFailedException;
+import org.oshmem.runtime.collective.TeamCore;
+import org.oshmem.runtime.memory.AbstractSpan;
+import org.oshmem.runtime.memory.HeapMap;
+import org.oshmem.runtime.memory.SymmetricArray;
+import org.oshmem.spi.Waiter;
+
+/**
+ * One send or receive, and how far it has got. A small one, or one from memory that is not symmetric, passes through
+ * the pair's {@link Pipe} in pieces. A large symmetric one sends only its address, and the receiver gets it in one copy.
+ */
+public final class Message {
+    /** Up to this size a send need not wait for its receiver. Beyond it, saving a copy is worth the wait. */
+    private static final long MAX_EAGER_BYTES = 4096;
+
+    // A header word: the length in elements, the type, and whether the data are only an address.
+    private static final long BY_ADDRESS = 1;
+    private static final int TYPE_SHIFT = 1;
+    private static final int LENGTH_SHIFT = 4;
+    private static final List<ElementType<?>> TYPES = List.of(
+            ElementType.DOUBLE,
+            ElementType.LONG,
+            ElementType.FLOAT,
+            ElementType.INT,
+            ElementType.BYTE,
+            ElementType.SHORT);
+
+    private final TeamCore team;
+    private final HeapMap heap;
+    private final Lane[] lanes;
+    private final long[] address = new long[1];
+    private final MemorySegment addressWord = MemorySegment.ofArray(address);
+
+    /** Null while the object waits to be reused. */
+    @Nullable
+    AbstractSpan<?> span;
+
+    boolean done;
+
+    /** An index into {@link #lanes}, since storing a reference would cost a collector's barrier. */
+    private int lane;
+
+    private long index;
+    private long count;
+    private long typeBits;
+    private long ticket;
+    private long moved;
+    private boolean hasTurn;
+    private boolean started;
+
+    Message(TeamCore team, HeapMap heap, Lane[] lanes) {
+        this.team = team;
+        this.heap = heap;
+        this.lanes = lanes;
+    }
+
+    void set(AbstractSpan<?> newSpan, long newIndex, long newCount, int newLane) {
+        if (span != newSpan) { // spares a collector's barrier in loops
+            span = newSpan;
+            typeBits = (long) TYPES.indexOf(newSpan.type) << TYPE_SHIFT;
+        }
+        index = newIndex;
+        count = newCount;
+        lane = newLane;
+        moved = 0;
+        hasTurn = false;
+        started = false;
+        done = false;
+    }
+
+    public AbstractSpan<?> span() {
+        return requireNonNull(span);
+    }
+
+    /** Its first element in {@link #span}. */
+    public long index() {
+        return index;
+    }
+
+    public long count() {
+        return count;
+    }
+
+    public boolean isSend() {
+        return lanes[lane].sends;
+    }
+
+    /** The member at the other end. */
+    public int peer() {
+        return lanes[lane].peer;
+    }
+
+    void takeTicket() {
+        ticket = lanes[lane].nextTicket.getAndIncrement();
+    }
+
+    /** The member that it waits for, or {@link Waiter#ANY_PE} while another thread's message is ahead of it. */
+    int awaited() {
+        return hasTurn ? lanes[lane].peer : Waiter.ANY_PE;
+    }
+
+    /** Does what can be done without waiting, and returns whether that was anything. */
+    boolean advance() {
+        Lane mine = lanes[lane];
+        // Acquire pairs with the release below, in the thread that used the pipe before.
+        if (done || (!hasTurn && mine.serving.getAcquire() != ticket)) {
+            return false;
+        }
+        hasTurn = true;
+        AbstractSpan<?> own = requireNonNull(span);
+        long header = count << LENGTH_SHIFT | typeBits;
+        boolean advanced = mine.sends ? send(mine.pipe, own, header) : receive(mine, own, header);
+        if (done) {
+            mine.serving.setRelease(ticket + 1);
+        }
+        return advanced;
+    }
+
+    private boolean send(Pipe pipe, AbstractSpan<?> source, long header) {
+        long bytes = count << source.shift;
+        SymmetricArray<?> byAddress =
+                bytes > MAX_EAGER_BYTES && source instanceof SymmetricArray<?> array ? array : null;
+        if (byAddress != null && started) {
+            done = pipe.isDrained();
+            return done;
+        }
+        if (!pipe.hasRoom()) {
+            return false;
+        }
+        started = true;
+        if (byAddress != null) {
+            address[0] = byAddress.heapAddress() + (index << source.shift);
+            pipe.send(header | BY_ADDRESS, addressWord, 0, Long.BYTES);
+        } else {
+            long piece = Math.min(bytes - moved, pipe.capacity());
+            pipe.send(header, source.elements, (index << source.shift) + moved, piece);
+            moved += piece;
+            done = moved == bytes;
+        }
+        return true;
+    }
+
+    private boolean receive(Lane from, AbstractSpan<?> dest, long header) {
+        Pipe pipe = from.pipe;
+        if (!pipe.hasArrival()) {
+            return false;
+        }
+        long theirs = pipe.word();
+        if ((theirs & ~BY_ADDRESS) != header) {
+            throw mismatch(from.peer, theirs, dest);
+        }
+        long bytes = count << dest.shift;
+        if ((theirs & BY_ADDRESS) != 0) {
+            heap.get(team.spml, dest, index, pipe.firstDataWord(), bytes, from.peer);
+            moved = bytes;
+        } else {
+            long piece = Math.min(bytes - moved, pipe.capacity());
+            pipe.read(dest.elements, (index << dest.shift) + moved, piece);
+            moved += piece;
+        }
+        pipe.empty();
+        done = moved == bytes;
+        return true;
+    }
+
+    private JobFailedException mismatch(int member, long theirs, AbstractSpan<?> dest) {
+        int me = team.health.myPe();
+        String sent = (theirs >>> LENGTH_SHIFT) + " " + TYPES.get((int) (theirs >> TYPE_SHIFT) & 7) + "s";
+        return team.health.fail(
+                me,
+                "a message's sizes differ: PE " + team.worldPe(member) + " sent " + sent + ", but PE " + me
+                        + " receives " + count + " " + dest.type + "s");
+    }
+}

@@ -1,0 +1,73 @@
+package org.oshmem.runtime.message;
+
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.runtime.collective.TeamCore;
+import org.oshmem.runtime.memory.HeapMap;
+import org.oshmem.runtime.monitor.Monitors;
+import org.oshmem.spi.Waiter;
+
+/** A team's two-sided messages: a pipe to each member, and the groups that use them. */
+public final class Messages {
+    final TeamCore team;
+    final @Nullable Monitors monitors;
+
+    private final HeapMap heap;
+    private final Function<Supplier<String>, Waiter> waiters;
+
+    /** Each peer's outgoing lane, then its incoming one. */
+    private final Lane[] lanes;
+
+    /** The group that was last run, which its own thread may reuse. A stale read only makes a new one. */
+    @Nullable
+    MessageBatch spare;
+
+    /**
+     * It uses {@link #bytes} of the team's region, from {@code offset} on.
+     *
+     * @param waiters makes a group's waiter, given the group's description
+     */
+    public Messages(
+            TeamCore team,
+            long offset,
+            HeapMap heap,
+            Function<Supplier<String>, Waiter> waiters,
+            @Nullable Monitors monitors) {
+        this.team = team;
+        this.heap = heap;
+        this.waiters = waiters;
+        this.monitors = monitors;
+        this.lanes = new Lane[2 * team.nPes()];
+        for (int peer = 0; peer < team.nPes(); peer++) {
+            Pipe pipe = new Pipe(team.region, offset, slotBytes(team.nPes()), team.spml, team.myPe(), peer);
+            lanes[2 * peer] = new Lane(pipe, peer, true);
+            lanes[2 * peer + 1] = new Lane(pipe, peer, false);
+        }
+    }
+
+    private static long slotBytes(int members) {
+        return Pipe.slotBytes(members, 128 << 10, 512, 16 << 10);
+    }
+
+    public static long bytes(int members) {
+        return Pipe.bytes(members, slotBytes(members));
+    }
+
+    /** An empty group. {@code device} runs it if its spans are not on the host. */
+    public MessageBatch newGroup(DeviceMessages device) {
+        MessageBatch batch = spare;
+        if (batch == null || batch.owner != Thread.currentThread() || !batch.hasRun) {
+            batch = new MessageBatch(this, waiters, device);
+        }
+        batch.hasRun = false;
+        if (batch.device != device) { // spares a collector's barrier in loops
+            batch.device = device;
+        }
+        return batch;
+    }
+
+    Message newMessage() {
+        return new Message(team, heap, lanes);
+    }
+}

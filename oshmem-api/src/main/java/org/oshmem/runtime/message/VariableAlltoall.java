@@ -1,0 +1,204 @@
+package org.oshmem.runtime.message;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static java.util.Objects.requireNonNull;
+
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.ElementType;
+import org.oshmem.runtime.collective.TeamCore;
+import org.oshmem.runtime.health.Errors;
+import org.oshmem.runtime.health.Health;
+import org.oshmem.runtime.memory.AbstractSpan;
+import org.oshmem.runtime.memory.LocalSpan;
+import org.oshmem.runtime.memory.Operands;
+import org.oshmem.spi.Collective;
+import org.oshmem.spi.Segments;
+
+/**
+ * All-to-all with counts. An ordinary all-to-all of headers comes first: each holds counts, the sender's capacity, and
+ * the block itself if it is tiny. Other blocks follow as messages.
+ *
+ * <p>Every member must learn of any destination that is too short. In a small team each header holds all its sender's
+ * counts, so everyone can see that; in a larger one it holds the receiver's alone, and a vote follows.
+ */
+public final class VariableAlltoall {
+    private static final int SMALL_TEAM = 4;
+    private static final int INLINE_BYTES = 32;
+
+    private final TeamCore team;
+    private final Messages messages;
+    private final int n;
+    private final int me;
+    private final boolean seesAll;
+    private final long headerWords;
+    private final long inline;
+    private final AbstractSpan<Long> outgoing;
+    private final AbstractSpan<Long> incoming;
+    private final MemorySegment out;
+    private final MemorySegment in;
+    private final DeviceMessages device;
+
+    /**
+     * It uses {@link #headerBytes} of the team's region, from {@code offset} on.
+     *
+     * @param messages pipes of its own, so that its blocks never mix with the user's messages
+     */
+    public VariableAlltoall(TeamCore team, long offset, Messages messages, DeviceMessages device) {
+        this.team = team;
+        this.messages = messages;
+        this.device = device;
+        this.n = team.nPes();
+        this.me = team.myPe();
+        this.seesAll = n <= SMALL_TEAM;
+        this.headerWords = headerWords(n);
+        this.inline = headerWords * Long.BYTES - INLINE_BYTES;
+        this.outgoing = new LocalSpan<>(ElementType.LONG, team.region, offset, n * headerWords);
+        this.incoming = new LocalSpan<>(ElementType.LONG, team.region, outgoing.at(outgoing.length), outgoing.length);
+        this.out = outgoing.elements;
+        this.in = incoming.elements;
+    }
+
+    private static long headerWords(int n) {
+        return 1L + (n <= SMALL_TEAM ? n : 1) + INLINE_BYTES / Long.BYTES;
+    }
+
+    public static long headerBytes(int n) {
+        return 2 * headerWords(n) * n * Long.BYTES;
+    }
+
+    public static void check(
+            TeamCore team, AbstractSpan<?> dest, long[] recvCounts, AbstractSpan<?> source, long[] sendCounts) {
+        Health health = team.health;
+        team.checkOpen("alltoallv");
+        Operands.checkPair("alltoallv", health, requireNonNull(dest, "dest"), requireNonNull(source, "source"));
+        dest.checkWritable("alltoallv", health);
+        if (sendCounts.length != team.nPes() || recvCounts.length != team.nPes() || sendCounts == recvCounts) {
+            throw new IllegalArgumentException(
+                    Errors.at("alltoallv", health) + "sendCounts and recvCounts have lengths " + sendCounts.length
+                            + " and " + recvCounts.length + "; they must be two arrays of " + team.nPes());
+        }
+        long total = 0;
+        for (long count : sendCounts) {
+            source.checkRange("alltoallv", "source", health, total, count);
+            total += count;
+        }
+        if (!dest.isOnHost) {
+            Operands.checkApartOnDevice("alltoallv", health, dest, dest.length, source, total);
+            return;
+        }
+        long ahead = dest.elements.address() - source.elements.address();
+        if (ahead < total << source.shift
+                && -ahead < dest.length << dest.shift
+                && total > 0
+                && dest.length > 0
+                && dest.elements.asOverlappingSlice(source.elements).isPresent()) {
+            throw new IllegalArgumentException(Errors.at("alltoallv", health) + "dest and source overlap");
+        }
+    }
+
+    /** Inside the team's call. */
+    public void run(AbstractSpan<?> dest, long[] recvCounts, AbstractSpan<?> source, long[] sendCounts) {
+        writeHeaders(dest, source, sendCounts);
+        team.call.beginStep(
+                dest.isOnHost ? "alltoallv" : "alltoallv on device memory",
+                incoming,
+                outgoing,
+                headerWords,
+                dest.type.toString().hashCode());
+        team.runOnHost(Collective.ALLTOALL);
+        for (int sender = 0; sender < n; sender++) {
+            recvCounts[sender] = count(sender, me);
+        }
+        checkCapacities();
+        if (dest.isOnHost) {
+            moveOnHost(dest, recvCounts, source, sendCounts);
+        } else {
+            moveAllAsMessages(dest, recvCounts, source, sendCounts);
+        }
+    }
+
+    private void moveAllAsMessages(AbstractSpan<?> dest, long[] recvCounts, AbstractSpan<?> source, long[] sendCounts) {
+        device.prepare();
+        MessageBatch blocks = messages.newGroup(device);
+        long to = 0;
+        long from = 0;
+        for (int peer = 0; peer < n; to += recvCounts[peer], from += sendCounts[peer], peer++) {
+            blocks.add(source, from, sendCounts[peer], peer, true);
+            blocks.add(dest, to, recvCounts[peer], peer, false);
+        }
+        blocks.run();
+    }
+
+    private void moveOnHost(AbstractSpan<?> dest, long[] recvCounts, AbstractSpan<?> source, long[] sendCounts) {
+        MessageBatch rest = null;
+        long to = 0;
+        long from = 0;
+        for (int peer = 0; peer < n; to += recvCounts[peer], from += sendCounts[peer], peer++) {
+            long bytes = recvCounts[peer] << dest.shift;
+            if (peer == me) {
+                Segments.copy(dest.elements, to << dest.shift, source.elements, from << source.shift, bytes);
+                continue;
+            }
+            if (sendCounts[peer] << source.shift > INLINE_BYTES) {
+                rest = rest != null ? rest : messages.newGroup(device);
+                rest.add(source, from, sendCounts[peer], peer, true);
+            }
+            if (bytes > INLINE_BYTES) {
+                rest = rest != null ? rest : messages.newGroup(device);
+                rest.add(dest, to, recvCounts[peer], peer, false);
+            } else {
+                Segments.copy(dest.elements, to << dest.shift, in, header(peer) + inline, bytes);
+            }
+        }
+        if (rest != null) {
+            rest.run();
+        }
+    }
+
+    private long header(int peer) {
+        return peer * headerWords * Long.BYTES;
+    }
+
+    private void writeHeaders(AbstractSpan<?> dest, AbstractSpan<?> source, long[] sendCounts) {
+        MemorySegment headers = Segments.offHeap(out);
+        long from = 0;
+        for (int peer = 0; peer < n; peer++) {
+            long header = header(peer);
+            headers.set(JAVA_LONG_UNALIGNED, header, dest.length);
+            for (int i = 0; i < (seesAll ? n : 1); i++) {
+                headers.set(JAVA_LONG_UNALIGNED, header + (1L + i) * Long.BYTES, sendCounts[seesAll ? i : peer]);
+            }
+            long bytes = sendCounts[peer] << source.shift;
+            if (bytes <= INLINE_BYTES && peer != me && source.isOnHost) {
+                Segments.copy(headers, header + inline, source.elements, from, bytes);
+            }
+            from += bytes;
+        }
+    }
+
+    private long count(int sender, int receiver) {
+        return Segments.offHeap(in)
+                .get(JAVA_LONG_UNALIGNED, header(sender) + (1L + (seesAll ? receiver : 0)) * Long.BYTES);
+    }
+
+    private @Nullable String shortage(int receiver) {
+        long needed = 0;
+        for (int sender = 0; sender < n; sender++) {
+            needed += count(sender, receiver);
+        }
+        long capacity = Segments.offHeap(in).get(JAVA_LONG_UNALIGNED, header(receiver));
+        return needed <= capacity ? null : "dest needs a length of " + needed + ", but has " + capacity;
+    }
+
+    private void checkCapacities() {
+        String problem = seesAll ? null : team.control.firstProblem(shortage(me));
+        for (int receiver = 0; seesAll && problem == null && receiver < n; receiver++) {
+            String shortage = shortage(receiver);
+            problem = shortage == null ? null : "PE " + team.members.worldPe(receiver) + ": " + shortage;
+        }
+        if (problem != null) {
+            throw new IndexOutOfBoundsException(Errors.at("alltoallv", team.health) + "on " + problem);
+        }
+    }
+}

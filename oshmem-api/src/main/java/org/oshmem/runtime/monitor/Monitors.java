@@ -1,0 +1,88 @@
+package org.oshmem.runtime.monitor;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.MemorySpace;
+import org.oshmem.runtime.bootstrap.SetupGather;
+import org.oshmem.runtime.health.Failure;
+import org.oshmem.runtime.health.Health;
+import org.oshmem.runtime.mca.BaseParams;
+import org.oshmem.runtime.mca.Framework;
+import org.oshmem.runtime.mca.Registry;
+import org.oshmem.runtime.mca.Selection;
+import org.oshmem.runtime.util.LibraryThread;
+import org.oshmem.runtime.util.Resources;
+import org.oshmem.spi.Algorithm;
+import org.oshmem.spi.Candidate;
+import org.oshmem.spi.Event;
+import org.oshmem.spi.Job;
+import org.oshmem.spi.Monitor;
+
+/** A PE's monitors. Without any there is no such object, and calls take paths that never ask for it. */
+public final class Monitors {
+    private static final ThreadLocal<ObservedCall> EVENT = ThreadLocal.withInitial(ObservedCall::new);
+
+    private final Monitor[] monitors;
+    private final @Nullable Statistics statistics;
+
+    private Monitors(List<Monitor> monitors, @Nullable Statistics statistics) {
+        this.monitors = monitors.toArray(Monitor[]::new);
+        this.statistics = statistics;
+    }
+
+    public static @Nullable Monitors open(Registry registry, Job job, Health health, Resources resources) {
+        List<Monitor> taken = new ArrayList<>();
+        for (Registry.Answer<Monitor> answer :
+                registry.query(Framework.MONITOR, (component, settings) -> component.query(job, settings))) {
+            if (!answer.offer().isDeclined()) {
+                Monitor monitor = LibraryThread.adoptingThreads(answer.offer()::take);
+                resources.add(monitor::close);
+                health.onFailure(() -> {
+                    Failure failure = requireNonNull(health.failure());
+                    monitor.jobFailed(failure.culprit(), failure.reason());
+                });
+                taken.add(monitor);
+            }
+        }
+        Statistics statistics = registry.base().get(BaseParams.STATS) ? new Statistics() : null;
+        if (statistics != null) {
+            taken.add(statistics);
+        }
+        return taken.isEmpty() ? null : new Monitors(taken, statistics);
+    }
+
+    /** A call that began at {@code startNanos} has just ended. */
+    public void report(String name, long startNanos, int worldPe, long bytes, MemorySpace space) {
+        tell(EVENT.get().set(name, startNanos, worldPe, bytes, space));
+    }
+
+    /** Wraps a team's algorithm so that each of its calls is reported. */
+    public Algorithm monitored(ObservedTeam team, Selection.Choice choice, Algorithm algorithm) {
+        Candidate candidate = choice.candidate();
+        String name = choice.toString();
+        return call -> {
+            long start = System.nanoTime();
+            algorithm.run(call);
+            ObservedCall event = EVENT.get();
+            event.set(candidate.collective().toString(), start, Event.NO_PEER, call.bytes(), candidate.space());
+            tell(event.of(team, call, candidate.collective(), name));
+            event.forgetTeam();
+        };
+    }
+
+    private void tell(Event event) {
+        for (Monitor monitor : monitors) {
+            monitor.observe(event);
+        }
+    }
+
+    /** Inside the world's last call. */
+    public void summarize(SetupGather world) {
+        if (statistics != null) {
+            statistics.log(world);
+        }
+    }
+}

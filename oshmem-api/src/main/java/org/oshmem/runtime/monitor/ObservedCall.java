@@ -1,0 +1,124 @@
+package org.oshmem.runtime.monitor;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
+import org.oshmem.MemorySpace;
+import org.oshmem.spi.Call;
+import org.oshmem.spi.Collective;
+import org.oshmem.spi.Event;
+import org.oshmem.spi.Group;
+
+/** A thread's latest {@link Event}. */
+final class ObservedCall implements Event {
+    private String name = "";
+    private long startNanos;
+    private long endNanos;
+    private int peer;
+    private long bytes;
+    private MemorySpace space = MemorySpace.HOST;
+    private @Nullable ObservedTeam team;
+    private @Nullable Call call;
+    private @Nullable Collective collective;
+    private String algorithm = "";
+
+    ObservedCall set(String newName, long start, int worldPe, long newBytes, MemorySpace newSpace) {
+        endNanos = System.nanoTime();
+        name = newName;
+        startNanos = start;
+        peer = worldPe;
+        bytes = newBytes;
+        space = newSpace;
+        collective = null;
+        algorithm = "";
+        return this;
+    }
+
+    ObservedCall of(ObservedTeam newTeam, Call newCall, Collective kind, String algorithmName) {
+        call = newCall;
+        team = newTeam;
+        collective = kind;
+        algorithm = algorithmName;
+        return this;
+    }
+
+    /** The event belongs to a thread, which would otherwise keep the whole job reachable. */
+    void forgetTeam() {
+        call = null;
+        team = null;
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public long startNanos() {
+        return startNanos;
+    }
+
+    @Override
+    public long endNanos() {
+        return endNanos;
+    }
+
+    @Override
+    public int peer() {
+        return peer;
+    }
+
+    @Override
+    public long bytes() {
+        return bytes;
+    }
+
+    @Override
+    public MemorySpace space() {
+        return space;
+    }
+
+    @Override
+    public @Nullable Collective collective() {
+        return collective;
+    }
+
+    @Override
+    public String algorithm() {
+        return algorithm;
+    }
+
+    @Override
+    public Group team() {
+        return observed().group();
+    }
+
+    private ObservedTeam observed() {
+        return requireNonNull(team, "only a collective has a team");
+    }
+
+    @Override
+    public long teamId() {
+        return observed().id();
+    }
+
+    @Override
+    public long number() {
+        return observed().callNumber().getAsLong();
+    }
+
+    @Override
+    public long bytesFor(int member) {
+        int me = team().myPe();
+        Call call = requireNonNull(this.call);
+        if (collective == Collective.COLLECT) {
+            return call.blockStart(me + 1) - call.blockStart(me);
+        }
+        // The counts of an alltoallv on a stream are known on the device alone.
+        boolean isSent = collective != Collective.ALLTOALLV
+                && (collective != Collective.BROADCAST || call.root() == me)
+                && (collective != Collective.INSCAN || member >= me)
+                && (collective != Collective.EXSCAN || member > me);
+        return isSent ? bytes : 0;
+    }
+}

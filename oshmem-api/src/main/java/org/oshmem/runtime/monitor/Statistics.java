@@ -1,0 +1,93 @@
+package org.oshmem.runtime.monitor;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
+import org.oshmem.runtime.bootstrap.SetupGather;
+import org.oshmem.runtime.util.Log;
+import org.oshmem.runtime.util.Members;
+import org.oshmem.spi.Event;
+import org.oshmem.spi.Monitor;
+
+/** What {@code shmem_base_stats} counts, and the table that PE 0 logs of it. */
+final class Statistics implements Monitor {
+    /** A PE's rows must fit in one exchange of set-up data. */
+    private static final int MAX_TEXT = 4000;
+
+    private static final class Sums {
+        final LongAdder calls = new LongAdder();
+        final LongAdder bytes = new LongAdder();
+        final LongAdder nanos = new LongAdder();
+    }
+
+    private record Row(long calls, long bytes, long nanos, long mostNanos, int slowestPe) {
+        Row plus(Row other) {
+            Row slower = other.mostNanos > mostNanos ? other : this;
+            return new Row(
+                    calls + other.calls, bytes + other.bytes, nanos + other.nanos, slower.mostNanos, slower.slowestPe);
+        }
+    }
+
+    /** By call, then by algorithm. */
+    private final Map<String, Map<String, Sums>> sums = new ConcurrentHashMap<>();
+
+    @Override
+    public void observe(Event event) {
+        Sums own = sums.computeIfAbsent(event.name(), _ -> new ConcurrentHashMap<>())
+                .computeIfAbsent(event.algorithm(), _ -> new Sums());
+        own.calls.increment();
+        own.bytes.add(event.bytes());
+        own.nanos.add(event.endNanos() - event.startNanos());
+    }
+
+    /** Collective. */
+    void log(SetupGather world) {
+        Deque<String> lines = new ArrayDeque<>();
+        sums.forEach((call, algorithms) ->
+                algorithms.forEach((algorithm, own) -> lines.add(own.calls + " " + own.bytes + " " + own.nanos + " "
+                        + "%-15s %-26.80s".formatted(call, algorithm).replaceAll("[^ -~]", "?") + "\n")));
+        boolean isFirst = world.members().myPe() == 0;
+        int[] wanted = Members.strided(0, 1, isFirst ? world.members().size() : 0);
+        Map<String, Row> rows = new TreeMap<>();
+        while (world.anyOf(!lines.isEmpty())) {
+            StringBuilder text = new StringBuilder();
+            while (!lines.isEmpty() && text.length() + lines.getFirst().length() <= MAX_TEXT) {
+                text.append(lines.removeFirst());
+            }
+            world.gatherFrom(wanted, text.toString().getBytes(UTF_8))
+                    .forEach((pe, theirs) -> new String(theirs, UTF_8).lines().forEach(line -> add(rows, pe, line)));
+        }
+        if (isFirst) {
+            Log.info(table(rows, wanted.length));
+        }
+    }
+
+    private static void add(Map<String, Row> rows, int pe, String line) {
+        String[] fields = line.split(" ", 4);
+        long nanos = Long.parseLong(fields[2]);
+        rows.merge(
+                fields[3], new Row(Long.parseLong(fields[0]), Long.parseLong(fields[1]), nanos, nanos, pe), Row::plus);
+    }
+
+    private static String table(Map<String, Row> rows, int nPes) {
+        StringBuilder table = new StringBuilder("Statistics, summed over " + nPes + " PEs:\n");
+        table.append("%-15s %-26s %12s %16s %11s %11s  %s"
+                .formatted("call", "algorithm", "calls", "bytes", "ms", "us a call", "longest in it"));
+        rows.forEach((name, row) -> table.append(String.format(
+                Locale.ROOT,
+                "\n%s %12d %16d %11.3f %11.3f  PE %d",
+                name,
+                row.calls,
+                row.bytes,
+                row.nanos / 1e6,
+                row.nanos / 1e3 / row.calls,
+                row.slowestPe)));
+        return table.toString();
+    }
+}

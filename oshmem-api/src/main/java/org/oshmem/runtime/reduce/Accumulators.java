@@ -1,0 +1,89 @@
+package org.oshmem.runtime.reduce;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
+import org.oshmem.ElementType;
+import org.oshmem.Op;
+import org.oshmem.spi.Accumulator;
+
+/** A team's accumulators, made on first use. */
+public final class Accumulators {
+    /** The operations, for switches. */
+    enum Kind {
+        SUM,
+        PROD,
+        MIN,
+        MAX,
+        AVG,
+        MIN_UNSIGNED,
+        MAX_UNSIGNED,
+        AND,
+        OR,
+        XOR,
+        COMPLEX_PROD
+    }
+
+    private final int nPes;
+    // The recent choices, to be found without allocating.
+    private final @Nullable Op[] ops = new Op[8];
+    private final @Nullable ElementType<?>[] types = new ElementType<?>[ops.length];
+    private final @Nullable Accumulator[] recent = new Accumulator[ops.length];
+    private int oldest;
+
+    public Accumulators(int nPes) {
+        this.nPes = nPes;
+    }
+
+    /** Why this reduction cannot be made, in words that follow the operation's name; null if it can. */
+    public static @Nullable String whyNot(Op op, ElementType<?> type, long count, boolean isScan) {
+        if (op == Op.SUM) {
+            return null;
+        }
+        Op plain = op.plain();
+        boolean isHalf = op != plain;
+        boolean isFloating = isHalf || type == ElementType.FLOAT || type == ElementType.DOUBLE;
+        if (isHalf && type != ElementType.SHORT) {
+            return "takes arrays of shorts";
+        } else if (plain == Op.AVG && isScan) {
+            return "makes no scan";
+        } else if (plain == Op.COMPLEX_PROD) {
+            return !isFloating
+                    ? "takes floats or doubles"
+                    : count % 2 == 0 ? null : "takes pairs, so the count must be even";
+        }
+        boolean takesFloating =
+                plain == Op.SUM || plain == Op.PROD || plain == Op.MIN || plain == Op.MAX || plain == Op.AVG;
+        return isFloating && !takesFloating ? "takes integers" : null;
+    }
+
+    public Accumulator select(ElementType<?> type, Op op) {
+        for (int i = 0; i < ops.length; i++) {
+            if (ops[i] == op && types[i] == type) {
+                return requireNonNull(recent[i]);
+            }
+        }
+        Accumulator accumulator = create(type, op);
+        ops[oldest] = op;
+        types[oldest] = type;
+        recent[oldest] = accumulator;
+        oldest = (oldest + 1) % ops.length;
+        return accumulator;
+    }
+
+    private Accumulator create(ElementType<?> type, Op op) {
+        Kind kind = Kind.valueOf(op.plain().toString());
+        if (op != op.plain()) {
+            return new HalfAccumulator(kind, nPes, op == op.bf16());
+        } else if (type == ElementType.DOUBLE) {
+            return new DoubleAccumulator(kind, nPes);
+        } else if (type == ElementType.FLOAT) {
+            return new FloatAccumulator(kind, nPes);
+        } else if (type == ElementType.LONG) {
+            return new LongAccumulator(kind, nPes);
+        }
+        return type == ElementType.INT
+                ? new IntAccumulator(kind, nPes)
+                : new NarrowAccumulator(kind, nPes, type == ElementType.SHORT);
+    }
+}

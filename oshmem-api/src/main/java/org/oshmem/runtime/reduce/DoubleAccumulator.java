@@ -1,0 +1,96 @@
+package org.oshmem.runtime.reduce;
+
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
+
+import java.lang.foreign.MemorySegment;
+import org.oshmem.spi.Segments;
+
+/** Reductions in {@code double} arithmetic. */
+final class DoubleAccumulator extends ArrayAccumulator<double[]> {
+    DoubleAccumulator(Accumulators.Kind kind, int nPes) {
+        super(kind, nPes, double[]::new);
+    }
+
+    @Override
+    public int partialBytes() {
+        return Double.BYTES;
+    }
+
+    @Override
+    void read(MemorySegment source, long offset, double[] into) {
+        if (count == 1 && source.isNative()) {
+            into[0] = Segments.offHeap(source).get(JAVA_DOUBLE_UNALIGNED, offset);
+        } else {
+            MemorySegment.copy(source, JAVA_DOUBLE_UNALIGNED, offset, into, 0, count);
+        }
+    }
+
+    @Override
+    void write(double[] from, MemorySegment dest, long offset) {
+        if (count == 1 && dest.isNative()) {
+            Segments.offHeap(dest).set(JAVA_DOUBLE_UNALIGNED, offset, from[0]);
+        } else {
+            MemorySegment.copy(from, 0, dest, JAVA_DOUBLE_UNALIGNED, offset, count);
+        }
+    }
+
+    @Override
+    void sum(MemorySegment left, MemorySegment right, long offset, double[] into, int n) {
+        MemorySegment a = Segments.offHeap(left);
+        MemorySegment b = Segments.offHeap(right);
+        for (int i = 0; i < n; i++) {
+            long at = offset + (long) i * Double.BYTES;
+            into[i] = a.get(JAVA_DOUBLE_UNALIGNED, at) + b.get(JAVA_DOUBLE_UNALIGNED, at);
+        }
+    }
+
+    @Override
+    void divide(double[] into) {
+        for (int i = 0; i < count; i++) {
+            into[i] = value[i] / nPes;
+        }
+    }
+
+    @Override
+    public void merge() {
+        // Apart, so that single sums do not teach the JIT that the loops are too short to vectorise.
+        if (count == 1 && kind == Accumulators.Kind.SUM) {
+            value[0] += operand[0];
+        } else {
+            merge(value, operand, count);
+        }
+    }
+
+    private void merge(double[] a, double[] b, int n) {
+        switch (kind) {
+            case SUM, AVG -> {
+                for (int i = 0; i < n; i++) {
+                    a[i] += b[i];
+                }
+            }
+            case PROD -> {
+                for (int i = 0; i < n; i++) {
+                    a[i] *= b[i];
+                }
+            }
+            case MIN -> {
+                for (int i = 0; i < n; i++) {
+                    a[i] = Math.min(a[i], b[i]);
+                }
+            }
+            case MAX -> {
+                for (int i = 0; i < n; i++) {
+                    a[i] = Math.max(a[i], b[i]);
+                }
+            }
+            case COMPLEX_PROD -> {
+                for (int i = 0; i < n; i += 2) {
+                    double real = a[i] * b[i] - a[i + 1] * b[i + 1];
+                    a[i + 1] = a[i] * b[i + 1] + a[i + 1] * b[i];
+                    a[i] = real;
+                }
+            }
+            default -> throw new AssertionError(kind);
+        }
+    }
+}

@@ -1,0 +1,96 @@
+package org.oshmem.runtime.reduce;
+
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
+
+import java.lang.foreign.MemorySegment;
+import org.oshmem.spi.Segments;
+
+/** Reductions in {@code float} arithmetic. */
+class FloatAccumulator extends ArrayAccumulator<float[]> {
+    FloatAccumulator(Accumulators.Kind kind, int nPes) {
+        super(kind, nPes, float[]::new);
+    }
+
+    @Override
+    public int partialBytes() {
+        return Float.BYTES;
+    }
+
+    @Override
+    void read(MemorySegment source, long offset, float[] into) {
+        if (count == 1 && source.isNative()) {
+            into[0] = Segments.offHeap(source).get(JAVA_FLOAT_UNALIGNED, offset);
+        } else {
+            MemorySegment.copy(source, JAVA_FLOAT_UNALIGNED, offset, into, 0, count);
+        }
+    }
+
+    @Override
+    void write(float[] from, MemorySegment dest, long offset) {
+        if (count == 1 && dest.isNative()) {
+            Segments.offHeap(dest).set(JAVA_FLOAT_UNALIGNED, offset, from[0]);
+        } else {
+            MemorySegment.copy(from, 0, dest, JAVA_FLOAT_UNALIGNED, offset, count);
+        }
+    }
+
+    @Override
+    void sum(MemorySegment left, MemorySegment right, long offset, float[] into, int n) {
+        MemorySegment a = Segments.offHeap(left);
+        MemorySegment b = Segments.offHeap(right);
+        for (int i = 0; i < n; i++) {
+            long at = offset + (long) i * Float.BYTES;
+            into[i] = a.get(JAVA_FLOAT_UNALIGNED, at) + b.get(JAVA_FLOAT_UNALIGNED, at);
+        }
+    }
+
+    @Override
+    void divide(float[] into) {
+        for (int i = 0; i < count; i++) {
+            into[i] = value[i] / nPes;
+        }
+    }
+
+    @Override
+    public void merge() {
+        // Apart, so that single sums do not teach the JIT that the loops are too short to vectorise.
+        if (count == 1 && kind == Accumulators.Kind.SUM) {
+            value[0] += operand[0];
+        } else {
+            merge(value, operand, count);
+        }
+    }
+
+    private void merge(float[] a, float[] b, int n) {
+        switch (kind) {
+            case SUM, AVG -> {
+                for (int i = 0; i < n; i++) {
+                    a[i] += b[i];
+                }
+            }
+            case PROD -> {
+                for (int i = 0; i < n; i++) {
+                    a[i] *= b[i];
+                }
+            }
+            case MIN -> {
+                for (int i = 0; i < n; i++) {
+                    a[i] = Math.min(a[i], b[i]);
+                }
+            }
+            case MAX -> {
+                for (int i = 0; i < n; i++) {
+                    a[i] = Math.max(a[i], b[i]);
+                }
+            }
+            case COMPLEX_PROD -> {
+                for (int i = 0; i < n; i += 2) {
+                    float real = a[i] * b[i] - a[i + 1] * b[i + 1];
+                    a[i + 1] = a[i] * b[i + 1] + a[i + 1] * b[i];
+                    a[i] = real;
+                }
+            }
+            default -> throw new AssertionError(kind);
+        }
+    }
+}

@@ -1,0 +1,114 @@
+package org.oshmem.runtime.reduce;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import java.lang.foreign.MemorySegment;
+import org.oshmem.spi.Segments;
+
+/** Reductions in {@code long} arithmetic. */
+final class LongAccumulator extends ArrayAccumulator<long[]> {
+    LongAccumulator(Accumulators.Kind kind, int nPes) {
+        super(kind, nPes, long[]::new);
+    }
+
+    @Override
+    public int partialBytes() {
+        return Long.BYTES;
+    }
+
+    @Override
+    void read(MemorySegment source, long offset, long[] into) {
+        if (count == 1 && source.isNative()) {
+            into[0] = Segments.offHeap(source).get(JAVA_LONG_UNALIGNED, offset);
+        } else {
+            MemorySegment.copy(source, JAVA_LONG_UNALIGNED, offset, into, 0, count);
+        }
+    }
+
+    @Override
+    void write(long[] from, MemorySegment dest, long offset) {
+        if (count == 1 && dest.isNative()) {
+            Segments.offHeap(dest).set(JAVA_LONG_UNALIGNED, offset, from[0]);
+        } else {
+            MemorySegment.copy(from, 0, dest, JAVA_LONG_UNALIGNED, offset, count);
+        }
+    }
+
+    @Override
+    void sum(MemorySegment left, MemorySegment right, long offset, long[] into, int n) {
+        MemorySegment a = Segments.offHeap(left);
+        MemorySegment b = Segments.offHeap(right);
+        for (int i = 0; i < n; i++) {
+            long at = offset + (long) i * Long.BYTES;
+            into[i] = a.get(JAVA_LONG_UNALIGNED, at) + b.get(JAVA_LONG_UNALIGNED, at);
+        }
+    }
+
+    @Override
+    void divide(long[] into) {
+        for (int i = 0; i < count; i++) {
+            into[i] = value[i] / nPes;
+        }
+    }
+
+    @Override
+    public void merge() {
+        // Apart, so that single sums do not teach the JIT that the loops are too short to vectorise.
+        if (count == 1 && kind == Accumulators.Kind.SUM) {
+            value[0] += operand[0];
+        } else {
+            merge(value, operand, count);
+        }
+    }
+
+    private void merge(long[] a, long[] b, int n) {
+        switch (kind) {
+            case SUM, AVG -> {
+                for (int i = 0; i < n; i++) {
+                    a[i] += b[i];
+                }
+            }
+            case PROD -> {
+                for (int i = 0; i < n; i++) {
+                    a[i] *= b[i];
+                }
+            }
+            case MIN -> {
+                for (int i = 0; i < n; i++) {
+                    a[i] = Math.min(a[i], b[i]);
+                }
+            }
+            case MAX -> {
+                for (int i = 0; i < n; i++) {
+                    a[i] = Math.max(a[i], b[i]);
+                }
+            }
+            case MIN_UNSIGNED -> {
+                for (int i = 0; i < n; i++) {
+                    a[i] = Math.min(a[i] + Long.MIN_VALUE, b[i] + Long.MIN_VALUE) - Long.MIN_VALUE;
+                }
+            }
+            case MAX_UNSIGNED -> {
+                for (int i = 0; i < n; i++) {
+                    a[i] = Math.max(a[i] + Long.MIN_VALUE, b[i] + Long.MIN_VALUE) - Long.MIN_VALUE;
+                }
+            }
+            case AND -> {
+                for (int i = 0; i < n; i++) {
+                    a[i] &= b[i];
+                }
+            }
+            case OR -> {
+                for (int i = 0; i < n; i++) {
+                    a[i] |= b[i];
+                }
+            }
+            case XOR -> {
+                for (int i = 0; i < n; i++) {
+                    a[i] ^= b[i];
+                }
+            }
+            default -> throw new AssertionError(kind);
+        }
+    }
+}

@@ -1,0 +1,9 @@
+/**
+ * The arithmetic of reductions. A team's {@code Accumulators} makes an accumulator for each pair of element type and operation. They work on small Java arrays, whose loops the JIT vectorises.
+ *
+ * <p>Only the thread that is in a team's call uses that team's accumulators.
+ */
+@NullMarked
+package org.oshmem.runtime.reduce;
+
+import org.jspecify.annotations.NullMarked;

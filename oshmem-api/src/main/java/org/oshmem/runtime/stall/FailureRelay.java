@@ -1,0 +1,143 @@
+package org.oshmem.runtime.stall;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import org.oshmem.ShmemException;
+import org.oshmem.runtime.bootstrap.SetupGather;
+import org.oshmem.runtime.health.Failure;
+import org.oshmem.runtime.health.Health;
+import org.oshmem.runtime.transport.SpaceTransports;
+import org.oshmem.runtime.transport.SymmetricRegion;
+import org.oshmem.runtime.util.ByteSizes;
+import org.oshmem.runtime.util.LibraryThread;
+import org.oshmem.spi.Segments;
+import org.oshmem.spi.Spml;
+
+/**
+ * Spreads failures for a bootstrap that cannot. A PE that fails writes the reason into every other's memory, where a
+ * thread looks for it. That thread also watches the next process on this host; transports watch the other hosts.
+ */
+public final class FailureRelay {
+    private static final long PERIOD_NANOS = 20_000_000;
+    private static final int MAX_REASON_BYTES = 2000;
+
+    /** How often a message may be found incomplete before it is taken to be a mix of two. */
+    private static final int MAX_TORN_READS = 5;
+
+    // Where things lie in the region.
+    private static final long PROCESS = 0;
+    private static final long FINISHED = 8;
+    private static final long MAILBOX = 16;
+
+    private final Health health;
+    private final SymmetricRegion region;
+    private final Mailbox mailbox;
+    private final int nPes;
+    private final int neighbour;
+    private final Thread thread;
+    private int tornReads;
+    private boolean done;
+
+    /** Inside a collective call on the world. */
+    public FailureRelay(Health health, SpaceTransports host, SetupGather world, Spml spml) {
+        this.health = health;
+        this.region = host.createRegion(world, ByteSizes.PAGE);
+        this.mailbox = new Mailbox(region, MAILBOX, 1, Long.BYTES + MAX_REASON_BYTES, spml);
+        this.nPes = world.members().size();
+        this.neighbour = IntStream.range(1, nPes)
+                .map(step -> (health.myPe() + step) % nPes)
+                .filter(pe -> region.peers[pe] != null)
+                .findFirst()
+                .orElse(-1);
+        region.segment().set(JAVA_LONG, PROCESS, ProcessHandle.current().pid());
+        world.barrier();
+        this.thread = LibraryThread.startPolling("oshmem-failure-relay-" + health.myPe(), PERIOD_NANOS, this::poll);
+        health.onFailure(() -> LockSupport.unpark(thread));
+    }
+
+    private synchronized boolean poll() {
+        if (!done && !receiveFailure()) {
+            watchNeighbour();
+            spreadOwnFailure();
+        }
+        return !done;
+    }
+
+    private boolean receiveFailure() {
+        byte[] message = mailbox.receive(0);
+        if (message != null) {
+            health.failQuietly(
+                    ByteBuffer.wrap(message).getInt(),
+                    new String(message, Integer.BYTES, message.length - Integer.BYTES, UTF_8));
+        } else if (mailbox.hasMail(0) && ++tornReads >= MAX_TORN_READS) {
+            int culprit = Math.clamp(ByteBuffer.wrap(mailbox.contents(0)).getInt(), 0, nPes - 1);
+            health.failQuietly(culprit, "PE " + culprit + " and another failed at the same time");
+        } else {
+            return false;
+        }
+        done = true;
+        return true;
+    }
+
+    private void watchNeighbour() {
+        MemorySegment theirs = neighbour < 0 ? null : region.peers[neighbour];
+        // In this order: a process that has ended in good order has said so before, and one that failed has told us.
+        if (theirs != null
+                && !isRunning(theirs.get(JAVA_LONG, PROCESS))
+                && Segments.getAcquire(theirs, FINISHED) == 0 // pairs with the release in close()
+                && !receiveFailure()) {
+            health.failQuietly(neighbour, "the process of PE " + neighbour + " ended before it closed");
+        }
+    }
+
+    /** {@link ProcessHandle} will not do: to it, a process that has ended is alive until its parent has reaped it. */
+    private static boolean isRunning(long pid) {
+        Path process = Path.of("/proc", Long.toString(pid));
+        try {
+            String status = Files.readString(process.resolve("stat"), StandardCharsets.ISO_8859_1);
+            return !status.startsWith(") Z", status.lastIndexOf(')'));
+        } catch (IOException _) {
+            return Files.exists(process);
+        }
+    }
+
+    private void spreadOwnFailure() {
+        Failure failure = health.failure();
+        if (failure == null || done) {
+            return;
+        }
+        byte[] reason = failure.reason().getBytes(UTF_8);
+        int length = Math.min(reason.length, MAX_REASON_BYTES);
+        byte[] message = ByteBuffer.allocate(Integer.BYTES + length)
+                .putInt(failure.culprit())
+                .put(reason, 0, length)
+                .array();
+        for (int pe = 0; pe < nPes; pe++) {
+            try {
+                if (pe != health.myPe()) {
+                    mailbox.send(0, message, pe);
+                }
+            } catch (ShmemException _) {
+                // That PE is out of reach, and finds so for itself.
+            }
+        }
+        done = true;
+    }
+
+    /** Before the transports close. */
+    public synchronized void close() {
+        spreadOwnFailure();
+        done = true;
+        Segments.setRelease(region.segment(), FINISHED, 1); // publishes nothing; the neighbour only tests it
+        LockSupport.unpark(thread);
+    }
+}

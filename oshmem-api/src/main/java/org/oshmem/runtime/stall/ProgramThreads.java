@@ -1,0 +1,83 @@
+package org.oshmem.runtime.stall;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.oshmem.runtime.util.LibraryThread;
+
+/**
+ * Lists the threads that might run the program's code, and so end a wait. A thread is on the list unless it is known
+ * to be the JVM's own or the library's; what it is doing, and when it was started, prove nothing.
+ */
+public final class ProgramThreads implements Supplier<List<Thread>> {
+    private final Predicate<Thread> isAnotherPes;
+
+    /** {@code isAnotherPes} tells the threads that run the job's other PEs in this JVM, or only wait for the job. */
+    public ProgramThreads(Predicate<Thread> isAnotherPes) {
+        this.isAnotherPes = isAnotherPes;
+    }
+
+    @Override
+    public List<Thread> get() {
+        List<Thread> found = new ArrayList<>();
+        for (Thread thread : platformThreads()) {
+            // JNA starts its cleaner whenever it first needs one, which may be in the middle of the job.
+            boolean isJnas = thread.getClass().getName().startsWith("com.sun.jna.");
+            if (!isJnas && !isJvms(thread) && !LibraryThread.isLibrarys(thread) && !isAnotherPes.test(thread)) {
+                found.add(thread);
+            }
+        }
+        return found;
+    }
+
+    /**
+     * Virtual threads cannot be listed. But before the first one runs, the JDK starts a platform thread that lasts as
+     * long as the JVM, and {@link #isJvms} leaves that one on the list in their place.
+     */
+    static boolean servesVirtualThreads(Thread thread) {
+        return thread.getName().equals("VirtualThread-unblocker");
+    }
+
+    /** By name, because the JVM's groups also hold threads that run the program's code, such as a signal's handler. */
+    private static boolean isJvms(Thread thread) {
+        String name = thread.getName();
+        ThreadGroup group = thread.getThreadGroup();
+        if (name.equals("DestroyJavaVM")) {
+            return true;
+        }
+        if (group == null || (group.getParent() != null && !group.getName().equals("InnocuousThreadGroup"))) {
+            return false;
+        }
+        // A reaper has this name only while it is idle. One that waits for a process may start the program's onExit
+        // action.
+        return List.of(
+                                "Reference Handler",
+                                "Finalizer",
+                                "Signal Dispatcher",
+                                "Notification Thread",
+                                "Attach Listener",
+                                "Common-Cleaner",
+                                "process reaper")
+                        .contains(name)
+                || name.startsWith("Cleaner-")
+                || name.startsWith("JFR ");
+    }
+
+    private static List<Thread> platformThreads() {
+        ThreadGroup root = requireNonNull(Thread.currentThread().getThreadGroup());
+        while (root.getParent() != null) {
+            root = root.getParent();
+        }
+        for (int room = root.activeCount() + 16; ; room *= 2) {
+            Thread[] threads = new Thread[room];
+            int count = root.enumerate(threads);
+            if (count < room) {
+                return Arrays.asList(threads).subList(0, count);
+            }
+        }
+    }
+}

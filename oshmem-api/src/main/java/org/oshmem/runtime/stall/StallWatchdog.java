@@ -1,0 +1,252 @@
+package org.oshmem.runtime.stall;
+
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.runtime.health.Failure;
+import org.oshmem.runtime.health.Health;
+import org.oshmem.runtime.util.LibraryThread;
+import org.oshmem.runtime.util.Members;
+import org.oshmem.runtime.waiting.WaitKind;
+import org.oshmem.runtime.waiting.WaitRecord;
+import org.oshmem.runtime.waiting.WaitRegistry;
+import org.oshmem.spi.Bootstrap;
+import org.oshmem.spi.Region;
+import org.oshmem.spi.Spml;
+
+/**
+ * A PE's stall detector. It has a thread of its own, because the program may be anywhere. It answers the other PEs'
+ * questions, checks this PE's long waits, and enforces the timeouts. All of that happens in {@link #step}, which never
+ * waits for another PE.
+ */
+public final class StallWatchdog {
+    private final Bootstrap bootstrap;
+    private final Health health;
+    private final WaitRegistry waits;
+    private final CallHistories histories;
+    private final StallLimits limits;
+    private final LongSupplier clock;
+    private final Consumer<String> warnings;
+    private final Respondent respondent;
+    private final long startNanos;
+    private final long holdBackNanos;
+
+    /** The parts that need the world's memory. */
+    private record Peers(RollCall rollCall, PeerCheck peerCheck, DeadlockSearch search) {}
+
+    private @Nullable Peers peers;
+    private boolean checksPeers = true;
+
+    /** The latest wait of which a warning has been given without {@link #peers}. */
+    private @Nullable WaitRecord warnedOf;
+
+    private volatile @Nullable Thread thread;
+
+    /**
+     * On the thread that starts the PE.
+     *
+     * @param programThreads lists the threads that may make calls on this PE
+     * @param clock as {@link System#nanoTime}, by which waits are timed
+     */
+    public StallWatchdog(
+            Bootstrap bootstrap,
+            Health health,
+            WaitRegistry waits,
+            CallHistories histories,
+            Supplier<List<Thread>> programThreads,
+            StallLimits limits,
+            LongSupplier clock,
+            Consumer<String> warnings) {
+        this.bootstrap = bootstrap;
+        this.health = health;
+        this.waits = waits;
+        this.histories = histories;
+        this.limits = limits;
+        this.clock = clock;
+        this.warnings = warnings;
+        this.respondent = new Respondent(waits, histories, programThreads, clock);
+        this.startNanos = clock.getAsLong();
+        this.holdBackNanos = limits.holdBackNanos(bootstrap.rank());
+    }
+
+    /** The memory that {@link #attach} needs. */
+    public static long bytes(int nPes) {
+        return RollCall.bytes(nPes);
+    }
+
+    public void start() {
+        Thread started = new LibraryThread("oshmem-watchdog-" + bootstrap.rank(), this::run);
+        thread = started;
+        started.start();
+    }
+
+    /** Lets it ask the other PEs. Until then, and after {@link #detach}, only the bootstrap can say who is missing. */
+    public synchronized void attach(Region region, long offset, Spml spml, Members world) {
+        RollCall rollCall = new RollCall(region, offset, spml, world, limits.periodNanos(), this::receive);
+        peers = new Peers(
+                rollCall,
+                new PeerCheck(rollCall, histories, limits, health),
+                new DeadlockSearch(rollCall, limits, health, world.size(), warnings));
+    }
+
+    /** The program has closed this PE, and its queues and streams have finished. It will send no more of its data. */
+    public void markLeaving() {
+        respondent.markLeaving();
+    }
+
+    /** After the job's last barrier, when peers may soon be gone: from now on it takes part only in reports. */
+    public synchronized void stopChecks() {
+        checksPeers = false;
+        if (peers != null && !isReport(peers.rollCall().asking())) {
+            peers.rollCall().dropQuestion();
+        }
+    }
+
+    /** After this it uses no transport. */
+    public synchronized void detach() {
+        peers = null;
+    }
+
+    public void stop() {
+        Thread running = thread;
+        thread = null;
+        LockSupport.unpark(running);
+        detach();
+    }
+
+    private static boolean isReport(Question.@Nullable Purpose purpose) {
+        return purpose == Question.Purpose.WARNING || purpose == Question.Purpose.TIMEOUT;
+    }
+
+    private Supplier<@Nullable Answer> receive(Question question) {
+        Supplier<@Nullable Answer> answer = respondent.receive(question);
+        return () -> checksPeers || isReport(question.purpose()) ? answer.get() : null;
+    }
+
+    private void run() {
+        LockSupport.parkNanos(limits.periodNanos());
+        while (thread != null && health.failure() == null) {
+            long pauseNanos = limits.periodNanos();
+            try {
+                pauseNanos = step();
+            } catch (OutOfMemoryError _) {
+                // The program has filled the heap, and may recover. Whatever was lost here is asked again.
+            }
+            LockSupport.parkNanos(pauseNanos);
+        }
+    }
+
+    /** Does what is due, and returns how long to pause before the next step. */
+    synchronized long step() {
+        long now = clock.getAsLong();
+        List<WaitRecord> current = waits.current(now);
+        WaitRecord longest = longestOnHost(current);
+        String timeout = timeoutHeading(longest, now);
+        try {
+            if (peers == null) {
+                watchAlone(longest, timeout);
+            } else {
+                watchWithPeers(peers, current, longest, timeout, now);
+            }
+        } catch (LinkageError e) {
+            // A class whose initialiser once ran out of memory stays unusable. A timeout must hold even then.
+            if (timeout != null) {
+                health.failQuietly(bootstrap.rank(), timeout + "; no report could be made: " + e);
+            }
+        } catch (RuntimeException e) {
+            if (!health.isClosed()) {
+                health.failQuietly(
+                        bootstrap.rank(), Failure.thrownBy(bootstrap.rank(), e).reason());
+            }
+        }
+        return peers != null && peers.rollCall().isBusy() ? limits.periodNanos() / 10 : limits.periodNanos();
+    }
+
+    /** Limits are for the program's calls, and a kernel's wait holds up none until a thread waits for its stream. */
+    private static @Nullable WaitRecord longestOnHost(List<WaitRecord> current) {
+        for (int i = 0; i < current.size(); i++) {
+            if (!current.get(i).isOnGpu()) {
+                return current.get(i);
+            }
+        }
+        return null;
+    }
+
+    private @Nullable String timeoutHeading(@Nullable WaitRecord longest, long now) {
+        if (now - startNanos - holdBackNanos >= limits.jobNanos()) {
+            return "the job ran past its timeout of " + limits.jobSeconds() + " s";
+        }
+        return hasLasted(longest, limits.timeoutNanos())
+                ? heading(limits.timeoutNanos()) + " (shmem_base_timeout)"
+                : null;
+    }
+
+    private boolean hasLasted(@Nullable WaitRecord wait, long nanos) {
+        return wait != null && wait.waitedNanos() - holdBackNanos >= nanos;
+    }
+
+    private String heading(long nanos) {
+        return "PE " + bootstrap.rank() + " has waited " + TimeUnit.NANOSECONDS.toSeconds(nanos) + " s";
+    }
+
+    private void watchWithPeers(
+            Peers all, List<WaitRecord> current, @Nullable WaitRecord longest, @Nullable String timeout, long now) {
+        RollCall rollCall = all.rollCall();
+        rollCall.poll(now);
+        all.peerCheck().endWaitsForDeparted(current, respondent.isLeaving());
+        if (health.failure() != null || rollCall.asking() == Question.Purpose.TIMEOUT) {
+            return;
+        }
+        if (timeout != null) {
+            report(rollCall, Question.Purpose.TIMEOUT, timeout);
+        } else if (longest != null
+                && hasLasted(longest, limits.warnNanos())
+                && !rollCall.hasHeardSince(Question.Purpose.WARNING, StallLimits.listedNanos(longest))) {
+            report(rollCall, Question.Purpose.WARNING, heading(limits.warnNanos()));
+        } else if (checksPeers
+                && !current.isEmpty()
+                && rollCall.asking() == null
+                && !all.search().askIfDue(current, now)) {
+            all.peerCheck().askIfDue(current, now, respondent.isLeaving());
+        }
+    }
+
+    private void report(RollCall rollCall, Question.Purpose purpose, String heading) {
+        WaitRecord wait = respondent.principalWait();
+        CallHistory team =
+                wait != null && wait.kind == WaitKind.COLLECTIVE ? histories.of(wait.teamIds.getFirst()) : null;
+        long callNumber = team == null ? 0 : team.status(0).latest();
+        long teamId = team == null ? Question.NO_TEAM : team.teamId;
+        rollCall.ask(purpose, teamId, callNumber, rollCall.everyone(), limits.patienceNanos(), answers -> {
+            StallReport report =
+                    StallReport.ofWait(answers, bootstrap.size(), wait, team == null ? null : team.members, callNumber);
+            if (purpose == Question.Purpose.TIMEOUT) {
+                health.failQuietly(report.culprit(bootstrap.rank()), report.text(heading));
+            } else if (rollCall.isLowestAsker(purpose)) {
+                warnings.accept(report.text(heading));
+            }
+        });
+    }
+
+    /** While the job starts or ends. The report is then of this PE alone, and of those that the bootstrap misses. */
+    private void watchAlone(@Nullable WaitRecord longest, @Nullable String timeout) {
+        if (timeout == null && (!hasLasted(longest, limits.warnNanos()) || longest == warnedOf)) {
+            return;
+        }
+        warnedOf = longest;
+        List<Integer> missing = waits.isGathering() ? bootstrap.missing() : List.of();
+        String text = (timeout != null ? timeout : heading(limits.warnNanos())) + ":\n  PE " + bootstrap.rank() + ": "
+                + respondent.activity().doing()
+                + (missing.isEmpty() ? "" : "\nNot arrived: " + StallReport.names(missing) + ".");
+        if (timeout != null) {
+            health.failQuietly(missing.isEmpty() ? bootstrap.rank() : missing.getFirst(), text);
+        } else if (missing.isEmpty() || IntStream.range(0, bootstrap.rank()).allMatch(missing::contains)) {
+            warnings.accept(text); // of the PEs that have arrived, only the lowest warns
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package org.oshmem.runtime.team;
+
+import java.util.function.Supplier;
+import org.oshmem.runtime.bootstrap.SetupGather;
+import org.oshmem.runtime.collective.TeamCore;
+import org.oshmem.runtime.memory.HeapOwner;
+
+/** The steps that allocation, the loading of kernels and closing have in common. They are parts of calls on the world. */
+public final class WorldCalls implements HeapOwner {
+    private final TeamCore world;
+    private final TeamFactory teams;
+
+    public WorldCalls(TeamCore world, TeamFactory teams) {
+        this.world = world;
+        this.teams = teams;
+    }
+
+    @Override
+    public <R> R collectively(String description, Supplier<R> body) {
+        return world.collectively(description, body);
+    }
+
+    @Override
+    public SetupGather control() {
+        return world.control;
+    }
+
+    @Override
+    public void quiet() {
+        teams.defaultContext.quiet();
+    }
+
+    @Override
+    public void awaitLastUse() {
+        drain();
+        world.control.barrier();
+        teams.device.reclaimClosedTeams();
+    }
+
+    /** Completes what this PE has started on every team, context and stream. */
+    public void drain() {
+        teams.openTeams().forEach(team -> team.core.queue.awaitEarlierCalls());
+        teams.device.awaitStreams();
+        teams.services.transports().quiet();
+    }
+
+    /** Makes the last call on every other team, so that a member which waits for this PE there finds out. */
+    public void leaveOtherTeams() {
+        for (RuntimeTeam team : teams.openTeams()) {
+            if (team.core != world) {
+                team.core.leave(() -> {});
+            }
+        }
+    }
+}

@@ -1,0 +1,201 @@
+package org.oshmem.runtime.transport;
+
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.MemorySpace;
+import org.oshmem.runtime.util.Members;
+import org.oshmem.spi.AtomicOp;
+import org.oshmem.spi.Memory;
+import org.oshmem.spi.Region;
+import org.oshmem.spi.Segments;
+import org.oshmem.spi.Spml;
+
+/** The {@link Spml} of a team: it takes members' numbers and hands each operation to the transport for that peer. */
+public final class Router implements Spml {
+    private final ContextRoutes routes;
+    private final Members members;
+
+    public Router(ContextRoutes routes, Members members) {
+        this.routes = routes;
+        this.members = members;
+    }
+
+    @Override
+    public void put(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe) {
+        if (bytes != 0) {
+            int target = members.worldPe(pe);
+            routes.route(dest, source, target).put(dest, destOffset, source, sourceOffset, bytes, target);
+        }
+    }
+
+    @Override
+    public void get(Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe) {
+        if (bytes != 0) {
+            int target = members.worldPe(pe);
+            routes.route(source, dest, target).get(dest, destOffset, source, sourceOffset, bytes, target);
+        }
+    }
+
+    @Override
+    public void putNbi(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe) {
+        if (bytes != 0) {
+            int target = members.worldPe(pe);
+            routes.route(dest, source, target).putNbi(dest, destOffset, source, sourceOffset, bytes, target);
+        }
+    }
+
+    @Override
+    public void getNbi(Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe) {
+        if (bytes != 0) {
+            int target = members.worldPe(pe);
+            routes.route(source, dest, target).getNbi(dest, destOffset, source, sourceOffset, bytes, target);
+        }
+    }
+
+    private static boolean isContiguous(long destStride, long sourceStride, long blockBytes, long blocks) {
+        return blocks <= 1 || blockBytes == 0 || (destStride == blockBytes && sourceStride == blockBytes);
+    }
+
+    @Override
+    public void putStrided(
+            Region dest,
+            long destOffset,
+            long destStride,
+            Memory source,
+            long sourceOffset,
+            long sourceStride,
+            long blockBytes,
+            long blocks,
+            int pe) {
+        if (isContiguous(destStride, sourceStride, blockBytes, blocks)) {
+            put(dest, destOffset, source, sourceOffset, blockBytes * blocks, pe);
+        } else {
+            int target = members.worldPe(pe);
+            routes.route(dest, source, target)
+                    .putStrided(
+                            dest,
+                            destOffset,
+                            destStride,
+                            source,
+                            sourceOffset,
+                            sourceStride,
+                            blockBytes,
+                            blocks,
+                            target);
+        }
+    }
+
+    @Override
+    public void getStrided(
+            Memory dest,
+            long destOffset,
+            long destStride,
+            Region source,
+            long sourceOffset,
+            long sourceStride,
+            long blockBytes,
+            long blocks,
+            int pe) {
+        if (isContiguous(destStride, sourceStride, blockBytes, blocks)) {
+            get(dest, destOffset, source, sourceOffset, blockBytes * blocks, pe);
+        } else {
+            int target = members.worldPe(pe);
+            routes.route(source, dest, target)
+                    .getStrided(
+                            dest,
+                            destOffset,
+                            destStride,
+                            source,
+                            sourceOffset,
+                            sourceStride,
+                            blockBytes,
+                            blocks,
+                            target);
+        }
+    }
+
+    @Override
+    public void putSignal(
+            Region dest,
+            long destOffset,
+            Memory source,
+            long sourceOffset,
+            long bytes,
+            AtomicOp op,
+            Region signal,
+            long signalOffset,
+            long value,
+            int pe) {
+        int target = members.worldPe(pe);
+        Spml atomics = routes.atomicRoute(signal);
+        if (bytes != 0 && routes.route(dest, source, target) == atomics) {
+            atomics.putSignal(dest, destOffset, source, sourceOffset, bytes, op, signal, signalOffset, value, target);
+        } else {
+            Spml.super.putSignal(dest, destOffset, source, sourceOffset, bytes, op, signal, signalOffset, value, pe);
+        }
+    }
+
+    @Override
+    public void post(
+            Region dest,
+            long destOffset,
+            Memory source,
+            long sourceOffset,
+            long bytes,
+            long flagOffset,
+            long flag,
+            int pe) {
+        int target = members.worldPe(pe);
+        MemorySegment peer = ((SymmetricRegion) dest).peers[target];
+        if (peer != null && source.space() == MemorySpace.HOST) {
+            Segments.copy(peer, destOffset, source.segment(), sourceOffset, bytes);
+            Segments.setRelease(peer, flagOffset, flag); // publishes the data; pairs with the receiver's wait
+        } else {
+            routes.notePost(target);
+            routes.route(dest, source, target)
+                    .post(dest, destOffset, source, sourceOffset, bytes, flagOffset, flag, target);
+        }
+    }
+
+    @Override
+    public void peek(Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe) {
+        int target = members.worldPe(pe);
+        routes.route(source, target).peek(dest, destOffset, source, sourceOffset, bytes, target);
+    }
+
+    @Override
+    public long fetchAtomic(AtomicOp op, Region dest, long offset, int width, long operand, long expected, int pe) {
+        return routes.atomicRoute(dest).fetchAtomic(op, dest, offset, width, operand, expected, members.worldPe(pe));
+    }
+
+    @Override
+    public void postAtomic(AtomicOp op, Region dest, long offset, int width, long operand, int pe) {
+        routes.atomicRoute(dest).postAtomic(op, dest, offset, width, operand, members.worldPe(pe));
+    }
+
+    @Override
+    public void fence() {
+        routes.fence();
+    }
+
+    @Override
+    public void quiet() {
+        routes.quiet();
+    }
+
+    @Override
+    public int progress() {
+        return routes.progress();
+    }
+
+    @Override
+    public @Nullable MemorySegment mapped(Region region, int pe) {
+        return ((SymmetricRegion) region).peers[members.worldPe(pe)];
+    }
+
+    @Override
+    public long mappedAddress(Region region, int pe) {
+        int target = members.worldPe(pe);
+        return routes.route(region, target).mappedAddress(region, target);
+    }
+}

@@ -1,0 +1,220 @@
+package org.oshmem.runtime.transport;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.JobFailedException;
+import org.oshmem.MemorySpace;
+import org.oshmem.ShmemException;
+import org.oshmem.runtime.bootstrap.SetupGather;
+import org.oshmem.runtime.bootstrap.ThreadJob;
+import org.oshmem.runtime.health.Health;
+import org.oshmem.runtime.mca.Registry;
+import org.oshmem.runtime.util.LibraryThread;
+import org.oshmem.runtime.util.Members;
+import org.oshmem.runtime.util.Resources;
+import org.oshmem.runtime.waiting.Backoff;
+import org.oshmem.runtime.waiting.WaitRegistry;
+import org.oshmem.spi.Bootstrap;
+import org.oshmem.spi.Job;
+import org.oshmem.spi.Spml;
+import org.oshmem.spi.Transport;
+import org.oshmem.spi.Waiter;
+
+/** A PE's transports, by memory space, and the contexts that are open in them. Components see it as their {@link Job}. */
+public final class Transports implements Job {
+    private final Registry registry;
+    private final Bootstrap bootstrap;
+    private final Health health;
+    private final Backoff backoff;
+    private final Map<MemorySpace, SpaceTransports> open = new ConcurrentHashMap<>();
+    /** Replaced whole, so that waits walk it with no lock and no iterator. */
+    private volatile ContextRoutes[] contexts = {};
+
+    /** Makes a context's route between host regions and local memory that is not on the host. See {@link #setStaging}. */
+    private volatile @Nullable UnaryOperator<Spml> staging;
+
+    private int deviceOrdinal = -1;
+    private boolean usesNetwork;
+
+    public Transports(Registry registry, Bootstrap bootstrap, Health health, Backoff backoff) {
+        this.registry = registry;
+        this.bootstrap = bootstrap;
+        this.health = health;
+        this.backoff = backoff;
+        health.onFailure(() -> open.values().forEach(SpaceTransports::abort));
+    }
+
+    /** Selects the transports of a space. Collective; returns why it cannot be done on some PE, or null. */
+    public @Nullable String open(MemorySpace space, SetupGather gather) {
+        TransportChoice choice = new TransportChoice(registry, this, space);
+        String problem = null;
+        try {
+            LibraryThread.adoptingThreads(choice::make);
+        } catch (ShmemException e) {
+            problem = e.getMessage();
+        }
+        if (problem == null) {
+            open.put(
+                    space,
+                    new SpaceTransports(
+                            space,
+                            choice.transports,
+                            choice.names,
+                            bootstrap,
+                            () -> List.of(contexts).forEach(ContextRoutes::review)));
+        } else {
+            choice.transports.forEach(Transport::close);
+        }
+        health.checkNow("opening " + space + " memory"); // a failure before now found no transport to abort
+        problem = gather.firstProblem(problem);
+        if (problem != null) {
+            close(space);
+        } else {
+            usesNetwork |= get(space).connect(gather);
+        }
+        return problem;
+    }
+
+    /** After the job's last barrier: stays until all have passed it, since a slower peer may still need an answer. */
+    public void awaitPeersLastOperations(WaitRegistry waits) {
+        if (usesNetwork) {
+            waits.gather(() -> {
+                open.values().forEach(inSpace -> inSpace.transports().forEach(Transport::expectDepartures));
+                return bootstrap.allGather(new byte[0]);
+            });
+        }
+    }
+
+    @Override
+    public JobFailedException fail(int culprit, String reason) {
+        health.failQuietly(culprit, reason);
+        return requireNonNull(health.failure()).toException(null);
+    }
+
+    public SpaceTransports get(MemorySpace space) {
+        return requireNonNull(open.get(space));
+    }
+
+    public boolean isMapped(MemorySpace space) {
+        SpaceTransports inSpace = open.get(space);
+        return inSpace != null && inSpace.isMapped();
+    }
+
+    /**
+     * No transport moves data between a host region and local memory of another space. Whoever opens that space
+     * supplies a route for it, built on the context's ordinary operations.
+     */
+    public void setStaging(UnaryOperator<Spml> route) {
+        staging = route;
+    }
+
+    Spml stagingOver(ContextRoutes routes) {
+        return requireNonNull(staging).apply(new Router(routes, Members.world(nPes(), myPe())));
+    }
+
+    /** What waits drive. All posts go through the default context. */
+    public Backoff.Traffic traffic(ContextRoutes defaultContext) {
+        return new Backoff.Traffic() {
+            @Override
+            public boolean progress() {
+                return !defaultContext.isDirect() && progressAll() != 0;
+            }
+
+            @Override
+            public void flush() {
+                quiet();
+                defaultContext.awaitPosts();
+            }
+        };
+    }
+
+    public synchronized ContextRoutes openContext() {
+        ContextRoutes routes = new ContextRoutes(this);
+        ContextRoutes[] more = Arrays.copyOf(contexts, contexts.length + 1);
+        more[contexts.length] = routes;
+        contexts = more;
+        routes.review();
+        return routes;
+    }
+
+    public synchronized void closeContext(ContextRoutes routes) {
+        ContextRoutes[] rest =
+                Arrays.stream(contexts).filter(other -> other != routes).toArray(ContextRoutes[]::new);
+        if (rest.length < contexts.length) {
+            contexts = rest;
+            routes.close(MemorySpace.DEVICE);
+            routes.close(MemorySpace.HOST);
+        }
+    }
+
+    /** Completes every context's operations. */
+    public void quiet() {
+        List.of(contexts).forEach(ContextRoutes::quiet);
+    }
+
+    /** Moves every context along, since a wait may be for the answer to any one's put. Returns the work done. */
+    private int progressAll() {
+        int work = 0;
+        for (ContextRoutes routes : contexts) {
+            work += routes.progress();
+        }
+        return work;
+    }
+
+    public void close(MemorySpace space) {
+        SpaceTransports inSpace = open.remove(space);
+        if (inSpace != null) {
+            Resources steps = new Resources();
+            steps.add(inSpace::close);
+            for (ContextRoutes routes : contexts) {
+                steps.add(() -> routes.close(space));
+            }
+            steps.close();
+        }
+    }
+
+    public void close() {
+        close(MemorySpace.DEVICE);
+        close(MemorySpace.HOST);
+    }
+
+    @Override
+    public int myPe() {
+        return bootstrap.rank();
+    }
+
+    @Override
+    public int nPes() {
+        return bootstrap.size();
+    }
+
+    @Override
+    public boolean sharesHost(int pe) {
+        return bootstrap.sharesHost(pe);
+    }
+
+    @Override
+    public boolean isOneJvm() {
+        return bootstrap instanceof ThreadJob.Member;
+    }
+
+    public void askForDevice(int ordinal) {
+        deviceOrdinal = ordinal;
+    }
+
+    @Override
+    public int deviceOrdinal() {
+        return deviceOrdinal;
+    }
+
+    @Override
+    public Waiter waiter() {
+        return backoff.transportWaiter();
+    }
+}

@@ -1,0 +1,23 @@
+package org.oshmem.runtime.util;
+
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
+
+/** Things to release, last first. One that fails does not keep the others. */
+public final class Resources {
+    private final Deque<Runnable> releases = new ConcurrentLinkedDeque<>();
+
+    public void add(Runnable release) {
+        releases.push(release);
+    }
+
+    public void close() {
+        for (Runnable release = releases.poll(); release != null; release = releases.poll()) {
+            try {
+                release.run();
+            } catch (RuntimeException e) {
+                Log.warn("could not release a resource: " + e);
+            }
+        }
+    }
+}

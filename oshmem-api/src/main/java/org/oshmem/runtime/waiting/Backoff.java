@@ -1,0 +1,193 @@
+package org.oshmem.runtime.waiting;
+
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.runtime.health.Health;
+import org.oshmem.runtime.util.LibraryThread;
+import org.oshmem.spi.Waiter;
+
+/**
+ * How every wait passes its time. It spins if each PE has a core, then yields, then sleeps. All along it keeps the
+ * transports moving, and once it has become long it is listed for the stall detector.
+ */
+public final class Backoff {
+    /** The PE's transports, as far as a wait needs them. */
+    public interface Traffic {
+        /** Moves operations along without waiting, and returns whether there was anything to do. */
+        boolean progress();
+
+        /** Returns once everything that this PE has sent has arrived. */
+        void flush();
+    }
+
+    /** A thread's wait, once it has stopped spinning. It refers to nothing of a job, since it outlives the job. */
+    private static final class SlowWait {
+        /** The wait's state for {@link Waiter#idle}. It is negative, and differs from that of the thread's last wait. */
+        long state;
+
+        long startNanos;
+
+        /** When the thread last served a peer's request. */
+        long servedNanos = System.nanoTime() - SERVING_NANOS;
+
+        int member;
+
+        @Nullable
+        WaitRecord record;
+
+        @Nullable
+        WaitRegistry listedIn;
+
+        void unlist() {
+            if (record != null && listedIn != null) {
+                listedIn.remove(record);
+            }
+            record = null;
+            listedIn = null;
+        }
+    }
+
+    private static final long SPINS = 2048;
+    private static final long YIELD_NANOS = 10_000_000;
+
+    /** A PE that waits while it serves its peers' requests stays awake for this long after each. */
+    private static final long SERVING_NANOS = 2_000_000;
+
+    /** For this long it does not even yield, if it has a core. */
+    private static final long SERVING_SPIN_NANOS = 100_000;
+
+    private static final long MAX_SLEEP_NANOS = 1_000_000;
+    private static final long LONG_WAIT_NANOS = 50_000_000;
+
+    private static final WaitSubject TRANSPORT = () -> "a transport";
+    private static final ThreadLocal<SlowWait> SLOW_WAIT = ThreadLocal.withInitial(SlowWait::new);
+
+    /** Kept apart, because a wait in a transport can happen inside another: a lock reads its word with an atomic. */
+    private static final ThreadLocal<SlowWait> SLOW_TRANSPORT_WAIT = ThreadLocal.withInitial(SlowWait::new);
+
+    private final Health health;
+    private final WaitRegistry waits;
+    private final long spins;
+
+    /** Null until the transports are open. */
+    private @Nullable Traffic traffic;
+
+    /** {@code isCrowded} says that this host has fewer cores than PEs, so that spinning would only hold peers up. */
+    public Backoff(Health health, WaitRegistry waits, boolean isCrowded) {
+        this.health = health;
+        this.waits = waits;
+        this.spins = isCrowded ? 0 : SPINS;
+    }
+
+    public void drive(Traffic transports) {
+        traffic = transports;
+    }
+
+    /** Moves the transports along, and returns whether there was anything to do. */
+    public boolean progress() {
+        return traffic != null && traffic.progress();
+    }
+
+    public Waiter transportWaiter() {
+        return waiter(TRANSPORT);
+    }
+
+    public Waiter waiter(WaitSubject subject) {
+        return (state, member) -> idle(state, member, subject);
+    }
+
+    /** {@link Waiter#idle}. */
+    public long idle(long state, int member, WaitSubject subject) {
+        boolean served = traffic != null && traffic.progress();
+        if (state >= 0 && state < spins) {
+            Thread.onSpinWait();
+            return state + 1;
+        }
+        return rest(state, member, subject, served);
+    }
+
+    public boolean isSpinning(long state) {
+        return state >= 0 && state < spins;
+    }
+
+    private long rest(long state, int member, WaitSubject subject, boolean served) {
+        health.checkNow("a wait");
+        SlowWait wait = (subject == TRANSPORT ? SLOW_TRANSPORT_WAIT : SLOW_WAIT).get();
+        long now = System.nanoTime();
+        if (state >= 0 || state != wait.state) {
+            wait.state--;
+            wait.startNanos = now;
+            if (wait.record != null) {
+                wait.unlist();
+            }
+        }
+        if (served) {
+            wait.servedNanos = now;
+        }
+        long next = wait.state;
+        if (now - wait.startNanos < YIELD_NANOS) {
+            stayAwake(now, wait);
+        } else {
+            sleep(now, member, subject, wait);
+        }
+        return next;
+    }
+
+    @SuppressWarnings("ThreadPriorityCheck") // yielding is for speed; nothing relies on it
+    private void stayAwake(long now, SlowWait wait) {
+        if (spins == 0 || now - wait.servedNanos >= SERVING_SPIN_NANOS) {
+            Thread.yield();
+        }
+    }
+
+    private void sleep(long now, int member, WaitSubject subject, SlowWait wait) {
+        if (Thread.currentThread().isInterrupted()) {
+            throw subject.interrupted(health);
+        }
+        long waited = now - wait.startNanos;
+        if (waited >= LONG_WAIT_NANOS) {
+            showToDetector(member, subject, wait);
+        }
+        if (now - wait.servedNanos < SERVING_NANOS) {
+            stayAwake(now, wait);
+        } else {
+            LockSupport.parkNanos(Math.min(waited / 64, MAX_SLEEP_NANOS)); // oversleeping adds 1.5% at most
+        }
+    }
+
+    private void showToDetector(int member, WaitSubject subject, SlowWait wait) {
+        Thread thread = Thread.currentThread();
+        if (thread instanceof LibraryThread && !(thread instanceof QueueThread)) {
+            return; // the program is not held up by it
+        }
+        if (wait.record == null || wait.member != member) {
+            list(member, subject, wait);
+        }
+        WaitRecord record = wait.record;
+        if (record != null) {
+            record.checked(System.nanoTime());
+            // Not from inside a transport, which may hold the locks that a flush needs.
+            if (subject != TRANSPORT && traffic != null) {
+                waits.flushIfAsked(traffic);
+            }
+        }
+    }
+
+    private void list(int member, WaitSubject subject, SlowWait wait) {
+        wait.unlist();
+        try {
+            WaitRecord record = new WaitRecord(
+                    subject.kind(),
+                    subject == TRANSPORT ? null : subject.describe(),
+                    member == Waiter.ANY_PE ? member : subject.worldPe(member),
+                    subject.teamIds(),
+                    wait.startNanos);
+            waits.add(record);
+            wait.member = member;
+            wait.listedIn = waits;
+            wait.record = record;
+        } catch (OutOfMemoryError _) {
+            // The wait itself needs no memory, so it goes on, and is listed once the heap has room again.
+        }
+    }
+}
