@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
 import org.oshmem.mca.Component;
 import org.oshmem.mca.Param;
-import org.oshmem.runtime.util.ByteSizes;
-import org.oshmem.runtime.mca.Selection;
 import org.oshmem.runtime.mca.Framework;
 import org.oshmem.runtime.mca.ImaginedTeam;
 import org.oshmem.runtime.mca.Parameter;
 import org.oshmem.runtime.mca.Registry;
 import org.oshmem.runtime.mca.Rule;
+import org.oshmem.runtime.mca.Selection;
 import org.oshmem.runtime.mca.Setting;
+import org.oshmem.runtime.util.ByteSizes;
 import org.oshmem.spi.Collective;
 import org.oshmem.spi.TransferComponent;
 

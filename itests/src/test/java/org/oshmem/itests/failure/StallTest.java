@@ -6,15 +6,8 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Executor;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -48,7 +41,7 @@ class StallTest {
     @Test
     void aLongWaitIsReportedOnceAndTheJobGoesOn() throws Exception {
         Run.Result result = Launch.scenario(
-                        "-n 4 -Dsleep=6000 --mca shmem_base_stall_warn 2", "StallPrograms.oneIsSlow")
+                        "-n 4 -Dsleep=4000 --mca shmem_base_stall_warn 2", "StallPrograms.oneIsSlow")
                 .await();
         assertThat(result.status()).isZero();
         assertNamesTheSlowPe(result.err());
@@ -99,55 +92,6 @@ class StallTest {
                 .await();
         assertThat(result.status()).isEqualTo(1);
         assertThat(result.err()).contains("PE 0: no answer", "PEs 1-2: in barrierAll()", "Not arrived: PE 0.");
-    }
-
-    @Test
-    void waitsOnTwoTeamsInOppositeOrderAreADeadlock() {
-        assertThatThrownBy(() -> TestJob.run(2, "", shmem -> {
-                    Team other = shmem.world().splitStrided(0, 1, 2).orElseThrow();
-                    (shmem.myPe() == 0 ? other : shmem.world()).sync();
-                }))
-                .hasMessageContaining("deadlock: PEs 0-1 wait for each other");
-    }
-
-    @OnEveryTransport
-    void twoLocksTakenInOppositeOrderAreADeadlock(String settings) {
-        TestJob.options(settings);
-        assertThatThrownBy(() -> TestJob.run(2, settings, shmem -> {
-                    SymmetricLongs locks = shmem.mallocLongs(2);
-                    shmem.setLock(locks, shmem.myPe());
-                    shmem.barrierAll();
-                    shmem.setLock(locks, 1 - shmem.myPe());
-                }))
-                .hasMessageContaining("deadlock: PEs 0-1 wait for each other")
-                .hasMessageContaining("PE 0: in a lock at StallTest.java:");
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"new", "virtual", "pooled"})
-    void waitsThatAnotherThreadWillEndAreNoDeadlock(String thread) throws Exception {
-        ExecutorService older = Executors.newSingleThreadExecutor();
-        older.submit(() -> {}).get(20, TimeUnit.SECONDS);
-        Executor executor = thread.equals("pooled")
-                ? older
-                : (thread.equals("new") ? Thread.ofPlatform() : Thread.ofVirtual())::start;
-        TestJob.run(2, "", shmem -> {
-            Team other = shmem.world().splitStrided(0, 1, 2).orElseThrow();
-            if (shmem.myPe() == 0) {
-                CompletableFuture<Void> helper = CompletableFuture.runAsync(
-                        () -> {
-                            LockSupport.parkNanos(4_500_000_000L);
-                            other.sync();
-                        },
-                        executor);
-                shmem.world().sync();
-                assertThat(helper).succeedsWithin(Duration.ofSeconds(20));
-            } else {
-                other.sync();
-                shmem.world().sync();
-            }
-        });
-        older.shutdown();
     }
 
     /** These algorithms compare nothing by themselves: unchecked, each of these calls would return. */

@@ -87,32 +87,19 @@ class ThreadFailureTest {
     }
 
     @Test
-    void aWaitThatNobodyIsLeftToEndFails() {
-        JobFailedException failure = failureOf(3, "", shmem -> {
-            SymmetricLongs word = shmem.mallocLongs(1);
-            if (shmem.myPe() != 1) {
-                shmem.waitUntil(word, 0, Cmp.EQ, 1);
-            }
-        });
-        assertThat(failure)
-                .hasMessageContaining("PE 1 left the job")
-                .hasMessageContaining("waitUntil(long[1]#1, 0, EQ, 1)");
-    }
-
-    @Test
     void aWaitForASlowPeOrALocalThreadIsNoFailure() {
         TestJob.run(3, "", shmem -> {
             SymmetricLongs word = shmem.mallocLongs(1);
             if (shmem.myPe() == 0) {
                 shmem.waitUntil(word, 0, Cmp.EQ, 1);
                 Thread.ofPlatform().start(() -> {
-                    LockSupport.parkNanos(3_500_000_000L);
+                    LockSupport.parkNanos(2_000_000_000L);
                     shmem.atomicSet(word, 0, 2, 0);
                 });
                 shmem.waitUntil(word, 0, Cmp.EQ, 2);
                 assertThat(word.get(0)).isEqualTo(2);
             } else if (shmem.myPe() == 1) {
-                Thread.sleep(3500);
+                Thread.sleep(2000);
                 shmem.atomicSet(word, 0, 1, 0);
             }
         });

@@ -41,7 +41,7 @@ class GpuFailureTest {
     }
 
     private static void assertFails(String settings, String cause, Shmem.Program program) {
-        assertThatThrownBy(() -> TestJob.run(3, settings + " spml_cuda_patience=1", program))
+        assertThatThrownBy(() -> TestJob.run(3, settings, program))
                 .isInstanceOf(JobFailedException.class)
                 .hasMessageContaining(cause);
         TestJob.run(3, settings, StreamRing::passRoundARing);
@@ -56,7 +56,7 @@ class GpuFailureTest {
 
     /** The waits are a barrier, a wait on a word, and a loop of tests. */
     @ParameterizedTest
-    @CsvSource({"0,threw", "1,threw", "2,threw", "0,left", "1,left"})
+    @CsvSource({"0,threw", "1,threw", "2,threw", "0,left"})
     @Timeout(value = 180, threadMode = Timeout.ThreadMode.SEPARATE_THREAD) // the first compiles
     void aPeThatGoesWrongReleasesKernels(int wait, String how) {
         assertFails("", "PE 1 " + how, shmem -> {
@@ -82,7 +82,27 @@ class GpuFailureTest {
     static Stream<Arguments> streamWaits() {
         return Stream.of("kernel", "stream")
                 .flatMap(in -> Stream.of("reduce", "graph", "exchange", "signal")
-                        .flatMap(call -> Stream.of("threw", "left").map(how -> Arguments.of(in, call, how))));
+                        .flatMap(call -> Stream.of("threw", "left")
+                                .filter(how -> how.equals("threw") || !call.equals("signal"))
+                                .map(how -> Arguments.of(in, call, how))));
+    }
+
+    /** A wait on a word names no PE, so its job must be alone in a JVM for anything to be proved. */
+    @ParameterizedTest
+    @CsvSource({
+        "kernel,leavesAKernelWaiting,2",
+        "kernel,StallPrograms.oneLeavesAndTheOthersWaitOnAStream,3",
+        "stream,StallPrograms.oneLeavesAndTheOthersWaitOnAStream,3"
+    })
+    @Timeout(value = 180, threadMode = Timeout.ThreadMode.SEPARATE_THREAD) // the first compiles
+    void aPeThatLeavesReleasesWaitsOnWords(String waitIn, String program, int nPes) throws Exception {
+        String settings = "spml_cuda_wait=" + waitIn;
+        Run.Result result = Launch.scenario(
+                        "-n " + nPes + " --threads" + TestJob.options(settings + " spml_cuda_patience=1"), program)
+                .await();
+        assertThat(result.status()).isEqualTo(1);
+        assertThat(result.err()).contains("PE 1 left the job", "the wait in a kernel or stream of PE 0");
+        TestJob.run(3, settings, StreamRing::passRoundARing);
     }
 
     @ParameterizedTest

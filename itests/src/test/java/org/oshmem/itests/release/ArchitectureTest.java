@@ -78,9 +78,13 @@ class ArchitectureTest {
         "org.oshmem.spml.cuda,stream memory driver compile"
     })
     void eachPackageUsesOnlyThoseBelowIt(String root, String order) {
-        List<String> layers = Stream.concat(Stream.of(root), Stream.of(order.split(" ")).map(name -> root + "." + name))
+        List<String> layers = Stream.concat(
+                        Stream.of(root), Stream.of(order.split(" ")).map(name -> root + "." + name))
                 .toList();
-        assertThat(CLASSES.stream().map(JavaClass::getPackageName).filter(name -> name.startsWith(root)).distinct())
+        assertThat(CLASSES.stream()
+                        .map(JavaClass::getPackageName)
+                        .filter(name -> name.startsWith(root))
+                        .distinct())
                 .containsExactlyInAnyOrderElementsOf(layers);
         for (int layer = 1; layer < layers.size(); layer++) {
             noClasses()

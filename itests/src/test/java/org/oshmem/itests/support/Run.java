@@ -94,9 +94,14 @@ public final class Run {
         return Files.readAllLines(out.toPath());
     }
 
+    /** Waits until standard error has that text, or the command has ended. */
+    public void awaitError(String text) throws Exception {
+        until(() -> Files.readString(err.toPath()).contains(text) || !process.isAlive());
+    }
+
     public void awaitErrorThenKill(String text) throws Exception {
         try {
-            until(() -> Files.readString(err.toPath()).contains(text) || !process.isAlive());
+            awaitError(text);
         } finally {
             process.descendants().forEach(ProcessHandle::destroyForcibly);
             process.destroyForcibly();

@@ -8,11 +8,11 @@ import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
-import org.oshmem.runtime.util.ByteSizes;
 import org.oshmem.runtime.mca.Framework;
 import org.oshmem.runtime.mca.Parameter;
 import org.oshmem.runtime.mca.Rule;
 import org.oshmem.runtime.mca.Setting;
+import org.oshmem.runtime.util.ByteSizes;
 import org.oshmem.spi.Collective;
 
 /** The text that {@code oshmem tune} writes. */

@@ -5,7 +5,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.oshmem.runtime.Jobs;
 import org.oshmem.runtime.util.LauncherProperties;
 import org.oshmem.tools.pe.PeMain;
 

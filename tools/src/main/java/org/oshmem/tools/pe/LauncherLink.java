@@ -14,7 +14,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.JobFailedException;
@@ -29,7 +28,8 @@ final class LauncherLink implements Bootstrap {
     private final Wire wire;
 
     /** All sends go through this thread: an interrupt of a sender would close the channel. */
-    private final ExecutorService sender = Executors.newSingleThreadExecutor(work -> new LibraryThread("oshmem-launcher-out", work));
+    private final ExecutorService sender =
+            Executors.newSingleThreadExecutor(work -> new LibraryThread("oshmem-launcher-out", work));
 
     private final Queue<List<byte[]>> gathered = new ArrayDeque<>();
     private final BlockingQueue<List<Integer>> missing = new LinkedBlockingQueue<>();
@@ -59,8 +59,6 @@ final class LauncherLink implements Bootstrap {
     static @Nullable LauncherLink ofThisProcess() {
         return ofThisProcess;
     }
-
-    
 
     private void listen() {
         try {
