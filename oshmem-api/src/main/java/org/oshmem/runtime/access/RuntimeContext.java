@@ -33,6 +33,7 @@ import org.oshmem.runtime.memory.LongArray;
 import org.oshmem.runtime.memory.Operands;
 import org.oshmem.runtime.memory.ShortArray;
 import org.oshmem.runtime.memory.SymmetricArray;
+import org.oshmem.runtime.transport.ContextRoutes;
 import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.Segments;
 
@@ -43,7 +44,9 @@ import org.oshmem.spi.Segments;
  */
 public abstract class RuntimeContext implements Context {
     protected final ContextCore core;
+    // The core's, copied here to save the fast paths a load.
     protected final Health health;
+    private final ContextRoutes routes;
 
     /** The size of the world if the context is open and numbers PEs as the world does, and otherwise 0. */
     private int worldTargets;
@@ -51,6 +54,7 @@ public abstract class RuntimeContext implements Context {
     protected RuntimeContext(ContextCore core) {
         this.core = core;
         this.health = core.health;
+        this.routes = core.routes;
         this.worldTargets = core.members.isWorld() ? core.members.size() : 0;
     }
 
@@ -80,16 +84,19 @@ public abstract class RuntimeContext implements Context {
     public final <T> void put(Symmetric<T> dest, Span<T> source, long count, int pe) {
         SymmetricArray<T> to = (SymmetricArray<T>) dest;
         AbstractSpan<T> from = (AbstractSpan<T>) source;
-        MemorySegment peer = to.mappingForCopy(health, 0, from, 0, count, target("put", pe));
-        if (peer == null) {
-            core.put(to, 0, from, 0, count, pe);
-        } else if (count == 1 && to.shift == 3 && from instanceof SymmetricArray) {
-            // Latency matters most for one word, and both sides are known to be off the Java heap.
+        int worldPe = target("put", pe);
+        MemorySegment peer = count == 1 ? to.mappingForWord(health, from, worldPe) : null;
+        if (peer != null) {
             Segments.offHeap(peer)
                     .set(
                             JAVA_LONG_UNALIGNED,
                             to.offset,
                             Segments.offHeap(from.elements).get(JAVA_LONG_UNALIGNED, 0));
+            return;
+        }
+        peer = to.mappingForCopy(health, 0, from, 0, count, worldPe);
+        if (peer == null) {
+            core.put(to, 0, from, 0, count, pe);
         } else {
             Segments.copy(peer, to.offset, from.elements, 0, count << to.shift);
         }
@@ -100,12 +107,16 @@ public abstract class RuntimeContext implements Context {
         readAfresh();
         AbstractSpan<T> to = (AbstractSpan<T>) dest;
         SymmetricArray<T> from = (SymmetricArray<T>) source;
-        MemorySegment peer = from.mappingForCopy(health, 0, to, 0, count, target("get", pe));
-        if (peer == null) {
-            core.get(to, 0, from, 0, count, pe);
-        } else if (count == 1 && from.shift == 3 && to instanceof SymmetricArray) {
+        int worldPe = target("get", pe);
+        MemorySegment peer = count == 1 ? from.mappingForWord(health, to, worldPe) : null;
+        if (peer != null) {
             Segments.offHeap(to.elements)
                     .set(JAVA_LONG_UNALIGNED, 0, Segments.offHeap(peer).get(JAVA_LONG_UNALIGNED, from.offset));
+            return;
+        }
+        peer = from.mappingForCopy(health, 0, to, 0, count, worldPe);
+        if (peer == null) {
+            core.get(to, 0, from, 0, count, pe);
         } else {
             Segments.copy(to.elements, 0, peer, from.offset, count << from.shift);
         }
@@ -255,12 +266,20 @@ public abstract class RuntimeContext implements Context {
 
     @Override
     public final void fence() {
-        core.fence();
+        if (worldTargets != 0 && health.isClear() && routes.isDirect()) {
+            VarHandle.releaseFence(); // earlier stores before later ones; pairs with the acquire in a wait or test
+        } else {
+            core.fence();
+        }
     }
 
     @Override
     public final void quiet() {
-        core.quiet();
+        if (worldTargets != 0 && health.isClear() && routes.isDirect()) {
+            VarHandle.fullFence(); // complete means that no later load may pass the stores either
+        } else {
+            core.quiet();
+        }
     }
 
     @Override

@@ -24,6 +24,12 @@ public abstract non-sealed class SymmetricArray<T> extends AbstractSpan<T> imple
     /** The length if loads and stores reach the elements, and otherwise 0. One comparison then checks both. */
     private final long hostLength;
 
+    /**
+     * The element type if this array is non-empty and has 64-bit elements; otherwise null. The one-word put compares it
+     * with the other array's type, which checks length, width and type in one step.
+     */
+    private final @Nullable ElementType<T> wordType;
+
     SymmetricArray(ElementType<T> type, Allocation allocation, long offset, long length) {
         super(
                 type,
@@ -38,6 +44,7 @@ public abstract non-sealed class SymmetricArray<T> extends AbstractSpan<T> imple
         this.peers = Objects.requireNonNullElse(allocation.heap.noMappings, region.peers);
         this.atomicPeers = Objects.requireNonNullElse(allocation.heap.noMappings, region.atomicPeers);
         this.hostLength = isOnHost ? length : 0;
+        this.wordType = length != 0 && type.bytes() == Long.BYTES ? type : null;
     }
 
     /** The heap that it came from. */
@@ -62,6 +69,19 @@ public abstract non-sealed class SymmetricArray<T> extends AbstractSpan<T> imple
                 && count <= length - index
                 && count <= local.length - localIndex
                 && (!(local instanceof SymmetricArray<?> array) || array.allocation.user == user);
+        return isValid ? peers[worldPe] : null;
+    }
+
+    /**
+     * {@link #mappingForCopy} for the first 64-bit element of two symmetric arrays. Latency matters most there, and the
+     * general test would take longer than the transfer.
+     */
+    public final @Nullable MemorySegment mappingForWord(Health user, AbstractSpan<?> local, int worldPe) {
+        boolean isValid = local instanceof SymmetricArray<?> array
+                && wordType == array.type
+                && array.hostLength != 0
+                && allocation.user == user
+                && array.allocation.user == user;
         return isValid ? peers[worldPe] : null;
     }
 
