@@ -35,11 +35,12 @@
  * <h2>Threads that a component starts</h2>
  *
  * <p>Deadlock detection has to tell the library's threads from the program's, because a thread of the program might
- * still make the call that ends a wait. Threads that a component starts while the runtime opens it, or opens a context
- * of it, count as the library's, and so do all threads that those start in turn. Such a thread must only carry out work
+ * still make the call that ends a wait. Threads that a transport, a transfer, a monitor or a bootstrap starts while the
+ * runtime opens it count as the library's. So do those that a transport starts when it opens a context or makes or
+ * attaches a region, and so do all threads that those start in turn. Such a thread must only carry out work
  * that has already been asked for: it must not run the program's code or begin operations of its own accord.
  *
- * <p>So start your threads at those times. One that is first started later, from inside a put for example, counts as
+ * <p>So start your threads at those times. One that is first started from inside a put, or by an algorithm, counts as
  * the program's, and while it lives a deadlock is reported but does not end the job.
  *
  * <h2>Compatibility</h2>
