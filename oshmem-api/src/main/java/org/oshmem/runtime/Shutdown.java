@@ -21,6 +21,7 @@ record Shutdown(
     void run() {
         world.leave(() -> {
             worldCalls.leaveOtherTeams();
+            watchdog.markHostLeaving();
             worldCalls.drain();
             watchdog.markLeaving();
             world.control.barrier();

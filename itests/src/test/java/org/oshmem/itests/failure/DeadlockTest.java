@@ -52,11 +52,11 @@ class DeadlockTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"true,20," + RING, "false,3,has waited 3 s (shmem_base_timeout)"})
+    @CsvSource({"true,20," + RING, "false,6,has waited 6 s (shmem_base_timeout)"})
     void aCaughtOutOfMemoryErrorEndsNeitherDetectionNorTimeouts(boolean ends, int timeout, String expected)
             throws Exception {
         Run.Result result = Launch.scenario(
-                        "-n 2 -J-Xmx32m --mca shmem_base_end_deadlocks " + ends + " --mca shmem_base_timeout "
+                        "-n 2 -J-Xmx16m --mca shmem_base_end_deadlocks " + ends + " --mca shmem_base_timeout "
                                 + timeout,
                         "StallPrograms.bothReceiveAfterTheHeapWasFull")
                 .await();

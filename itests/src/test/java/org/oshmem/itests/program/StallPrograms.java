@@ -21,7 +21,7 @@ import org.oshmem.device.DeviceStream;
 
 /** Jobs that stand still, or seem to. */
 public final class StallPrograms {
-    @SuppressWarnings("UnusedVariable") // it only holds memory
+
     private static Object[] hog;
 
     private StallPrograms() {}
@@ -77,21 +77,23 @@ public final class StallPrograms {
         }
     }
 
-    /** The heap is full for several of the watchdog's steps, and the program recovers. */
+    /** The heap of PE 1 is full, and then nearly so, while PE 0 waits for it and asks after it. The program recovers. */
     public static void bothReceiveAfterTheHeapWasFull(Shmem shmem) {
         shmem.barrierAll();
         LockSupport.parkNanos(1);
         try {
-            while (true) {
+            while (shmem.myPe() == 1) {
                 hog = new Object[] {hog};
             }
         } catch (OutOfMemoryError _) {
-            for (int i = 0; i < 8; i++) {
-                LockSupport.parkNanos(100_000_000);
+            for (int pause = 0; pause < 20; pause++) {
+                LockSupport.parkNanos(60_000_000);
+                for (int freed = 0; freed < 120; freed++) {
+                    hog = (Object[]) hog[0];
+                }
             }
             hog = null;
         }
-        shmem.barrierAll();
         bothReceive(shmem);
     }
 

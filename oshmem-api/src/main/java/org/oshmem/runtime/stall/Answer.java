@@ -9,15 +9,16 @@ import java.util.List;
 /**
  * What a PE says of itself.
  *
- * @param hasLeft whether it has closed, and all that it has sent has arrived. Once true, this stays true.
+ * @param hasHostLeft whether its program has closed, and all that it sent has arrived. Once true, this stays true.
+ * @param hasLeft the same for its GPU's work too
  */
-record Answer(boolean hasLeft, CallStatus calls, PeActivity activity, Blockage blockage) {
+record Answer(boolean hasHostLeft, boolean hasLeft, CallStatus calls, PeActivity activity, Blockage blockage) {
     static final int MAX_BYTES = 1000;
 
     private static final int MAX_TEXT_BYTES = 280;
 
     void write(ByteBuffer out) {
-        out.put((byte) (hasLeft ? 1 : 0));
+        out.put((byte) (hasHostLeft ? 1 : 0)).put((byte) (hasLeft ? 1 : 0));
         out.putLong(calls.latest()).putLong(calls.latestStamp()).putLong(calls.askedStamp());
         out.put((byte) (calls.isClosing() ? 1 : 0));
         writeText(out, calls.text());
@@ -32,6 +33,7 @@ record Answer(boolean hasLeft, CallStatus calls, PeActivity activity, Blockage b
     }
 
     static Answer read(ByteBuffer in) {
+        boolean hasHostLeft = in.get() != 0;
         boolean hasLeft = in.get() != 0;
         CallStatus calls = new CallStatus(in.getLong(), in.getLong(), in.getLong(), in.get() != 0, readText(in));
         PeActivity activity = new PeActivity(readText(in), in.get() != 0, in.getInt(), in.get() != 0);
@@ -41,6 +43,7 @@ record Answer(boolean hasLeft, CallStatus calls, PeActivity activity, Blockage b
             pes.add(in.getInt());
         }
         return new Answer(
+                hasHostLeft,
                 hasLeft,
                 calls,
                 activity,

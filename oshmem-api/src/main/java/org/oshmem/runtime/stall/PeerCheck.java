@@ -33,7 +33,10 @@ final class PeerCheck {
     private final Health health;
     private final Deque<Check> due = new ArrayDeque<>();
 
-    /** The PEs that have left, and whose messages have all arrived. */
+    /** The PEs whose programs have closed, and whose messages have all arrived. */
+    private final Set<Integer> departedHosts = new HashSet<>();
+
+    /** Those of them whose GPUs have finished too. */
     private final Set<Integer> departed = new HashSet<>();
 
     /** For each wait for such a PE: whether it has been checked since that was known. */
@@ -90,6 +93,9 @@ final class PeerCheck {
                 answers -> answers.forEach((pe, answer) -> {
                     if (team != null) {
                         compare(team, mine, pe, answer.calls());
+                    }
+                    if (mayHaveLeft && answer.hasHostLeft()) {
+                        departedHosts.add(pe);
                     }
                     if (mayHaveLeft && answer.hasLeft()) {
                         departed.add(pe);
@@ -154,13 +160,13 @@ final class PeerCheck {
 
     /** Fails the job if a wait goes on although all that the awaited PE will ever send has arrived. */
     void endWaitsForDeparted(List<WaitRecord> waits, boolean isLeaving) {
-        if (departed.isEmpty() || isLeaving) {
+        if (departedHosts.isEmpty() || isLeaving) {
             return;
         }
         doomed.keySet().retainAll(waits);
         for (WaitRecord wait : waits) {
             if (wait.needsAwaitedPe()
-                    && departed.contains(wait.awaited)
+                    && (wait.isOnGpu() ? departed : departedHosts).contains(wait.awaited)
                     && doomed.computeIfAbsent(wait, WaitRecord::nextCheck).getAsBoolean()) {
                 failForLeaving(wait.awaited, "job", health.myPe(), String.valueOf(wait.call));
             }

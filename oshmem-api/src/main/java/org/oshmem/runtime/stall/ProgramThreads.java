@@ -46,7 +46,9 @@ public final class ProgramThreads implements Supplier<List<Thread>> {
     private static boolean isJvms(Thread thread) {
         String name = thread.getName();
         ThreadGroup group = thread.getThreadGroup();
-        if (name.equals("DestroyJavaVM")) {
+        // These lie in the program's own group.
+        if (List.of("DestroyJavaVM", "JFR Periodic Tasks", "JFR Recording Scheduler")
+                .contains(name)) {
             return true;
         }
         if (group == null || (group.getParent() != null && !group.getName().equals("InnocuousThreadGroup"))) {
@@ -64,7 +66,7 @@ public final class ProgramThreads implements Supplier<List<Thread>> {
                                 "process reaper")
                         .contains(name)
                 || name.startsWith("Cleaner-")
-                || name.startsWith("JFR ");
+                || name.equals("JFR Recorder Thread");
     }
 
     private static List<Thread> platformThreads() {

@@ -22,36 +22,27 @@ final class Respondent implements RollCall.Answerer {
     /** The thread that started the PE. A report says where it is when no thread waits. */
     private final Thread mainThread = Thread.currentThread();
 
-    private volatile boolean isLeaving;
+    /** The program has closed this PE, and its non-blocking calls have finished. Its streams may not have. */
+    final Departure ofHost;
 
-    /** Whether what this PE sent before it left has arrived. Null until some PE wants to know. */
-    private @Nullable BooleanSupplier isFlushedSinceLeaving;
+    /** Its streams have finished too. */
+    final Departure ofAll;
 
     Respondent(WaitRegistry waits, CallHistories histories, Supplier<List<Thread>> programThreads, LongSupplier clock) {
         this.waits = waits;
         this.histories = histories;
         this.programThreads = programThreads;
         this.clock = clock;
-    }
-
-    /** The program has closed this PE, and all its queues and streams have finished. */
-    void markLeaving() {
-        isLeaving = true;
-    }
-
-    boolean isLeaving() {
-        return isLeaving;
+        this.ofHost = new Departure(waits);
+        this.ofAll = new Departure(waits);
     }
 
     @Override
     public Supplier<@Nullable Answer> receive(Question question) {
         Question.Purpose purpose = question.purpose();
         BooleanSupplier isReady;
-        if (isLeaving && (purpose == Question.Purpose.DEPARTURE || purpose == Question.Purpose.SURVEY)) {
-            if (isFlushedSinceLeaving == null) {
-                isFlushedSinceLeaving = waits.askForFlush();
-            }
-            isReady = isFlushedSinceLeaving;
+        if (ofHost.hasBegun() && (purpose == Question.Purpose.DEPARTURE || purpose == Question.Purpose.SURVEY)) {
+            isReady = (ofAll.hasBegun() ? ofAll : ofHost).complete();
         } else if (purpose == Question.Purpose.FLUSH) {
             isReady = waits.askForFlush();
         } else if (purpose == Question.Purpose.RECHECK || purpose == Question.Purpose.SUSPICION) {
@@ -79,14 +70,15 @@ final class Respondent implements RollCall.Answerer {
     }
 
     private Answer answer(Question question, List<WaitRecord> blocking) {
-        boolean hasLeft = isFlushedSinceLeaving != null && isFlushedSinceLeaving.getAsBoolean();
+        boolean hasLeft = ofAll.isComplete();
+        boolean hasHostLeft = hasLeft || ofHost.isComplete();
         CallHistory history = histories.of(question.teamId());
         CallStatus calls = history == null ? CallStatus.unknown() : history.status(question.callNumber());
         if (question.purpose() == Question.Purpose.CALLS || question.purpose() == Question.Purpose.DEPARTURE) {
             // These are frequent, so they are spared the stack trace and the list of threads.
-            return new Answer(hasLeft, calls, PeActivity.notWaiting(""), Blockage.none());
+            return new Answer(hasHostLeft, hasLeft, calls, PeActivity.notWaiting(""), Blockage.none());
         }
-        return new Answer(hasLeft, calls, activity(), blockage(blocking));
+        return new Answer(hasHostLeft, hasLeft, calls, activity(), blockage(blocking));
     }
 
     /** The wait that a report speaks of: the longest, but a non-blocking collective's before the wait for that. */
@@ -158,7 +150,7 @@ final class Respondent implements RollCall.Answerer {
                 }
             }
         }
-        if (isLeaving || (pes.isEmpty() && !isOnWord) || pes.size() > Blockage.MAX_PES) {
+        if (ofAll.hasBegun() || (pes.isEmpty() && !isOnWord) || pes.size() > Blockage.MAX_PES) {
             return Blockage.none();
         }
         return new Blockage(id | 1, pes, isOnWord, isOnGpu, callId, doubt(blocking));

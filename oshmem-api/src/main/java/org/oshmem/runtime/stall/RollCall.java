@@ -149,6 +149,16 @@ final class RollCall {
         return inquiry != null || !owed.isEmpty();
     }
 
+    /** Whether {@link #poll} has anything to do. It allocates nothing. */
+    boolean hasWork() {
+        for (int slot = 0; slot < slots; slot++) {
+            if (questions.hasMail(slot)) {
+                return true;
+            }
+        }
+        return isBusy();
+    }
+
     /** Whether any PE has asked for that purpose at that time or later. */
     boolean hasHeardSince(Question.Purpose purpose, long nanos) {
         Long heard = heardNanos.get(purpose);

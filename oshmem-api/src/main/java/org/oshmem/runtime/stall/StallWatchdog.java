@@ -41,6 +41,8 @@ public final class StallWatchdog {
 
     private @Nullable Peers peers;
     private boolean checksPeers = true;
+    private boolean hasJustSurveyed;
+    private boolean hasWarnedOfFault;
 
     /** The latest wait of which a warning has been given without {@link #peers}. */
     private @Nullable WaitRecord warnedOf;
@@ -94,9 +96,14 @@ public final class StallWatchdog {
                 new DeadlockSearch(rollCall, limits, health, world.size(), warnings));
     }
 
-    /** The program has closed this PE, and its queues and streams have finished. It will send no more of its data. */
+    /** The program has closed this PE, and its non-blocking calls have finished. Only its GPU may still send data. */
+    public void markHostLeaving() {
+        respondent.ofHost.begin();
+    }
+
+    /** After {@link #markHostLeaving}: its streams have finished too. */
     public void markLeaving() {
-        respondent.markLeaving();
+        respondent.ofAll.begin();
     }
 
     /** After the job's last barrier, when peers may soon be gone: from now on it takes part only in reports. */
@@ -134,7 +141,7 @@ public final class StallWatchdog {
             long pauseNanos = limits.periodNanos();
             try {
                 pauseNanos = step();
-            } catch (OutOfMemoryError _) {
+            } catch (VirtualMachineError | LinkageError _) {
                 // The program has filled the heap, and may recover. Whatever was lost here is asked again.
             }
             LockSupport.parkNanos(pauseNanos);
@@ -146,7 +153,14 @@ public final class StallWatchdog {
         long now = clock.getAsLong();
         List<WaitRecord> current = waits.current(now);
         WaitRecord longest = longestOnHost(current);
-        String timeout = timeoutHeading(longest, now);
+        boolean isPastJobTimeout = now - startNanos - holdBackNanos >= limits.jobNanos();
+        boolean isOverdue = isPastJobTimeout || hasLasted(longest, limits.timeoutNanos());
+        boolean hasWork =
+                !current.isEmpty() || (peers != null && peers.rollCall().hasWork());
+        if (!isOverdue && !(hasWork && JavaHeap.hasRoom())) {
+            return limits.periodNanos();
+        }
+        String timeout = isOverdue ? timeoutHeading(isPastJobTimeout) : null;
         try {
             if (peers == null) {
                 watchAlone(longest, timeout);
@@ -157,6 +171,10 @@ public final class StallWatchdog {
             // A class whose initialiser once ran out of memory stays unusable. A timeout must hold even then.
             if (timeout != null) {
                 health.failQuietly(bootstrap.rank(), timeout + "; no report could be made: " + e);
+            } else if (!hasWarnedOfFault) {
+                hasWarnedOfFault = true;
+                warnings.accept(
+                        "PE " + bootstrap.rank() + " may miss stalls, because of " + e + ". Timeouts still hold.");
             }
         } catch (RuntimeException e) {
             if (!health.isClosed()) {
@@ -177,13 +195,10 @@ public final class StallWatchdog {
         return null;
     }
 
-    private @Nullable String timeoutHeading(@Nullable WaitRecord longest, long now) {
-        if (now - startNanos - holdBackNanos >= limits.jobNanos()) {
-            return "the job ran past its timeout of " + limits.jobSeconds() + " s";
-        }
-        return hasLasted(longest, limits.timeoutNanos())
-                ? heading(limits.timeoutNanos()) + " (shmem_base_timeout)"
-                : null;
+    private String timeoutHeading(boolean isPastJobTimeout) {
+        return isPastJobTimeout
+                ? "the job ran past its timeout of " + limits.jobSeconds() + " s"
+                : heading(limits.timeoutNanos()) + " (shmem_base_timeout)";
     }
 
     private boolean hasLasted(@Nullable WaitRecord wait, long nanos) {
@@ -198,7 +213,7 @@ public final class StallWatchdog {
             Peers all, List<WaitRecord> current, @Nullable WaitRecord longest, @Nullable String timeout, long now) {
         RollCall rollCall = all.rollCall();
         rollCall.poll(now);
-        all.peerCheck().endWaitsForDeparted(current, respondent.isLeaving());
+        all.peerCheck().endWaitsForDeparted(current, respondent.ofAll.hasBegun());
         if (health.failure() != null || rollCall.asking() == Question.Purpose.TIMEOUT) {
             return;
         }
@@ -208,11 +223,12 @@ public final class StallWatchdog {
                 && hasLasted(longest, limits.warnNanos())
                 && !rollCall.hasHeardSince(Question.Purpose.WARNING, StallLimits.listedNanos(longest))) {
             report(rollCall, Question.Purpose.WARNING, heading(limits.warnNanos()));
-        } else if (checksPeers
-                && !current.isEmpty()
-                && rollCall.asking() == null
-                && !all.search().askIfDue(current, now)) {
-            all.peerCheck().askIfDue(current, now, respondent.isLeaving());
+        } else if (checksPeers && !current.isEmpty() && rollCall.asking() == null) {
+            // They take turns, since a PE that does not answer makes each survey last until the next is due.
+            hasJustSurveyed = !hasJustSurveyed && all.search().askIfDue(current, now);
+            if (!hasJustSurveyed) {
+                all.peerCheck().askIfDue(current, now, respondent.ofAll.hasBegun());
+            }
         }
     }
 

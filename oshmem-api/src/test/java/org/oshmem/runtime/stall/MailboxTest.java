@@ -56,6 +56,7 @@ class MailboxTest {
         ByteBuffer buffer = ByteBuffer.allocate(Answer.MAX_BYTES);
         new Answer(
                         true,
+                        true,
                         new CallStatus(1, 2, 3, true, text),
                         new PeActivity(text, true, 4, false),
                         new Blockage(5, pes, true, false, 6, text))
@@ -63,6 +64,7 @@ class MailboxTest {
         String cut = "é".repeat(140);
         assertThat(Answer.read(buffer.flip()))
                 .isEqualTo(new Answer(
+                        true,
                         true,
                         new CallStatus(1, 2, 3, true, cut),
                         new PeActivity(cut, true, 4, false),

@@ -85,6 +85,27 @@ class PeerCheckTest {
     }
 
     @Test
+    void aPeThatClosesWithItsGpuAtWorkDoomsOnlyWaitsOnTheHost() {
+        SimulatedJob job = new SimulatedJob(2);
+        job.pe(1).watchdog.markHostLeaving();
+        job.pe(1).waitFor(WaitKind.OWN_STREAM, Waiter.ANY_PE);
+        job.pe(0).waitFor(WaitKind.GPU_PEER, 1);
+        assertThat(job.run(seconds(30))).isNull();
+        job.pe(0).waitFor(WaitKind.PEER, 1);
+        assertThat(job.run(seconds(2)).reason()).startsWith("PE 1 left the job");
+    }
+
+    @Test
+    void surveysThatWaitForAStoppedPeLeaveRoomForOtherChecks() {
+        SimulatedJob job = new SimulatedJob(3);
+        job.pe(2).isStopped = true;
+        job.pe(0).waitFor(WaitKind.PEER, 1);
+        assertThat(job.run(seconds(30))).isNull();
+        job.pe(1).leave();
+        assertThat(job.run(seconds(29)).reason()).startsWith("PE 1 left the job");
+    }
+
+    @Test
     void aWaitThatHasEndedIsNotFailedForItsRecord() {
         SimulatedJob job = new SimulatedJob(2);
         job.pe(0).waitFor(WaitKind.PEER, 1);

@@ -114,6 +114,7 @@ final class SimulatedJob {
         }
 
         void leave() {
+            watchdog.markHostLeaving();
             watchdog.markLeaving();
             waitFor(WaitKind.OTHER, Waiter.ANY_PE);
         }

@@ -14,7 +14,7 @@ import org.oshmem.spi.Waiter;
 class StallReportTest {
     private static Answer answer(String doing, boolean isWaiting, int awaited) {
         return new Answer(
-                false, CallStatus.unknown(), new PeActivity(doing, isWaiting, awaited, false), Blockage.none());
+                false, false, CallStatus.unknown(), new PeActivity(doing, isWaiting, awaited, false), Blockage.none());
     }
 
     @Test

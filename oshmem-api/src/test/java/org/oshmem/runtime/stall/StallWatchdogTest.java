@@ -85,6 +85,7 @@ class StallWatchdogTest {
             throw new NoClassDefFoundError("Could not initialize class X");
         };
         assertThat(job.run(seconds(4))).isNull();
+        assertThat(job.warnings).first().asString().contains("may miss stalls", "class X");
         assertThat(job.run(seconds(5)).reason()).contains("has waited 5 s (shmem_base_timeout)");
     }
 
