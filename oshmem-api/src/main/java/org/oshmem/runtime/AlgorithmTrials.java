@@ -18,7 +18,7 @@ public final class AlgorithmTrials {
     private final Registry registry;
     private final Selection withoutRules;
 
-    /** For device arrays, the device must be open. */
+    /** Prepares trials on arrays in that memory space. For device arrays, the device must be open already. */
     public AlgorithmTrials(Shmem shmem, MemorySpace space) {
         this.world = (RuntimeTeam) shmem.world();
         this.space = space;
@@ -34,7 +34,10 @@ public final class AlgorithmTrials {
         return Selection.hostsOf(world.core);
     }
 
-    /** The algorithms that serve a call. The first is the one that it gets if there is no rule. */
+    /**
+     * Returns the names of the algorithms that can serve such a call. The first is the one that is used if no rule
+     * applies.
+     */
     public List<String> offers(Collective collective, long bytes) {
         return withoutRules.offers(collective).stream()
                 .filter(choice -> Selection.serves(choice, bytes))
@@ -48,7 +51,7 @@ public final class AlgorithmTrials {
         return registry.parseRules("space=" + space + " use=" + use, "the command line");
     }
 
-    /** Whether a rule that says {@code use} would decide such a call. */
+    /** Whether {@code use}, as the value of a rule's {@code use=}, names an algorithm that can serve such a call. */
     public boolean serves(String use, Collective collective, long bytes) {
         Rule rule = rules(use).getFirst();
         return withoutRules.offers(collective).stream()
@@ -56,7 +59,7 @@ public final class AlgorithmTrials {
                         Selection.serves(choice, bytes) && rule.names(choice.component(), choice.candidate()));
     }
 
-    /** A team of all PEs, with a rule that says {@code use}. Collective. */
+    /** Makes a team of all PEs whose only rule has that {@code use=}. Collective. */
     public Team teamUsing(String use) {
         return world.copyWith(rules(use));
     }

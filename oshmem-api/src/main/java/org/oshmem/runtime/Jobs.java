@@ -18,7 +18,10 @@ import org.oshmem.runtime.util.LibraryThread;
 import org.oshmem.spi.Bootstrap;
 import org.oshmem.spi.BootstrapComponent;
 
-/** Starts jobs and joins them. */
+/**
+ * Implements the static methods of {@link Shmem}: it starts jobs of threads, and finds the job that a thread or a
+ * process belongs to.
+ */
 public final class Jobs {
 
     /** The variables in which launchers say how many tasks they started. */
@@ -27,7 +30,7 @@ public final class Jobs {
     /** Which PE a thread is, in a job of threads. Threads that a PE starts belong to it too. */
     private static final InheritableThreadLocal<@Nullable PeSlot> THREAD_SLOT = new InheritableThreadLocal<>();
 
-    /** With no launcher, each thread's init makes a job of its own. */
+    /** Which PE a thread is if there is no launcher. Each thread that calls init then gets a job of one PE. */
     private static final ThreadLocal<PeSlot> SOLO_SLOT = ThreadLocal.withInitial(PeSlot::new);
 
     /** Which PE this process is, under a launcher. */
@@ -60,11 +63,11 @@ public final class Jobs {
         return Pe.start(Registry.load(parameters), new EmbeddedBootstrap(rank, size, gather));
     }
 
-    /** The tasks that mpirun or srun has started, of which this process is one; 0 if there is no such job to join. */
+    /** Returns how many tasks mpirun or srun has started, if this process is one of them; otherwise 0. */
     public static int tasksOfAnotherLauncher() {
         for (String variable : TASK_COUNTS) {
             String tasks = System.getenv().getOrDefault(variable, "");
-            // One task of Slurm's is as likely a shell, in which a job is to be started.
+            // Under Slurm, a single task is as likely to be an interactive shell from which the user starts a job.
             if (tasks.matches("[0-9]{1,9}") && (!tasks.equals("1") || variable.startsWith("OMPI"))) {
                 return Integer.parseInt(tasks);
             }
@@ -91,9 +94,9 @@ public final class Jobs {
     public static boolean isInitialized() {
         PeSlot slot = THREAD_SLOT.get();
         if (slot != null && slot.member() != null) {
-            return slot.occupant() != null;
+            return slot.openPe() != null;
         }
-        return PROCESS_SLOT.occupant() != null || SOLO_SLOT.get().occupant() != null;
+        return PROCESS_SLOT.openPe() != null || SOLO_SLOT.get().openPe() != null;
     }
 
     public static void run(Shmem.Program program) {
@@ -126,7 +129,8 @@ public final class Jobs {
         if (nPes < 1 || nPes > PeThreads.MAX_PES) {
             throw new IllegalArgumentException("run: nPes is " + nPes + "; it must be from 1 to " + PeThreads.MAX_PES);
         }
-        Registry.load(parameters); // a bad setting is the caller's error, not a failure of some PE
+        // Load the settings here first, so that a bad one is thrown to the caller and not reported as a PE's failure.
+        Registry.load(parameters);
         new PeThreads(nPes, parameters).run(slot -> {
             THREAD_SLOT.set(slot);
             main.accept(requireNonNull(slot.member()).rank());

@@ -6,7 +6,10 @@ import org.jspecify.annotations.Nullable;
 import org.oshmem.runtime.mca.Registry;
 import org.oshmem.spi.Bootstrap;
 
-/** Holds the PE that a process or a thread currently is. An init while the slot is filled is a nested one. */
+/**
+ * Holds the PE that a process or a thread is running. An init while that PE is open is a nested one, and returns the
+ * same PE.
+ */
 final class PeSlot {
     final Map<String, String> parameters;
 
@@ -17,7 +20,7 @@ final class PeSlot {
         this.parameters = Map.of();
     }
 
-    /** A slot in a job of threads. */
+    /** Makes the slot for one PE of a job of threads. */
     PeSlot(Bootstrap member, Map<String, String> parameters) {
         this.parameters = parameters;
         this.member = member;
@@ -38,15 +41,18 @@ final class PeSlot {
         return current;
     }
 
-    /** The PE that was never closed, if any. */
+    /** Returns the PE if it has been started and not yet closed, and otherwise null. */
     @Nullable
-    RuntimeShmem occupant() {
+    RuntimeShmem openPe() {
         RuntimeShmem current = pe;
         return current != null && !current.lifecycle.health.isClosed() ? current : null;
     }
 
-    /** Threads that inherited this slot and outlive the job are on their own again. */
-    void vacate() {
+    /**
+     * Empties the slot when the PE's thread ends. Threads that inherited it and are still running then belong to no
+     * job.
+     */
+    void clear() {
         member = null;
         pe = null;
     }

@@ -14,14 +14,14 @@ import org.oshmem.runtime.bootstrap.ThreadJob;
 import org.oshmem.runtime.health.Failure;
 import org.oshmem.runtime.util.Log;
 
-/** Starts the threads of a {@link ThreadJob} and sees them end. */
+/** Starts a thread for each PE of a {@link ThreadJob}, waits for all to end, and throws if the job failed. */
 final class PeThreads {
     static final int MAX_PES = 4096;
 
-    /** After a failure, how long PEs get to notice it, and then to answer an interrupt. */
-    private static final Duration NOTICE = Duration.ofMillis(200);
+    /** After a failure, how long the PEs get to end by themselves before they are interrupted. */
+    private static final Duration TIME_TO_NOTICE_FAILURE = Duration.ofMillis(200);
 
-    private static final Duration GRACE = Duration.ofSeconds(3);
+    private static final Duration TIME_TO_END_AFTER_INTERRUPT = Duration.ofSeconds(3);
 
     private final int size;
     private final Map<String, String> parameters;
@@ -39,13 +39,14 @@ final class PeThreads {
     }
 
     void run(Consumer<PeSlot> main) {
-        job.enrol(Thread.currentThread(), ThreadJob.STARTER);
+        job.register(Thread.currentThread(), ThreadJob.STARTER);
         List<Thread> threads = new ArrayList<>();
         for (int rank = 0; rank < size; rank++) {
             int me = rank;
             Thread thread = new Thread(() -> runPe(me, main), "oshmem-pe-" + me);
-            thread.setDaemon(true); // so that one which ignores a failure cannot keep the JVM alive
-            job.enrol(thread, me);
+            // A PE that ignores a failure must not keep the JVM alive.
+            thread.setDaemon(true);
+            job.register(thread, me);
             threads.add(thread);
             try {
                 thread.start();
@@ -70,21 +71,21 @@ final class PeThreads {
         PeSlot slot = new PeSlot(job.member(rank), parameters);
         try {
             main.accept(slot);
-            if (slot.occupant() != null) {
+            if (slot.openPe() != null) {
                 job.abort(rank, "PE " + rank + " ended without closing its Shmem");
             }
         } catch (Throwable e) {
             Throwable original = e instanceof JobFailedException && e.getCause() != null ? e.getCause() : e;
-            boolean isEcho = original instanceof JobFailedException
+            boolean isCausedByFailure = original instanceof JobFailedException
                     || (hasInterrupted && original instanceof InterruptedException);
-            thrown.set(rank, isEcho ? null : original);
+            thrown.set(rank, isCausedByFailure ? null : original);
             job.abort(rank, Failure.thrownBy(rank, original).reason());
         } finally {
-            RuntimeShmem abandoned = slot.occupant();
+            RuntimeShmem abandoned = slot.openPe();
             if (abandoned != null) {
                 abandoned.lifecycle.release();
             }
-            slot.vacate();
+            slot.clear();
             job.ended(rank);
             running.countDown();
         }
@@ -102,10 +103,10 @@ final class PeThreads {
             job.abort(0, "the thread that called Shmem.run was interrupted");
         }
         try {
-            if (!running.await(NOTICE.toMillis(), TimeUnit.MILLISECONDS)) {
+            if (!running.await(TIME_TO_NOTICE_FAILURE.toMillis(), TimeUnit.MILLISECONDS)) {
                 hasInterrupted = true;
                 threads.forEach(Thread::interrupt);
-                if (!running.await(GRACE.toMillis(), TimeUnit.MILLISECONDS)) {
+                if (!running.await(TIME_TO_END_AFTER_INTERRUPT.toMillis(), TimeUnit.MILLISECONDS)) {
                     Log.warn(running.getCount() + " PEs of a failed job ignore the interrupt and are still running");
                 }
             }

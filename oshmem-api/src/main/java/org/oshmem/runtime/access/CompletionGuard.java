@@ -17,67 +17,85 @@ import org.oshmem.spi.Spml;
 import org.oshmem.spi.Waiter;
 
 /**
- * Keeps a put or get from overtaking a collective. A PE may return from one while a peer is still writing its own
- * {@code dest}. Waiting for that in every call would double the latency, so the first one-sided operation after a
- * collective waits instead, and a loop of collectives never does.
+ * Keeps a put or a get from overtaking a collective. A PE may return from a collective while a peer is still writing
+ * its own {@code dest}. If the PE then read that {@code dest} it would see old data, and if it wrote there its data
+ * could be overwritten.
+ *
+ * <p>Ending every collective with a barrier would prevent that, but would double the latency. Instead, the first
+ * one-sided operation after a collective waits for the peers to finish, so a loop of collectives never waits.
  */
 public final class CompletionGuard {
     private final Health health;
     /** The teams on which a member may still be finishing a collective that this PE has left. */
-    private final List<Progress> unsettled = new ArrayList<>();
+    private final List<Progress> unfinishedTeams = new ArrayList<>();
 
     public CompletionGuard(Health health) {
         this.health = health;
     }
 
-    /** How far one team's members have got. Each shows, in its own memory, the number of the last call it finished. */
+    /**
+     * Tracks how far one team's members have got. Each member publishes, in its own memory, the number of the last call
+     * that it has finished.
+     */
     public final class Progress {
         private final SymmetricRegion region;
         private final long offset;
-        private final MemorySegment word;
+        private final MemorySegment myLastFinished;
         private final Spml spml;
         private final Members members;
         private final Waiter waiter;
         private final AtomicBoolean inCall;
-        private final Memory theirs = Memory.of(MemorySegment.ofArray(new long[1]));
-        /** Whether it is in {@link #unsettled}. */
+        private final Memory readBuffer = Memory.of(MemorySegment.ofArray(new long[1]));
+        /** Whether it is in {@link #unfinishedTeams}. */
         private volatile boolean listed;
 
-        /** The call that every member must have finished; 0 once a barrier has shown that they have. */
-        private final AtomicLong needed = new AtomicLong();
+        /**
+         * The number of the call that members must finish before this PE accesses them; 0 once a barrier has shown that
+         * they have.
+         */
+        private final AtomicLong awaitedCall = new AtomicLong();
 
-        /** On a team across hosts: the last call that each member is known to have finished. */
-        private final long[] known;
+        /**
+         * The last call that each member is known to have finished. It saves network round trips, so it is empty if all
+         * members map each other.
+         */
+        private final long[] knownFinished;
 
         public Progress(
                 SymmetricRegion region, long offset, Spml spml, Members members, Waiter waiter, AtomicBoolean inCall) {
             this.region = region;
             this.offset = offset;
-            this.word = region.segment().asSlice(offset, Long.BYTES);
+            this.myLastFinished = region.segment().asSlice(offset, Long.BYTES);
             this.spml = spml;
             this.members = members;
-            this.known = new long[region.isMappedByAll ? 0 : members.size()];
+            this.knownFinished = new long[region.isMappedByAll ? 0 : members.size()];
             this.waiter = waiter;
             this.inCall = inCall;
         }
 
         /**
-         * Inside the call, after this PE's last write to {@code dest}.
+         * Publishes that this PE has finished a call. It is called inside that call, after the last write to
+         * {@code dest}.
          *
-         * @param allHaveEntered if not, nothing may wait for the members: they may need this PE's next put to get there
+         * @param allHaveEntered whether all members are known to have entered the call. If not, as after a
+         *     broadcast, later operations must not wait for them: a member may need this PE's next put before it can
+         *     enter.
          */
         public void finished(long number, boolean allHaveEntered) {
-            Segments.setRelease(word, 0, number); // publishes dest; pairs with the fence in awaitMember
+            // Release publishes dest; pairs with the acquire fence in a peer's awaitMember().
+            Segments.setRelease(myLastFinished, 0, number);
             if (allHaveEntered) {
-                needed.setRelease(number); // pairs with the reads in settle
+                // Pairs with the reads of awaitedCall in awaitTeam().
+                awaitedCall.setRelease(number);
                 if (!listed) {
-                    list(this);
+                    addUnfinished(this);
                 }
             }
         }
 
         public void passedBarrier() {
-            needed.setRelease(0); // pairs with the reads in settle
+            // Pairs with the reads of awaitedCall in awaitTeam().
+            awaitedCall.setRelease(0);
         }
 
         private void awaitMembers(long number) {
@@ -87,13 +105,14 @@ public final class CompletionGuard {
         }
 
         private void awaitMember(int member, long number) {
-            if (known.length == 0 || known[member] < number) {
+            if (knownFinished.length == 0 || knownFinished[member] < number) {
                 for (long state = Waiter.START; lastFinishedBy(member) < number; ) {
                     state = waiter.idle(state, Waiter.ANY_PE);
                 }
+                // Pairs with the release in the member's finished(): what it wrote to dest is visible from here on.
                 VarHandle.acquireFence();
-                if (known.length != 0) {
-                    known[member] = number;
+                if (knownFinished.length != 0) {
+                    knownFinished[member] = number;
                 }
             }
         }
@@ -103,15 +122,18 @@ public final class CompletionGuard {
             if (mapped != null) {
                 return Segments.getAcquire(mapped, offset);
             }
-            spml.get(theirs, 0, region, offset, Long.BYTES, member);
-            return theirs.segment().get(JAVA_LONG, 0);
+            spml.get(readBuffer, 0, region, offset, Long.BYTES, member);
+            return readBuffer.segment().get(JAVA_LONG, 0);
         }
 
-        /** Waits for the members. False if a later operation may need that again. */
-        private boolean settle(int worldPe) {
-            long number = needed.get();
-            if (number != 0 && known.length != 0 && worldPe != Waiter.ANY_PE) {
-                // Asking every member would cost a round trip each.
+        /**
+         * Waits for the members, or on a team across hosts only for that PE. Returns true if the team can leave the
+         * list, and false if a later operation may have to wait for it again.
+         */
+        private boolean awaitTeam(int worldPe) {
+            long number = awaitedCall.get();
+            if (number != 0 && knownFinished.length != 0 && worldPe != Waiter.ANY_PE) {
+                // Wait only for the target, because asking every member would cost a round trip each.
                 int member = members.memberOf(worldPe);
                 if (member >= 0) {
                     awaitMember(member, number);
@@ -119,21 +141,26 @@ public final class CompletionGuard {
                 return false;
             }
             awaitMembers(number);
-            listed = false; // before the reads: a call that enters later sees this, and lists the team again
-            listed = inCall.get() || needed.get() != number;
+            // Clear the flag before the reads below. A call that another thread enters after them then sees it cleared
+            // and lists the team again, and a call that it entered before them keeps the team listed.
+            listed = false;
+            listed = inCall.get() || awaitedCall.get() != number;
             return !listed;
         }
     }
 
-    private synchronized void list(Progress team) {
+    private synchronized void addUnfinished(Progress team) {
         if (!team.listed) {
             team.listed = true;
-            unsettled.add(team);
+            unfinishedTeams.add(team);
             health.setPeersFinished(false);
         }
     }
 
-    /** The check before a one-sided operation on that PE, or on any for {@link Waiter#ANY_PE}. */
+    /**
+     * Checks the PE's health before a one-sided operation, and waits until the target may be accessed.
+     * {@link Waiter#ANY_PE} stands for all PEs.
+     */
     public void checkAccess(String call, int worldPe) {
         if (!health.isClear()) {
             health.checkNow(call);
@@ -141,13 +168,16 @@ public final class CompletionGuard {
         }
     }
 
-    /** Returns once that PE, or every one for {@link Waiter#ANY_PE}, has finished the collectives that this PE has. */
+    /**
+     * Returns once that PE, or every PE for {@link Waiter#ANY_PE}, has finished the collectives that this PE has
+     * finished.
+     */
     public synchronized void await(int worldPe) {
-        for (int i = unsettled.size() - 1; i >= 0; i--) {
-            if (unsettled.get(i).settle(worldPe)) {
-                unsettled.remove(i);
+        for (int i = unfinishedTeams.size() - 1; i >= 0; i--) {
+            if (unfinishedTeams.get(i).awaitTeam(worldPe)) {
+                unfinishedTeams.remove(i);
             }
         }
-        health.setPeersFinished(unsettled.isEmpty());
+        health.setPeersFinished(unfinishedTeams.isEmpty());
     }
 }

@@ -39,8 +39,11 @@ public final class ElementWaits {
     private final @Nullable Monitors monitors;
     private final Backoff backoff;
 
-    /** Seeds the element at which a search for any starts, so that none is passed over for ever. Races do no harm. */
-    private long draws;
+    /**
+     * Counts the searches for any element. Its hash is the index at which a search starts, so that no element is passed
+     * over for ever. Races on it do no harm.
+     */
+    private long searches;
 
     public ElementWaits(Health health, Backoff backoff, @Nullable Monitors monitors) {
         this.health = health;
@@ -48,7 +51,7 @@ public final class ElementWaits {
         this.monitors = monitors;
     }
 
-    /** What a thread waits for. It is reused, so that waiting allocates nothing. */
+    /** Describes a thread's wait, for stall reports. Each thread reuses one, so that waiting allocates nothing. */
     private static final class Condition implements WaitSubject {
         String call = "";
 
@@ -136,7 +139,7 @@ public final class ElementWaits {
         }
         backoff.progress();
         long n = array.length;
-        long index = how == Quantifier.ANY && n > 0 ? (Hash.of(0, ++draws) >>> 1) % n : 0;
+        long index = how == Quantifier.ANY && n > 0 ? (Hash.of(0, ++searches) >>> 1) % n : 0;
         long found = 0;
         long start = monitors == null ? 0 : System.nanoTime();
         for (long state = Waiter.START; ; state = idle(state, call, array, -1, cmp, value)) {
@@ -197,7 +200,8 @@ public final class ElementWaits {
         try {
             return backoff.idle(state, Waiter.ANY_PE, condition);
         } finally {
-            condition.array = null; // or the thread would keep the whole job reachable
+            // Otherwise the thread-local would keep the whole job reachable.
+            condition.array = null;
         }
     }
 
@@ -207,7 +211,10 @@ public final class ElementWaits {
         return array.hostWords(call, health, index);
     }
 
-    /** Acquire pairs with the writer's fence, quiet or atomic: what it put before that is visible after this. */
+    /**
+     * Reads an element. The acquire pairs with the writer's fence, quiet or atomic, so whatever the writer put before
+     * that is visible once this returns the new value.
+     */
     private static long read(SymmetricArray<?> array, MemorySegment words, long index) {
         if (array.shift == 3) {
             return Segments.getAcquire(words, index << 3);

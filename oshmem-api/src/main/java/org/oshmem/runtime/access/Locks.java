@@ -14,11 +14,16 @@ import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.Waiter;
 
 /**
- * Queue locks (Mellor-Crummey and Scott, 1991), so that each PE waits on its own memory and is served in turn.
+ * Queue locks (Mellor-Crummey and Scott, 1991), in which each PE waits on its own memory and the PEs get the lock in
+ * the order of their requests.
  *
- * <p>A lock's word is two ints. The first, on one home PE, is the last PE in the queue. The second, on each PE, is its
- * place in the queue. PEs are stored plus one, so zero is a free lock. Every access is an atomic, which both releases
- * the holder's writes and acquires them for the next.
+ * <p>A lock's {@code long} is used as two ints. The first is the <em>tail</em>, the last PE in the queue; only the copy
+ * on the lock's home PE is used. The second is each PE's own <em>node</em> in the queue: whether it is queued, whether
+ * it has been granted the lock, and which PE is next. PE numbers are stored plus one, so that a zeroed word is a free
+ * lock.
+ *
+ * <p>Every access is an atomic. The one that passes the lock on, or frees it, releases the holder's writes; it pairs
+ * with the atomic by which the next holder finds that it has the lock.
  */
 public final class Locks {
     private static final int QUEUED = 1 << 30;
@@ -31,7 +36,7 @@ public final class Locks {
     private final @Nullable Monitors monitors;
     private final Waiter waiter;
 
-    /** Not the context's own, so that monitors see a lock as one call and not as its atomics. */
+    /** A router of its own, which monitors do not watch, so that they see a lock as one call and not as its atomics. */
     private final Router spml;
 
     private final int myPe;
@@ -50,78 +55,79 @@ public final class Locks {
         return (int) spml.fetchAtomic(op, locks.region, offset, Integer.BYTES, operand, expected, target);
     }
 
-    private int onTail(AtomicOp op, LongArray locks, long index, int operand, int expected) {
+    private int atomicOnTail(AtomicOp op, LongArray locks, long index, int operand, int expected) {
         int home = (int) ((locks.heapAddress() / Long.BYTES + index) % context.members.size());
         return atomic(op, locks, locks.at(index), operand, expected, home);
     }
 
-    private int onPlace(AtomicOp op, LongArray locks, long index, int operand, int target) {
+    private int atomicOnNode(AtomicOp op, LongArray locks, long index, int operand, int target) {
         return atomic(op, locks, locks.at(index) + Integer.BYTES, operand, 0, target);
     }
 
-    private int myPlace(LongArray locks, long index) {
-        return onPlace(AtomicOp.FETCH, locks, index, 0, myPe);
+    private int myNode(LongArray locks, long index) {
+        return atomicOnNode(AtomicOp.FETCH, locks, index, 0, myPe);
     }
 
-    /** False if this PE holds the lock or waits for it. */
-    private boolean takePlace(String call, LongArray locks, long index) {
+    /** Marks this PE's node as queued. Returns false if this PE holds the lock or waits for it already. */
+    private boolean claimNode(String call, LongArray locks, long index) {
         guard.checkAccess(call, Waiter.ANY_PE);
         locks.hostWords(call, health, index);
-        return onPlace(AtomicOp.COMPARE_SWAP, locks, index, QUEUED, myPe) == 0;
+        return atomicOnNode(AtomicOp.COMPARE_SWAP, locks, index, QUEUED, myPe) == 0;
     }
 
     public void set(LongArray locks, long index) {
 
         long start = monitors == null ? 0 : System.nanoTime();
-        int ahead = acquire(locks, index);
+        int predecessor = acquire(locks, index);
         if (monitors != null) {
-            monitors.report("lock", start, ahead, 0, MemorySpace.HOST);
+            monitors.report("lock", start, predecessor, 0, MemorySpace.HOST);
         }
     }
 
     /** Returns the PE that passed the lock on, or -1 if it was free. */
     private int acquire(LongArray locks, long index) {
-        if (!takePlace("setLock", locks, index)) {
+        if (!claimNode("setLock", locks, index)) {
             throw new IllegalStateException(Errors.at("setLock", health)
                     + "this PE holds or awaits the lock already, or its word did not start as zero");
         }
-        int ahead = onTail(AtomicOp.SWAP, locks, index, myPe + 1, 0) - 1;
-        if (ahead < 0) {
-            onPlace(AtomicOp.OR, locks, index, GRANTED, myPe);
-            return ahead;
+        int predecessor = atomicOnTail(AtomicOp.SWAP, locks, index, myPe + 1, 0) - 1;
+        if (predecessor < 0) {
+            atomicOnNode(AtomicOp.OR, locks, index, GRANTED, myPe);
+            return predecessor;
         }
-        onPlace(AtomicOp.OR, locks, index, myPe + 1, ahead);
-        for (long state = Waiter.START; (myPlace(locks, index) & GRANTED) == 0; ) {
-            state = waiter.idle(state, ahead);
+        atomicOnNode(AtomicOp.OR, locks, index, myPe + 1, predecessor);
+        for (long state = Waiter.START; (myNode(locks, index) & GRANTED) == 0; ) {
+            state = waiter.idle(state, predecessor);
         }
-        return ahead;
+        return predecessor;
     }
 
     public boolean test(LongArray locks, long index) {
-        if (!takePlace("testLock", locks, index)) {
+        if (!claimNode("testLock", locks, index)) {
             return false;
         }
-        boolean taken = onTail(AtomicOp.COMPARE_SWAP, locks, index, myPe + 1, 0) == 0;
-        onPlace(taken ? AtomicOp.OR : AtomicOp.SWAP, locks, index, taken ? GRANTED : 0, myPe);
+        boolean taken = atomicOnTail(AtomicOp.COMPARE_SWAP, locks, index, myPe + 1, 0) == 0;
+        atomicOnNode(taken ? AtomicOp.OR : AtomicOp.SWAP, locks, index, taken ? GRANTED : 0, myPe);
         return taken;
     }
 
     public void clear(LongArray locks, long index) {
         health.check("clearLock");
         locks.hostWords("clearLock", health, index);
-        int place = myPlace(locks, index);
-        if ((place & GRANTED) == 0) {
+        int node = myNode(locks, index);
+        if ((node & GRANTED) == 0) {
             throw new IllegalStateException(Errors.at("clearLock", health) + "this PE does not hold the lock");
         }
         context.quiet();
-        if ((place & NEXT) == 0 && onTail(AtomicOp.COMPARE_SWAP, locks, index, 0, myPe + 1) != myPe + 1) {
-            for (long state = Waiter.START; (place & NEXT) == 0; place = myPlace(locks, index)) {
-                state = waiter.idle(state, Waiter.ANY_PE); // the next PE has joined the queue, and is about to say so
+        if ((node & NEXT) == 0 && atomicOnTail(AtomicOp.COMPARE_SWAP, locks, index, 0, myPe + 1) != myPe + 1) {
+            for (long state = Waiter.START; (node & NEXT) == 0; node = myNode(locks, index)) {
+                // Another PE has made itself the tail, but has not yet written its number into this PE's node.
+                state = waiter.idle(state, Waiter.ANY_PE);
             }
         }
-        onPlace(AtomicOp.SWAP, locks, index, 0, myPe);
-        if ((place & NEXT) != 0) {
-            onPlace(AtomicOp.OR, locks, index, GRANTED, (place & NEXT) - 1);
+        atomicOnNode(AtomicOp.SWAP, locks, index, 0, myPe);
+        if ((node & NEXT) != 0) {
+            atomicOnNode(AtomicOp.OR, locks, index, GRANTED, (node & NEXT) - 1);
         }
     }
 }

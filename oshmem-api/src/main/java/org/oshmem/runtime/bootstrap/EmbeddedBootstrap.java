@@ -15,13 +15,16 @@ import org.oshmem.ShmemException;
 import org.oshmem.runtime.mca.Spelling;
 import org.oshmem.spi.Bootstrap;
 
-/** The wire-up of a PE that {@link ShmemBuilder} makes. It has only the caller's all-gather. */
+/**
+ * The bootstrap of a PE that {@link ShmemBuilder} makes. Its only way to reach the other PEs is the all-gather function
+ * that the program supplies.
+ */
 public final class EmbeddedBootstrap implements Bootstrap {
     private final int rank;
     private final int size;
     private final ShmemBuilder.AllGather gather;
-    private final BitSet neighbours = new BitSet();
-    private @Nullable Thread gathering;
+    private final BitSet pesOnThisHost = new BitSet();
+    private @Nullable Thread gatheringThread;
     private @Nullable JobFailedException aborted;
 
     public EmbeddedBootstrap(int rank, int size, ShmemBuilder.AllGather gather) {
@@ -36,11 +39,14 @@ public final class EmbeddedBootstrap implements Bootstrap {
                 throw new ShmemException("init: place " + pe + " of the all-gather should hold PE " + pe + " of " + size
                         + ", but its rank and size are " + Spelling.quote(lines[0]));
             }
-            neighbours.set(pe, lines[1].equals(host));
+            pesOnThisHost.set(pe, lines[1].equals(host));
         }
     }
 
-    /** Equal for processes that can map each other's memory, which takes the same user and view of processes. */
+    /**
+     * Returns a text that is equal for processes which can map each other's memory: those with the same running kernel,
+     * host name, PID namespace and user. If it cannot be read, the PE counts as alone on its host.
+     */
     private static String hostIdentity() {
         try {
             return String.join(
@@ -66,28 +72,28 @@ public final class EmbeddedBootstrap implements Bootstrap {
 
     @Override
     public boolean sharesHost(int other) {
-        return neighbours.get(other);
+        return pesOnThisHost.get(other);
     }
 
     @Override
     public List<byte[]> allGather(byte[] mine) {
         List<byte[]> all;
-        setGathering(Thread.currentThread());
+        setGatheringThread(Thread.currentThread());
         try {
             all = List.copyOf(gather.allGather(mine.clone()));
         } catch (Exception e) {
-            JobFailedException timedOut = setGathering(null);
-            if (timedOut != null) {
-                throw timedOut;
+            JobFailedException abortReason = setGatheringThread(null);
+            if (abortReason != null) {
+                throw abortReason;
             }
             if (e instanceof InterruptedException) {
                 Thread.currentThread().interrupt();
             }
             throw new JobFailedException(rank, "the all-gather of PE " + rank + " threw " + e, e);
         }
-        JobFailedException timedOut = setGathering(null);
-        if (timedOut != null) {
-            throw timedOut;
+        JobFailedException abortReason = setGatheringThread(null);
+        if (abortReason != null) {
+            throw abortReason;
         }
         if (all.size() != size) {
             throw new ShmemException(
@@ -96,9 +102,12 @@ public final class EmbeddedBootstrap implements Bootstrap {
         return all;
     }
 
-    /** Returns why {@link #abort} has interrupted the gather, if it has, and takes that interrupt back. */
-    private synchronized @Nullable JobFailedException setGathering(@Nullable Thread thread) {
-        gathering = thread;
+    /**
+     * Records the thread that is in the program's all-gather, or null. If {@link #abort} has interrupted that call,
+     * this clears the interrupt and returns the exception to throw; otherwise it returns null.
+     */
+    private synchronized @Nullable JobFailedException setGatheringThread(@Nullable Thread thread) {
+        gatheringThread = thread;
         if (aborted != null) {
             boolean _ = Thread.interrupted();
         }
@@ -112,20 +121,21 @@ public final class EmbeddedBootstrap implements Bootstrap {
 
     @Override
     public void onFailure(FailureListener listener) {
-        // It hears of none.
+        // This bootstrap never learns of a peer's failure; the runtime spreads those itself.
     }
 
     @Override
     public synchronized void abort(int culprit, String reason) {
-        // The runtime tells the others. Nothing but an interrupt can end the caller's own all-gather.
-        if (gathering != null && aborted == null) {
+        // The runtime tells the other PEs. All that is left is to end the program's all-gather, if one is running, and
+        // only an interrupt can do that.
+        if (gatheringThread != null && aborted == null) {
             aborted = new JobFailedException(culprit, reason, null);
-            gathering.interrupt();
+            gatheringThread.interrupt();
         }
     }
 
     @Override
     public void close() {
-        // It holds nothing.
+        // There is nothing to release.
     }
 }

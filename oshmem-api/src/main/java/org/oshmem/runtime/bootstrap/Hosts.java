@@ -4,7 +4,7 @@ import org.oshmem.mca.Settings;
 import org.oshmem.runtime.mca.BaseParams;
 import org.oshmem.spi.Bootstrap;
 
-/** What a bootstrap says about this host. */
+/** Counts the PEs that share this host, and compares them with its cores. */
 public final class Hosts {
     private Hosts() {}
 
@@ -18,8 +18,8 @@ public final class Hosts {
 
     /** Whether this host has fewer cores than PEs. */
     public static boolean isCrowded(Settings base, Bootstrap bootstrap) {
-        int setCores = base.get(BaseParams.CORES);
+        int configuredCores = base.get(BaseParams.CORES);
         return pesOnThisHost(bootstrap)
-                > (setCores > 0 ? setCores : Runtime.getRuntime().availableProcessors());
+                > (configuredCores > 0 ? configuredCores : Runtime.getRuntime().availableProcessors());
     }
 }

@@ -19,7 +19,7 @@ import org.oshmem.spi.Spml;
 public abstract class MemoryGather implements SetupGather {
     private static final int MAX_BYTES = 4096;
 
-    /** The memory that it takes. */
+    /** The bytes of symmetric memory that it needs on each member, for the length and the data. */
     public static final long BYTES = MAX_BYTES + Segments.FLAG_SPACING;
 
     protected final Members members;
@@ -28,7 +28,12 @@ public abstract class MemoryGather implements SetupGather {
     private final long offset;
     private long key;
 
-    /** {@code name} tells it from the other gathers of the same members, so that their keys differ. */
+    /**
+     * Uses {@link #BYTES} bytes of the region, from {@code offset} on.
+     *
+     * @param name distinguishes this gather from others with the same members, so that their
+     *     {@linkplain #nextKey keys} differ
+     */
     protected MemoryGather(Members members, long name, Region region, long offset, Spml spml) {
         this.key = IntStream.of(members.worldPes()).asLongStream().reduce(Hash.of(name, 1), Hash::of);
         this.members = members;
@@ -68,11 +73,11 @@ public abstract class MemoryGather implements SetupGather {
         long[] length = new long[1];
         for (int member : wanted) {
             spml.get(Memory.of(MemorySegment.ofArray(length)), 0, region, offset, Long.BYTES, member);
-            byte[] blob = new byte[(int) length[0]];
-            spml.get(Memory.of(MemorySegment.ofArray(blob)), 0, region, offset + Long.BYTES, blob.length, member);
-            all.put(member, blob);
+            byte[] theirs = new byte[(int) length[0]];
+            spml.get(Memory.of(MemorySegment.ofArray(theirs)), 0, region, offset + Long.BYTES, theirs.length, member);
+            all.put(member, theirs);
         }
-        barrier();
+        barrier(); // no member may overwrite its bytes before all have read them
         return all;
     }
 }

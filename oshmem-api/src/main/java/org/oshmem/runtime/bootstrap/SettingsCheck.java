@@ -11,6 +11,9 @@ import org.oshmem.runtime.util.Hash;
 public final class SettingsCheck {
     private SettingsCheck() {}
 
+    /**
+     * Returns a line for each such parameter, and for each rule, so that a message can show only the lines that differ.
+     */
     private static String sharedSettings(Registry registry) {
         StringBuilder text = new StringBuilder();
         for (Parameter parameter : registry.parameters()) {
@@ -24,9 +27,10 @@ public final class SettingsCheck {
         return text.toString();
     }
 
+    /** Collective. Throws on every PE if two PEs' settings differ. */
     public static void require(SetupGather gather, Registry registry) {
         String mine = sharedSettings(registry);
-        // The text itself is gathered only to say what differs: every PE would get every PE's.
+        // Compare hashes first. Gathering the text sends much more, and is needed only to say what differs.
         if (Set.copyOf(gather.allGather(
                                 Long.toHexString(mine.chars().asLongStream().reduce(0, Hash::of))))
                         .size()

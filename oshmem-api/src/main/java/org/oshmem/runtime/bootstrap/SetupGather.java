@@ -14,16 +14,23 @@ import org.oshmem.runtime.util.Members;
 import org.oshmem.runtime.waiting.WaitRegistry;
 import org.oshmem.spi.Bootstrap;
 
-/** A slow all-gather for set-up, with the votes that are built on it. Every member must make the same calls. */
+/**
+ * An all-gather for setting up jobs, teams and regions, where speed matters little. It also offers <em>votes</em>, by
+ * which all members learn whether a step succeeded on all of them, so that they go on or throw together. Every member
+ * must make the same calls in the same order.
+ */
 public interface SetupGather {
     Members members();
 
     List<byte[]> allGather(byte[] mine);
 
-    /** A new number, the same on all members. */
+    /** Returns a new number that is the same on all members, without communicating. It names a new region. */
     long nextKey();
 
-    /** {@link #allGather} for a PE that wants only these members' bytes. */
+    /**
+     * Like {@link #allGather(byte[])}, but returns only the bytes of the wanted members, by member number. Each member
+     * may want different ones.
+     */
     default Map<Integer, byte[]> gatherFrom(int[] wanted, byte[] mine) {
         List<byte[]> all = allGather(mine);
         return IntStream.of(wanted).boxed().collect(Collectors.toMap(member -> member, all::get));
@@ -33,7 +40,7 @@ public interface SetupGather {
         anyOf(false);
     }
 
-    /** Whether any member says true. */
+    /** Returns whether any member passed true. */
     default boolean anyOf(boolean mine) {
         return allGather(new byte[mine ? 1 : 0]).stream().anyMatch(vote -> vote.length != 0);
     }
@@ -46,10 +53,13 @@ public interface SetupGather {
         return all;
     }
 
-    /** Tells every member the problem of the first member that has one, as "PE n: problem"; null if none has. */
+    /**
+     * Returns, on all members, the problem of the lowest member that passed one, in the form "PE n: problem" with a
+     * world PE number; or null if all passed null. A long problem is cut short.
+     */
     default @Nullable String firstProblem(@Nullable String mine) {
-        int limit = 1000;
-        List<String> all = allGather(mine == null ? "" : mine.substring(0, Math.min(mine.length(), limit)));
+        int maxLength = 1000;
+        List<String> all = allGather(mine == null ? "" : mine.substring(0, Math.min(mine.length(), maxLength)));
         for (int member = 0; member < all.size(); member++) {
             if (!all.get(member).isEmpty()) {
                 return "PE " + members().worldPe(member) + ": " + all.get(member);
@@ -58,7 +68,7 @@ public interface SetupGather {
         return null;
     }
 
-    /** Takes a local step, and returns what to tell {@link #firstProblem}. */
+    /** Runs a local step, and returns its error message for {@link #firstProblem}, or null if it succeeded. */
     static @Nullable String problemOf(Runnable step) {
         try {
             step.run();
@@ -70,7 +80,7 @@ public interface SetupGather {
         }
     }
 
-    /** The all-gather of the whole job, for use before it has any shared memory. */
+    /** Returns a gather of all PEs that goes through the bootstrap, for use before there is any symmetric memory. */
     static SetupGather through(Bootstrap bootstrap, WaitRegistry waits) {
         Members world = Members.world(bootstrap.size(), bootstrap.rank());
         return new SetupGather() {

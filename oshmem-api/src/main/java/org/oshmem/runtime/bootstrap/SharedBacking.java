@@ -3,21 +3,25 @@ package org.oshmem.runtime.bootstrap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.oshmem.spi.Backing;
 
-/** A backing that is freed when the last of the PEs that use it lets go. */
+/**
+ * The memory of a region, with a reference count. When PEs are threads they use each other's memory directly, so it
+ * must not be freed until the last of them has released it.
+ */
 public final class SharedBacking {
     public final Backing backing;
-    private final AtomicInteger holders = new AtomicInteger(1);
+    private final AtomicInteger references = new AtomicInteger(1);
 
     public SharedBacking(Backing backing) {
         this.backing = backing;
     }
 
+    /** Adds a reference. Returns false if the memory has been freed already. */
     public boolean retain() {
-        return holders.getAndUpdate(count -> count == 0 ? 0 : count + 1) != 0;
+        return references.getAndUpdate(count -> count == 0 ? 0 : count + 1) != 0;
     }
 
     public void release() {
-        if (holders.decrementAndGet() == 0) {
+        if (references.decrementAndGet() == 0) {
             backing.close();
         }
     }

@@ -11,21 +11,21 @@ import org.oshmem.JobFailedException;
 import org.oshmem.runtime.health.Failure;
 import org.oshmem.spi.Bootstrap;
 
-/** The wire-up of PEs that are threads of one JVM. */
+/** Joins PEs that are threads of one JVM. Each gets a {@link Member} as its bootstrap. */
 public final class ThreadJob {
-    /** In place of a rank, for the thread that starts the PEs and then only waits for them. */
+    /** Stands for the rank of the thread that starts the PEs and then only waits for them. */
     public static final int STARTER = -1;
 
     private final int size;
-    private final byte[][] pending;
+    private final byte[][] contributions;
     private final Bootstrap.@Nullable FailureListener[] listeners;
     private final ConcurrentMap<String, SharedBacking> backings = new ConcurrentHashMap<>();
     /** The rank that each of the job's threads runs, or {@link #STARTER}. */
     private final Map<Thread, Integer> ranks = new ConcurrentHashMap<>();
 
     private List<byte[]> gathered = List.of();
-    private final BitSet present = new BitSet();
-    private int arrived;
+    private final BitSet arrivedRanks = new BitSet();
+    private int arrivedCount;
     private long round;
     private int firstEnded = -1;
     private @Nullable Failure failure;
@@ -33,11 +33,16 @@ public final class ThreadJob {
     private @Nullable JobFailedException globalExit;
     private final boolean ownsTheJvm;
 
-    /** {@code ownsTheJvm} is for a program that runs alone, and so is the whole job. */
+    /**
+     * Makes a job of {@code size} PEs.
+     *
+     * @param ownsTheJvm whether a global exit also ends the JVM. That is so for a program that was started without
+     *     a launcher, and is the only PE of its job.
+     */
     public ThreadJob(int size, boolean ownsTheJvm) {
         this.ownsTheJvm = ownsTheJvm;
         this.size = size;
-        this.pending = new byte[size][];
+        this.contributions = new byte[size][];
         this.listeners = new Bootstrap.FailureListener[size];
     }
 
@@ -45,8 +50,8 @@ public final class ThreadJob {
         return new Member(rank);
     }
 
-    /** Records which PE's main program a thread runs. */
-    public void enrol(Thread thread, int rank) {
+    /** Records which PE's main program a thread runs, for {@link Member#isFellow}. */
+    public void register(Thread thread, int rank) {
         ranks.put(thread, rank);
     }
 
@@ -78,7 +83,9 @@ public final class ThreadJob {
         }
     }
 
-    /** A PE's thread has ended, so no later gather can complete. */
+    /**
+     * Records that a PE's thread has ended. An all-gather that still waits can then never complete, and fails the job.
+     */
     public synchronized void ended(int rank) {
         if (firstEnded < 0) {
             firstEnded = rank;
@@ -88,12 +95,12 @@ public final class ThreadJob {
 
     private synchronized List<byte[]> allGather(int rank, byte[] mine) {
         long myRound = round;
-        pending[rank] = mine;
-        present.set(rank);
-        if (++arrived == size) {
-            gathered = List.of(pending.clone());
-            present.clear();
-            arrived = 0;
+        contributions[rank] = mine;
+        arrivedRanks.set(rank);
+        if (++arrivedCount == size) {
+            gathered = List.of(contributions.clone());
+            arrivedRanks.clear();
+            arrivedCount = 0;
             round++;
             notifyAll();
         }
@@ -116,7 +123,7 @@ public final class ThreadJob {
 
     private synchronized List<Integer> missing() {
         return IntStream.range(0, size)
-                .filter(rank -> arrived != 0 && !present.get(rank))
+                .filter(rank -> arrivedCount != 0 && !arrivedRanks.get(rank))
                 .boxed()
                 .toList();
     }
@@ -135,12 +142,15 @@ public final class ThreadJob {
             this.rank = rank;
         }
 
-        /** Whether the thread belongs to the job but not to this PE, so that it makes no call on this PE. */
+        /**
+         * Whether that is the main thread of another PE of this job, or the thread that started them. Such a thread
+         * makes no calls on this PE, so it cannot end one of this PE's waits.
+         */
         public boolean isFellow(Thread thread) {
             return ranks.getOrDefault(thread, rank) != rank;
         }
 
-        /** Where the PEs hand each other the memory of a region that is being made. */
+        /** The map in which each PE puts its part of a region that is being made, for the others to find. */
         public ConcurrentMap<String, SharedBacking> backings() {
             return backings;
         }

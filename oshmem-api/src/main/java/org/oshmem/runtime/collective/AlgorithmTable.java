@@ -41,7 +41,12 @@ public final class AlgorithmTable {
             boolean streamOrdered,
             @Nullable Entry larger) {}
 
-    /** What is needed to make a team's algorithms. {@link AlgorithmTables#create} says more. */
+    /**
+     * What the table needs in order to make a team's algorithms; {@link AlgorithmTables#create} supplies it.
+     *
+     * @param scratchOwner takes each scratch region, and frees it with the team
+     * @param wrapper adds checks and monitoring around an algorithm
+     */
     record Tools(
             Group group,
             Spml spml,
@@ -56,7 +61,7 @@ public final class AlgorithmTable {
     private final MemorySpace space;
     private final Selection selection;
     private final IdentityHashMap<Selection.Choice, Algorithm> algorithms = new IdentityHashMap<>();
-    private final Entry[] smallest = new Entry[Collective.all().size()];
+    private final Entry[] firstEntries = new Entry[Collective.all().size()];
 
     /**
      * Collective on the team.
@@ -67,6 +72,7 @@ public final class AlgorithmTable {
         this.tools = tools;
         this.space = space;
         this.selection = selection;
+        // If each member agrees with the next, all agree, and none has to fetch every member's fingerprint.
         byte[] fingerprint = Long.toString(selection.fingerprint()).getBytes(UTF_8);
         int next = (tools.group().myPe() + 1) % tools.group().nPes();
         byte[] theirs =
@@ -86,24 +92,27 @@ public final class AlgorithmTable {
             for (Selection.Row row : selection.rows(collective).reversed()) {
                 entry = entry(collective, row, entry);
             }
-            smallest[collective.index()] = requireNonNull(entry);
+            firstEntries[collective.index()] = requireNonNull(entry);
         }
     }
 
-    /** Makes the algorithms of one kind. Their scratch shares a region: on the GPU if they are stream-ordered. */
+    /**
+     * Creates either the stream-ordered algorithms or the blocking ones, and returns null or the reason why that failed
+     * on some member. Their scratch memory is one region, on the GPU for the former and on the host for the latter.
+     */
     private @Nullable String create(boolean streamOrdered) {
         Map<Selection.Choice, Long> offsets = new LinkedHashMap<>();
-        Map<Object, Long> blocks = new HashMap<>();
+        Map<Object, Long> scratchOffsets = new HashMap<>();
         long bytes = 0;
         for (Selection.Choice choice : selection.choices()) {
             Candidate candidate = choice.candidate();
             if (candidate.isStreamOrdered() == streamOrdered) {
-                Object block =
+                Object scratchKey =
                         candidate.sharesScratch() ? List.of(choice.component(), candidate.scratchBytes()) : choice;
-                if (blocks.putIfAbsent(block, bytes) == null) {
+                if (scratchOffsets.putIfAbsent(scratchKey, bytes) == null) {
                     bytes += ByteSizes.roundUp(candidate.scratchBytes(), Segments.FLAG_SPACING);
                 }
-                offsets.put(choice, requireNonNull(blocks.get(block)));
+                offsets.put(choice, requireNonNull(scratchOffsets.get(scratchKey)));
             }
         }
         if (offsets.isEmpty()) {
@@ -117,7 +126,8 @@ public final class AlgorithmTable {
         for (Map.Entry<Selection.Choice, Long> offset : offsets.entrySet()) {
             Selection.Choice choice = offset.getKey();
             try {
-                algorithms.put(choice, choice.candidate().create(new Workbench(choice, scratch, offset.getValue())));
+                algorithms.put(
+                        choice, choice.candidate().create(new ChoiceContext(choice, scratch, offset.getValue())));
             } catch (ShmemException e) {
                 problem = "scoll " + choice + ": " + e.getMessage();
                 break;
@@ -151,19 +161,20 @@ public final class AlgorithmTable {
     }
 
     public Entry lookUp(Collective collective, long bytes) {
-        Entry entry = smallest[collective.index()];
+        Entry entry = firstEntries[collective.index()];
         while (bytes > entry.maxBytes()) {
             entry = requireNonNull(entry.larger());
         }
         return entry;
     }
 
-    private final class Workbench implements AlgorithmContext {
+    /** What one algorithm is given when it is created. */
+    private final class ChoiceContext implements AlgorithmContext {
         private final Selection.Choice choice;
         private final Region scratch;
         private final long scratchOffset;
 
-        Workbench(Selection.Choice choice, Region scratch, long scratchOffset) {
+        ChoiceContext(Selection.Choice choice, Region scratch, long scratchOffset) {
             this.choice = choice;
             this.scratch = scratch;
             this.scratchOffset = scratchOffset;

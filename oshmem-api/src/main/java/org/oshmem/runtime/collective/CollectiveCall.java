@@ -17,7 +17,14 @@ import org.oshmem.spi.Call;
 import org.oshmem.spi.Gpu;
 import org.oshmem.spi.Region;
 
-/** A team's current call, or its latest. One object serves every call, so that none allocates. */
+/**
+ * Describes a team's current collective call, or else its latest. One object is reused for every call, so that a call
+ * allocates nothing.
+ *
+ * <p>A call's <em>signature</em> is a hash of its name and of the arguments that must be equal on all members. Its
+ * <em>stamp</em> is a hash of that and of all earlier signatures, so two members have the same stamp only if they have
+ * made the same calls in the same order.
+ */
 public final class CollectiveCall implements Call {
     private static final int NO_ROOT = -1;
 
@@ -72,7 +79,10 @@ public final class CollectiveCall implements Call {
         this.history = new CallHistory(teamId, members, this::toString);
     }
 
-    /** Starts a call whose name says everything. */
+    /**
+     * Starts a call without array arguments. The description must be equal on all members, and include any arguments
+     * that must be.
+     */
     public void begin(String description) {
         hasArrays = false;
         count = 0;
@@ -87,7 +97,11 @@ public final class CollectiveCall implements Call {
         history.addClose(number, stamp);
     }
 
-    /** Starts a call on symmetric memory. Strides are in elements. {@code more} hashes any other arguments. */
+    /**
+     * Starts a call on symmetric arrays. The strides are in elements.
+     *
+     * @param otherArguments a hash of any other arguments that must be equal on all members
+     */
     public void begin(
             String call,
             AbstractSpan<?> newDest,
@@ -95,8 +109,9 @@ public final class CollectiveCall implements Call {
             long newDestStride,
             long newSourceStride,
             long newCount,
-            long more) {
-        // Storing a reference costs a collector's barrier, and loops pass the same ones again and again.
+            long otherArguments) {
+        // Storing a reference runs the garbage collector's write barrier. Loops pass the same arrays again and again,
+        // so it is cheaper to compare first.
         if (dest != newDest) {
             dest = newDest;
         }
@@ -118,13 +133,17 @@ public final class CollectiveCall implements Call {
                         + newCount * 0xD6E8FEB86659FD93L
                         + newDestStride * 0xCA5A826395121157L
                         + newSourceStride * 0x9FB21C651E98DF25L
-                        + more * 0xA0761D6478BD642FL);
+                        + otherArguments * 0xA0761D6478BD642FL);
         history.add(number, stamp);
     }
 
-    /** Starts a step on the runtime's own memory, inside a call whose arguments may differ between members. */
-    public void beginStep(String call, AbstractSpan<?> newDest, AbstractSpan<?> newSource, long newCount, long more) {
-        begin(call, newDest, newSource, 1, 1, newCount, more);
+    /**
+     * Starts an internal step of a call, on the runtime's own memory. It serves calls whose own arguments may differ
+     * between members, such as alltoallv. Messages show only the name, since the user never passed these arrays.
+     */
+    public void beginStep(
+            String call, AbstractSpan<?> newDest, AbstractSpan<?> newSource, long newCount, long otherArguments) {
+        begin(call, newDest, newSource, 1, 1, newCount, otherArguments);
         hasArrays = false;
     }
 

@@ -16,7 +16,10 @@ import org.oshmem.runtime.waiting.WaitRegistry;
 import org.oshmem.runtime.waiting.WaitSubject;
 import org.oshmem.spi.Waiter;
 
-/** Runs a team's non-blocking collectives in order, on a thread that lives only while there are some. */
+/**
+ * Runs a team's non-blocking collectives one at a time, in the order of their calls. Its thread starts when there is
+ * work, and ends soon after the queue is empty.
+ */
 public final class CollectiveQueue {
     private final Health health;
     private final WaitRegistry waits;
@@ -61,7 +64,10 @@ public final class CollectiveQueue {
         }
     }
 
-    /** Any other call on the team comes after the non-blocking ones that were started before it. */
+    /**
+     * Waits for the non-blocking calls that have been submitted, so that a blocking call on the team comes after them.
+     * It returns at once on the queue's own thread, which is running one of them.
+     */
     public void awaitEarlierCalls() {
         Pending pending = last;
         if (pending != null && !pending.done && !(Thread.currentThread() instanceof QueueThread)) {
@@ -73,7 +79,10 @@ public final class CollectiveQueue {
         private @Nullable Runnable call;
         private @Nullable RuntimeException thrown;
 
-        /** Its write publishes the call's results and {@link #thrown} to whoever reads it. */
+        /**
+         * The volatile write in {@link #run} publishes the call's results and {@link #thrown}; it pairs with the reads
+         * in {@link #test} and {@link #awaitQuietly}.
+         */
         private volatile boolean done;
 
         Pending(Runnable call) {
@@ -85,6 +94,8 @@ public final class CollectiveQueue {
             try {
                 requireNonNull(call).run();
             } catch (IndexOutOfBoundsException onEveryMember) {
+                // An alltoallv throws this on all members if a dest is too short. The team stays usable, so the job
+                // need not fail.
                 thrown = onEveryMember;
             } catch (RuntimeException | Error e) {
                 thrown = health.failBecauseOf(e);
@@ -111,6 +122,7 @@ public final class CollectiveQueue {
             }
         }
 
+        /** Waits without throwing the call's exception, which is left for whoever holds the request. */
         void awaitQuietly() {
             for (long state = Waiter.START; !done; ) {
                 state = waiter.idle(state, Waiter.ANY_PE);

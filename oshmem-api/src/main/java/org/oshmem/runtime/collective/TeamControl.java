@@ -14,26 +14,29 @@ import org.oshmem.spi.Spml;
 import org.oshmem.spi.Waiter;
 
 /**
- * The runtime's own traffic on a team, whatever scoll components there are: votes and small all-gathers. Used only inside a collective call, whose stamp the votes carry.
+ * Votes and small all-gathers on a team, for the runtime's own use. They do not depend on any scoll component. They may
+ * be used only inside a collective call, because their flags carry that call's stamp.
  */
 public final class TeamControl extends MemoryGather {
-    /** Where {@link CompletionGuard.Progress} keeps its word. */
+    /**
+     * The offset of the word in which {@link CompletionGuard.Progress} publishes the last call that this PE finished.
+     */
     static final long FINISHED = 0;
 
-    private static final long BLOB = FINISHED + Segments.FLAG_SPACING;
-    private static final long FLAGS = BLOB + MemoryGather.BYTES;
+    private static final long GATHER_DATA = FINISHED + Segments.FLAG_SPACING;
+    private static final long FLAGS = GATHER_DATA + MemoryGather.BYTES;
 
     private final CollectiveCall call;
     private final Waiter waiter;
     private long votes;
 
     TeamControl(Members members, long teamId, Region region, Spml spml, CollectiveCall call, Waiter waiter) {
-        super(members, teamId, region, BLOB, spml);
+        super(members, teamId, region, GATHER_DATA, spml);
         this.call = call;
         this.waiter = waiter;
     }
 
-    /** The memory that it takes, from the start of the region. */
+    /** Returns the bytes that it uses at the start of the region, for a team of that size. */
     public static long bytes(int size) {
         int rounds = Integer.SIZE - Integer.numberOfLeadingZeros(size);
         return FLAGS + 2L * rounds * Segments.FLAG_SPACING;
@@ -44,14 +47,18 @@ public final class TeamControl extends MemoryGather {
         anyOf(false);
     }
 
-    /** A vote's flags carry the call's stamp, so it ends only among members that made the same call. */
+    /**
+     * Returns only if all members are making the same call. A barrier is enough for that, because its flags carry the
+     * call's stamp.
+     */
     void compareCalls() {
         barrier();
     }
 
     /**
-     * Whether any member says true: a dissemination barrier whose flags carry one bit. Two banks of flags alternate,
-     * because a member can be one vote ahead.
+     * Returns whether any member passed true. It is a dissemination barrier (Hensgen, Finkel and Manber, 1988) in which
+     * the lowest bit of each flag is the OR of the votes that its sender has seen. Two sets of flags alternate, because
+     * a fast member may start the next vote before a slow one has read this vote's flag.
      */
     @Override
     public boolean anyOf(boolean mine) {
@@ -64,7 +71,8 @@ public final class TeamControl extends MemoryGather {
             spml.postAtomic(
                     AtomicOp.SWAP, region, flag, Long.BYTES, stamp | bit, (int) ((members.myPe() + distance) % size));
             int sender = (int) ((members.myPe() - distance + size) % size);
-            // Acquire pairs with the sender's atomic above, and so with all that it has heard of.
+            // Acquire pairs with the sender's postAtomic above. It makes visible what the sender wrote before the vote,
+            // and what the members that it heard from in earlier rounds wrote.
             for (long state = Waiter.START; (Segments.getAcquire(region.segment(), flag) & ~1L) != stamp; ) {
                 state = waiter.idle(state, sender);
             }

@@ -30,14 +30,19 @@ import org.oshmem.runtime.util.Members;
 import org.oshmem.spi.GpuKernels;
 
 /**
- * Gives teams their GPU memory, and takes it back. Kernels and messages use a team without a collective call, so every
- * team has its memory from the moment that both it and the device exist.
+ * Allocates and frees the GPU memory of teams. Kernels and messages use a team without a collective call in which that
+ * memory could be allocated. So a team gets it as soon as the team exists and the device is open.
  */
 final class DeviceTeams {
-    /** The closed teams that one vote covers, within the limit of an all-gather. */
+    /** The most closed teams that are freed at a time, so that their ids fit in one all-gather. */
     private static final int MAX_RECLAIMED = 256;
 
-    /** What a team's kernels and messages use. There are no messages unless all PEs map each other. */
+    /**
+     * What a team's kernels and messages use on the GPU.
+     *
+     * @param handle the value by which a kernel refers to the team
+     * @param pipes null unless all PEs map each other's GPU memory, which messages need
+     */
     record Port(long handle, @Nullable DevicePipes pipes) {}
 
     private record Closed(long id, Members members, List<SymmetricRegion> regions) {}
@@ -66,9 +71,10 @@ final class DeviceTeams {
     }
 
     /**
-     * Gives one team its memory. Collective on the gather, in which {@code holders} are that team's members.
+     * Allocates a team's GPU memory. Collective on the gather.
      *
-     * @param onDevice null on a PE that only takes part
+     * @param holders the members of the gather that belong to this PE's team
+     * @param onDevice null on a PE that takes part without getting any
      */
     void open(SetupGather gather, int[] holders, @Nullable TeamOnDevice onDevice) {
         if (kernels == null) {
@@ -95,7 +101,7 @@ final class DeviceTeams {
         }
     }
 
-    /** What a kernel is given as its PE. */
+    /** Returns the world team's handle, which is what a kernel gets as its {@code oshmem::Shmem} parameter. */
     long worldHandle() {
         return worldHandle;
     }
@@ -105,7 +111,10 @@ final class DeviceTeams {
                 Errors.at(call, health) + "messages on the GPU need PEs that all map each other's GPU memory");
     }
 
-    /** Pipes apart from the user's. Inside a collective call on the team. */
+    /**
+     * Opens a second set of pipes for alltoallv, so that its blocks never mix with the user's messages. It must be
+     * called inside a collective call on the team.
+     */
     DevicePipes openPipes(GpuKernels code, TeamOnDevice onDevice) {
         TeamCore team = onDevice.team;
         if (!transports.isMapped()) {
@@ -119,8 +128,11 @@ final class DeviceTeams {
     }
 
     /**
-     * For the teams that are older than the device. It goes through the world, inside a collective call on that, since
-     * other threads may be in calls on the teams. In each round every PE names its first team that is still to do.
+     * Allocates GPU memory for the teams that were made before the device was opened. It runs inside a collective call
+     * on the world, and communicates only through the world, because other threads may be in calls on those teams.
+     *
+     * <p>In each round every PE announces the lowest id among its remaining teams. A team gets its memory in the round
+     * in which all its members announce it.
      */
     void openExisting(Collection<TeamOnDevice> teams) {
         Deque<TeamOnDevice> pending = teams.stream()
@@ -130,25 +142,32 @@ final class DeviceTeams {
         while (kernels != null && world.anyOf(!pending.isEmpty())) {
             TeamOnDevice next = pending.peek();
             TeamCore first = next == null ? null : next.team;
-            List<String> named = world.allGather(Long.toString(first == null ? Long.MAX_VALUE : first.id));
+            List<String> announcedIds = world.allGather(Long.toString(first == null ? Long.MAX_VALUE : first.id));
             int[] holders = first == null ? new int[0] : first.members.worldPes();
             LongSummaryStatistics ids = IntStream.of(holders)
-                    .mapToLong(member -> Long.parseLong(named.get(member)))
+                    .mapToLong(member -> Long.parseLong(announcedIds.get(member)))
                     .summaryStatistics();
             boolean agreed = first != null && ids.getMin() == ids.getMax();
-            if (agreed || (first != null && ids.getMax() > first.id)) { // a member that has gone past it has closed it
+            // A member that announces a higher id has closed this team already, so the team is skipped.
+            if (agreed || (first != null && ids.getMax() > first.id)) {
                 pending.remove();
             }
             open(world, holders, agreed ? next : null);
         }
     }
 
-    /** Its work may still be in a stream, here or on a peer, so its memory stays for now. */
+    /**
+     * Queues a closed team's memory for {@link #reclaim}. It cannot be freed yet, because work that uses it may still
+     * be in a stream, here or on a peer.
+     */
     void retire(TeamCore team, List<SymmetricRegion> regions) {
         closed.add(new Closed(team.id, team.members, regions));
     }
 
-    /** Frees what all members have closed, if no PE's GPU is at work. Inside a collective call on the world. */
+    /**
+     * Frees the memory of the teams that all their members have closed, unless some PE's GPU is busy. It must be called
+     * inside a collective call on the world.
+     */
     void reclaim(BooleanSupplier isBusy) {
 
         if (!world.anyOf(!closed.isEmpty()) || world.anyOf(isBusy.getAsBoolean())) {
@@ -159,15 +178,15 @@ final class DeviceTeams {
         mine.forEach(team -> ids.putLong(team.id()));
         List<byte[]> all = world.allGather(ids.array());
         List<Closed> unused = mine.stream()
-                .filter(team ->
-                        IntStream.of(team.members().worldPes()).allMatch(member -> lists(all.get(member), team.id())))
+                .filter(team -> IntStream.of(team.members().worldPes())
+                        .allMatch(member -> containsId(all.get(member), team.id())))
                 .toList();
         closed.removeAll(unused);
         transports.destroyRegions(
                 unused.stream().flatMap(team -> team.regions().stream()).toList(), world);
     }
 
-    private static boolean lists(byte[] ids, long id) {
+    private static boolean containsId(byte[] ids, long id) {
         LongBuffer words = ByteBuffer.wrap(ids).asLongBuffer();
         return IntStream.range(0, words.limit()).anyMatch(i -> words.get(i) == id);
     }

@@ -34,7 +34,7 @@ import org.oshmem.spi.Gpu;
 import org.oshmem.spi.GpuKernels;
 import org.oshmem.spi.Waiter;
 
-/** A PE's GPU: its heap, its streams, and what hangs off it. */
+/** A PE's GPU, with its symmetric heap, streams, graphs and kernels. */
 final class RuntimeDevice implements Device {
     final Health health;
     final TeamCore world;
@@ -45,7 +45,7 @@ final class RuntimeDevice implements Device {
     final DeviceTeams teams;
     final DeviceWatch watch;
 
-    /** Where blocking calls go. */
+    /** The stream on which blocking calls on device arrays run. */
     final RuntimeStream defaultStream;
 
     private final Runnable drain;
@@ -170,13 +170,17 @@ final class RuntimeDevice implements Device {
 
         return world.collectively("the loading of kernels", () -> {
             drain.run();
-            byte[] image = onEveryPe(call, () -> imageOf.apply(code)); // its vote shows that no kernel is running
+            // Every PE drains its streams before this vote, so after it no kernel is running, and loading cannot block.
+            byte[] image = onEveryPe(call, () -> imageOf.apply(code));
             GpuKernels.Module module = onEveryPe(call, () -> code.load(image, headers.markers()));
             return name -> RuntimeKernel.find(this, module, name);
         });
     }
 
-    /** Throws on every PE if the step throws on any. That PE's own message is whole. */
+    /**
+     * Runs a step on this PE, and throws on every PE if it threw on any. The PE on which it threw has the full message;
+     * the others may get a shortened one.
+     */
     private <R> R onEveryPe(String call, Supplier<R> step) {
         R result;
         try {
@@ -215,7 +219,7 @@ final class RuntimeDevice implements Device {
         return mine;
     }
 
-    /** Inside a collective call on the world. */
+    /** Waits until all of this PE's streams are idle. It must be called inside a collective call on the world. */
     void awaitStreams() {
         Waiter draining = backoff.waiter(new WaitSubject() {
             @Override

@@ -12,9 +12,12 @@ import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.memory.SymmetricArray;
 import org.oshmem.spi.Gpu;
 
-/** A graph, with what its work uses: a launch checks that all of it is still there. */
+/**
+ * A captured graph. It remembers the arrays and teams that its work uses, and each launch checks that they are still
+ * open.
+ */
 final class RuntimeGraph implements DeviceGraph {
-    /** What a stream has been given while it records. */
+    /** What the work has used so far, while a stream is being captured. */
     static final class Uses {
         final Set<SymmetricArray<?>> arrays = Collections.newSetFromMap(new IdentityHashMap<>());
         final Set<TeamCore> teams = new HashSet<>();

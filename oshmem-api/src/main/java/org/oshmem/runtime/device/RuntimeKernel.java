@@ -15,10 +15,14 @@ import org.oshmem.runtime.health.Errors;
 import org.oshmem.runtime.mca.Spelling;
 import org.oshmem.spi.GpuKernels;
 
-/** A user's kernel: it checks a launch, and turns its arguments into bits. */
+/**
+ * A user's kernel. It checks the arguments of a launch, and converts each to the bits of its parameter.
+ *
+ * @param waitingBlocks the most blocks that may wait for a peer at one time
+ */
 record RuntimeKernel(RuntimeDevice device, String name, GpuKernels.Kernel code, int sharedBytes, int waitingBlocks)
         implements DeviceKernel {
-    private static final int ALL = Integer.MAX_VALUE;
+    private static final int ALL_BLOCKS = Integer.MAX_VALUE;
 
     static RuntimeKernel find(RuntimeDevice device, GpuKernels.Module module, String name) {
         GpuKernels.Kernel code = module.kernels().get(requireNonNull(name, "kernel: name"));
@@ -28,7 +32,7 @@ record RuntimeKernel(RuntimeDevice device, String name, GpuKernels.Kernel code, 
             throw new IllegalArgumentException(Errors.at("kernel", device.health) + "the module has no \"" + name
                     + "\", only " + known + (mangled ? "; declare it extern \"C\"" : Spelling.suggestion(name, known)));
         }
-        return new RuntimeKernel(device, name, code, 0, ALL);
+        return new RuntimeKernel(device, name, code, 0, ALL_BLOCKS);
     }
 
     private IllegalArgumentException refuse(String problem) {
@@ -81,7 +85,7 @@ record RuntimeKernel(RuntimeDevice device, String name, GpuKernels.Kernel code, 
         RuntimeStream stream = RuntimeStream.of(target, "launch", device.health);
         checkThreads(volume(block));
         int[] sizes = code.parameterBytes();
-        // The PE may be passed as well as left out.
+        // If the kernel's first parameter is the PE, the caller may pass the Shmem for it or leave it out.
         int skipped = code.takesPe() && arguments.length > 0 && isOwnPe(arguments[0]) ? 1 : 0;
         if (arguments.length - skipped != sizes.length) {
             throw refuse("it takes " + sizes.length + " arguments" + (code.takesPe() ? " after the PE" : "")
@@ -112,18 +116,18 @@ record RuntimeKernel(RuntimeDevice device, String name, GpuKernels.Kernel code, 
                 && context.belongsTo(device.health);
     }
 
-    private long bitsOf(@Nullable Object argument, int place, int size, RuntimeStream stream) {
+    private long bitsOf(@Nullable Object argument, int position, int size, RuntimeStream stream) {
         int given = switch (argument) {
             case Boolean _, Byte _ -> Byte.BYTES;
             case Character _, Short _ -> Short.BYTES;
             case Integer _, Float _ -> Integer.BYTES;
             case Long _, Double _, Span<?> _, Team _ -> Long.BYTES;
             case null, default ->
-                throw refuse("argument " + place + " is " + describe(argument)
+                throw refuse("argument " + position + " is " + describe(argument)
                         + "; pass device spans, teams and primitives, and declare oshmem::Shmem first");
         };
         if (given != size) {
-            throw refuse("argument " + place + " is " + describe(argument) + ", of " + given
+            throw refuse("argument " + position + " is " + describe(argument) + ", of " + given
                     + " bytes, but the parameter has " + size);
         }
         return switch (requireNonNull(argument)) {
@@ -137,7 +141,7 @@ record RuntimeKernel(RuntimeDevice device, String name, GpuKernels.Kernel code, 
                 yield device.handleOf(team);
             }
             default ->
-                stream.use("launch", "argument " + place, (Span<?>) argument).deviceAddress();
+                stream.use("launch", "argument " + position, (Span<?>) argument).deviceAddress();
         };
     }
 

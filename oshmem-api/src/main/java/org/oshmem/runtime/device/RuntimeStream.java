@@ -27,14 +27,17 @@ import org.oshmem.runtime.waiting.WaitSubject;
 import org.oshmem.spi.Gpu;
 import org.oshmem.spi.Waiter;
 
-/** A stream. It is also the waiter for its own work, and tells the stall detector which teams have enqueued on it. */
+/**
+ * Checks the calls on a stream, and enqueues them on the GPU. It is also the waiter for its own work, and tells the
+ * stall detector which teams have used the stream.
+ */
 final class RuntimeStream implements DeviceStream, Waiter, WaitSubject {
     final Gpu.Stream queue;
 
     private final RuntimeDevice device;
 
     private final Health health;
-    private final Map<TeamCore, StreamTeam> views = new ConcurrentHashMap<>();
+    private final Map<TeamCore, StreamTeam> streamTeams = new ConcurrentHashMap<>();
     private RuntimeGraph.@Nullable Uses recording;
     private volatile boolean closed;
 
@@ -62,41 +65,49 @@ final class RuntimeStream implements DeviceStream, Waiter, WaitSubject {
         return this;
     }
 
+    /** Returns the object through which that team's calls are enqueued on this stream. */
     StreamTeam viewOf(DeviceTeam owner) {
         TeamCore team = owner.onDevice().team;
-        StreamTeam view = views.get(team);
-        if (view == null) {
-            views.keySet().removeIf(TeamCore::isDestroyed);
-            view = views.computeIfAbsent(team, _ -> new TeamOnStream(owner, this));
+        StreamTeam streamTeam = streamTeams.get(team);
+        if (streamTeam == null) {
+            streamTeams.keySet().removeIf(TeamCore::isDestroyed);
+            streamTeam = streamTeams.computeIfAbsent(team, _ -> new TeamOnStream(owner, this));
         }
-        return view;
+        return streamTeam;
     }
 
-    /** Checks that a span is live device memory, and notes it for a graph. */
+    /** Checks that a span is live device memory. During a capture, it also records that the graph uses the span. */
     <T> AbstractSpan<T> use(String call, String role, Span<T> span) {
-        AbstractSpan<T> view = (AbstractSpan<T>) requireNonNull(span, role);
-        view.checkUsable(call, role, health);
-        if (view.isOnHost) {
+        AbstractSpan<T> checked = (AbstractSpan<T>) requireNonNull(span, role);
+        checked.checkUsable(call, role, health);
+        if (checked.isOnHost) {
             throw new IllegalArgumentException(
                     Errors.at(call, health) + role + " is in host memory; on a stream, it must be on the device");
         }
-        note(view);
-        return view;
+        note(checked);
+        return checked;
     }
 
-    void note(AbstractSpan<?> view) {
-        if (recording != null && view instanceof SymmetricArray<?> array) {
+    /**
+     * During a capture, records that the graph uses the span, so that each launch can check that it has not been freed.
+     */
+    void note(AbstractSpan<?> span) {
+        if (recording != null && span instanceof SymmetricArray<?> array) {
             recording.arrays.add(array);
         }
     }
 
+    /** During a capture, records that the graph uses the team. */
     void use(TeamCore team) {
         if (recording != null) {
             recording.teams.add(team);
         }
     }
 
-    /** Makes the next work follow what was last enqueued in that order. */
+    /**
+     * Makes the next work on this stream wait for the earlier work in that order. During a capture, that is put off
+     * until each launch of the graph.
+     */
     void follow(StreamOrder order) {
         if (recording != null) {
             recording.orders.add(order);
@@ -105,6 +116,7 @@ final class RuntimeStream implements DeviceStream, Waiter, WaitSubject {
         }
     }
 
+    /** Waits until the stream can take more work. The driver would otherwise block, and could not notice a failure. */
     void awaitRoom(Waiter waiter) {
         for (long state = START; !poll(false); ) {
             state = waiter.idle(state, ANY_PE);
@@ -120,13 +132,17 @@ final class RuntimeStream implements DeviceStream, Waiter, WaitSubject {
             state = waiter.idle(state, ANY_PE);
         }
         device.watch.reportFault();
-        health.checkNow(call); // a failure also empties the stream
+        // The stream also becomes idle when the job fails, and then its work is not complete.
+        health.checkNow(call);
     }
 
-    /** An error of the GPU ends all this PE's work, so peers would wait for ever. */
-    private boolean poll(boolean forIdle) {
+    /**
+     * Asks whether the stream is idle, or has room. A GPU error fails the job, because it ends all of this PE's GPU
+     * work, and peers would wait for that for ever.
+     */
+    private boolean poll(boolean untilIdle) {
         try {
-            return forIdle ? queue.isIdle() : queue.hasRoom();
+            return untilIdle ? queue.isIdle() : queue.hasRoom();
         } catch (ShmemException e) {
             throw health.failBecauseOf(e);
         }
@@ -284,7 +300,7 @@ final class RuntimeStream implements DeviceStream, Waiter, WaitSubject {
 
     @Override
     public List<Long> teamIds() {
-        return views.keySet().stream()
+        return streamTeams.keySet().stream()
                 .filter(team -> !team.isDestroyed())
                 .map(team -> team.id)
                 .toList();

@@ -7,8 +7,8 @@ import org.oshmem.spi.Region;
 import org.oshmem.spi.Spml;
 
 /**
- * The route between GPU memory on this PE and a host region on any PE, which no single transport serves. Data pass
- * through a host buffer: a get, then a put.
+ * Moves data between this PE's GPU memory and a host region on any PE, which no single transport can do. The data pass
+ * through a temporary host buffer of limited size: a get into it, and then a put from it.
  */
 final class Staging implements Spml {
     private static final long MAX_BUFFER_BYTES = 4 << 20;
@@ -69,7 +69,7 @@ final class Staging implements Spml {
                 blocks);
     }
 
-    /** One end of a move: a region on some PE, or wrapped memory on this one. */
+    /** The source or the destination of a move: a region on some PE, or another library's GPU memory on this one. */
     private record Side(Memory memory, long offset, long stride, int pe) {
         long at(long block) {
             return offset + block * stride;
@@ -91,11 +91,18 @@ final class Staging implements Spml {
         try (Arena arena = Arena.ofConfined()) {
             Memory buffer = Memory.of(arena.allocate(batch * blockBytes));
             for (long done = 0; done < blocks; done += batch) {
-                long now = Math.min(batch, blocks - done);
+                long batchBlocks = Math.min(batch, blocks - done);
                 if (source.memory() instanceof WrappedMemory wrapped) {
                     wrapped.gpu()
                             .copyStrided(
-                                    buffer, 0, blockBytes, wrapped, source.at(done), source.stride(), blockBytes, now);
+                                    buffer,
+                                    0,
+                                    blockBytes,
+                                    wrapped,
+                                    source.at(done),
+                                    source.stride(),
+                                    blockBytes,
+                                    batchBlocks);
                 } else {
                     routes.getStrided(
                             buffer,
@@ -105,12 +112,20 @@ final class Staging implements Spml {
                             source.at(done),
                             source.stride(),
                             blockBytes,
-                            now,
+                            batchBlocks,
                             source.pe());
                 }
                 if (dest.memory() instanceof WrappedMemory wrapped) {
                     wrapped.gpu()
-                            .copyStrided(wrapped, dest.at(done), dest.stride(), buffer, 0, blockBytes, blockBytes, now);
+                            .copyStrided(
+                                    wrapped,
+                                    dest.at(done),
+                                    dest.stride(),
+                                    buffer,
+                                    0,
+                                    blockBytes,
+                                    blockBytes,
+                                    batchBlocks);
                 } else {
                     routes.putStrided(
                             (Region) dest.memory(),
@@ -120,11 +135,12 @@ final class Staging implements Spml {
                             0,
                             blockBytes,
                             blockBytes,
-                            now,
+                            batchBlocks,
                             dest.pe());
                 }
             }
-            routes.quiet(); // the caller may be a get, which is complete on return
+            // The last step is always a put, but the caller may be a get, whose data must be in place when it returns.
+            routes.quiet();
         }
     }
 

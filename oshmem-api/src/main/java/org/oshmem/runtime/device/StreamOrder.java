@@ -3,11 +3,17 @@ package org.oshmem.runtime.device;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.spi.Gpu;
 
-/** Work that shares memory on the GPU, and so must run in the order of its calls whatever their streams. */
+/**
+ * Orders work that shares memory on the GPU, such as the collectives of one team. That work must run in the order of
+ * its calls, even if they name different streams.
+ */
 final class StreamOrder {
     private Gpu.@Nullable Stream last;
 
-    /** Recorded work has no place in the order until it is launched. */
+    /**
+     * Makes that stream wait for the one that was used before, if they differ. A stream that is being captured is left
+     * out, because its work takes its place in the order only when the graph is launched.
+     */
     synchronized void next(Gpu.Stream stream) {
         if (last != stream && !stream.isCapturing()) {
             if (last != null) {

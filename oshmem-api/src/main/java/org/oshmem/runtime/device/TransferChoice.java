@@ -28,7 +28,10 @@ import org.oshmem.spi.Transfer;
 import org.oshmem.spi.TransferComponent;
 import org.oshmem.spi.TransferContext;
 
-/** Finds the best transfer that works on every PE. Inside a collective call on the world. */
+/**
+ * Chooses the transfer component, through which kernels reach PEs whose memory they do not map. It tries the offers by
+ * priority, and takes the first that passes a self-test on every PE. It runs inside a collective call on the world.
+ */
 final class TransferChoice {
     private record Context(Job job, GpuPort gpu, Spml spml) implements TransferContext {
         @Override
@@ -46,7 +49,7 @@ final class TransferChoice {
     private final SymmetricRegion testRegion;
     private final Context context;
 
-    /** The one on trial, and then the one that was chosen. */
+    /** The transfer that is being tried, and in the end the one that was chosen. */
     private @Nullable Transfer transfer;
 
     private long state;
@@ -65,7 +68,7 @@ final class TransferChoice {
         this.context = new Context(transports, bridge, new Router(transports.openContext(), world.members()));
     }
 
-    /** Makes the kernels' route use the choice, and returns its component's name. */
+    /** Chooses a transfer, makes kernels use it, and returns its component's name. */
     String make(Registry registry, DeviceHeaders headers) {
         List<String> reasons = new ArrayList<>();
         String unloaded = onEveryPe(() -> bridge.load(headers.files()));
@@ -92,7 +95,7 @@ final class TransferChoice {
                 + (answers.isEmpty() ? "(none is installed)" : reasons));
     }
 
-    /** Returns why it cannot be used, or null. */
+    /** Opens, connects and tests one transfer. Returns null if it works on every PE, and otherwise the reason. */
     private @Nullable String attempt(String name, Function<TransferContext, Transfer> opener) {
 
         String problem = onEveryPe(() -> {
@@ -118,7 +121,9 @@ final class TransferChoice {
         }
         if (problem != null) {
             route.use(null);
-            world.barrier(); // closing may wait for the process's kernels, so none may start yet
+            // Closing a transfer may wait for all kernels of the process, so no PE may start the next test before all
+            // have closed it.
+            world.barrier();
         }
         return problem;
     }

@@ -4,7 +4,7 @@ package org.oshmem.runtime.health;
 public final class Errors {
     private Errors() {}
 
-    /** "put on PE 3: " */
+    /** Returns the start of an error message, such as {@code "put on PE 3: "}. */
     public static String at(String call, Health health) {
         return call + " on PE " + health.myPe() + ": ";
     }

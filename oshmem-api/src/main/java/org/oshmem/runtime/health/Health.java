@@ -14,10 +14,16 @@ public final class Health {
     private volatile boolean closed;
     private volatile boolean reported;
 
-    /** Neither closed nor failed. It is not volatile, so that a loop tests it once; waits read the fields above. */
+    /**
+     * Whether the PE is neither closed nor failed. It is not volatile, so that the JIT can move the check out of a loop
+     * of calls. A wait must notice what other threads record, so it reads the volatile fields above instead.
+     */
     private boolean usable = true;
 
-    /** Usable, and no peer may still be in a collective that this PE has left. A put then needs no other check. */
+    /**
+     * Whether the PE is usable, and no peer can still be in a collective that this PE has returned from. It combines
+     * both conditions so that a put or a get needs to test only one field.
+     */
     private boolean clear = true;
 
     public Health(Bootstrap bootstrap) {
@@ -28,12 +34,15 @@ public final class Health {
         return bootstrap.rank();
     }
 
-    /** From now on, the failures that the bootstrap hears of are recorded here. */
+    /** Starts recording the failures that the bootstrap reports, which include those of other PEs. */
     public void listen() {
         bootstrap.onFailure((culprit, reason) -> record(new Failure(culprit, reason)));
     }
 
-    /** Runs {@code action} when the job fails, at once if it has. It may run twice. */
+    /**
+     * Runs {@code action} when the job fails, or at once if it has failed already. If the job fails during this call,
+     * the action may run twice.
+     */
     public void onFailure(Runnable action) {
         onFailure.add(action);
         if (failure != null) {
@@ -60,7 +69,7 @@ public final class Health {
         return fail(new Failure(culprit, reason), null);
     }
 
-    /** Fails the job from a thread of the library's own. The program hears of it in its next call. */
+    /** Fails the job from one of the library's own threads. The program gets the exception from a later call. */
     public void failQuietly(int culprit, String reason) {
         bootstrap.abort(culprit, reason);
         record(new Failure(culprit, reason));
@@ -70,38 +79,48 @@ public final class Health {
         return failure;
     }
 
-    /** Fails the job because this PE threw. */
+    /**
+     * Fails the job because this PE threw, and returns the exception to throw. If {@code thrown} only reports that the
+     * job has failed already, it is returned as it is.
+     */
     public JobFailedException failBecauseOf(Throwable thrown) {
-        if (thrown instanceof JobFailedException echo && failure != null) {
-            return echo;
+        if (thrown instanceof JobFailedException alreadyFailed && failure != null) {
+            return alreadyFailed;
         }
         return fail(Failure.thrownBy(bootstrap.rank(), thrown), thrown);
     }
 
     private JobFailedException fail(Failure mine, @Nullable Throwable cause) {
-        // The bootstrap first: where it can order failures, its listener records the earliest.
+        // Tell the bootstrap before recording. If it knows of an earlier failure, its listener has then recorded that
+        // one, so the PEs agree on the cause.
         bootstrap.abort(mine.culprit(), mine.reason());
         reported = true;
         return record(mine).toException(cause);
     }
 
-    /** Sends one-sided operations down their slow path for as long as peers may be finishing a collective. */
+    /**
+     * Records whether all peers are known to have finished the collectives that this PE has returned from. Until they
+     * have, {@link #isClear} is false.
+     */
     public synchronized void setPeersFinished(boolean peersFinished) {
         clear = usable && peersFinished;
     }
 
+    /** Whether a put, a get or an atomic may go ahead without further checks of the PE's state. */
     public boolean isClear() {
         return clear;
     }
 
-    /** The check at the start of a call. */
+    /**
+     * Throws if the PE is closed or the job has failed. It is cheap, but may be late to see another thread's change.
+     */
     public void check(String call) {
         if (!usable) {
             checkNow(call);
         }
     }
 
-    /** The check inside waits, which must see what other threads have recorded. */
+    /** Like {@link #check}, but it always sees what other threads have recorded. Waits must use this one. */
     public void checkNow(String call) {
         if (closed) {
             throw new IllegalStateException(call + " on PE " + bootstrap.rank() + ": the job is closed");

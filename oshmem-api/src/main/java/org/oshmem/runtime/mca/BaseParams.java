@@ -52,11 +52,11 @@ public final class BaseParams {
             .level(Level.USER_DETAIL)
             .help("Logs the library's version at start-up. Also on if SHMEM_VERSION is set.");
 
-    public static final Param<Boolean> INFO = Param.bool("info", false)
+    static final Param<Boolean> INFO = Param.bool("info", false)
             .level(Level.USER_DETAIL)
             .help("Logs every parameter with its help at start-up. Also on if SHMEM_INFO is set.");
 
-    public static final Param<Boolean> DEBUG = Param.bool("debug", false)
+    static final Param<Boolean> DEBUG = Param.bool("debug", false)
             .level(Level.USER_DETAIL)
             .help("Logs the algorithms that the world team chose. Also on if SHMEM_DEBUG is set.");
 

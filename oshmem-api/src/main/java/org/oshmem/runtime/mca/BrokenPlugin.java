@@ -17,7 +17,10 @@ import org.oshmem.mca.McaException;
 final class BrokenPlugin {
     private BrokenPlugin() {}
 
-    /** Loads the services' classes again, one by one, until one fails. */
+    /**
+     * Finds the broken component by loading each listed class again, and returns an exception that names it and its
+     * jar.
+     */
     static McaException explain(Framework<?> framework, ClassLoader loader, Throwable problem) {
         String services = "META-INF/services/" + framework.type().getName();
         try {
@@ -33,7 +36,7 @@ final class BrokenPlugin {
                                 .getConstructor()
                                 .newInstance();
                     } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
-                        // A class whose initialiser has thrown says why only the first time.
+                        // If a static initialiser threw, only the first attempt to load the class has its exception.
                         return failed(
                                 framework,
                                 className + " in " + jar,
@@ -44,7 +47,8 @@ final class BrokenPlugin {
         } catch (IOException e) {
             problem.addSuppressed(e);
         }
-        // On the module path, where the JDK's message names the module or the class.
+        // No listed class failed, so the component is on the module path. There the JDK's message names the module or
+        // the class.
         return new McaException(
                 "A " + framework.name() + " component failed to load: " + problem
                         + (problem.getCause() == null ? "" : ", caused by " + reason(problem)),
@@ -74,7 +78,8 @@ final class BrokenPlugin {
 
     private static List<String> classNames(URL list) throws IOException {
         URLConnection connection = list.openConnection();
-        connection.setUseCaches(false); // or the jar would stay open
+        // A cached connection would keep the jar open.
+        connection.setUseCaches(false);
         try (InputStream in = connection.getInputStream()) {
             return new String(in.readAllBytes(), UTF_8)
                     .lines()

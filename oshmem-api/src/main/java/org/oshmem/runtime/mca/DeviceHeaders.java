@@ -14,13 +14,19 @@ import org.oshmem.spi.DeviceCode;
 import org.oshmem.spi.ScollComponent;
 import org.oshmem.spi.SpmlComponent;
 
-/** The header that kernels include, composed from the parts of the selected transport and scoll component, and of the transfers. */
+/**
+ * The header files that kernels include. They are put together from the device code of the best spml component, the
+ * best scoll component, and the transfer components.
+ */
 public final class DeviceHeaders {
     private final List<DeviceCode> parts = new ArrayList<>();
     private final @Nullable DeviceCode scoll;
     private final String whyNone;
 
-    /** All that are installed, since the choice between them is made at run time. */
+    /**
+     * The code of all installed transfers, because a kernel that is compiled ahead of time cannot know which one a job
+     * will choose.
+     */
     private final SortedMap<String, DeviceCode> transfers = new TreeMap<>();
 
     public DeviceHeaders(Registry registry) {
@@ -43,7 +49,9 @@ public final class DeviceHeaders {
         }
     }
 
-    /** With no transfer, kernels carry no code for one. */
+    /**
+     * Returns the headers for a job that has chosen that transfer. If it is null, they leave out all transfers' code.
+     */
     public DeviceHeaders forJobWith(@Nullable String transfer) {
         return new DeviceHeaders(this, transfer);
     }
@@ -54,7 +62,10 @@ public final class DeviceHeaders {
                 : answers.getFirst().offer().take();
     }
 
-    /** What tells device code that this transfer was chosen. It does not depend on which others are installed. */
+    /**
+     * Returns the number by which device code recognises the chosen transfer. It depends only on the name, and not on
+     * which other transfers are installed.
+     */
     public static long tagOf(String transfer) {
         return Integer.toUnsignedLong(transfer.hashCode());
     }

@@ -57,7 +57,10 @@ public record Framework<C extends Component>(String name, Class<C> type, String 
         }
     }
 
-    /** Also tries the parameters, while it is still known whose they are. */
+    /**
+     * Checks a component's name and returns it. It also checks the list of parameters, because here an error can still
+     * name the class and its jar.
+     */
     private String checkedName(C component) {
         String componentName;
         try {

@@ -3,7 +3,10 @@ package org.oshmem.runtime.mca;
 import org.oshmem.MemorySpace;
 import org.oshmem.spi.Group;
 
-/** A team to ask components about when there is no job. Its members are dealt out to the hosts in turn. */
+/**
+ * A made-up team, for asking components what they would offer when there is no such team. Its members are assigned to
+ * the hosts round-robin.
+ */
 public record ImaginedTeam(int nPes, int hosts) implements Group {
     @Override
     public int myPe() {

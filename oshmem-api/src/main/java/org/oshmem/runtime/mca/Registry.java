@@ -41,7 +41,10 @@ public final class Registry {
         return load(Map.of());
     }
 
-    /** {@link #load()} with settings from the program, which rank as the command line's and ahead of them. */
+    /**
+     * Like {@link #load()}, with settings from the program. They count as coming from the command line, and win over
+     * those that really do.
+     */
     public static Registry load(Map<String, String> given) {
         List<Setting> settings = new ArrayList<>();
         given.forEach((name, value) -> settings.add(
@@ -83,16 +86,19 @@ public final class Registry {
         }
         for (Setting setting : strongest.values()) {
             if (!parameters.containsKey(setting.name()) && !synonyms.contains(setting.name())) {
-                UnknownNames.judge(setting, parameters.values()).ifPresent(warnings::add);
+                UnknownNames.validate(setting, parameters.values()).ifPresent(warnings::add);
             }
         }
         if (!rules.isEmpty()) {
             RuleCheck check = new RuleCheck(this);
-            rules.forEach(rule -> check.judge(rule).ifPresent(warnings::add));
+            rules.forEach(rule -> check.validate(rule).ifPresent(warnings::add));
         }
     }
 
-    /** Unlike other settings they add up. The parameter's value is all of them, and its source the strongest. */
+    /**
+     * Adds the rules of one setting. Unlike other settings, a stronger one does not replace a weaker one: the
+     * parameter's value is all the rules, and its source is that of the strongest.
+     */
     private void addRules(Setting setting) {
         rules.addAll(Rule.parse(setting));
         if (rules.size() > Rule.MAX_RULES) {
@@ -182,17 +188,17 @@ public final class Registry {
         return Collections.unmodifiableList(rules);
     }
 
-    /** Reads rules that a tool makes up, and refuses those that name nothing on offer. */
+    /** Parses rules that a tool has built, and throws if one names an algorithm that no component offers. */
     public List<Rule> parseRules(String text, String source) {
         List<Rule> parsed = Rule.parse(new Setting(Rule.PARAMETER, text, Setting.Origin.COMMAND_LINE, source));
         RuleCheck check = new RuleCheck(this);
-        parsed.forEach(rule -> check.judge(rule).ifPresent(warning -> {
+        parsed.forEach(rule -> check.validate(rule).ifPresent(warning -> {
             throw new McaException(warning);
         }));
         return parsed;
     }
 
-    /** What the user should hear of, though it does not stop the job. */
+    /** Returns the problems with settings that the user should know of, but that do not stop the job. */
     public List<String> warnings() {
         return List.copyOf(warnings);
     }

@@ -37,7 +37,7 @@ public record Rule(
     private static final List<String> KEYS = List.of("space", "bytes", "pes", "hosts", "use");
     private static final Pattern USE = Pattern.compile("[a-z0-9_.-]+(/[a-z0-9_.-]+)?");
     private static final Pattern BLANKS = Pattern.compile("\\s+");
-    private static final Pattern AROUND_SIGNS = Pattern.compile(" ?([=,/-])(?: (?![a-z]+ ?=))?");
+    private static final Pattern BLANKS_AROUND_SIGNS = Pattern.compile(" ?([=,/-])(?: (?![a-z]+ ?=))?");
     private static final Param<Long> NUMBER = Param.size("number", 0);
 
     /** Both ends are included. */
@@ -49,7 +49,7 @@ public record Rule(
         }
     }
 
-    /** The rules of one setting, which has semicolons between them. */
+    /** Parses the rules of one setting, which are separated by semicolons. */
     public static List<Rule> parse(Setting setting) {
         return Stream.of(setting.text().split(";", -1))
                 .filter(text -> !text.isBlank())
@@ -62,7 +62,7 @@ public record Rule(
                 BLANKS.matcher(text.toLowerCase(Locale.ROOT)).replaceAll(" ").strip();
         List<Collective> collectives = new ArrayList<>();
         Map<String, String> fields = new HashMap<>();
-        for (String word : AROUND_SIGNS.matcher(plain).replaceAll("$1").split(" ", -1)) {
+        for (String word : BLANKS_AROUND_SIGNS.matcher(plain).replaceAll("$1").split(" ", -1)) {
             String[] pair = word.split("=", 2);
             if (pair.length == 1) {
                 Stream.of(word.split(",", -1)).forEach(name -> collectives.add(collective(name, setting)));
@@ -88,12 +88,12 @@ public record Rule(
 
     private static Collective collective(String name, Setting setting) {
         List<String> names = Collective.all().stream().map(Object::toString).toList();
-        // What MPI users, and the benchmarks' rows, call them.
-        String own = Map.of("allreduce", "reduce", "bcast", "broadcast").getOrDefault(name, name);
-        if (!names.contains(own)) {
+        // Also accept the names that MPI and the benchmarks use.
+        String canonical = Map.of("allreduce", "reduce", "bcast", "broadcast").getOrDefault(name, name);
+        if (!names.contains(canonical)) {
             throw notOneOf(name, names, setting);
         }
-        return Collective.all().get(names.indexOf(own));
+        return Collective.all().get(names.indexOf(canonical));
     }
 
     private static @Nullable MemorySpace space(@Nullable String name, Setting setting) {
@@ -131,12 +131,15 @@ public record Rule(
                 + Spelling.suggestion(typed, names));
     }
 
-    /** Whether it is about that collective, at some size. */
-    public boolean covers(Collective collective, MemorySpace where) {
+    /** Whether the rule applies to that collective in that memory space, for at least some sizes. */
+    boolean covers(Collective collective, MemorySpace where) {
         return (collectives.isEmpty() || collectives.contains(collective)) && (space == null || space == where);
     }
 
-    /** A component's name alone leaves out what it offers only on request. */
+    /**
+     * Whether the rule's {@code use=} names that algorithm. A component's name alone stands for all its algorithms
+     * except those that are offered only on request.
+     */
     public boolean names(String component, Candidate candidate) {
         return use.equalsIgnoreCase(component + "/" + candidate.name())
                 || use.equalsIgnoreCase(candidate.name())

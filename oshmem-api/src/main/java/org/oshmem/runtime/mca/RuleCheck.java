@@ -14,7 +14,7 @@ import org.oshmem.spi.Candidate;
 final class RuleCheck {
     private record Offered(String component, Candidate candidate) {}
 
-    private static final int MAX_PROBE = 1024;
+    private static final int MAX_PROBE_PES = 1024;
 
     private final Registry registry;
     private final Map<ImaginedTeam, List<Registry.Answer<List<Candidate>>>> answers = new HashMap<>();
@@ -24,17 +24,19 @@ final class RuleCheck {
     }
 
     /**
-     * Returns a warning if the rule can have no effect here, but might elsewhere.
+     * Returns nothing if some component offers the rule's algorithm. Returns a warning if the rule has no effect here,
+     * but could have on another machine or in another job.
      *
-     * @throws McaException if it can only be a mistake
+     * @throws McaException if the rule can only be a mistake
      */
-    Optional<String> judge(Rule rule) {
+    Optional<String> validate(Rule rule) {
         List<Offered> offered = new ArrayList<>();
         Map<String, String> declined = new TreeMap<>();
-        // A component may offer an algorithm for teams of certain shapes alone.
-        int asked = Math.clamp(rule.pes().min(), 1, MAX_PROBE);
+        // A component may offer an algorithm only for teams of certain shapes, so ask about the smallest team that the
+        // rule covers and a few typical ones.
+        int rulePes = Math.clamp(rule.pes().min(), 1, MAX_PROBE_PES);
         for (ImaginedTeam probe : List.of(
-                new ImaginedTeam(asked, Math.clamp(rule.hosts().min(), 1, asked)),
+                new ImaginedTeam(rulePes, Math.clamp(rule.hosts().min(), 1, rulePes)),
                 new ImaginedTeam(2, 1),
                 new ImaginedTeam(3, 1),
                 new ImaginedTeam(8, 1),
@@ -47,10 +49,10 @@ final class RuleCheck {
                 }
             }
         }
-        offered.forEach(one -> declined.remove(one.component()));
-        offered.removeIf(one ->
-                !rule.covers(one.candidate().collective(), one.candidate().space()));
-        if (offered.stream().anyMatch(one -> rule.names(one.component(), one.candidate()))) {
+        offered.forEach(each -> declined.remove(each.component()));
+        offered.removeIf(each ->
+                !rule.covers(each.candidate().collective(), each.candidate().space()));
+        if (offered.stream().anyMatch(each -> rule.names(each.component(), each.candidate()))) {
             return Optional.empty();
         }
         String component = rule.use().split("/", 2)[0];
@@ -58,7 +60,7 @@ final class RuleCheck {
             return Optional.of(ignored(rule, component + " declines: " + declined.get(component)));
         }
         List<String> names = offered.stream()
-                .map(one -> one.component() + "/" + one.candidate().name())
+                .map(each -> each.component() + "/" + each.candidate().name())
                 .distinct()
                 .toList();
         List<String> parts = names.stream()

@@ -12,9 +12,12 @@ import org.oshmem.spi.Candidate;
 import org.oshmem.spi.Collective;
 import org.oshmem.spi.Group;
 
-/** The offers of the scoll components for one team and memory space, folded with the rules into an order of preference. */
+/**
+ * Decides which algorithm serves each collective and size, for one team and memory space. It orders the scoll
+ * components' candidates by priority, and lets the user's rules move one to the front.
+ */
 public final class Selection {
-    /** A candidate and who offered it. */
+    /** A candidate, with the component that offered it and that component's priority. */
     public record Choice(String component, int priority, Candidate candidate) {
         @Override
         public String toString() {
@@ -23,9 +26,11 @@ public final class Selection {
     }
 
     /**
-     * Who serves the sizes from {@code minBytes} to {@code maxBytes}: the first of {@code inLine}, if there is one.
+     * The algorithms for calls of {@code minBytes} to {@code maxBytes}, both included.
      *
-     * @param rule what put that one first, or null if its priority did
+     * @param inLine the algorithms in order of preference: the first serves the calls, and the rest are its
+     *     fallbacks. It is empty if nothing is offered for these sizes.
+     * @param rule the rule that chose the first, or null if it won by its priority
      */
     public record Row(
             long minBytes,
@@ -78,12 +83,15 @@ public final class Selection {
                         && rule.names(choice.component(), choice.candidate()));
     }
 
-    /** The candidates that the team makes, by priority. */
+    /**
+     * Returns the candidates whose algorithms the team must create, by priority. That leaves out those that are offered
+     * only on request, unless a rule names them.
+     */
     public List<Choice> choices() {
         return choices;
     }
 
-    /** Every candidate for a collective, by priority, with those that no rule has requested. */
+    /** Returns every candidate for a collective, by priority, including those on request that no rule names. */
     public List<Choice> offers(Collective collective) {
         return offers.stream()
                 .filter(choice -> choice.candidate().collective() == collective)
@@ -106,10 +114,10 @@ public final class Selection {
                 ends.add(choice.candidate().maxBytes());
             }
         }
-        List<Rule> fitting = new ArrayList<>();
+        List<Rule> applicableRules = new ArrayList<>();
         for (Rule rule : rules) {
             if (rule.covers(collective, space)) {
-                fitting.add(rule);
+                applicableRules.add(rule);
                 ends.add(rule.bytes().min() - 1);
                 ends.add(rule.bytes().max());
             }
@@ -117,7 +125,7 @@ public final class Selection {
         List<Row> rows = new ArrayList<>();
         long min = 0;
         for (long max : ends.tailSet(0L)) {
-            Row row = row(min, max, offered, fitting);
+            Row row = row(min, max, offered, applicableRules);
             if (!rows.isEmpty()
                     && rows.getLast().rule() == row.rule()
                     && isSame(rows.getLast().inLine(), row.inLine())) {
@@ -129,7 +137,7 @@ public final class Selection {
         return rows;
     }
 
-    /** By identity: a record's own comparison is slow to start. */
+    /** Compares by identity, because the first use of a record's {@code equals} would slow down start-up. */
     private static boolean isSame(List<Choice> some, List<Choice> others) {
         boolean same = some.size() == others.size();
         for (int i = 0; same && i < some.size(); i++) {
@@ -138,19 +146,19 @@ public final class Selection {
         return same;
     }
 
-    private static Row row(long min, long max, List<Choice> offered, List<Rule> fitting) {
+    private static Row row(long min, long max, List<Choice> offered, List<Rule> applicableRules) {
         List<Choice> inLine = new ArrayList<>();
         Choice requested = null;
-        Rule decisive = null;
-        for (int i = 0; requested == null && i < fitting.size(); i++) {
+        Rule decidingRule = null;
+        for (int i = 0; requested == null && i < applicableRules.size(); i++) {
             for (Choice choice : offered) {
-                Rule rule = fitting.get(i);
+                Rule rule = applicableRules.get(i);
                 if (rule.bytes().contains(min)
                         && serves(choice, min)
                         && rule.names(choice.component(), choice.candidate())) {
                     inLine.add(choice);
                     requested = choice;
-                    decisive = rule;
+                    decidingRule = rule;
                     break;
                 }
             }
@@ -162,7 +170,7 @@ public final class Selection {
                 inLine.add(choice);
             }
         }
-        return new Row(min, max, inLine, decisive);
+        return new Row(min, max, inLine, decidingRule);
     }
 
     public static boolean serves(Choice choice, long bytes) {
@@ -170,7 +178,10 @@ public final class Selection {
                 && bytes <= choice.candidate().maxBytes();
     }
 
-    /** Equal on two members if they were offered the same. Their rules have been compared at start-up. */
+    /**
+     * Returns a hash of the choices, with which members check that they were offered the same algorithms. It leaves out
+     * the rules, which were compared at start-up.
+     */
     public long fingerprint() {
         long hash = 0;
         for (Choice choice : choices) {

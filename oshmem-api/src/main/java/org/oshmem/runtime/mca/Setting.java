@@ -3,7 +3,7 @@ package org.oshmem.runtime.mca;
 import org.oshmem.mca.McaException;
 
 /**
- * One {@code name = text} that somebody gave.
+ * A value that the user has given for a parameter, still as text.
  *
  * @param source where, in words that follow "set in", such as {@code tuned.conf:12}
  */

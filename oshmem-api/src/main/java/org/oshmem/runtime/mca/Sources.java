@@ -84,7 +84,8 @@ public final class Sources {
         for (Param<Boolean> flag : List.of(BaseParams.VERSION, BaseParams.INFO, BaseParams.DEBUG)) {
             for (String prefix : List.of("SHMEM_", "SMA_")) {
                 String variable = prefix + flag.name().toUpperCase(Locale.ROOT);
-                if (environment.containsKey(variable)) { // to any value
+                // The specification turns these on whatever their value is.
+                if (environment.containsKey(variable)) {
                     settings.add(new Setting(
                             "shmem_base_" + flag.name(),
                             "true",

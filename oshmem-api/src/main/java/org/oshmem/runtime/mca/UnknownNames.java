@@ -7,9 +7,15 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.oshmem.mca.McaException;
 
-/** Judges settings that no parameter claims: a mistake, or something meant for Open MPI. */
+/**
+ * Decides whether a setting for an unknown parameter is a mistake, or is meant for Open MPI, which reads the same files
+ * and variables.
+ */
 final class UnknownNames {
-    /** The first words of the parameters of Open MPI, PRRTE and PMIx, bar the frameworks that we share. */
+    /**
+     * The first words of the parameter names of Open MPI, PRRTE and PMIx, except for frameworks that this library has
+     * too.
+     */
     private static final Set<String> OPEN_MPI_PREFIXES = Set.of(
             ("accelerator allocator argv atomic backtrace bml btl coll command common compress crs dl dss errmgr ess event fbtl fcoll"
                             + " filem fs grpcomm hook hwloc if initial installdirs io iof mca memchecker memcpy memheap memory mpi mpool"
@@ -24,11 +30,11 @@ final class UnknownNames {
     private UnknownNames() {}
 
     /**
-     * Returns a warning, or nothing where the setting is not ours to judge.
+     * Returns a warning if the setting may be for a component that is not installed, and nothing if it is for Open MPI.
      *
      * @throws McaException if it can only be a mistake
      */
-    static Optional<String> judge(Setting setting, Collection<Parameter> known) {
+    static Optional<String> validate(Setting setting, Collection<Parameter> known) {
         String name = setting.name();
         String[] words = name.split("_", 3);
         String owner = words.length > 1 ? words[0] + "_" + words[1] : name;

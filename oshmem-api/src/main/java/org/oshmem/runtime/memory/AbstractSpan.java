@@ -11,7 +11,11 @@ import org.oshmem.runtime.health.Errors;
 import org.oshmem.runtime.health.Health;
 import org.oshmem.spi.Memory;
 
-/** What every span is: typed elements at an offset in some memory, and the checks on them. */
+/**
+ * The base class of all spans: typed elements at an offset in some memory, with the checks that calls make on them. In
+ * those checks, {@code call} and {@code role} name the call and the argument for the error message, and {@code caller}
+ * is the health of the calling PE, which also identifies that PE.
+ */
 public abstract non-sealed class AbstractSpan<T> implements Span<T> {
     public final ElementType<T> type;
 
@@ -28,12 +32,15 @@ public abstract non-sealed class AbstractSpan<T> implements Span<T> {
     /** Whether loads and stores reach the elements. */
     public final boolean isOnHost;
 
-    /** Exactly the elements if they are on the host, and otherwise empty. */
+    /** A segment of exactly these elements if they are in host memory, and otherwise an empty one. */
     public final MemorySegment elements;
 
     final SpaceAccess access;
 
-    /** For symmetric memory: equal on all PEs for the same elements of the same allocation. */
+    /**
+     * For a symmetric array, a hash of its allocation and its start, which is equal on all PEs. Collectives use it to
+     * check that the members passed the same array. It is 0 for other spans.
+     */
     public final long identity;
 
     protected AbstractSpan(
@@ -78,23 +85,26 @@ public abstract non-sealed class AbstractSpan<T> implements Span<T> {
         return offset + (index << shift);
     }
 
-    /** Checks that this is memory which the PE with that health may use. */
-    public final void checkUsable(String call, String role, Health user) {
-        if (this instanceof SymmetricArray<T> array && array.allocation.user != user) {
-            throw array.unusable(call, role, user);
+    /** Checks that a symmetric array belongs to the calling PE and has not been freed. Other spans always pass. */
+    public final void checkUsable(String call, String role, Health caller) {
+        if (this instanceof SymmetricArray<T> array && array.allocation.owner != caller) {
+            throw array.unusable(call, role, caller);
         }
     }
 
-    /** For calls in which a refused store would come too late, when peers have already acted. */
-    public final void checkWritable(String call, Health user) {
+    /**
+     * Checks that the span is not read-only. Some calls must know that at their start, because peers would already have
+     * acted by the time that the store failed.
+     */
+    public final void checkWritable(String call, Health caller) {
         if (this instanceof LocalSpan && elements.isReadOnly()) {
-            throw new IllegalArgumentException(Errors.at(call, user) + "the span to be written is read-only");
+            throw new IllegalArgumentException(Errors.at(call, caller) + "the span to be written is read-only");
         }
     }
 
-    public final void checkRange(String call, String role, Health user, long index, long count) {
+    public final void checkRange(String call, String role, Health caller, long index, long count) {
         if ((index | count) < 0 || count > length - index) {
-            throw badRange(Errors.at(call, user), role, index, count);
+            throw badRange(Errors.at(call, caller), role, index, count);
         }
     }
 
@@ -106,14 +116,14 @@ public abstract non-sealed class AbstractSpan<T> implements Span<T> {
     }
 
     /** Checks that {@code blocks} blocks of {@code blockSize} elements, {@code stride} apart, fit. */
-    public final void checkStrided(String call, String role, Health user, long stride, long blockSize, long blocks) {
+    public final void checkStrided(String call, String role, Health caller, long stride, long blockSize, long blocks) {
         if (blocks < 0 || blockSize < 0 || stride < Math.max(1, blockSize)) {
-            throw badStride(Errors.at(call, user), role, stride, blockSize, blocks);
+            throw badStride(Errors.at(call, caller), role, stride, blockSize, blocks);
         }
         if (blocks != 0 && blockSize != 0) {
             long last = (blocks - 1) * stride;
             if (Math.multiplyHigh(blocks - 1, stride) != 0 || last < 0 || last > length - blockSize) {
-                throw badExtent(Errors.at(call, user), role, stride, blockSize, blocks);
+                throw badExtent(Errors.at(call, caller), role, stride, blockSize, blocks);
             }
         }
     }
@@ -137,11 +147,14 @@ public abstract non-sealed class AbstractSpan<T> implements Span<T> {
                 + role + " of length " + needed + ", but it has " + length);
     }
 
-    /** Generics make this fail only after an unchecked cast. */
-    public final void checkSameType(String call, Health user, AbstractSpan<?> source) {
+    /**
+     * Checks that both spans have one element type. Generics ensure that, unless the program has made an unchecked
+     * cast.
+     */
+    public final void checkSameType(String call, Health caller, AbstractSpan<?> source) {
         if (type != source.type) {
             throw new IllegalArgumentException(
-                    Errors.at(call, user) + "dest holds " + type + " but source holds " + source.type);
+                    Errors.at(call, caller) + "dest holds " + type + " but source holds " + source.type);
         }
     }
 
@@ -153,7 +166,7 @@ public abstract non-sealed class AbstractSpan<T> implements Span<T> {
         return at(index);
     }
 
-    /** For calls on the span itself. */
+    /** Checks, for one of the span's own methods, that its memory has not been freed. */
     protected abstract void checkLive(String call);
 
     /** The start of an error message for a call on the span itself. */

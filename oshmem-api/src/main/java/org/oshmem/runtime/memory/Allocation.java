@@ -4,35 +4,40 @@ import org.jspecify.annotations.Nullable;
 import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.transport.SymmetricRegion;
 
-/** One block of a heap. Its slices share it, so they all see it freed. */
+/** One allocated block of a heap. An array and its slices share this object, so all of them see when it is freed. */
 final class Allocation {
     final Heap heap;
     final SymmetricRegion region;
 
-    /** Where the block lies in the heap's own numbering, and in its region. */
+    /** The block's heap address: see {@link HeapMap}. */
     final long address;
 
+    /** Where the block starts in its region. */
     final long offset;
+
     final long bytes;
 
     /** Counts this heap's allocations from 1, and so is equal on all PEs. */
     final long serial;
 
-    /** The PE that may use the block; null once freed. It is not volatile, so that a loop tests it once. */
+    /**
+     * The health of the PE that allocated the block, or null once it is freed. One comparison thus checks both that an
+     * array is live and that it is the caller's. It is not volatile, so that the JIT can move that check out of a loop.
+     */
     @Nullable
-    Health user;
+    Health owner;
 
-    Allocation(Heap heap, SymmetricRegion region, long address, long offset, long bytes, long serial, Health user) {
+    Allocation(Heap heap, SymmetricRegion region, long address, long offset, long bytes, long serial, Health owner) {
         this.heap = heap;
         this.region = region;
         this.address = address;
         this.offset = offset;
         this.bytes = bytes;
         this.serial = serial;
-        this.user = user;
+        this.owner = owner;
     }
 
     void markFreed() {
-        user = null;
+        owner = null;
     }
 }

@@ -7,7 +7,10 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import org.oshmem.runtime.util.ByteSizes;
 
-/** The free ranges of an address space. Best fit, lowest address first, so equal calls give equal answers. */
+/**
+ * The free ranges of an address space. It chooses the smallest range that fits, and of those the lowest. The choice
+ * depends on nothing but the calls, so all PEs get the same addresses.
+ */
 final class FreeList {
     static final long NO_ROOM = -1;
 
@@ -22,8 +25,11 @@ final class FreeList {
         }
     }
 
-    /** How many ranges to try that are large enough only if they happen to be aligned. */
-    private static final int TIGHT_TRIES = 16;
+    /**
+     * How many ranges to try that fit only if their start is suitably aligned. After that, the search skips to a range
+     * that is large enough for any start.
+     */
+    private static final int MAX_UNALIGNED_TRIES = 16;
 
     private final TreeMap<Long, Range> byStart = new TreeMap<>();
     private final TreeSet<Range> bySize = new TreeSet<>();
@@ -34,7 +40,7 @@ final class FreeList {
         for (int tries = 1;
                 range != null && ByteSizes.roundUp(range.start(), alignment) + size > range.end();
                 tries++) {
-            range = tries < TIGHT_TRIES ? bySize.higher(range) : bySize.ceiling(new Range(0, size + alignment));
+            range = tries < MAX_UNALIGNED_TRIES ? bySize.higher(range) : bySize.ceiling(new Range(0, size + alignment));
         }
         if (range == null) {
             return NO_ROOM;

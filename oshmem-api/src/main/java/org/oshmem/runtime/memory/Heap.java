@@ -23,24 +23,30 @@ import org.oshmem.runtime.transport.SymmetricRegion;
 import org.oshmem.runtime.util.ByteSizes;
 
 /**
- * The symmetric heap of one memory space. It grows by regions and gives back those that fall empty. Every PE makes the
- * same calls, so every PE reaches the same layout; only what depends on the machine needs a vote.
+ * The symmetric heap of one memory space. It grows by adding regions, and gives back those that become empty. Every PE
+ * makes the same calls, so every PE computes the same layout by itself. The PEs vote only on what depends on the
+ * machine, such as whether there is enough memory.
  */
 public final class Heap {
 
-    /** Two arrays never share a cache line. */
-    private static final long LINE = 64;
+    /** The least size and alignment of a block, so that two arrays never share a cache line. */
+    private static final long CACHE_LINE = 64;
 
     private static final long MIN_GROWTH = 2L << 20;
+    /** The most that the heap adds beyond what a call needs, and the most that it keeps in empty regions. */
     private static final long MAX_SPARE = 128L << 20;
+
     private static final long MAX_ALIGNMENT = 1L << 30;
     private static final long MAX_ARRAY_BYTES = 1L << 46;
 
     final Health health;
     final SpaceAccess access;
 
-    /** While there are monitors, arrays use this table in place of their region's, so that every call is routed and seen. */
-    final @Nullable MemorySegment @Nullable [] noMappings;
+    /**
+     * If there are monitors, a table of nulls that arrays use in place of their region's mappings. Every operation then
+     * takes the slow path, where it is reported. Without monitors it is null.
+     */
+    final @Nullable MemorySegment @Nullable [] hiddenMappings;
 
     private final HeapOwner owner;
     private final SpaceTransports transports;
@@ -54,7 +60,7 @@ public final class Heap {
     private long allocatedBytes;
     private long serial;
 
-    /** {@code map} must be new; the heap keeps it up to date. */
+    /** Makes an empty heap. {@code map} must be empty too; the heap keeps it up to date. */
     public Heap(
             Registry registry,
             Health health,
@@ -68,14 +74,14 @@ public final class Heap {
         this.transports = transports;
         this.access = access;
         this.map = map;
-        this.noMappings =
+        this.hiddenMappings =
                 isMonitored ? new MemorySegment[owner.control().members().size()] : null;
         this.cap = registry.base().get(BaseParams.SYMMETRIC_SIZE);
         Parameter parameter = registry.baseParameter(BaseParams.SYMMETRIC_SIZE);
         this.capSource = parameter.name() + ", set in " + parameter.source();
     }
 
-    /** The PE has closed. Every array now refuses to be used. */
+    /** Marks every array as freed, when the PE closes. The transports free the memory itself. */
     public void close() {
         live.forEach(Allocation::markFreed);
     }
@@ -83,7 +89,7 @@ public final class Heap {
     public <T> SymmetricArray<T> allocate(ElementType<T> type, long count) {
         String call = (transports.space() == MemorySpace.HOST ? "" : "device ") + "malloc("
                 + requireNonNull(type, "malloc: type") + ", " + count + ")";
-        return allocate(call, type, count, LINE, null);
+        return allocate(call, type, count, CACHE_LINE, null);
     }
 
     public <T> SymmetricArray<T> align(ElementType<T> type, long alignment, long count) {
@@ -92,12 +98,12 @@ public final class Heap {
             throw new IllegalArgumentException(Errors.at(call, health) + "the alignment must be a power of two, up to "
                     + ByteSizes.format(MAX_ALIGNMENT));
         }
-        return allocate(call, type, count, Math.max(LINE, alignment), null);
+        return allocate(call, type, count, Math.max(CACHE_LINE, alignment), null);
     }
 
     public <T> SymmetricArray<T> reallocate(SymmetricArray<T> old, long count) {
         checkWhole("realloc", old);
-        return allocate("realloc(" + old + ", " + count + ")", old.type, count, LINE, old);
+        return allocate("realloc(" + old + ", " + count + ")", old.type, count, CACHE_LINE, old);
     }
 
     private <T> SymmetricArray<T> allocate(
@@ -119,15 +125,22 @@ public final class Heap {
                 array.copyFrom(old.slice(0, Math.min(old.length, count)));
                 release(old.allocation);
             }
-            owner.control().barrier(); // no peer may write the block before it is zeroed
+            // No peer may write to the block before this PE has zeroed it.
+            owner.control().barrier();
             return array;
         });
     }
 
     private static long blockSize(long bytes) {
-        return ByteSizes.roundUp(Math.max(bytes, 1), LINE);
+        return ByteSizes.roundUp(Math.max(bytes, 1), CACHE_LINE);
     }
 
+    /**
+     * Finds room for a block, growing the heap if need be, and zeroes it.
+     *
+     * @param replacedBytes the size of the block that a realloc is about to free, which does not count against the
+     *     cap
+     */
     private Allocation place(String call, long bytes, long wantedAlignment, long replacedBytes) {
         if (bytes > MAX_ARRAY_BYTES) {
             throw refuse(call, "one array may hold at most " + ByteSizes.format(MAX_ARRAY_BYTES));
@@ -139,8 +152,8 @@ public final class Heap {
                             + " in use, would pass the cap of " + ByteSizes.format(cap) + " (" + capSource + ")");
         }
         long size = blockSize(bytes);
-        long alignment = Math.max(wantedAlignment, size >= ByteSizes.PAGE ? ByteSizes.PAGE : LINE);
-        // Regions start on pages, so only the start of one made for the purpose has a stricter alignment.
+        long alignment = Math.max(wantedAlignment, size >= ByteSizes.PAGE ? ByteSizes.PAGE : CACHE_LINE);
+        // Regions are only known to start on a page, so a stricter alignment needs a new region that is aligned for it.
         long address = alignment > ByteSizes.PAGE ? FreeList.NO_ROOM : free.take(size, alignment);
         if (address == FreeList.NO_ROOM) {
             HeapMap.Chunk added = grow(call, size, Math.max(alignment, ByteSizes.PAGE));
@@ -149,8 +162,8 @@ public final class Heap {
         }
         HeapMap.Chunk chunk = map.chunkAt(address);
         long offset = address - chunk.base;
-        access.fill(chunk.region, offset, 1, 0, Math.clamp(chunk.untouched - offset, 0, size));
-        chunk.untouched = Math.max(chunk.untouched, offset + size);
+        access.fill(chunk.region, offset, 1, 0, Math.clamp(chunk.zeroFrom - offset, 0, size));
+        chunk.zeroFrom = Math.max(chunk.zeroFrom, offset + size);
         chunk.blocks++;
         allocatedBytes += bytes;
         Allocation allocation = new Allocation(this, chunk.region, address, offset, bytes, ++serial, health);
@@ -159,24 +172,26 @@ public final class Heap {
     }
 
     private OutOfSymmetricMemoryException refuse(String call, String reason) {
-        owner.control().barrier(); // a PE that asked for something else is a mismatch, not a shortage
+        // If a peer asked for another size, this barrier reports that the calls differ, which is the real mistake.
+        owner.control().barrier();
         return new OutOfSymmetricMemoryException(Errors.at(call, health) + reason);
     }
 
-    /** Adds a region: as large as the heap so far, within limits, or just large enough if memory is short. */
+    /** Adds a region. It tries to double the heap, within limits, and if memory is short adds only what is needed. */
     private HeapMap.Chunk grow(String call, long size, long alignment) {
-        // Freeing GPU memory waits for every kernel, and one may be waiting for a call that comes after this one.
+        // Keep the empty regions while any GPU is busy. Freeing GPU memory waits for all kernels, and one of them may
+        // be waiting for a call that the program makes only after this one.
         if (!owner.control().anyOf(access.isBusy())) {
             releaseEmptyChunks();
         }
-        long held = 0;
+        long heapBytes = 0;
         for (HeapMap.Chunk chunk : chunks.values()) {
-            held += chunk.region.size();
+            heapBytes += chunk.region.size();
         }
         long needed = ByteSizes.roundUp(size, ByteSizes.PAGE);
-        long generous = Math.max(needed, Math.clamp(held, MIN_GROWTH, MAX_SPARE));
-        String problem = addChunk(generous, alignment);
-        if (problem != null && generous > needed) {
+        long preferred = Math.max(needed, Math.clamp(heapBytes, MIN_GROWTH, MAX_SPARE));
+        String problem = addChunk(preferred, alignment);
+        if (problem != null && preferred > needed) {
             problem = addChunk(needed, alignment);
         }
         if (problem != null) {
@@ -189,6 +204,7 @@ public final class Heap {
         return chunks.lastEntry().getValue();
     }
 
+    /** Returns null, or the reason why some PE could not add the region. */
     private @Nullable String addChunk(long bytes, long alignment) {
         SetupGather control = owner.control();
         try {

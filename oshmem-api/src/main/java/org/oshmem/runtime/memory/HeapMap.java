@@ -5,11 +5,15 @@ import org.oshmem.runtime.transport.SymmetricRegion;
 import org.oshmem.spi.Spml;
 
 /**
- * Where a heap's addresses lie. A heap numbers its bytes in the same way on all PEs, so a peer can name an array by its
- * address. Look-ups take no lock and allocate nothing, so they are safe beside another thread's allocation.
+ * Translates <em>heap addresses</em> to regions and offsets. A heap address numbers the bytes of all the heap's regions
+ * in one sequence that is the same on all PEs, so a PE can tell a peer where an array lies with one {@code long}.
+ * Look-ups take no lock and allocate nothing, and may run while another thread allocates.
  */
 public final class HeapMap {
-    /** A region's range of addresses. Gaps keep the free ranges of two regions apart. */
+    /**
+     * One region and its first heap address. The heap leaves gaps between chunks, so that the free list never joins
+     * ranges of two regions.
+     */
     static final class Chunk {
         final SymmetricRegion region;
         final long base;
@@ -18,7 +22,7 @@ public final class HeapMap {
         long blocks;
 
         /** From this offset on, the memory has never been handed out, and is still zero. */
-        long untouched;
+        long zeroFrom;
 
         Chunk(SymmetricRegion region, long base) {
             this.region = region;
@@ -28,7 +32,7 @@ public final class HeapMap {
 
     private volatile Chunk[] chunks = {};
 
-    /** The chunks must be in rising order. */
+    /** Replaces the chunks, which must be in rising order of address. */
     void publish(Collection<Chunk> all) {
         chunks = all.toArray(new Chunk[0]);
     }
@@ -42,7 +46,7 @@ public final class HeapMap {
         return all[index];
     }
 
-    /** Gets from the address at which a member says that a live array of its own lies. */
+    /** Reads from a member's heap, at the heap address of a live array that the member has sent to this PE. */
     public void get(Spml spml, AbstractSpan<?> dest, long index, long address, long bytes, int member) {
         Chunk chunk = chunkAt(address);
         spml.get(dest.memory, dest.at(index), chunk.region, address - chunk.base, bytes, member);

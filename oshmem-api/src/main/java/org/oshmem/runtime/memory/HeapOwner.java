@@ -8,12 +8,12 @@ public interface HeapOwner {
     /** Runs one collective call on the world. The description must be equal on all PEs. */
     <R> R collectively(String description, Supplier<R> body);
 
-    /** The world's votes and barriers, for use inside such a call. */
+    /** Returns the world team's gather, for votes and barriers inside such a call. */
     SetupGather control();
 
     /** Completes the operations of the default context. */
     void quiet();
 
-    /** Inside a call: returns once nothing that any PE has started can still touch the heap. */
+    /** Returns once no operation that any PE has started can still touch the heap. Only for use inside such a call. */
     void awaitLastUse();
 }

@@ -6,7 +6,7 @@ import org.oshmem.runtime.util.ElementBits;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Segments;
 
-/** Host memory: loads and stores. */
+/** Access to host memory, by loads and stores. */
 public enum HostAccess implements SpaceAccess {
     INSTANCE;
 

@@ -3,7 +3,9 @@ package org.oshmem.runtime.memory;
 import org.oshmem.runtime.health.Errors;
 import org.oshmem.runtime.health.Health;
 
-/** The checks on a collective's two arrays together. */
+/**
+ * Checks that concern two arguments of a call together, such as whether its {@code dest} and {@code source} overlap.
+ */
 public final class Operands {
     private Operands() {}
 
@@ -22,7 +24,9 @@ public final class Operands {
                 + " memory and source in " + source.space() + " memory; " + rule);
     }
 
-    /** The elements in {@code blocks} blocks of {@code count}. */
+    /**
+     * Returns {@code count * blocks}, after checking that the count is not negative and the product does not overflow.
+     */
     public static long total(String call, Health health, long count, int blocks) {
         long total = count * blocks;
         if (count < 0 || total < 0 || Math.multiplyHigh(count, blocks) != 0) {
@@ -36,7 +40,10 @@ public final class Operands {
                 + (count < 0 ? "; it cannot be negative" : ", which overflows for " + blocks + " PEs"));
     }
 
-    /** Refuses two strided ranges, already known to fit, that share an element. Interleaved ones may pass. */
+    /**
+     * Throws if two strided ranges share an element. Ranges that interleave without sharing one are allowed. Both must
+     * already be known to fit in their arrays.
+     */
     public static void checkApart(
             String call,
             Health health,
@@ -67,7 +74,7 @@ public final class Operands {
         }
     }
 
-    /** {@code signal} is the word's offset in its region. */
+    /** Throws if the signal word lies within the elements to be written. {@code signal} is its offset in its region. */
     public static void checkSignalApart(
             Health health, SymmetricArray<?> dest, long count, LongArray words, long signal) {
         if (words.allocation == dest.allocation && signal >= dest.offset && signal < dest.at(count)) {
@@ -75,12 +82,16 @@ public final class Operands {
         }
     }
 
-    /** Whether {@code i * a == start + j * b} for some {@code i < m} and {@code j < n}. */
+    /**
+     * Whether two strided ranges share an element. The first has {@code m} elements at stride {@code a} from index 0;
+     * the second has {@code n} at stride {@code b} from index {@code start}.
+     */
     static boolean shareElement(long start, long a, long m, long b, long n) {
         if (m == 0 || n == 0 || start > (m - 1) * a || start + (n - 1) * b < 0) {
             return false;
         }
-        // Modulo a, the second range repeats after a steps at most.
+        // Start at the second range's first index that is not negative. Its indices modulo a repeat after at most a
+        // steps, so there is no need to try more.
         long first = Math.max(0, Math.ceilDiv(-start, b));
         for (long j = first; j < n && j - first < a && start + j * b <= (m - 1) * a; j++) {
             if ((start + j * b) % a == 0) {

@@ -11,13 +11,13 @@ import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.transport.SymmetricRegion;
 import org.oshmem.runtime.util.Hash;
 
-/** What the six symmetric array types share. */
+/** The base class of the six types of symmetric array. */
 public abstract non-sealed class SymmetricArray<T> extends AbstractSpan<T> implements Symmetric<T> {
     final Allocation allocation;
     final Health health;
     public final SymmetricRegion region;
 
-    // The region's tables of mappings, copied here to save a load on every put.
+    // References to the region's tables of mappings, kept here to save a load on every put.
     public final @Nullable MemorySegment[] peers;
     public final @Nullable MemorySegment[] atomicPeers;
 
@@ -41,8 +41,8 @@ public abstract non-sealed class SymmetricArray<T> extends AbstractSpan<T> imple
         this.allocation = allocation;
         this.region = allocation.region;
         this.health = allocation.heap.health;
-        this.peers = Objects.requireNonNullElse(allocation.heap.noMappings, region.peers);
-        this.atomicPeers = Objects.requireNonNullElse(allocation.heap.noMappings, region.atomicPeers);
+        this.peers = Objects.requireNonNullElse(allocation.heap.hiddenMappings, region.peers);
+        this.atomicPeers = Objects.requireNonNullElse(allocation.heap.hiddenMappings, region.atomicPeers);
         this.hostLength = isOnHost ? length : 0;
         this.wordType = length != 0 && type.bytes() == Long.BYTES ? type : null;
     }
@@ -52,23 +52,24 @@ public abstract non-sealed class SymmetricArray<T> extends AbstractSpan<T> imple
         return allocation.heap;
     }
 
-    public final boolean isLiveOn(Health user) {
-        return allocation.user == user;
+    public final boolean isLiveOn(Health caller) {
+        return allocation.owner == caller;
     }
 
     /**
-     * All the checks of a put or a get in one test. Returns the PE's mapping if the transfer between this array and
-     * {@code local} is valid and is a plain copy. Otherwise the caller takes the slow path, which also names any mistake.
+     * Makes all the checks of a put or a get in one expression, for the fast path. Returns that PE's mapping of the
+     * region if the transfer between this array and {@code local} is valid and a plain copy can do it. Otherwise it
+     * returns null, and the caller takes the slow path, which throws if something is wrong.
      */
     public final @Nullable MemorySegment mappingForCopy(
-            Health user, long index, AbstractSpan<?> local, long localIndex, long count, int worldPe) {
-        boolean isValid = allocation.user == user
+            Health caller, long index, AbstractSpan<?> local, long localIndex, long count, int worldPe) {
+        boolean isValid = allocation.owner == caller
                 && local.type == type
                 && local.isOnHost
                 && (index | localIndex | count) >= 0
                 && count <= length - index
                 && count <= local.length - localIndex
-                && (!(local instanceof SymmetricArray<?> array) || array.allocation.user == user);
+                && (!(local instanceof SymmetricArray<?> array) || array.allocation.owner == caller);
         return isValid ? peers[worldPe] : null;
     }
 
@@ -87,7 +88,7 @@ public abstract non-sealed class SymmetricArray<T> extends AbstractSpan<T> imple
 
     /** Whether a load or a store may reach that element. If not, {@link #readBits} or {@link #writeBits} takes over. */
     final boolean isLoadable(long index) {
-        return allocation.user != null && index >= 0 && index < hostLength;
+        return allocation.owner != null && index >= 0 && index < hostLength;
     }
 
     @Override
@@ -100,15 +101,15 @@ public abstract non-sealed class SymmetricArray<T> extends AbstractSpan<T> imple
     }
 
     /** Checks that this is a live host array with such an element, and returns the elements. */
-    public final MemorySegment hostWords(String call, Health user, long index) {
-        checkElement(call, user, index);
+    public final MemorySegment hostWords(String call, Health caller, long index) {
+        checkElement(call, caller, index);
         if (!isOnHost) {
-            throw Errors.notOnHost(call, user);
+            throw Errors.notOnHost(call, caller);
         }
         return elements;
     }
 
-    /** Where element 0 lies in the heap's own numbering, which is the same on all PEs. */
+    /** Returns the {@linkplain HeapMap heap address} of element 0, which is the same on all PEs. */
     public final long heapAddress() {
         return allocation.address + offset - allocation.offset;
     }
@@ -133,9 +134,9 @@ public abstract non-sealed class SymmetricArray<T> extends AbstractSpan<T> imple
         return (SymmetricArray<T>) array;
     }
 
-    public final void checkElement(String call, Health user, long index) {
-        if (allocation.user != user) {
-            throw unusable(call, "the array", user);
+    public final void checkElement(String call, Health caller, long index) {
+        if (allocation.owner != caller) {
+            throw unusable(call, "the array", caller);
         }
         if (index < 0 || index >= length) {
             throw badIndex(call, index);
@@ -147,12 +148,12 @@ public abstract non-sealed class SymmetricArray<T> extends AbstractSpan<T> imple
                 where(call) + "index " + index + " is outside the array, of length " + length);
     }
 
-    final RuntimeException unusable(String call, String role, Health user) {
-        String where = Errors.at(call, user) + role + ", " + this + ", ";
+    final RuntimeException unusable(String call, String role, Health caller) {
+        String where = Errors.at(call, caller) + role + ", " + this + ", ";
         if (health.isClosed()) {
             return new IllegalStateException(where + "belongs to a job that is closed");
         }
-        return health == user
+        return health == caller
                 ? new IllegalStateException(where + "has been freed")
                 : new IllegalArgumentException(where + "belongs to another PE or job: " + health);
     }

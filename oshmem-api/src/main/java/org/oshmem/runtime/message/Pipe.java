@@ -13,10 +13,15 @@ import org.oshmem.spi.Segments;
 import org.oshmem.spi.Spml;
 
 /**
- * The two queues between this member and one peer. Each is a ring of slots in the receiver's memory; a slot holds its
- * sequence number, a header word and the data, so a small message is one cache line. The receiver counts the slots
- * that it has emptied in the sender's memory. Slots going the other way carry that count too, which spares two-way traffic a
- * cache miss. One thread may send while another receives.
+ * A pair of queues between this member and one peer, one in each direction. One thread may send while another receives.
+ *
+ * <p>Each queue is a ring of slots in the receiver's memory. A slot has three words and then the data, so a small
+ * message fits in one cache line. The first word is the message's number, counted from 1; the sender writes it last,
+ * and the receiver polls it. The second is a header for the caller's own use.
+ *
+ * <p>For flow control, the receiver writes the number of slots that it has emptied into the sender's memory. It also
+ * puts that count in the third word of each slot that it sends itself, so with traffic in both directions the sender
+ * seldom needs to read the separate count, which would be a cache miss.
  */
 final class Pipe {
     private static final int SLOTS = 4;
@@ -31,20 +36,23 @@ final class Pipe {
     private final int peer;
     private final long slotBytes;
 
-    /** This member's part on the peer: a line for the count of emptied slots, then the ring. */
-    private final long there;
+    /**
+     * Where this member writes in the peer's region: the count of emptied slots on its own cache line, then the ring.
+     */
+    private final long outgoingOffset;
 
-    private final @Nullable MemorySegment mappedThere;
+    private final @Nullable MemorySegment mappedOutgoing;
 
-    /** The peer's part here. */
-    private final MemorySegment here;
+    /** Where the peer writes in this member's region, in the same layout. */
+    private final MemorySegment incoming;
 
-    /** For a peer that is not mapped: a slot is put together here, and goes as one message. */
-    private @Nullable Memory draft;
+    /** If the peer is not mapped, a slot is assembled here, so that one post can send it. */
+    private @Nullable Memory sendBuffer;
 
     private long sent;
     private long knownEmptied;
-    // The receiving thread writes these with release; the sending one reads them with acquire.
+    // The receiving thread writes these two with release in empty(). The sending thread reads them with acquire: the
+    // slots that this member has emptied in send(), and those that the peer has reported in hasEmptied().
     private long received;
 
     @SuppressWarnings("UnusedVariable") // used through REPORTED
@@ -58,17 +66,17 @@ final class Pipe {
         }
     }
 
-    /** The team's pipes take {@link #bytes} from {@code offset} on. */
+    /** All of a member's pipes together use {@link #bytes} bytes of the region, from {@code offset} on. */
     Pipe(Region region, long offset, long slotBytes, Spml spml, int me, int peer) {
-        long part = bytes(1, slotBytes);
+        long ringBytes = bytes(1, slotBytes);
         this.region = region;
         this.spml = spml;
         this.peer = peer;
         this.slotBytes = slotBytes;
-        this.there = offset + me * part;
-        this.here = region.segment().asSlice(offset + peer * part, part);
+        this.outgoingOffset = offset + me * ringBytes;
+        this.incoming = region.segment().asSlice(offset + peer * ringBytes, ringBytes);
         MemorySegment mapped = spml.mapped(region, peer);
-        this.mappedThere = mapped == null ? null : mapped.asSlice(there, part);
+        this.mappedOutgoing = mapped == null ? null : mapped.asSlice(outgoingOffset, ringBytes);
     }
 
     static long bytes(int members, long slotBytes) {
@@ -92,7 +100,9 @@ final class Pipe {
     private boolean hasEmptied(long count) {
         knownEmptied = Math.max(knownEmptied, (long) REPORTED.getAcquire(this));
         if (knownEmptied < count) {
-            knownEmptied = Segments.getAcquire(here, 0); // pairs with the release in empty(): the slot has been read
+            // Acquire pairs with the peer's release in empty(): it has finished reading these slots, so they can be
+            // reused.
+            knownEmptied = Segments.getAcquire(incoming, 0);
         }
         return knownEmptied >= count;
     }
@@ -101,56 +111,69 @@ final class Pipe {
         return hasEmptied(sent + 1 - SLOTS);
     }
 
-    /** Whether the peer has dealt with everything sent. */
+    /** Whether the peer has emptied every slot that this member has sent. */
     boolean isDrained() {
         return hasEmptied(sent);
     }
 
-    /** Needs room. */
+    /** Sends a header word and at most {@link #capacity} bytes. {@link #hasRoom} must have returned true. */
     void send(long word, MemorySegment source, long offset, long bytes) {
         long slot = slot(sent++);
         long emptied = (long) RECEIVED.getAcquire(this);
-        if (mappedThere != null) {
-            Segments.copy(mappedThere, slot + DATA, source, offset, bytes);
-            Segments.offHeap(mappedThere).set(JAVA_LONG_UNALIGNED, slot + HEADER, word);
-            Segments.offHeap(mappedThere).set(JAVA_LONG_UNALIGNED, slot + EMPTIED, emptied);
-            Segments.setRelease(mappedThere, slot, sent); // publishes the slot; pairs with the acquire in hasArrival()
+        if (mappedOutgoing != null) {
+            Segments.copy(mappedOutgoing, slot + DATA, source, offset, bytes);
+            Segments.offHeap(mappedOutgoing).set(JAVA_LONG_UNALIGNED, slot + HEADER, word);
+            Segments.offHeap(mappedOutgoing).set(JAVA_LONG_UNALIGNED, slot + EMPTIED, emptied);
+            // Release publishes the writes above; pairs with the acquire in the peer's hasArrival().
+            Segments.setRelease(mappedOutgoing, slot, sent);
         } else {
-            if (draft == null) {
-                draft = Memory.of(MemorySegment.ofArray(new long[(int) (slotBytes / Long.BYTES)]));
+            if (sendBuffer == null) {
+                sendBuffer = Memory.of(MemorySegment.ofArray(new long[(int) (slotBytes / Long.BYTES)]));
             }
-            draft.segment().set(JAVA_LONG, HEADER, word);
-            draft.segment().set(JAVA_LONG, EMPTIED, emptied);
-            Segments.copy(draft.segment(), DATA, source, offset, bytes);
-            spml.post(region, there + slot + HEADER, draft, HEADER, DATA - HEADER + bytes, there + slot, sent, peer);
+            sendBuffer.segment().set(JAVA_LONG, HEADER, word);
+            sendBuffer.segment().set(JAVA_LONG, EMPTIED, emptied);
+            Segments.copy(sendBuffer.segment(), DATA, source, offset, bytes);
+            spml.post(
+                    region,
+                    outgoingOffset + slot + HEADER,
+                    sendBuffer,
+                    HEADER,
+                    DATA - HEADER + bytes,
+                    outgoingOffset + slot,
+                    sent,
+                    peer);
         }
     }
 
+    /**
+     * Whether the next slot has arrived. The acquire pairs with the release, or the post, in the peer's {@link #send}.
+     */
     boolean hasArrival() {
-        return Segments.getAcquire(here, slot(received)) == received + 1;
+        return Segments.getAcquire(incoming, slot(received)) == received + 1;
     }
 
     /** The header word of the slot that has arrived. */
     long word() {
-        return Segments.offHeap(here).get(JAVA_LONG_UNALIGNED, slot(received) + HEADER);
+        return Segments.offHeap(incoming).get(JAVA_LONG_UNALIGNED, slot(received) + HEADER);
     }
 
     long firstDataWord() {
-        return Segments.offHeap(here).get(JAVA_LONG_UNALIGNED, slot(received) + DATA);
+        return Segments.offHeap(incoming).get(JAVA_LONG_UNALIGNED, slot(received) + DATA);
     }
 
     void read(MemorySegment dest, long offset, long bytes) {
-        Segments.copy(dest, offset, here, slot(received) + DATA, bytes);
+        Segments.copy(dest, offset, incoming, slot(received) + DATA, bytes);
     }
 
-    /** Gives the slot back. */
+    /** Frees the slot that has arrived, so that the peer can reuse it, and moves on to the next. */
     void empty() {
-        REPORTED.setRelease(this, Segments.offHeap(here).get(JAVA_LONG_UNALIGNED, slot(received) + EMPTIED));
+        REPORTED.setRelease(this, Segments.offHeap(incoming).get(JAVA_LONG_UNALIGNED, slot(received) + EMPTIED));
         RECEIVED.setRelease(this, received + 1);
-        if (mappedThere != null) {
-            Segments.setRelease(mappedThere, 0, received); // pairs with the acquire in hasEmptied()
+        if (mappedOutgoing != null) {
+            // Release keeps the reads of the slot before this store; pairs with the acquire in the peer's hasEmptied().
+            Segments.setRelease(mappedOutgoing, 0, received);
         } else {
-            spml.post(region, there, region, 0, 0, there, received, peer);
+            spml.post(region, outgoingOffset, region, 0, 0, outgoingOffset, received, peer);
         }
     }
 }

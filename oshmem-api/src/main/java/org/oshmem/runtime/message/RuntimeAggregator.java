@@ -14,7 +14,11 @@ import org.oshmem.runtime.waiting.PeerWaiter;
 import org.oshmem.runtime.waiting.WaitKind;
 import org.oshmem.spi.Waiter;
 
-/** Fills a batch for each member, and sends it through their {@link Pipe}. A round ends with a last batch to each. */
+/**
+ * Collects items in one batch for each member, and sends a batch through that member's {@link Pipe} when it is full. To
+ * end a round, a member sends every member a batch that is marked as its last. The round is over when it has also
+ * received a last batch from each.
+ */
 public final class RuntimeAggregator implements Aggregator {
     private static final int MAX_ITEM_WORDS = 64;
 
@@ -27,29 +31,36 @@ public final class RuntimeAggregator implements Aggregator {
 
     private final long[][] batches;
     private final MemorySegment[] batchMemory;
-    private final int[] filled;
+    private final int[] batchFill;
     private final boolean[] sentLast;
-    private final boolean[] gotLast;
-    private int lastsToSend;
-    private int lastsToGet;
+    private final boolean[] receivedLast;
+    private int lastBatchesToSend;
+    private int lastBatchesToReceive;
 
-    private final long[] arrived;
-    private final MemorySegment arrivedMemory;
-    private int arrivedWords;
+    private final long[] receivedBatch;
+    private final MemorySegment receivedMemory;
+    private int receivedWords;
     private int nextItem;
     private int item = -1;
     private int sender;
 
-    /** The members that take pushes: all, or none once this one is done or closed. */
+    /**
+     * A push must be to a member below this number. It is the team's size, or 0 once this member is done with the round
+     * or closed, so that one comparison checks all three.
+     */
     private int pushLimit;
 
     private boolean closed;
     private boolean inRound;
-    private boolean moved;
-    private int refusedBy = Waiter.ANY_PE;
+    private boolean madeProgress;
+    private int blockedOnPe = Waiter.ANY_PE;
     private long waitState;
 
-    /** Collective on the team, with which the aggregator then goes. {@code transports} are those of host memory. */
+    /**
+     * Makes an aggregator, which is released with the team at the latest. Collective on the team.
+     *
+     * @param transports those of host memory
+     */
     public static RuntimeAggregator create(TeamCore team, SpaceTransports transports, Backoff backoff, int itemWords) {
         if (itemWords < 1 || itemWords > MAX_ITEM_WORDS) {
             throw new IllegalArgumentException(Errors.at("aggregator", team.health) + "itemWords is " + itemWords
@@ -59,9 +70,10 @@ public final class RuntimeAggregator implements Aggregator {
         return team.collectively("aggregator(" + itemWords + ")", () -> {
             long bytes = ByteSizes.roundUp(Pipe.bytes(team.nPes(), slotBytes), ByteSizes.PAGE);
             SymmetricRegion region = transports.createRegion(team.control, bytes);
-            RuntimeAggregator made = new RuntimeAggregator(team, transports, backoff, region, slotBytes, itemWords);
-            team.addDependant(made, made::release);
-            return made;
+            RuntimeAggregator aggregator =
+                    new RuntimeAggregator(team, transports, backoff, region, slotBytes, itemWords);
+            team.addDependant(aggregator, aggregator::release);
+            return aggregator;
         });
     }
 
@@ -84,19 +96,19 @@ public final class RuntimeAggregator implements Aggregator {
         this.batches = new long[n][batchWords];
         this.batchMemory = new MemorySegment[n];
         Arrays.setAll(batchMemory, peer -> MemorySegment.ofArray(batches[peer]));
-        this.filled = new int[n];
+        this.batchFill = new int[n];
         this.sentLast = new boolean[n];
-        this.gotLast = new boolean[n];
-        this.arrived = new long[batchWords];
-        this.arrivedMemory = MemorySegment.ofArray(arrived);
+        this.receivedLast = new boolean[n];
+        this.receivedBatch = new long[batchWords];
+        this.receivedMemory = MemorySegment.ofArray(receivedBatch);
         startRound();
     }
 
     private void startRound() {
         Arrays.fill(sentLast, false);
-        Arrays.fill(gotLast, false);
-        lastsToSend = pipes.length;
-        lastsToGet = pipes.length;
+        Arrays.fill(receivedLast, false);
+        lastBatchesToSend = pipes.length;
+        lastBatchesToReceive = pipes.length;
         pushLimit = pipes.length;
         inRound = false;
     }
@@ -106,7 +118,7 @@ public final class RuntimeAggregator implements Aggregator {
         if (!makeRoom(1, pe)) {
             return false;
         }
-        batches[pe][filled[pe]++] = word;
+        batches[pe][batchFill[pe]++] = word;
         return true;
     }
 
@@ -115,8 +127,8 @@ public final class RuntimeAggregator implements Aggregator {
         if (!makeRoom(words.length, pe)) {
             return false;
         }
-        System.arraycopy(words, 0, batches[pe], filled[pe], itemWords);
-        filled[pe] += itemWords;
+        System.arraycopy(words, 0, batches[pe], batchFill[pe], itemWords);
+        batchFill[pe] += itemWords;
         return true;
     }
 
@@ -124,10 +136,10 @@ public final class RuntimeAggregator implements Aggregator {
         if (pe < 0 || pe >= pushLimit || words != itemWords) {
             throw badPush(words, pe);
         }
-        if (filled[pe] < arrived.length || flush(pe, false)) {
+        if (batchFill[pe] < receivedBatch.length || flush(pe, false)) {
             return true;
         }
-        refusedBy = pe;
+        blockedOnPe = pe;
         return false;
     }
 
@@ -141,21 +153,24 @@ public final class RuntimeAggregator implements Aggregator {
                 : new IllegalStateException(where + "this PE has said that it is done with the round");
     }
 
-    /** A batch's header is its words, doubled, plus 1 if it is the last. */
+    /**
+     * Sends a member's batch, or returns false if its pipe is full. The header is twice the number of words, plus 1 if
+     * this is the round's last batch.
+     */
     private boolean flush(int pe, boolean last) {
         checkOpen("push");
         if (!pipes[pe].hasRoom()) {
             return false;
         }
-        pipes[pe].send(2L * filled[pe] + (last ? 1 : 0), batchMemory[pe], 0, (long) filled[pe] * Long.BYTES);
-        filled[pe] = 0;
-        moved = true;
+        pipes[pe].send(2L * batchFill[pe] + (last ? 1 : 0), batchMemory[pe], 0, (long) batchFill[pe] * Long.BYTES);
+        batchFill[pe] = 0;
+        madeProgress = true;
         return true;
     }
 
     @Override
     public boolean pull() {
-        if (nextItem == arrivedWords && !takeBatch()) {
+        if (nextItem == receivedWords && !takeBatch()) {
             item = -1;
             return false;
         }
@@ -164,22 +179,25 @@ public final class RuntimeAggregator implements Aggregator {
         return true;
     }
 
-    /** Looks at the members in turn. What one sends after its last batch belongs to the next round. */
+    /**
+     * Receives the next batch that has items, trying the members round-robin. It skips a member whose last batch has
+     * come, because whatever follows that belongs to the next round.
+     */
     private boolean takeBatch() {
         checkOpen("pull");
         for (int tries = 0; tries < pipes.length; tries++) {
             sender = sender + 1 == pipes.length ? 0 : sender + 1;
             Pipe pipe = pipes[sender];
-            if (!gotLast[sender] && pipe.hasArrival()) {
+            if (!receivedLast[sender] && pipe.hasArrival()) {
                 long header = pipe.word();
-                arrivedWords = (int) (header / 2);
+                receivedWords = (int) (header / 2);
                 nextItem = 0;
-                pipe.read(arrivedMemory, 0, (long) arrivedWords * Long.BYTES);
+                pipe.read(receivedMemory, 0, (long) receivedWords * Long.BYTES);
                 pipe.empty();
-                moved = true;
-                gotLast[sender] = header % 2 == 1;
-                lastsToGet -= gotLast[sender] ? 1 : 0;
-                if (arrivedWords > 0) {
+                madeProgress = true;
+                receivedLast[sender] = header % 2 == 1;
+                lastBatchesToReceive -= receivedLast[sender] ? 1 : 0;
+                if (receivedWords > 0) {
                     return true;
                 }
             }
@@ -190,7 +208,7 @@ public final class RuntimeAggregator implements Aggregator {
     @Override
     public long item(int word) {
         checkPulled("item");
-        return arrived[item + Objects.checkIndex(word, itemWords)];
+        return receivedBatch[item + Objects.checkIndex(word, itemWords)];
     }
 
     @Override
@@ -210,27 +228,28 @@ public final class RuntimeAggregator implements Aggregator {
         checkOpen("advance");
         inRound = true;
         pushLimit = done ? 0 : pushLimit;
-        int awaited = refusedBy;
+        int awaited = blockedOnPe;
         for (int pe = 0; pushLimit == 0 && pe < pipes.length; pe++) {
             if (!sentLast[pe] && flush(pe, true)) {
                 sentLast[pe] = true;
-                lastsToSend--;
+                lastBatchesToSend--;
             }
-            awaited = sentLast[pe] && gotLast[pe] ? awaited : pe;
+            awaited = sentLast[pe] && receivedLast[pe] ? awaited : pe;
         }
-        if (nextItem == arrivedWords) {
+        if (nextItem == receivedWords) {
             item = -1;
-            takeBatch(); // so that a member which expects nothing need not pull
+            // Receive here too, so that a member which expects no items can finish the round without calling pull().
+            takeBatch();
         }
-        boolean hasItems = nextItem < arrivedWords;
-        if (lastsToSend == 0 && lastsToGet == 0 && !hasItems) {
+        boolean hasItems = nextItem < receivedWords;
+        if (lastBatchesToSend == 0 && lastBatchesToReceive == 0 && !hasItems) {
             startRound();
             return false;
         }
-        boolean stuck = !moved && !hasItems && awaited != Waiter.ANY_PE;
+        boolean stuck = !madeProgress && !hasItems && awaited != Waiter.ANY_PE;
         waitState = stuck ? waiter.idle(waitState, awaited) : Waiter.START;
-        moved = false;
-        refusedBy = Waiter.ANY_PE;
+        madeProgress = false;
+        blockedOnPe = Waiter.ANY_PE;
         return true;
     }
 
@@ -244,8 +263,9 @@ public final class RuntimeAggregator implements Aggregator {
     @Override
     public void close() {
         if (!closed && !team.health.isClosed() && !team.health.hasReportedFailure()) {
-            if (inRound || Arrays.stream(filled).anyMatch(words -> words > 0)) {
-                // The others may be waiting in advance(), where no barrier would find them.
+            if (inRound || Arrays.stream(batchFill).anyMatch(words -> words > 0)) {
+                // The other members may be waiting in advance() for this one's last batch. They would never join a
+                // collective close, so the job must fail.
                 throw team.health.fail(
                         team.health.myPe(),
                         "PE " + team.health.myPe()

@@ -16,11 +16,13 @@ import org.oshmem.spi.Collective;
 import org.oshmem.spi.Segments;
 
 /**
- * All-to-all with counts. An ordinary all-to-all of headers comes first: each holds counts, the sender's capacity, and
- * the block itself if it is tiny. Other blocks follow as messages.
+ * An all-to-all in which each block has its own size. It starts with an ordinary all-to-all of headers. A header holds
+ * the length of its sender's {@code dest}, the counts, and the block itself if that is tiny. Larger blocks follow as
+ * messages.
  *
- * <p>Every member must learn of any destination that is too short. In a small team each header holds all its sender's
- * counts, so everyone can see that; in a larger one it holds the receiver's alone, and a vote follows.
+ * <p>If any member's {@code dest} is too short, all members must throw. In a small team each header holds all of its
+ * sender's counts, so every member can check every other. In a larger team it holds only the receiver's count, and the
+ * members vote.
  */
 public final class VariableAlltoall {
     private static final int SMALL_TEAM = 4;
@@ -30,13 +32,13 @@ public final class VariableAlltoall {
     private final Messages messages;
     private final int n;
     private final int me;
-    private final boolean seesAll;
+    private final boolean headersHoldAllCounts;
     private final long headerWords;
-    private final long inline;
+    private final long inlineOffset;
     private final AbstractSpan<Long> outgoing;
     private final AbstractSpan<Long> incoming;
-    private final MemorySegment out;
-    private final MemorySegment in;
+    private final MemorySegment outgoingBytes;
+    private final MemorySegment incomingBytes;
     private final DeviceMessages device;
 
     /**
@@ -50,13 +52,13 @@ public final class VariableAlltoall {
         this.device = device;
         this.n = team.nPes();
         this.me = team.myPe();
-        this.seesAll = n <= SMALL_TEAM;
+        this.headersHoldAllCounts = n <= SMALL_TEAM;
         this.headerWords = headerWords(n);
-        this.inline = headerWords * Long.BYTES - INLINE_BYTES;
+        this.inlineOffset = headerWords * Long.BYTES - INLINE_BYTES;
         this.outgoing = new LocalSpan<>(ElementType.LONG, team.region, offset, n * headerWords);
         this.incoming = new LocalSpan<>(ElementType.LONG, team.region, outgoing.at(outgoing.length), outgoing.length);
-        this.out = outgoing.elements;
-        this.in = incoming.elements;
+        this.outgoingBytes = outgoing.elements;
+        this.incomingBytes = incoming.elements;
     }
 
     private static long headerWords(int n) {
@@ -97,7 +99,7 @@ public final class VariableAlltoall {
         }
     }
 
-    /** Inside the team's call. */
+    /** Runs the exchange, inside a collective call on the team whose arguments have passed {@link #check}. */
     public void run(AbstractSpan<?> dest, long[] recvCounts, AbstractSpan<?> source, long[] sendCounts) {
         writeHeaders(dest, source, sendCounts);
         team.call.beginStep(
@@ -131,7 +133,7 @@ public final class VariableAlltoall {
     }
 
     private void moveOnHost(AbstractSpan<?> dest, long[] recvCounts, AbstractSpan<?> source, long[] sendCounts) {
-        MessageBatch rest = null;
+        MessageBatch largeBlocks = null;
         long to = 0;
         long from = 0;
         for (int peer = 0; peer < n; to += recvCounts[peer], from += sendCounts[peer], peer++) {
@@ -141,18 +143,18 @@ public final class VariableAlltoall {
                 continue;
             }
             if (sendCounts[peer] << source.shift > INLINE_BYTES) {
-                rest = rest != null ? rest : messages.newGroup(device);
-                rest.add(source, from, sendCounts[peer], peer, true);
+                largeBlocks = largeBlocks != null ? largeBlocks : messages.newGroup(device);
+                largeBlocks.add(source, from, sendCounts[peer], peer, true);
             }
             if (bytes > INLINE_BYTES) {
-                rest = rest != null ? rest : messages.newGroup(device);
-                rest.add(dest, to, recvCounts[peer], peer, false);
+                largeBlocks = largeBlocks != null ? largeBlocks : messages.newGroup(device);
+                largeBlocks.add(dest, to, recvCounts[peer], peer, false);
             } else {
-                Segments.copy(dest.elements, to << dest.shift, in, header(peer) + inline, bytes);
+                Segments.copy(dest.elements, to << dest.shift, incomingBytes, header(peer) + inlineOffset, bytes);
             }
         }
-        if (rest != null) {
-            rest.run();
+        if (largeBlocks != null) {
+            largeBlocks.run();
         }
     }
 
@@ -161,25 +163,28 @@ public final class VariableAlltoall {
     }
 
     private void writeHeaders(AbstractSpan<?> dest, AbstractSpan<?> source, long[] sendCounts) {
-        MemorySegment headers = Segments.offHeap(out);
+        MemorySegment headers = Segments.offHeap(outgoingBytes);
         long from = 0;
         for (int peer = 0; peer < n; peer++) {
             long header = header(peer);
             headers.set(JAVA_LONG_UNALIGNED, header, dest.length);
-            for (int i = 0; i < (seesAll ? n : 1); i++) {
-                headers.set(JAVA_LONG_UNALIGNED, header + (1L + i) * Long.BYTES, sendCounts[seesAll ? i : peer]);
+            for (int i = 0; i < (headersHoldAllCounts ? n : 1); i++) {
+                headers.set(
+                        JAVA_LONG_UNALIGNED,
+                        header + (1L + i) * Long.BYTES,
+                        sendCounts[headersHoldAllCounts ? i : peer]);
             }
             long bytes = sendCounts[peer] << source.shift;
             if (bytes <= INLINE_BYTES && peer != me && source.isOnHost) {
-                Segments.copy(headers, header + inline, source.elements, from, bytes);
+                Segments.copy(headers, header + inlineOffset, source.elements, from, bytes);
             }
             from += bytes;
         }
     }
 
     private long count(int sender, int receiver) {
-        return Segments.offHeap(in)
-                .get(JAVA_LONG_UNALIGNED, header(sender) + (1L + (seesAll ? receiver : 0)) * Long.BYTES);
+        return Segments.offHeap(incomingBytes)
+                .get(JAVA_LONG_UNALIGNED, header(sender) + (1L + (headersHoldAllCounts ? receiver : 0)) * Long.BYTES);
     }
 
     private @Nullable String shortage(int receiver) {
@@ -187,13 +192,13 @@ public final class VariableAlltoall {
         for (int sender = 0; sender < n; sender++) {
             needed += count(sender, receiver);
         }
-        long capacity = Segments.offHeap(in).get(JAVA_LONG_UNALIGNED, header(receiver));
+        long capacity = Segments.offHeap(incomingBytes).get(JAVA_LONG_UNALIGNED, header(receiver));
         return needed <= capacity ? null : "dest needs a length of " + needed + ", but has " + capacity;
     }
 
     private void checkCapacities() {
-        String problem = seesAll ? null : team.control.firstProblem(shortage(me));
-        for (int receiver = 0; seesAll && problem == null && receiver < n; receiver++) {
+        String problem = headersHoldAllCounts ? null : team.control.firstProblem(shortage(me));
+        for (int receiver = 0; headersHoldAllCounts && problem == null && receiver < n; receiver++) {
             String shortage = shortage(receiver);
             problem = shortage == null ? null : "PE " + team.members.worldPe(receiver) + ": " + shortage;
         }

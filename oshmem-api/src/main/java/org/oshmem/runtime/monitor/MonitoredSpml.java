@@ -8,7 +8,10 @@ import org.oshmem.spi.Memory;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Spml;
 
-/** A context's {@link Spml} while there are monitors. Arrays then show no mapping, so every call comes this way. */
+/**
+ * Times a context's operations and reports them to the monitors. When there are monitors, arrays hide their mappings,
+ * so no operation takes a fast path around this class.
+ */
 public final class MonitoredSpml implements Spml {
     private final Spml router;
     private final Members members;

@@ -21,7 +21,7 @@ import org.oshmem.spi.Event;
 import org.oshmem.spi.Job;
 import org.oshmem.spi.Monitor;
 
-/** A PE's monitors. Without any there is no such object, and calls take paths that never ask for it. */
+/** Passes events to a PE's monitors. If there are none, this object is not made, so that calls pay nothing for it. */
 public final class Monitors {
     private static final ThreadLocal<ObservedCall> EVENT = ThreadLocal.withInitial(ObservedCall::new);
 
@@ -33,6 +33,7 @@ public final class Monitors {
         this.statistics = statistics;
     }
 
+    /** Opens the monitors whose components accept the job. Returns null if there are none. */
     public static @Nullable Monitors open(Registry registry, Job job, Health health, Resources resources) {
         List<Monitor> taken = new ArrayList<>();
         for (Registry.Answer<Monitor> answer :
@@ -54,9 +55,9 @@ public final class Monitors {
         return taken.isEmpty() ? null : new Monitors(taken, statistics);
     }
 
-    /** A call that began at {@code startNanos} has just ended. */
+    /** Reports a call that began at {@code startNanos} and has just ended. */
     public void report(String name, long startNanos, int worldPe, long bytes, MemorySpace space) {
-        tell(EVENT.get().set(name, startNanos, worldPe, bytes, space));
+        notifyMonitors(EVENT.get().set(name, startNanos, worldPe, bytes, space));
     }
 
     /** Wraps a team's algorithm so that each of its calls is reported. */
@@ -68,18 +69,18 @@ public final class Monitors {
             algorithm.run(call);
             ObservedCall event = EVENT.get();
             event.set(candidate.collective().toString(), start, Event.NO_PEER, call.bytes(), candidate.space());
-            tell(event.of(team, call, candidate.collective(), name));
+            notifyMonitors(event.of(team, call, candidate.collective(), name));
             event.forgetTeam();
         };
     }
 
-    private void tell(Event event) {
+    private void notifyMonitors(Event event) {
         for (Monitor monitor : monitors) {
             monitor.observe(event);
         }
     }
 
-    /** Inside the world's last call. */
+    /** Logs the statistics, if they are turned on. Collective; it runs inside the world team's last call. */
     public void summarize(SetupGather world) {
         if (statistics != null) {
             statistics.log(world);

@@ -9,7 +9,7 @@ import org.oshmem.spi.Collective;
 import org.oshmem.spi.Event;
 import org.oshmem.spi.Group;
 
-/** A thread's latest {@link Event}. */
+/** The {@link Event} for a thread's latest call. Each thread reuses one, so that reporting allocates nothing. */
 final class ObservedCall implements Event {
     private String name = "";
     private long startNanos;
@@ -42,7 +42,9 @@ final class ObservedCall implements Event {
         return this;
     }
 
-    /** The event belongs to a thread, which would otherwise keep the whole job reachable. */
+    /**
+     * Drops the references to the team. The event lives as long as its thread, and would keep the whole job reachable.
+     */
     void forgetTeam() {
         call = null;
         team = null;
@@ -114,7 +116,7 @@ final class ObservedCall implements Event {
         if (collective == Collective.COLLECT) {
             return call.blockStart(me + 1) - call.blockStart(me);
         }
-        // The counts of an alltoallv on a stream are known on the device alone.
+        // An alltoallv on a stream reports 0, because its counts are in GPU memory.
         boolean isSent = collective != Collective.ALLTOALLV
                 && (collective != Collective.BROADCAST || call.root() == me)
                 && (collective != Collective.INSCAN || member >= me)

@@ -15,9 +15,12 @@ import org.oshmem.runtime.util.Members;
 import org.oshmem.spi.Event;
 import org.oshmem.spi.Monitor;
 
-/** What {@code shmem_base_stats} counts, and the table that PE 0 logs of it. */
+/**
+ * The monitor that {@code shmem_base_stats} turns on. It sums the calls, bytes and time of each operation and
+ * algorithm, and PE 0 logs the totals of all PEs as a table.
+ */
 final class Statistics implements Monitor {
-    /** A PE's rows must fit in one exchange of set-up data. */
+    /** The most text that a PE sends in one all-gather. If it has more rows, they take several rounds. */
     private static final int MAX_TEXT = 4000;
 
     private static final class Sums {
@@ -34,26 +37,26 @@ final class Statistics implements Monitor {
         }
     }
 
-    /** By call, then by algorithm. */
+    /** The sums by the name of the call, and then by the name of the algorithm. */
     private final Map<String, Map<String, Sums>> sums = new ConcurrentHashMap<>();
 
     @Override
     public void observe(Event event) {
-        Sums own = sums.computeIfAbsent(event.name(), _ -> new ConcurrentHashMap<>())
+        Sums counters = sums.computeIfAbsent(event.name(), _ -> new ConcurrentHashMap<>())
                 .computeIfAbsent(event.algorithm(), _ -> new Sums());
-        own.calls.increment();
-        own.bytes.add(event.bytes());
-        own.nanos.add(event.endNanos() - event.startNanos());
+        counters.calls.increment();
+        counters.bytes.add(event.bytes());
+        counters.nanos.add(event.endNanos() - event.startNanos());
     }
 
-    /** Collective. */
+    /** Sends every PE's rows to PE 0, which logs the table. Collective. */
     void log(SetupGather world) {
         Deque<String> lines = new ArrayDeque<>();
-        sums.forEach((call, algorithms) ->
-                algorithms.forEach((algorithm, own) -> lines.add(own.calls + " " + own.bytes + " " + own.nanos + " "
+        sums.forEach((call, algorithms) -> algorithms.forEach(
+                (algorithm, counters) -> lines.add(counters.calls + " " + counters.bytes + " " + counters.nanos + " "
                         + "%-15s %-26.80s".formatted(call, algorithm).replaceAll("[^ -~]", "?") + "\n")));
-        boolean isFirst = world.members().myPe() == 0;
-        int[] wanted = Members.strided(0, 1, isFirst ? world.members().size() : 0);
+        boolean isPeZero = world.members().myPe() == 0;
+        int[] wanted = Members.strided(0, 1, isPeZero ? world.members().size() : 0);
         Map<String, Row> rows = new TreeMap<>();
         while (world.anyOf(!lines.isEmpty())) {
             StringBuilder text = new StringBuilder();
@@ -63,7 +66,7 @@ final class Statistics implements Monitor {
             world.gatherFrom(wanted, text.toString().getBytes(UTF_8))
                     .forEach((pe, theirs) -> new String(theirs, UTF_8).lines().forEach(line -> add(rows, pe, line)));
         }
-        if (isFirst) {
+        if (isPeZero) {
             Log.info(table(rows, wanted.length));
         }
     }

@@ -7,9 +7,9 @@ import org.oshmem.ElementType;
 import org.oshmem.Op;
 import org.oshmem.spi.Accumulator;
 
-/** A team's accumulators, made on first use. */
+/** Makes a team's accumulators and keeps the latest few, so that a loop of reductions allocates nothing. */
 public final class Accumulators {
-    /** The operations, for switches. */
+    /** The operations as an enum, since a switch cannot use {@link Op}. Each has the name of its {@code Op}. */
     enum Kind {
         SUM,
         PROD,
@@ -25,7 +25,7 @@ public final class Accumulators {
     }
 
     private final int nPes;
-    // The recent choices, to be found without allocating.
+    // The cache: three parallel arrays, in which a new entry replaces the oldest.
     private final @Nullable Op[] ops = new Op[8];
     private final @Nullable ElementType<?>[] types = new ElementType<?>[ops.length];
     private final @Nullable Accumulator[] recent = new Accumulator[ops.length];
@@ -35,7 +35,10 @@ public final class Accumulators {
         this.nPes = nPes;
     }
 
-    /** Why this reduction cannot be made, in words that follow the operation's name; null if it can. */
+    /**
+     * Checks that the operation suits the type and the count. Returns null if it does, and otherwise the rest of a
+     * sentence that starts with the operation's name, such as "takes integers".
+     */
     public static @Nullable String whyNot(Op op, ElementType<?> type, long count, boolean isScan) {
         if (op == Op.SUM) {
             return null;
@@ -57,6 +60,7 @@ public final class Accumulators {
         return isFloating && !takesFloating ? "takes integers" : null;
     }
 
+    /** Returns the accumulator for a type and an operation that have passed {@link #whyNot}. */
     public Accumulator select(ElementType<?> type, Op op) {
         for (int i = 0; i < ops.length; i++) {
             if (ops[i] == op && types[i] == type) {

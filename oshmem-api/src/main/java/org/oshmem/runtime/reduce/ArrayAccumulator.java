@@ -5,10 +5,10 @@ import java.util.function.IntFunction;
 import org.oshmem.spi.Accumulator;
 
 /**
- * What the accumulators share. They work on Java arrays that stay in the first-level cache, because the JIT vectorises
- * loops over arrays, but not loops between segments that might overlap.
+ * The base class of the accumulators. They copy each block into Java arrays that are small enough for the first-level
+ * cache, because the JIT vectorises loops over arrays, but not loops between segments that might overlap.
  *
- * @param <A> the array type of the arithmetic
+ * @param <A> the type of the arrays in which the arithmetic is done
  */
 abstract class ArrayAccumulator<A> implements Accumulator {
     final Accumulators.Kind kind;
@@ -26,13 +26,15 @@ abstract class ArrayAccumulator<A> implements Accumulator {
         this.average = newArray.apply(kind == Accumulators.Kind.AVG ? BLOCK : 0);
     }
 
+    /** Reads {@link #count} values of the type in which the arithmetic is done. */
     abstract void read(MemorySegment source, long offset, A into);
 
     abstract void write(A from, MemorySegment dest, long offset);
 
+    /** Divides the running value by the number of PEs, and leaves the result in {@code into}. */
     abstract void divide(A into);
 
-    /** Differs from {@link #read} where elements are narrower than the arithmetic. */
+    /** Reads the user's elements. A subclass overrides it if they are narrower than the type of the arithmetic. */
     void readElements(MemorySegment source, long offset, A into) {
         read(source, offset, into);
     }
@@ -47,17 +49,20 @@ abstract class ArrayAccumulator<A> implements Accumulator {
         readElements(source, offset, value);
     }
 
-    /** Sets the value to a sum of native memories. The loop vectorises, since an array cannot overlap them. */
+    /**
+     * Adds two blocks of native memory without copying them first. The JIT vectorises the loop, because the array that
+     * it writes cannot overlap the memory that it reads.
+     */
     abstract void sum(MemorySegment left, MemorySegment right, long offset, A into, int n);
 
-    /** Whether elements are as wide as the arithmetic. */
-    boolean isExact() {
-        return true;
+    /** Whether the elements must be converted to a wider type for the arithmetic. */
+    boolean widensElements() {
+        return false;
     }
 
     @Override
     public final void start(MemorySegment left, MemorySegment right, long offset, int elements) {
-        if (kind == Accumulators.Kind.SUM && isExact() && left.isNative() && right.isNative()) {
+        if (kind == Accumulators.Kind.SUM && !widensElements() && left.isNative() && right.isNative()) {
             count = elements;
             sum(left, right, offset, value, elements);
         } else {

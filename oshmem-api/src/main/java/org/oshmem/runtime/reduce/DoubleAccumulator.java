@@ -53,7 +53,7 @@ final class DoubleAccumulator extends ArrayAccumulator<double[]> {
 
     @Override
     public void merge() {
-        // Apart, so that single sums do not teach the JIT that the loops are too short to vectorise.
+        // Sums of one element bypass the loop. Otherwise the JIT's profile would show it as too short to vectorise.
         if (count == 1 && kind == Accumulators.Kind.SUM) {
             value[0] += operand[0];
         } else {

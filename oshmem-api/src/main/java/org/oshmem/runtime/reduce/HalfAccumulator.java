@@ -4,26 +4,29 @@ import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
 
-/** fp16 and bf16, held in shorts and reduced as floats. */
+/**
+ * Reductions of 16-bit floating-point numbers (fp16 or bfloat16) that are stored in shorts. They are computed as
+ * floats.
+ */
 final class HalfAccumulator extends FloatAccumulator {
-    private final boolean isBrain;
+    private final boolean isBfloat16;
     private final short[] halves = new short[BLOCK];
 
-    HalfAccumulator(Accumulators.Kind kind, int nPes, boolean isBrain) {
+    HalfAccumulator(Accumulators.Kind kind, int nPes, boolean isBfloat16) {
         super(kind, nPes);
-        this.isBrain = isBrain;
+        this.isBfloat16 = isBfloat16;
     }
 
     @Override
-    boolean isExact() {
-        return false;
+    boolean widensElements() {
+        return true;
     }
 
     @Override
     void readElements(MemorySegment source, long offset, float[] into) {
         int n = count;
         MemorySegment.copy(source, JAVA_SHORT_UNALIGNED, offset, halves, 0, n);
-        if (isBrain) {
+        if (isBfloat16) {
             for (int i = 0; i < n; i++) {
                 into[i] = Float.intBitsToFloat(halves[i] << 16);
             }
@@ -37,10 +40,12 @@ final class HalfAccumulator extends FloatAccumulator {
     @Override
     void writeElements(float[] from, MemorySegment dest, long offset) {
         int n = count;
-        if (isBrain) {
+        if (isBfloat16) {
             for (int i = 0; i < n; i++) {
-                int bits = Float.floatToIntBits(from[i]); // one NaN, which the rounding leaves a NaN
-                halves[i] = (short) ((bits + 0x7FFF + (bits >> 16 & 1)) >> 16); // to nearest, ties to even
+                // floatToIntBits turns every NaN into the canonical one, which is still a NaN after rounding.
+                int bits = Float.floatToIntBits(from[i]);
+                // Keep the upper 16 bits, rounding to nearest with ties to even.
+                halves[i] = (short) ((bits + 0x7FFF + (bits >> 16 & 1)) >> 16);
             }
         } else {
             for (int i = 0; i < n; i++) {

@@ -5,7 +5,10 @@ import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
 
-/** Bytes and shorts, reduced as ints. Sign extension keeps the low bits of every result, and both orders. */
+/**
+ * Reductions of bytes and shorts, computed as ints. Extending the sign does not change the low bits of a sum, a product
+ * or a bitwise result, and it preserves both the signed and the unsigned order.
+ */
 final class NarrowAccumulator extends IntAccumulator {
     private final boolean isShort;
     private final short[] shorts = new short[BLOCK];
@@ -17,8 +20,8 @@ final class NarrowAccumulator extends IntAccumulator {
     }
 
     @Override
-    boolean isExact() {
-        return false;
+    boolean widensElements() {
+        return true;
     }
 
     @Override

@@ -26,14 +26,18 @@ import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.Waiter;
 
 /**
- * A PE's active sets. Only a set's members call, so no existing team can make one for it. They meet instead through a
- * counter for each pair of PEs: two PEs reach the sets that they share in the same order.
+ * Implements active sets, the groups of PEs in the specification's older interface, by making a team for each on its
+ * first use.
+ *
+ * <p>Only a set's members call, so that team cannot be split from the world, which would need all PEs. Instead the
+ * members synchronise through a counter for each pair of PEs. That works because any two PEs must use the sets that
+ * they share in the same order.
  */
 public final class ActiveSets {
-    /** Tells the names of active sets, and of their meetings, from those of other teams. */
+    /** Seeds that keep the hashes for active sets' team ids and gathers apart from those of other teams. */
     private static final long TEAM_SEED = -1;
 
-    private static final long MEETING_SEED = -2;
+    private static final long GATHER_SEED = -2;
 
     private final TeamFactory teams;
     private final Health health;
@@ -41,21 +45,21 @@ public final class ActiveSets {
     private final SymmetricRegion region;
 
     /** How many barriers this PE has shared with each other one. */
-    private final long[] meetings;
+    private final long[] barriersWithPe;
 
     private final Map<List<Integer>, Subset> sets = new ConcurrentHashMap<>();
 
-    /** Inside a collective call on the world. */
+    /** Makes the region for the counters. It must be called inside a collective call on the world. */
     public ActiveSets(TeamFactory teams, SetupGather worldGather) {
         this.teams = teams;
         this.health = teams.services.health();
         this.world = worldGather.members();
-        this.meetings = new long[world.size()];
+        this.barriersWithPe = new long[world.size()];
         this.region = teams.hostTransports()
-                .createRegion(worldGather, ByteSizes.roundUp(counter(world.size()), ByteSizes.PAGE));
+                .createRegion(worldGather, ByteSizes.roundUp(counterOffset(world.size()), ByteSizes.PAGE));
     }
 
-    private static long counter(int worldPe) {
+    private static long counterOffset(int worldPe) {
         return MemoryGather.BYTES + (long) worldPe * Long.BYTES;
     }
 
@@ -74,11 +78,15 @@ public final class ActiveSets {
                 List.of(start, stride, size), _ -> new Subset(world.select(Members.strided(start, stride, size))));
     }
 
-    private final class Meeting extends MemoryGather {
+    /**
+     * A gather among a set's members, before they have a team. In its barrier, each adds 1 to its counter on every
+     * member.
+     */
+    private final class PairwiseGather extends MemoryGather {
         private final Waiter waiter;
 
-        Meeting(Members members) {
-            super(members, MEETING_SEED, ActiveSets.this.region, 0, new Router(teams.services.routes(), members));
+        PairwiseGather(Members members) {
+            super(members, GATHER_SEED, ActiveSets.this.region, 0, new Router(teams.services.routes(), members));
             this.waiter = new PeerWaiter(
                     teams.services.backoff(), members, WaitKind.PEER, () -> "the first call on an active set");
         }
@@ -87,11 +95,11 @@ public final class ActiveSets {
         public void barrier() {
             spml.fence();
             for (int member = 0; member < members.size(); member++) {
-                spml.postAtomic(AtomicOp.ADD, region, counter(world.myPe()), Long.BYTES, 1, member);
+                spml.postAtomic(AtomicOp.ADD, region, counterOffset(world.myPe()), Long.BYTES, 1, member);
             }
             for (int member = 0; member < members.size(); member++) {
                 int peer = members.worldPe(member);
-                waiter.awaitAtLeast(region.segment(), counter(peer), ++meetings[peer], member);
+                waiter.awaitAtLeast(region.segment(), counterOffset(peer), ++barriersWithPe[peer], member);
             }
         }
     }
@@ -99,8 +107,8 @@ public final class ActiveSets {
     private synchronized RuntimeTeam makeTeam(Members members) {
         int last = members.worldPe(members.size() - 1);
         long id = Hash.of(Hash.of(Hash.of(TEAM_SEED, members.worldPe(0)), last), members.size()) >>> 2;
-        return requireNonNull(
-                teams.create(new Meeting(members), id, TeamFactory.Kind.ACTIVE_SET, members.all(), teams.tables));
+        return requireNonNull(teams.create(
+                new PairwiseGather(members), id, TeamFactory.Kind.ACTIVE_SET, members.all(), teams.tables));
     }
 
     private final class Subset implements ActiveSet {

@@ -8,58 +8,68 @@ import org.oshmem.spi.Memory;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Spml;
 
-/** One context's {@link Spml} in each transport. Those of the device open when first used. */
+/**
+ * The {@link Spml}s of one context, one in each transport, and the choice between them for each operation. Those for
+ * device memory are opened when they are first used.
+ */
 public final class ContextRoutes {
-    /** The contexts of one memory space. */
-    private static final class Lanes {
-        final SpaceTransports inSpace;
+    /** This context's {@link Spml} in each transport of one memory space, in the order of those transports. */
+    private static final class SpaceContexts {
+        final SpaceTransports spaceTransports;
         final Spml[] contexts;
 
-        Lanes(SpaceTransports inSpace) {
-            this.inSpace = inSpace;
-            this.contexts = inSpace.openContexts();
+        SpaceContexts(SpaceTransports spaceTransports) {
+            this.spaceTransports = spaceTransports;
+            this.contexts = spaceTransports.openContexts();
         }
     }
 
     private static final Spml[] NONE = {};
 
     private final Transports transports;
-    private final Lanes host;
-    private volatile @Nullable Lanes device;
+    private final SpaceContexts host;
+    private volatile @Nullable SpaceContexts device;
 
     private volatile @Nullable Spml staging;
 
-    /** The PEs to which a transport has carried a post. */
+    /** The PEs to which a transport has ever carried an {@link Spml#post}, by world PE. */
     private final boolean[] postedTo;
 
     /**
-     * See {@link #isDirect}. It need not be volatile: a thread that has an operation to complete either made it or
-     * heard of it, and both happen after this has turned false.
+     * See {@link #isDirect}. It need not be volatile. It turns false before any operation can go through a transport,
+     * and a thread that must complete such an operation either made it itself or has synchronised with the thread that
+     * did.
      */
     private boolean direct;
 
     ContextRoutes(Transports transports) {
         this.transports = transports;
         this.postedTo = new boolean[transports.nPes()];
-        this.host = new Lanes(transports.get(MemorySpace.HOST));
+        this.host = new SpaceContexts(transports.get(MemorySpace.HOST));
     }
 
-    /** Called at the start, and when a region turns out not to be mapped. */
-    synchronized void review() {
-        direct = host.inSpace.isMapped() && device == null;
+    /** Recomputes {@link #direct}: when the context opens, and when a region turns out not to be mapped by all PEs. */
+    synchronized void updateDirect() {
+        direct = host.spaceTransports.isMapped() && device == null;
     }
 
-    /** Whether all traffic is loads and stores, so that a CPU fence does for fence and quiet. */
+    /**
+     * Whether all operations are plain loads and stores, so that a CPU fence is enough for {@code fence} and
+     * {@code quiet}.
+     */
     public boolean isDirect() {
         return direct;
     }
 
     Spml route(Region region, int worldPe) {
-        Lanes lanes = lanes(region);
-        return lanes.contexts[lanes.inSpace.route(worldPe)];
+        SpaceContexts opened = contextsFor(region);
+        return opened.contexts[opened.spaceTransports.route(worldPe)];
     }
 
-    /** The route for data between a PE's part of a region and local memory. */
+    /**
+     * Chooses the route between a PE's part of a region and local memory. No transport joins a host region to local GPU
+     * memory, so such data are staged through a host buffer.
+     */
     Spml route(Region remote, Memory local, int worldPe) {
         if (remote.space() != MemorySpace.HOST || local.space() == MemorySpace.HOST) {
             return route(remote, worldPe);
@@ -76,9 +86,12 @@ public final class ContextRoutes {
         postedTo[worldPe] = true;
     }
 
-    /** After {@link #quiet}, which need not complete posts: a peek returns only once the posts before it have arrived. */
+    /**
+     * Returns once all posts have arrived; call {@link #quiet} first. A quiet alone need not complete posts, but a
+     * {@link Spml#peek} that follows it returns only after the earlier posts to that PE have arrived.
+     */
     void awaitPosts() {
-        Region region = host.inSpace.firstRegion();
+        Region region = host.spaceTransports.firstRegion();
         Memory ignored = Memory.of(MemorySegment.ofArray(new long[1]));
         for (int pe = 0; pe < postedTo.length; pe++) {
             if (postedTo[pe]) {
@@ -88,38 +101,40 @@ public final class ContextRoutes {
     }
 
     Spml atomicRoute(Region region) {
-        Lanes lanes = lanes(region);
-        return lanes.contexts[lanes.inSpace.atomicRoute()];
+        SpaceContexts opened = contextsFor(region);
+        return opened.contexts[opened.spaceTransports.atomicRoute()];
     }
 
-    private Lanes lanes(Region region) {
+    private SpaceContexts contextsFor(Region region) {
         if (region.space() == MemorySpace.HOST) {
             return host;
         }
-        Lanes lanes = device;
-        return lanes != null ? lanes : openDevice();
+        SpaceContexts opened = device;
+        return opened != null ? opened : openDevice();
     }
 
-    private synchronized Lanes openDevice() {
-        Lanes lanes = device;
-        if (lanes == null) {
-            lanes = new Lanes(transports.get(MemorySpace.DEVICE));
-            device = lanes;
+    private synchronized SpaceContexts openDevice() {
+        SpaceContexts opened = device;
+        if (opened == null) {
+            opened = new SpaceContexts(transports.get(MemorySpace.DEVICE));
+            device = opened;
             direct = false;
         }
-        return lanes;
+        return opened;
     }
 
     private Spml[] deviceContexts() {
-        Lanes lanes = device;
-        return lanes == null ? NONE : lanes.contexts;
+        SpaceContexts opened = device;
+        return opened == null ? NONE : opened.contexts;
     }
 
     public void fence() {
         if (host.contexts.length > 1 || device != null) {
-            quiet(); // nothing orders two transports against each other but completion
+            // A fence orders the operations of one transport only, so with several they must be completed.
+            quiet();
         } else {
-            VarHandle.releaseFence(); // for stores to mapped peers; pairs with the acquire in a wait or test
+            // Orders the plain stores to mapped peers. Pairs with the acquire in the peer's wait or test.
+            VarHandle.releaseFence();
             host.contexts[0].fence();
         }
     }
@@ -131,7 +146,8 @@ public final class ContextRoutes {
         for (Spml context : deviceContexts()) {
             context.quiet();
         }
-        VarHandle.fullFence(); // for stores to mapped peers: no later load may pass them
+        // Completes the plain stores to mapped peers: no later load may be moved ahead of them.
+        VarHandle.fullFence();
     }
 
     int progress() {

@@ -16,14 +16,17 @@ import org.oshmem.runtime.util.ByteSizes;
  * @param limiter what sets the figure, for a message
  */
 record FreeMemory(long bytes, String limiter) {
-    /** Left for the JVMs' own growth. */
+    /** Memory that is kept back, because the JVMs themselves still grow. */
     private static final long RESERVE = 32L << 20;
 
     static FreeMemory ofThisHost() {
         return read(Path.of("/"));
     }
 
-    /** Where these files do not exist there is no known limit, and the allocation itself must fail. */
+    /**
+     * Reads the limits from {@code proc} and {@code sys} under {@code root}. If the files do not exist, no limit is
+     * known, and a shortage shows only when an allocation fails.
+     */
     static FreeMemory read(Path root) {
         long kibibytes = field(root.resolve("proc/meminfo"), "MemAvailable:");
         FreeMemory least = new FreeMemory(kibibytes < 0 ? Long.MAX_VALUE : kibibytes << 10, "the host");
@@ -86,7 +89,7 @@ record FreeMemory(long bytes, String limiter) {
     }
 
     private static List<String> lines(Path file) {
-        // Not a channel, which an interrupt would close.
+        // Files.readString would use a channel, which is closed if the thread is interrupted.
         try (InputStream in = new FileInputStream(file.toFile())) {
             return new String(in.readAllBytes(), UTF_8).lines().toList();
         } catch (IOException e) {

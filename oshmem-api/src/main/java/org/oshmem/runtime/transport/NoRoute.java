@@ -7,9 +7,12 @@ import org.oshmem.spi.Region;
 import org.oshmem.spi.Spml;
 import org.oshmem.spi.Transport;
 
-/** Stands for the GPUs that no transport reaches. Kernels still can, through a transfer, so only the host's calls fail. */
+/**
+ * A placeholder transport for the GPUs that no real transport reaches. Kernels can still reach them through a transfer
+ * component, so the device opens, and only calls from the host fail.
+ */
 record NoRoute(String reason) implements Transport, Spml {
-    private ShmemException to(int pe) {
+    private ShmemException unreachable(int pe) {
         return new ShmemException("only kernels can reach the GPU memory of PE " + pe + ": " + reason);
     }
 
@@ -36,17 +39,17 @@ record NoRoute(String reason) implements Transport, Spml {
 
     @Override
     public void put(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe) {
-        throw to(pe);
+        throw unreachable(pe);
     }
 
     @Override
     public void get(Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe) {
-        throw to(pe);
+        throw unreachable(pe);
     }
 
     @Override
     public long fetchAtomic(AtomicOp op, Region dest, long offset, int width, long operand, long expected, int pe) {
-        throw to(pe);
+        throw unreachable(pe);
     }
 
     @Override

@@ -8,7 +8,10 @@ import org.oshmem.ShmemException;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Transport;
 
-/** What one PE tells the others about a new region: its id there, and each transport's handle. */
+/**
+ * What one PE sends the others about a new region: the region's id on that PE, and a handle from each of its
+ * transports. As bytes, it is the id followed by each handle's length and content.
+ */
 record RegionHandles(int regionId, List<byte[]> handles) {
     private static final int MAX_HANDLE_BYTES = 1024;
 

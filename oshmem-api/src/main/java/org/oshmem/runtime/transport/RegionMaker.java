@@ -11,33 +11,40 @@ import org.oshmem.ShmemException;
 import org.oshmem.runtime.bootstrap.SetupGather;
 import org.oshmem.spi.Transport;
 
-/** Makes one region for each of some groups within a gather: allocates, votes, attaches, and votes again. */
+/**
+ * The collective steps that make a region: check the free memory, allocate, exchange handles and attach. A vote follows
+ * each step that can fail, so that all members throw together.
+ *
+ * @param gather the PEs that take part. They may form several groups, each of which gets a region of its own.
+ * @param holders the members of the gather that are in this PE's group; empty if this PE gets no region
+ */
 @SuppressWarnings("ArrayRecordComponent") // never compared
-record RegionMaker(SpaceTransports inSpace, SetupGather gather, int[] holders) {
+record RegionMaker(SpaceTransports spaceTransports, SetupGather gather, int[] holders) {
     /** Smaller regions fit in what {@link FreeMemory} keeps in reserve. */
     private static final long MIN_CHECKED_BYTES = 2 << 20;
 
     @Nullable
     SymmetricRegion make(long bytes, long alignment) {
         long key = gather.nextKey();
-        // Asked first, by all: a host that overcommits would grant the memory and then kill a process.
-        int neighbours = inSpace.pesOnThisHost;
-        boolean worthAsking =
-                inSpace.space() == MemorySpace.HOST && (bytes + alignment) * neighbours >= MIN_CHECKED_BYTES;
-        vote(worthAsking ? FreeMemory.ofThisHost().shortage(bytes + alignment, neighbours) : null);
+        // All PEs check before any allocates. A host that overcommits memory would grant the allocation, and later kill
+        // a process.
+        int pesOnThisHost = spaceTransports.pesOnThisHost;
+        boolean checksFreeMemory =
+                spaceTransports.space() == MemorySpace.HOST && (bytes + alignment) * pesOnThisHost >= MIN_CHECKED_BYTES;
+        throwIfAnyFailed(checksFreeMemory ? FreeMemory.ofThisHost().shortage(bytes + alignment, pesOnThisHost) : null);
         SymmetricRegion region = null;
         try {
             byte[] handles = {};
             String problem = null;
             try {
                 if (holders.length > 0) {
-                    region = inSpace.newRegion(key, bytes, alignment);
-                    handles = RegionHandles.export(region, inSpace.transports());
+                    region = spaceTransports.newRegion(key, bytes, alignment);
+                    handles = RegionHandles.export(region, spaceTransports.transports());
                 }
             } catch (ShmemException e) {
                 problem = e.getMessage();
             }
-            vote(problem);
+            throwIfAnyFailed(problem);
             attach(
                     region,
                     gather.gatherFrom(
@@ -45,59 +52,63 @@ record RegionMaker(SpaceTransports inSpace, SetupGather gather, int[] holders) {
             return region;
         } catch (RuntimeException e) {
             if (region != null) {
-                inSpace.destroyRegion(region);
+                spaceTransports.destroyRegion(region);
             }
             throw e;
         }
     }
 
-    private void vote(@Nullable String mine) {
+    private void throwIfAnyFailed(@Nullable String mine) {
         String problem = gather.firstProblem(mine);
         if (problem != null) {
             throw new OutOfSymmetricMemoryException(problem);
         }
     }
 
-    /** Fetching them would connect every PE to every other. */
+    /**
+     * Whether a transport needs that member's handles now. The others are not fetched, because that would connect every
+     * PE to every other.
+     */
     private boolean needsHandles(int member) {
         int pe = gather.members().worldPe(member);
-        return IntStream.range(0, inSpace.transports().size())
-                .anyMatch(i ->
-                        inSpace.attaches(i, pe) && !inSpace.transports().get(i).attachesOnDemand());
+        return IntStream.range(0, spaceTransports.transports().size())
+                .anyMatch(i -> spaceTransports.attaches(i, pe)
+                        && !spaceTransports.transports().get(i).attachesOnDemand());
     }
 
     private void attach(@Nullable SymmetricRegion region, Map<Integer, byte[]> gathered) {
         String problem = null;
         boolean mapsAll = true;
         try {
-            for (int h = 0; region != null && h < holders.length; h++) {
-                mapsAll &= attach(region, gather.members().worldPe(holders[h]), gathered.get(holders[h]));
+            for (int holder = 0; region != null && holder < holders.length; holder++) {
+                mapsAll &= attach(region, gather.members().worldPe(holders[holder]), gathered.get(holders[holder]));
             }
         } catch (ShmemException e) {
             problem = e.getMessage();
         }
-        vote(problem);
+        throwIfAnyFailed(problem);
         boolean allMapped = !gather.anyOf(!mapsAll);
         if (!allMapped) {
-            inSpace.noteUnmapped(gather, region);
+            spaceTransports.noteUnmapped(gather, region);
         }
         if (region != null) {
             region.finishSharing();
             region.isMappedByAll = allMapped;
-            if (inSpace.isMapped()) {
+            if (spaceTransports.isMapped()) {
                 region.allowDirectAtomics();
             }
         }
     }
 
+    /** Attaches one PE's part, and returns whether it is mapped. {@code exported} is null if it was not fetched. */
     private boolean attach(SymmetricRegion region, int pe, byte @Nullable [] exported) {
         RegionHandles handles = exported == null ? null : RegionHandles.parse(exported);
         if (handles != null) {
             region.share(pe, handles.regionId());
         }
-        for (int i = 0; i < inSpace.transports().size(); i++) {
-            Transport transport = inSpace.transports().get(i);
-            if (inSpace.attaches(i, pe)) {
+        for (int i = 0; i < spaceTransports.transports().size(); i++) {
+            Transport transport = spaceTransports.transports().get(i);
+            if (spaceTransports.attaches(i, pe)) {
                 transport.attach(
                         region,
                         pe,
@@ -106,6 +117,6 @@ record RegionMaker(SpaceTransports inSpace, SetupGather gather, int[] holders) {
                                 : requireNonNull(handles).of(i));
             }
         }
-        return inSpace.map(region, pe);
+        return spaceTransports.map(region, pe);
     }
 }

@@ -10,7 +10,10 @@ import org.oshmem.spi.Region;
 import org.oshmem.spi.Segments;
 import org.oshmem.spi.Spml;
 
-/** The {@link Spml} of a team: it takes members' numbers and hands each operation to the transport for that peer. */
+/**
+ * The {@link Spml} of a team. It translates member numbers to world PEs, and hands each operation to the transport for
+ * that peer.
+ */
 public final class Router implements Spml {
     private final ContextRoutes routes;
     private final Members members;
@@ -128,6 +131,8 @@ public final class Router implements Spml {
             int pe) {
         int target = members.worldPe(pe);
         Spml atomics = routes.atomicRoute(signal);
+        // One transport can order the data and the signal only if it carries both. Otherwise the default method does a
+        // put, a fence and an atomic, each by its own route.
         if (bytes != 0 && routes.route(dest, source, target) == atomics) {
             atomics.putSignal(dest, destOffset, source, sourceOffset, bytes, op, signal, signalOffset, value, target);
         } else {
@@ -149,7 +154,8 @@ public final class Router implements Spml {
         MemorySegment peer = ((SymmetricRegion) dest).peers[target];
         if (peer != null && source.space() == MemorySpace.HOST) {
             Segments.copy(peer, destOffset, source.segment(), sourceOffset, bytes);
-            Segments.setRelease(peer, flagOffset, flag); // publishes the data; pairs with the receiver's wait
+            // Release publishes the data; pairs with the acquire of the flag in the receiver's wait.
+            Segments.setRelease(peer, flagOffset, flag);
         } else {
             routes.notePost(target);
             routes.route(dest, source, target)

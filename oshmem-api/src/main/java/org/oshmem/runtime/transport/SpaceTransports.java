@@ -25,7 +25,7 @@ import org.oshmem.spi.Transport;
 
 /** The transports of one memory space, the route to each peer, and the regions that they have attached. */
 public final class SpaceTransports {
-    /** Something besides the transports that registers regions, and must let go of them before they are freed. */
+    /** Something other than a transport that registers regions, and must detach them before they are freed. */
     public interface RegionUser {
         void detach(Region region);
 
@@ -42,16 +42,19 @@ public final class SpaceTransports {
     private final int[] routes;
     private final int atomicRoute;
 
-    /** A context in each transport, used only to ask for mappings. */
-    private final Spml[] probes;
+    /** A context in each transport, used only to ask where peers' memory is mapped. */
+    private final Spml[] mappingContexts;
 
-    private final BitSet usedIds = new BitSet();
+    private final BitSet usedRegionIds = new BitSet();
     private final Set<SymmetricRegion> regions = ConcurrentHashMap.newKeySet();
 
-    /** Whether every region so far is mapped on every PE. Agreed when a region is made. */
+    /**
+     * Whether, in every region so far, each PE maps the parts of all the others. The PEs agree on it as they make each
+     * region.
+     */
     private volatile boolean mapped = true;
 
-    /** Each PE's host, named by the lowest PE that it maps. Empty if all map each other. */
+    /** Each PE's host, identified by the lowest PE whose memory it maps. It is empty if all PEs map each other. */
     private int[] hosts = {};
 
     private volatile @Nullable RegionUser regionUser;
@@ -79,7 +82,7 @@ public final class SpaceTransports {
             reachesAll++;
         }
         this.atomicRoute = reachesAll < transports.size() ? reachesAll : -1;
-        this.probes = openContexts();
+        this.mappingContexts = openContexts();
     }
 
     private static int route(List<Transport> transports, int pe) {
@@ -109,7 +112,10 @@ public final class SpaceTransports {
         return routes[worldPe];
     }
 
-    /** The index of the one transport that all atomics take, since those of two kinds of hardware do not exclude each other. */
+    /**
+     * Returns the index of the transport for all atomics. They must all go the same way, because the atomics of a CPU
+     * and those of a network card are not atomic with respect to each other.
+     */
     int atomicRoute() {
         if (atomicRoute < 0) {
             throw new ShmemException("atomics need one spml that reaches every PE, and none of " + names + " does");
@@ -140,10 +146,13 @@ public final class SpaceTransports {
 
     /** Records where a peer's part is mapped; false if it is not. */
     boolean map(SymmetricRegion region, int worldPe) {
-        return region.map(worldPe, probes[routes[worldPe]]);
+        return region.map(worldPe, mappingContexts[routes[worldPe]]);
     }
 
-    /** A region has turned out not to be mapped by all. The first, which all PEs hold, shows who maps whom. */
+    /**
+     * Records that some PE could not map all parts of a region. If it is the first host region, which all PEs hold, its
+     * mappings also show which PEs share a host, and the PEs exchange that.
+     */
     void noteUnmapped(SetupGather gather, @Nullable SymmetricRegion region) {
         mapped = false;
         onUnmapped.run();
@@ -181,15 +190,17 @@ public final class SpaceTransports {
     }
 
     /**
-     * Makes a region for each of some groups within the gather, all of whose members must call.
+     * Like {@link #createRegion(SetupGather, long)}, but the members may form several groups, each of which gets a
+     * region of its own. All members of the gather must call it.
      *
-     * @param holders this PE's group; or none, to take part without getting a region
+     * @param holders the members in this PE's group; empty to take part without getting a region
+     * @return null if {@code holders} is empty
      */
     public @Nullable SymmetricRegion createRegion(SetupGather gather, int[] holders, long bytes, long alignment) {
         return new RegionMaker(this, gather, holders).make(bytes, alignment);
     }
 
-    /** This PE's part of a new region, which no transport knows yet. */
+    /** Allocates this PE's part of a new region, which is not yet exported or attached. */
     SymmetricRegion newRegion(long key, long bytes, long alignment) {
         Backing backing = allocate(bytes, alignment);
         SymmetricRegion region = new SymmetricRegion(space, takeId(), key, backing, bootstrap);
@@ -219,12 +230,12 @@ public final class SpaceTransports {
     }
 
     private synchronized int takeId() {
-        int id = usedIds.nextClearBit(0);
-        usedIds.set(id);
+        int id = usedRegionIds.nextClearBit(0);
+        usedRegionIds.set(id);
         return id;
     }
 
-    /** Lets go of the peers' parts of a region. */
+    /** Makes the transports forget a region and the peers' parts of it. Only the first call has an effect. */
     private void detachRegion(SymmetricRegion region) {
         if (region.markDetached()) {
             Resources steps = new Resources();
@@ -239,31 +250,33 @@ public final class SpaceTransports {
         }
     }
 
-    /** Collective. */
-    public void destroyAllRegions(SetupGather control) {
-        destroyRegions(List.copyOf(regions), control);
+    /** Destroys every region of this memory space. Collective. */
+    public void destroyAllRegions(SetupGather gather) {
+        destroyRegions(List.copyOf(regions), gather);
     }
 
-    /** Local. No peer may use the region any more. */
+    /** Frees this PE's part of a region, without communicating. No peer may use it any more. */
     public void destroyRegion(SymmetricRegion region) {
         if (regions.remove(region)) {
             detachRegion(region);
             region.release();
             synchronized (this) {
-                usedIds.clear(region.id());
+                usedRegionIds.clear(region.id());
             }
         }
     }
 
-    /** Destroys regions on every member, none of which uses them any more. */
-    public void destroyRegions(List<SymmetricRegion> unused, SetupGather control) {
+    /** Destroys regions that no member uses any more. Collective. */
+    public void destroyRegions(List<SymmetricRegion> unused, SetupGather gather) {
         unused.forEach(this::detachRegion);
-        control.barrier(); // CUDA forbids freeing what a peer still maps
+        // CUDA forbids freeing memory that a peer still maps.
+        gather.barrier();
         unused.forEach(this::destroyRegion);
-        control.barrier(); // freeing GPU memory waits for running kernels, so none that waits for us may start yet
+        // Freeing GPU memory waits for running kernels, so no peer may yet start a kernel that waits for this PE.
+        gather.barrier();
     }
 
-    /** Gives each transport that has addresses those of all PEs. Returns whether there is one. Collective. */
+    /** Exchanges the addresses of the transports that need them, and returns whether any does. Collective. */
     boolean connect(SetupGather gather) {
         if (!gather.anyOf(transports.stream().anyMatch(transport -> transport.address() != null))) {
             return false;
@@ -288,9 +301,9 @@ public final class SpaceTransports {
 
     void close() {
         Resources steps = new Resources();
-        for (int i = 0; i < probes.length; i++) {
+        for (int i = 0; i < mappingContexts.length; i++) {
             steps.add(transports.get(i)::close);
-            steps.add(probes[i]::close);
+            steps.add(mappingContexts[i]::close);
         }
         for (SymmetricRegion region : regions) {
             steps.add(() -> destroyRegion(region));

@@ -13,15 +13,23 @@ import org.oshmem.spi.Bootstrap;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Spml;
 
-/** A region, with the mappings that let API calls skip the transports. Tables are indexed by world PE. */
+/**
+ * A region, with the mappings of the peers' parts that let calls bypass the transports. Its tables are indexed by world
+ * PE.
+ */
 public final class SymmetricRegion implements Region {
-    /** Each PE's part, where loads and stores reach it. */
+    /** Each PE's part of the region, or null if loads and stores cannot reach it. */
     public final @Nullable MemorySegment[] peers;
 
-    /** The same if the CPU's atomics may be used, else all null. */
+    /**
+     * The same as {@link #peers} if atomics may be done by this CPU, and otherwise all null. They may only if every PE
+     * does them that way.
+     */
     public final @Nullable MemorySegment[] atomicPeers;
 
-    /** Whether every PE that holds the region maps every other's part. Agreed when it is made. */
+    /**
+     * Whether every PE that holds the region maps every other's part. The PEs agree on it when they make the region.
+     */
     public boolean isMappedByAll;
 
     private final MemorySpace space;
@@ -31,8 +39,8 @@ public final class SymmetricRegion implements Region {
     private final @Nullable MemorySegment segment;
     private final int myPe;
     private final AtomicBoolean detached = new AtomicBoolean();
-    private final @Nullable Map<String, SharedBacking> backings;
-    private final @Nullable SharedBacking[] shared;
+    private final @Nullable Map<String, SharedBacking> threadJobBackings;
+    private final @Nullable SharedBacking[] peerBackings;
 
     SymmetricRegion(MemorySpace space, int id, long key, Backing backing, Bootstrap bootstrap) {
         this.key = key;
@@ -43,35 +51,36 @@ public final class SymmetricRegion implements Region {
         this.myPe = bootstrap.rank();
         this.peers = new MemorySegment[bootstrap.size()];
         this.atomicPeers = new MemorySegment[bootstrap.size()];
-        this.backings = bootstrap instanceof ThreadJob.Member member ? member.backings() : null;
-        this.shared = new SharedBacking[backings == null ? 0 : bootstrap.size()];
-        if (backings != null) {
-            backings.put(key(myPe, id), own);
+        this.threadJobBackings = bootstrap instanceof ThreadJob.Member member ? member.backings() : null;
+        this.peerBackings = new SharedBacking[threadJobBackings == null ? 0 : bootstrap.size()];
+        if (threadJobBackings != null) {
+            threadJobBackings.put(backingName(myPe, id), own);
         }
     }
 
-    private String key(int pe, int regionId) {
+    private String backingName(int pe, int regionId) {
         return space + " " + pe + " " + regionId;
     }
 
-    /** With PEs as threads, takes a hold on a peer's memory, so that it outlives a peer that fails. */
+    /** If the PEs are threads, takes a reference to a peer's memory, so that it stays valid even if that peer fails. */
     void share(int pe, int peerRegionId) {
-        if (backings != null) {
-            SharedBacking peer = backings.get(key(pe, peerRegionId));
+        if (threadJobBackings != null) {
+            SharedBacking peer = threadJobBackings.get(backingName(pe, peerRegionId));
             if (peer == null || !peer.retain()) {
                 throw new ShmemException("PE " + pe + " has already released its memory");
             }
-            shared[pe] = peer;
+            peerBackings[pe] = peer;
         }
     }
 
+    /** Removes this PE's part from the map in which the other threads looked it up. */
     void finishSharing() {
-        if (backings != null) {
-            backings.remove(key(myPe, id), own);
+        if (threadJobBackings != null) {
+            threadJobBackings.remove(backingName(myPe, id), own);
         }
     }
 
-    /** Records a peer's mapping; false if it has none. */
+    /** Records where a peer's part is mapped, and returns false if it is not. */
     boolean map(int pe, Spml route) {
         if (space != MemorySpace.HOST) {
             return route.mappedAddress(this, pe) != 0;
@@ -84,14 +93,14 @@ public final class SymmetricRegion implements Region {
         System.arraycopy(peers, 0, atomicPeers, 0, peers.length);
     }
 
-    /** True the first time. */
+    /** Returns true on the first call only. */
     boolean markDetached() {
         return !detached.getAndSet(true);
     }
 
     void release() {
         finishSharing();
-        for (SharedBacking peer : shared) {
+        for (SharedBacking peer : peerBackings) {
             if (peer != null) {
                 peer.release();
             }
@@ -116,7 +125,7 @@ public final class SymmetricRegion implements Region {
 
     @Override
     public @Nullable Backing backingOf(int pe) {
-        SharedBacking peer = backings == null ? null : shared[pe];
+        SharedBacking peer = threadJobBackings == null ? null : peerBackings[pe];
         return peer == null ? null : peer.backing;
     }
 

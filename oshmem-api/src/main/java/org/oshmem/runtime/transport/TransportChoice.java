@@ -10,7 +10,7 @@ import org.oshmem.runtime.mca.Registry;
 import org.oshmem.spi.Job;
 import org.oshmem.spi.Transport;
 
-/** One PE's transports for a memory space, best first. */
+/** Chooses and opens one PE's transports for a memory space. The lists are in the order of priority. */
 final class TransportChoice {
     final List<Transport> transports = new ArrayList<>();
     final List<String> names = new ArrayList<>();
@@ -25,7 +25,10 @@ final class TransportChoice {
         this.space = space;
     }
 
-    /** Throws if some PE is out of reach. The caller then closes the transports that were opened. */
+    /**
+     * Opens the transports. It throws if no transport reaches some PE; the caller must then close those that were
+     * opened.
+     */
     void make() {
         List<Registry.Answer<Transport>> answers =
                 registry.query(Framework.SPML, (component, settings) -> component.query(job, space, settings));
@@ -44,7 +47,8 @@ final class TransportChoice {
         }
         int unreached = SpaceTransports.firstUnreached(transports, job.nPes());
         if (unreached >= 0 && hasGpu()) {
-            add("none", new NoRoute(whyNoRoute)); // kernels may still get there
+            // Kernels may still reach that PE, through a transfer component.
+            add("none", new NoRoute(whyNoRoute));
         } else if (unreached >= 0) {
             throw new ShmemException("no spml reaches the " + space + " memory of PE " + unreached + " "
                     + (answers.isEmpty() ? "(none is installed)" : answers));
@@ -60,7 +64,11 @@ final class TransportChoice {
         return space != MemorySpace.HOST && !transports.isEmpty();
     }
 
-    /** A last resort provides no GPU: it only joins those that another has found. */
+    /**
+     * Whether to skip a component that is only a last resort: either one transport reaches every PE already, or this is
+     * device memory and no transport has provided a GPU. A last resort cannot provide one; it only connects GPUs that
+     * another has found.
+     */
     private boolean isNeedless(String name) {
         boolean isLastResort = registry.components(Framework.SPML).stream()
                 .anyMatch(component -> component.name().equals(name) && component.isLastResort());

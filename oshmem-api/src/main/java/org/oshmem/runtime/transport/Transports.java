@@ -33,7 +33,7 @@ public final class Transports implements Job {
     private final Health health;
     private final Backoff backoff;
     private final Map<MemorySpace, SpaceTransports> open = new ConcurrentHashMap<>();
-    /** Replaced whole, so that waits walk it with no lock and no iterator. */
+    /** Copied on every change, so that waits can loop over it without a lock or an allocation. */
     private volatile ContextRoutes[] contexts = {};
 
     /** Makes a context's route between host regions and local memory that is not on the host. See {@link #setStaging}. */
@@ -50,7 +50,10 @@ public final class Transports implements Job {
         health.onFailure(() -> open.values().forEach(SpaceTransports::abort));
     }
 
-    /** Selects the transports of a space. Collective; returns why it cannot be done on some PE, or null. */
+    /**
+     * Chooses and connects the transports of a memory space. Collective. Returns null, or the reason why that failed on
+     * some PE.
+     */
     public @Nullable String open(MemorySpace space, SetupGather gather) {
         TransportChoice choice = new TransportChoice(registry, this, space);
         String problem = null;
@@ -67,11 +70,12 @@ public final class Transports implements Job {
                             choice.transports,
                             choice.names,
                             bootstrap,
-                            () -> List.of(contexts).forEach(ContextRoutes::review)));
+                            () -> List.of(contexts).forEach(ContextRoutes::updateDirect)));
         } else {
             choice.transports.forEach(Transport::close);
         }
-        health.checkNow("opening " + space + " memory"); // a failure before now found no transport to abort
+        // If the job failed during the steps above, these transports were not yet listed and were not aborted.
+        health.checkNow("opening " + space + " memory");
         problem = gather.firstProblem(problem);
         if (problem != null) {
             close(space);
@@ -81,11 +85,15 @@ public final class Transports implements Job {
         return problem;
     }
 
-    /** After the job's last barrier: stays until all have passed it, since a slower peer may still need an answer. */
+    /**
+     * Called after the job's last barrier, and waits until all PEs have left it. Over a network, a slower peer may
+     * still need this PE's transport to answer it.
+     */
     public void awaitPeersLastOperations(WaitRegistry waits) {
         if (usesNetwork) {
             waits.gather(() -> {
-                open.values().forEach(inSpace -> inSpace.transports().forEach(Transport::expectDepartures));
+                open.values()
+                        .forEach(spaceTransports -> spaceTransports.transports().forEach(Transport::expectDepartures));
                 return bootstrap.allGather(new byte[0]);
             });
         }
@@ -102,8 +110,8 @@ public final class Transports implements Job {
     }
 
     public boolean isMapped(MemorySpace space) {
-        SpaceTransports inSpace = open.get(space);
-        return inSpace != null && inSpace.isMapped();
+        SpaceTransports spaceTransports = open.get(space);
+        return spaceTransports != null && spaceTransports.isMapped();
     }
 
     /**
@@ -118,7 +126,10 @@ public final class Transports implements Job {
         return requireNonNull(staging).apply(new Router(routes, Members.world(nPes(), myPe())));
     }
 
-    /** What waits drive. All posts go through the default context. */
+    /**
+     * Returns what a wait needs in order to keep the transports moving. Only the default context carries posts, so a
+     * flush waits for the posts of that one.
+     */
     public Backoff.Traffic traffic(ContextRoutes defaultContext) {
         return new Backoff.Traffic() {
             @Override
@@ -139,7 +150,7 @@ public final class Transports implements Job {
         ContextRoutes[] more = Arrays.copyOf(contexts, contexts.length + 1);
         more[contexts.length] = routes;
         contexts = more;
-        routes.review();
+        routes.updateDirect();
         return routes;
     }
 
@@ -158,7 +169,10 @@ public final class Transports implements Job {
         List.of(contexts).forEach(ContextRoutes::quiet);
     }
 
-    /** Moves every context along, since a wait may be for the answer to any one's put. Returns the work done. */
+    /**
+     * Advances every context, since a wait may be for the reply to a put on any of them. Returns the amount of work
+     * done.
+     */
     private int progressAll() {
         int work = 0;
         for (ContextRoutes routes : contexts) {
@@ -168,10 +182,10 @@ public final class Transports implements Job {
     }
 
     public void close(MemorySpace space) {
-        SpaceTransports inSpace = open.remove(space);
-        if (inSpace != null) {
+        SpaceTransports spaceTransports = open.remove(space);
+        if (spaceTransports != null) {
             Resources steps = new Resources();
-            steps.add(inSpace::close);
+            steps.add(spaceTransports::close);
             for (ContextRoutes routes : contexts) {
                 steps.add(() -> routes.close(space));
             }

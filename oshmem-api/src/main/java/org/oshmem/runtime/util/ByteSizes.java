@@ -3,7 +3,7 @@ package org.oshmem.runtime.util;
 import java.util.List;
 import java.util.Locale;
 
-/** Sizes in bytes. */
+/** Formats and rounds sizes in bytes. */
 public final class ByteSizes {
     /** Regions start on a multiple of this, and their sizes are multiples of it. */
     public static final long PAGE = 4096;
@@ -12,7 +12,7 @@ public final class ByteSizes {
 
     private ByteSizes() {}
 
-    /** Such as "8 B", "64 KiB" or "1.5 MiB". */
+    /** Formats a size for a message, such as "8 B", "64 KiB" or "1.5 MiB". */
     public static String format(long bytes) {
         int unit = bytes < 1024 ? 0 : (63 - Long.numberOfLeadingZeros(bytes)) / 10;
         long scale = 1L << (10 * unit);
@@ -22,7 +22,7 @@ public final class ByteSizes {
         return number + " " + UNITS.get(unit);
     }
 
-    /** Rounds up to a multiple of a power of two. */
+    /** Rounds up to a multiple of {@code alignment}, which must be a power of two. */
     public static long roundUp(long bytes, long alignment) {
         return (bytes + alignment - 1) & -alignment;
     }

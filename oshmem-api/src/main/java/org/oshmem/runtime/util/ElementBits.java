@@ -7,9 +7,12 @@ import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
 
-/** Elements of any width as the low bytes of a {@code long}. */
+/**
+ * Reads and writes elements of 1, 2, 4 or 8 bytes as the low bytes of a {@code long}, so that one method can serve all
+ * element types. Reads extend the sign.
+ */
 public final class ElementBits {
-    private static final long FILL_PIECE = 1 << 16;
+    private static final long MAX_COPY_BYTES = 1 << 16;
 
     private ElementBits() {}
 
@@ -31,7 +34,11 @@ public final class ElementBits {
         }
     }
 
-    /** Writes a few elements, then copies what is there, doubling up to a size that stays in the cache. */
+    /**
+     * Sets {@code count} elements to one value. It writes the first few, and then copies them onwards in pieces that
+     * double in size, because a bulk copy is faster than a loop. The pieces stop growing at a size that fits in the
+     * cache.
+     */
     public static void fill(MemorySegment memory, long offset, int width, long bits, long count) {
         long bytes = count * width;
         long done = Math.min(bytes, 64);
@@ -39,7 +46,7 @@ public final class ElementBits {
             write(memory, offset + at, width, bits);
         }
         while (done < bytes) {
-            long piece = Math.min(Math.min(done, FILL_PIECE), bytes - done);
+            long piece = Math.min(Math.min(done, MAX_COPY_BYTES), bytes - done);
             MemorySegment.copy(memory, offset, memory, offset + done, piece);
             done += piece;
         }

@@ -11,11 +11,15 @@ import org.jspecify.annotations.Nullable;
  */
 public class LibraryThread extends Thread {
     /**
-     * Marks the threads that a component starts. A new thread inherits its creator's context class loader, and unlike a
-     * thread-local value, that can be read from another thread. This one loads nothing itself.
+     * A context class loader that marks the threads which a component starts. A new thread inherits its creator's
+     * context class loader, and unlike a thread-local value, that can be read from another thread. This loader leaves
+     * all loading to its parent.
      */
     private static final class Marker extends ClassLoader {
-        /** The thread that is running the component. It carries the marker for now, but is still the program's. */
+        /**
+         * The thread that called into the component. It has this loader until the call returns, but it still belongs to
+         * the program.
+         */
         private final long starterId = Thread.currentThread().threadId();
 
         Marker(@Nullable ClassLoader parent) {
@@ -30,12 +34,12 @@ public class LibraryThread extends Thread {
     }
 
     /**
-     * Starts a thread that repeats {@code step} until it returns false. The thread outlives a moment in which the
-     * program has filled the Java heap.
+     * Starts a thread that repeats {@code step} until it returns false. A step that throws {@link OutOfMemoryError} is
+     * tried again, because a program may fill the Java heap for a moment and then recover.
      */
     public static Thread startPolling(String name, long periodNanos, BooleanSupplier step) {
         Thread thread = new LibraryThread(name, () -> {
-            while (goesOnAfter(step)) {
+            while (runStep(step)) {
                 LockSupport.parkNanos(periodNanos);
             }
         });
@@ -43,7 +47,7 @@ public class LibraryThread extends Thread {
         return thread;
     }
 
-    private static boolean goesOnAfter(BooleanSupplier step) {
+    private static boolean runStep(BooleanSupplier step) {
         try {
             return step.getAsBoolean();
         } catch (OutOfMemoryError _) {
@@ -63,7 +67,7 @@ public class LibraryThread extends Thread {
         }
     }
 
-    /** The same for code with no result. */
+    /** Like {@link #adoptingThreads(Supplier)}, for code with no result. */
     public static void adoptingThreads(Runnable component) {
         adoptingThreads(() -> {
             component.run();

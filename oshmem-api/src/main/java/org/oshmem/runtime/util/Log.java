@@ -2,7 +2,10 @@ package org.oshmem.runtime.util;
 
 import org.slf4j.LoggerFactory;
 
-/** SLF4J, touched only when there is something to say: starting it is slow, and without a provider it prints. */
+/**
+ * Logs through SLF4J. The logger is looked up only when there is something to log, because SLF4J is slow to start and
+ * prints a warning if it has no provider.
+ */
 public final class Log {
     private Log() {}
 

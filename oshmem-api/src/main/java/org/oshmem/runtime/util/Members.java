@@ -3,9 +3,12 @@ package org.oshmem.runtime.util;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The PEs of a team, in the team's order, and this PE's place among them. */
+/**
+ * The PEs of a team, in the team's order, and this PE's number among them. A <em>member number</em> counts from 0
+ * within the team; a <em>world PE</em> is the same PE's number in the whole job.
+ */
 public final class Members {
-    /** Null for the world. */
+    /** The world PE of each member. It is null for the world team, where the two numbers are the same. */
     private final int @Nullable [] worldPes;
 
     private final int size;
@@ -21,15 +24,15 @@ public final class Members {
         return new Members(null, size, myPe);
     }
 
-    /** The members with these numbers, in that order; null if this PE is not among them. */
+    /** Returns the team that consists of these members, in this order; or null if this PE is not among them. */
     public @Nullable Members select(int[] chosen) {
         int[] pes = new int[chosen.length];
-        int place = -1;
+        int myNewNumber = -1;
         for (int i = 0; i < chosen.length; i++) {
             pes[i] = worldPe(chosen[i]);
-            place = chosen[i] == myPe ? i : place;
+            myNewNumber = chosen[i] == myPe ? i : myNewNumber;
         }
-        return place < 0 ? null : new Members(pes, pes.length, place);
+        return myNewNumber < 0 ? null : new Members(pes, pes.length, myNewNumber);
     }
 
     /** The numbers of all members. */
@@ -65,7 +68,7 @@ public final class Members {
         return IntStream.range(0, size).map(this::worldPe).toArray();
     }
 
-    /** -1 if that PE is no member. */
+    /** Returns the member number of a world PE, or -1 if it is not in the team. */
     public int memberOf(int worldPe) {
         if (worldPes == null) {
             return worldPe;

@@ -3,7 +3,10 @@ package org.oshmem.runtime.util;
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
 
-/** Things to release, last first. One that fails does not keep the others. */
+/**
+ * A stack of actions that release resources. {@link #close} runs each once, the last one first. If an action throws an
+ * exception, that is logged and the others still run.
+ */
 public final class Resources {
     private final Deque<Runnable> releases = new ConcurrentLinkedDeque<>();
 
