@@ -1,0 +1,51 @@
+package org.oshmem.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.oshmem.JobFailedException;
+import org.oshmem.spi.Bootstrap;
+
+@Timeout(20)
+class PeThreadsTest {
+    private static void run(Consumer<Bootstrap> main) {
+        new PeThreads(3, Map.of()).run(slot -> main.accept(slot.member()));
+    }
+
+    @Test
+    void returnsOnceEveryRankHasRun() {
+        List<Integer> ran = new CopyOnWriteArrayList<>();
+        run(member -> ran.add(member.rank()));
+        assertThat(ran).containsExactlyInAnyOrder(0, 1, 2);
+    }
+
+    @Test
+    void theCauseIsWhatTheCulpritThrewAndNotWhatThatMadeOthersThrow() {
+        RuntimeException bug = new IllegalStateException("bug");
+        assertThatThrownBy(() -> run(member -> {
+                    if (member.rank() == 1) {
+                        throw bug;
+                    }
+                    member.allGather(new byte[0]);
+                }))
+                .isInstanceOf(JobFailedException.class)
+                .hasMessageContaining("PE 1 threw")
+                .cause()
+                .isSameAs(bug);
+    }
+
+    @Test
+    void aGlobalExitThrowsOnlyForAStatusOtherThanZero() {
+        run(member -> member.exit(0));
+        assertThatThrownBy(() -> run(member -> member.exit(3)))
+                .isInstanceOfSatisfying(
+                        JobFailedException.class,
+                        exit -> assertThat(exit.exitStatus()).hasValue(3));
+    }
+}

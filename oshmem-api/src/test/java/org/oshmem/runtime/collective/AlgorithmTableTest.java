@@ -1,0 +1,127 @@
+package org.oshmem.runtime.collective;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.oshmem.MemorySpace;
+import org.oshmem.ShmemException;
+import org.oshmem.runtime.TestPe;
+import org.oshmem.runtime.mca.Registry;
+import org.oshmem.runtime.mca.TestRegistry;
+import org.oshmem.runtime.memory.LongArray;
+import org.oshmem.spi.Algorithm;
+import org.oshmem.spi.Candidate;
+import org.oshmem.spi.Collective;
+import org.oshmem.spi.ScollComponent;
+
+class AlgorithmTableTest {
+    private final List<String> ran = new ArrayList<>();
+    private final Map<String, Long> scratchOffsets = new HashMap<>();
+
+    private static final ScollComponent FOR_EVERYTHING = TestRegistry.scoll(
+            "basic",
+            1,
+            Collective.in(MemorySpace.HOST).stream()
+                    .map(collective -> Candidate.of("any", collective, _ -> _ -> {}))
+                    .toList());
+
+    private Candidate recording(String name, boolean passesOn) {
+        return Candidate.of(name, Collective.ALLTOALL, context -> {
+            scratchOffsets.put(name, context.scratchOffset());
+            Algorithm next = context.next();
+            return call -> {
+                ran.add(name);
+                if (passesOn) {
+                    next.run(call);
+                }
+            };
+        });
+    }
+
+    private static void build(TestPe pe, ScollComponent... components) {
+        Registry registry = TestRegistry.of(Map.of(), List.of(components));
+        pe.world.collectively(
+                "build", () -> pe.world.buildHostTable(new AlgorithmTables(registry, List.of(), pe.transports, null)));
+    }
+
+    @Test
+    void aCallGoesToTheAlgorithmForItsSizeWhichMayPassItOn() {
+        TestPe.run(1, pe -> {
+            build(
+                    pe,
+                    FOR_EVERYTHING,
+                    TestRegistry.scoll(
+                            "fast",
+                            9,
+                            List.of(
+                                    recording("picky", true).forBytes(16, 24),
+                                    recording("small", false).forBytes(0, 16),
+                                    recording("large", false))));
+            LongArray array = pe.longs(4);
+            for (int count = 1; count <= 4; count++) {
+                pe.world.call.begin("alltoall", array, array, 1, 1, count, 0);
+                pe.world.runOnHost(Collective.ALLTOALL);
+            }
+            assertThat(ran).containsExactly("small", "picky", "small", "picky", "large", "large");
+        });
+    }
+
+    @Test
+    void scratchIsSharedOnlyWithinAComponentAndAtOneSize() {
+        TestPe.run(
+                1,
+                pe -> build(
+                        pe,
+                        FOR_EVERYTHING,
+                        TestRegistry.scoll(
+                                "one",
+                                9,
+                                List.of(
+                                        recording("own", false).withScratch(129),
+                                        recording("shared", false).withSharedScratch(8),
+                                        recording("larger", false).withSharedScratch(16),
+                                        recording("twin", false).withSharedScratch(8))),
+                        TestRegistry.scoll(
+                                "other", 8, List.of(recording("stranger", false).withSharedScratch(8)))));
+        assertThat(scratchOffsets)
+                .isEqualTo(Map.of("own", 0L, "shared", 256L, "twin", 256L, "larger", 384L, "stranger", 512L));
+    }
+
+    @Test
+    void allMembersThrowIfOneChoseDifferently() {
+        TestPe.run(3, pe -> {
+            ScollComponent extra =
+                    TestRegistry.scoll("extra", 9, pe.me == 1 ? List.of(recording("odd", false)) : List.of());
+            assertThatThrownBy(() -> build(pe, FOR_EVERYTHING, extra))
+                    .hasMessageContaining("The PEs chose different scoll algorithms");
+        });
+    }
+
+    @Test
+    void allMembersThrowIfOneCannotMakeAnAlgorithm() {
+        ScollComponent fussy =
+                TestRegistry.scoll("fussy", 9, List.of(Candidate.of("ring", Collective.ALLTOALL, context -> {
+                    if (context.group().myPe() == 1) {
+                        throw new ShmemException("no room");
+                    }
+                    return _ -> {};
+                })));
+        TestPe.run(
+                2,
+                pe -> assertThatThrownBy(() -> build(pe, FOR_EVERYTHING, fussy))
+                        .hasMessage("PE 1: scoll fussy/ring: no room"));
+    }
+
+    @Test
+    void everyHostCollectiveMustHaveAnAlgorithm() {
+        TestPe.run(
+                1,
+                pe -> assertThatThrownBy(() -> build(pe))
+                        .hasMessageContaining("No scoll component offers barrier for host arrays"));
+    }
+}

@@ -1,0 +1,73 @@
+package org.oshmem.runtime.collective;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.oshmem.JobFailedException;
+import org.oshmem.Request;
+import org.oshmem.runtime.TestPe;
+import org.oshmem.runtime.bootstrap.ThreadJob;
+import org.oshmem.runtime.health.Health;
+import org.oshmem.runtime.waiting.Backoff;
+import org.oshmem.runtime.waiting.WaitRegistry;
+
+@Timeout(20)
+class CollectiveQueueTest {
+    private final Health health = new Health(new ThreadJob(1, false).member(0));
+    private final WaitRegistry waits = new WaitRegistry();
+    private final CollectiveQueue queue = new CollectiveQueue(health, new Backoff(health, waits, true), waits);
+
+    @Test
+    void callsRunInOrderAndABlockingCallComesAfterAll() {
+        CountDownLatch start = new CountDownLatch(1);
+        List<Integer> ran = new ArrayList<>();
+        Request first = queue.submit(() -> assertThat(TestPe.await(start)).isTrue());
+        List<Integer> numbers = IntStream.range(0, 100).boxed().toList();
+        List<Request> later = numbers.stream()
+                .map(number -> queue.submit(() -> {
+                    queue.awaitEarlierCalls(); // as every call does; here it must not wait for itself
+                    ran.add(number);
+                }))
+                .toList();
+        assertThat(first.test()).isFalse();
+        assertThat(later).noneMatch(Request::test);
+        assertThat(waits.busyQueues()).isEqualTo(1);
+
+        start.countDown();
+        queue.awaitEarlierCalls();
+        assertThat(ran).isEqualTo(numbers);
+        assertThat(later).allMatch(Request::test);
+        while (waits.busyQueues() != 0) {
+            assertThat(Thread.interrupted()).as("timed out").isFalse();
+        }
+    }
+
+    @Test
+    void aDestThatIsTooShortThrowsFromTheRequestAlone() {
+        RuntimeException tooShort = new IndexOutOfBoundsException();
+        Request request = queue.submit(() -> {
+            throw tooShort;
+        });
+        queue.awaitEarlierCalls();
+        assertThatThrownBy(request::test).isSameAs(tooShort);
+        assertThatThrownBy(request::await).isSameAs(tooShort);
+        assertThat(health.failure()).isNull();
+    }
+
+    @Test
+    void anyOtherExceptionFailsTheJob() {
+        Request request = queue.submit(() -> {
+            throw new StackOverflowError("deep");
+        });
+        assertThatThrownBy(request::await)
+                .isInstanceOf(JobFailedException.class)
+                .hasMessageContaining("deep");
+        assertThat(health.failure()).isNotNull();
+    }
+}

@@ -1,0 +1,88 @@
+package org.oshmem.runtime.health;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+import org.oshmem.JobFailedException;
+import org.oshmem.runtime.bootstrap.ThreadJob;
+
+class HealthTest {
+    private final ThreadJob job = new ThreadJob(2, false);
+    private final Health first = listening(0);
+    private final Health second = listening(1);
+
+    private Health listening(int rank) {
+        Health health = new Health(job.member(rank));
+        health.listen();
+        return health;
+    }
+
+    @Test
+    void theFirstFailureWinsOnEveryPe() {
+        assertThat(second.fail(1, "early")).hasMessageContaining("early");
+        assertThat(first.fail(0, "late")).hasMessageContaining("early");
+        assertThat(first.failure()).isEqualTo(new Failure(1, "early")).isEqualTo(second.failure());
+    }
+
+    @Test
+    void aFailureCountsAsReportedOnlyOnceACallHasThrown() {
+        first.failQuietly(1, "lost");
+        assertThat(first.hasReportedFailure()).isFalse();
+        assertThatThrownBy(() -> first.check("put"))
+                .isInstanceOf(JobFailedException.class)
+                .hasMessageContaining("lost");
+        assertThat(first.hasReportedFailure()).isTrue();
+        assertThat(second.hasReportedFailure()).isFalse();
+    }
+
+    @Test
+    void anExceptionBecomesTheCauseButIsNotWrappedTwice() {
+        RuntimeException thrown = new IllegalStateException("bug");
+        JobFailedException failed = first.failBecauseOf(thrown);
+        assertThat(failed).hasCause(thrown).hasMessageContaining("PE 0 threw " + thrown);
+        assertThat(first.failBecauseOf(failed)).isSameAs(failed);
+    }
+
+    @Test
+    void actionsRunWhetherTheyAreAddedBeforeOrAfterTheFailure() {
+        List<String> ran = new ArrayList<>();
+        first.onFailure(() -> ran.add("before"));
+        assertThat(ran).isEmpty();
+        second.failQuietly(1, "lost");
+        first.failQuietly(0, "again");
+        first.onFailure(() -> ran.add("after"));
+        assertThat(ran).containsExactly("before", "after");
+    }
+
+    @Test
+    void aClosedPeSaysSoAndIgnoresALaterFailure() {
+        AtomicBoolean ran = new AtomicBoolean();
+        first.onFailure(() -> ran.set(true));
+        first.markClosed();
+        second.failQuietly(1, "lost");
+        assertThat(ran).isFalse();
+        assertThatThrownBy(() -> first.check("put"))
+                .isInstanceOf(IllegalStateException.class)
+                .hasMessage("put on PE 0: the job is closed");
+    }
+
+    @Test
+    void theFastPathReopensOnlyOnAUsablePe() {
+        first.setPeersFinished(false);
+        assertThat(first.isClear()).isFalse();
+        first.setPeersFinished(true);
+        assertThat(first.isClear()).isTrue();
+
+        second.markClosed();
+        second.setPeersFinished(true);
+        assertThat(second.isClear()).isFalse();
+
+        first.failQuietly(0, "lost");
+        first.setPeersFinished(true);
+        assertThat(first.isClear()).isFalse();
+    }
+}
