@@ -77,12 +77,12 @@ public abstract non-sealed class SymmetricArray<T> extends AbstractSpan<T> imple
      * {@link #mappingForCopy} for the first 64-bit element of two symmetric arrays. Latency matters most there, and the
      * general test would take longer than the transfer.
      */
-    public final @Nullable MemorySegment mappingForWord(Health user, AbstractSpan<?> local, int worldPe) {
+    public final @Nullable MemorySegment mappingForWord(Health caller, AbstractSpan<?> local, int worldPe) {
         boolean isValid = local instanceof SymmetricArray<?> array
                 && wordType == array.type
                 && array.hostLength != 0
-                && allocation.user == user
-                && array.allocation.user == user;
+                && allocation.owner == caller
+                && array.allocation.owner == caller;
         return isValid ? peers[worldPe] : null;
     }
 
