@@ -123,6 +123,31 @@ class SpanChecksTest {
     }
 
     @Test
+    void theOneWordPathAcceptsOnlyWhatTheGeneralOneDoes() {
+        TestPe.run(1, pe -> {
+            LongArray live = pe.longs(1);
+            LongArray freed = pe.longs(1);
+            pe.heap.free(freed);
+            List<SymmetricArray<?>> arrays = List.of(
+                    live,
+                    freed,
+                    live.slice(1, 0),
+                    pe.heap.allocate(ElementType.DOUBLE, 1),
+                    pe.heap.allocate(ElementType.INT, 2));
+            for (SymmetricArray<?> array : arrays) {
+                for (SymmetricArray<?> local : arrays) {
+                    assertThat(array.mappingForWord(pe.health, local, 0))
+                            .as("%s from %s", array, local)
+                            .isSameAs(
+                                    array.type.bytes() == Long.BYTES
+                                            ? array.mappingForCopy(pe.health, 0, local, 0, 1, 0)
+                                            : null);
+                }
+            }
+        });
+    }
+
+    @Test
     void aSliceSharesTheElementsAndTheLifeOfItsArray() {
         TestPe.run(1, pe -> {
             LongArray array = pe.longs(6);
