@@ -19,6 +19,12 @@ public final class Run {
     public static final Path COMMAND = Path.of(
             System.getProperty("oshmem.command", CHECKOUT.resolve("bin/oshmem").toString()));
 
+    /** The build asks for JVMs that start quickly, since most jobs of the tests end before the best JIT pays off. */
+    private static final List<String> PE_OPTIONS = Stream.of(System.getProperty("oshmem.jvmOptions", "").split(" "))
+            .filter(option -> !option.isEmpty())
+            .map(option -> "-J" + option)
+            .toList();
+
     private static final Duration DEADLINE = Duration.ofSeconds(110);
 
     private static final Duration BUILD_DEADLINE = Duration.ofMinutes(4);
@@ -55,6 +61,9 @@ public final class Run {
     public static ProcessBuilder command(String words, Object... more) {
         List<String> command = new ArrayList<>(List.of(COMMAND.toString()));
         command.addAll(List.of(words.split(" ")));
+        if (List.of("run", "bench", "tune").contains(command.get(1))) {
+            command.addAll(2, PE_OPTIONS);
+        }
         Stream.of(more).map(Object::toString).forEach(command::add);
         return new ProcessBuilder(command);
     }

@@ -1,5 +1,8 @@
 package org.oshmem.itests.support;
 
+import org.oshmem.runtime.Jobs;
+import java.util.stream.Collectors;
+import java.util.Map;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.locks.LockSupport;
@@ -27,21 +30,16 @@ public final class TestJob {
         return settings.replaceAll("(?:^| )([^ =]+)=", " --mca $1 ");
     }
 
-    /** {@code settings} are {@code name=value} pairs between spaces. */
+    /** {@code settings} are {@code name=value} pairs between spaces. They hold for this job alone. */
     public static void run(int nPes, String settings, Shmem.Program program) {
         if (settings.contains("ucx")) {
             Needs.ucx();
         }
-        List<String[]> pairs = Stream.of(settings.split(" "))
+        Map<String, String> parameters = Stream.of(settings.split(" "))
                 .filter(pair -> !pair.isEmpty())
                 .map(pair -> pair.split("=", 2))
-                .toList();
-        pairs.forEach(pair -> System.setProperty("oshmem.mca." + pair[0], pair[1]));
-        try {
-            Shmem.run(nPes, program);
-        } finally {
-            pairs.forEach(pair -> System.clearProperty("oshmem.mca." + pair[0]));
-        }
+                .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1], (_, later) -> later));
+        Jobs.run(nPes, parameters, program);
     }
 
     /** Now and then holds this PE up, so that the others run ahead. */
