@@ -1,6 +1,9 @@
 package org.oshmem.testkit.model;
 
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -18,6 +21,8 @@ public final class Bytes {
             ElementType.LONG,
             ElementType.FLOAT,
             ElementType.DOUBLE);
+
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private Bytes() {}
 
@@ -41,7 +46,15 @@ public final class Bytes {
     /** The same bytes for the same seed and PE, wherever they are made. */
     public static byte[] random(long seed, int pe, int bytes) {
         byte[] data = new byte[bytes];
-        new SplittableRandom(seed * 10_007 + pe).nextBytes(data);
+        SplittableRandom random = new SplittableRandom(seed * 10_007 + pe);
+        int done = 0;
+        // Several times as fast as nextBytes, which stores one byte at a time.
+        for (; done <= bytes - Long.BYTES; done += Long.BYTES) {
+            LONGS.set(data, done, random.nextLong());
+        }
+        for (long rest = random.nextLong(); done < bytes; done++, rest >>>= 8) {
+            data[done] = (byte) rest;
+        }
         return data;
     }
 

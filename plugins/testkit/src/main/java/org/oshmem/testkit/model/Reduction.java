@@ -1,9 +1,11 @@
 package org.oshmem.testkit.model;
 
-import java.nio.ByteBuffer;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongBinaryOperator;
 import org.oshmem.ElementType;
 import org.oshmem.Op;
 
@@ -12,6 +14,9 @@ public record Reduction(ElementType<?> type, Op op) {
     private static final List<Op> FLOATING = List.of(Op.SUM, Op.PROD, Op.MIN, Op.MAX, Op.AVG, Op.COMPLEX_PROD);
     private static final List<Op> INTEGRAL =
             List.of(Op.SUM, Op.PROD, Op.MIN, Op.MAX, Op.AVG, Op.MIN_UNSIGNED, Op.MAX_UNSIGNED, Op.AND, Op.OR, Op.XOR);
+    private static final VarHandle SHORTS = viewOfBytes(short[].class);
+    private static final VarHandle INTS = viewOfBytes(int[].class);
+    private static final VarHandle LONGS = viewOfBytes(long[].class);
 
     /** Every pair of a type and an operation. */
     public static List<Reduction> all() {
@@ -35,21 +40,26 @@ public record Reduction(ElementType<?> type, Op op) {
         return op != op.plain() || type == ElementType.FLOAT || type == ElementType.DOUBLE;
     }
 
-    private static ByteBuffer wrap(byte[] bytes) {
-        return ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder());
+    private static VarHandle viewOfBytes(Class<?> arrayType) {
+        return MethodHandles.byteArrayViewVarHandle(arrayType, ByteOrder.nativeOrder());
     }
 
     private long bits(byte[] bytes, int i) {
         return switch (type.bytes()) {
             case 1 -> bytes[i];
-            case 2 -> wrap(bytes).getShort(2 * i);
-            case 4 -> wrap(bytes).getInt(4 * i);
-            default -> wrap(bytes).getLong(8 * i);
+            case 2 -> (short) SHORTS.get(bytes, 2 * i);
+            case 4 -> (int) INTS.get(bytes, 4 * i);
+            default -> (long) LONGS.get(bytes, 8 * i);
         };
     }
 
     private void setBits(byte[] bytes, int i, long bits) {
-        System.arraycopy(wrap(new byte[8]).putLong(bits).array(), 0, bytes, i * type.bytes(), type.bytes());
+        switch (type.bytes()) {
+            case 1 -> bytes[i] = (byte) bits;
+            case 2 -> SHORTS.set(bytes, 2 * i, (short) bits);
+            case 4 -> INTS.set(bytes, 4 * i, (int) bits);
+            default -> LONGS.set(bytes, 8 * i, bits);
+        }
     }
 
     private double value(byte[] bytes, int i) {
@@ -62,25 +72,32 @@ public record Reduction(ElementType<?> type, Op op) {
     }
 
     private void setValue(byte[] bytes, int i, double value) {
-        double unit = Math.scalb(1.0, Math.getExponent(value) - 7); // bfloat16 keeps 8 bits
         long bits = op == op.fp16()
                 ? Float.floatToFloat16((float) value)
                 : op == op.bf16()
-                        ? Float.floatToIntBits((float) (value == 0 ? value : Math.rint(value / unit) * unit)) >> 16
+                        ? Float.floatToIntBits((float) roundToBfloat16(value)) >> 16
                         : type.bytes() == 4 ? Float.floatToIntBits((float) value) : Double.doubleToLongBits(value);
         setBits(bytes, i, bits);
     }
 
+    /** Rounds to the 8 significant bits that bfloat16 keeps. */
+    private static double roundToBfloat16(double value) {
+        double unit = Math.scalb(1.0, Math.getExponent(value) - 7);
+        return value == 0 ? value : Math.rint(value / unit) * unit;
+    }
+
     byte[] input(long seed, int pe, int count) {
         byte[] bytes = Bytes.random(seed, pe, count * type.bytes());
-        boolean multiplies = op.plain() == Op.PROD || op.plain() == Op.COMPLEX_PROD;
-        for (int i = 0; i < count; i++) {
-            long random = bits(bytes, i);
-            if (isFloating()) {
-                // Sums pass what half precision holds exactly, so that rounding on the way would show.
-                setValue(bytes, i, (random < 0 ? -1 : 1) * (1 + Math.floorMod(random, multiplies ? 3 : 2000)));
-            } else if (op == Op.AVG) {
-                setBits(bytes, i, random >> 4);
+        if (isFloating()) {
+            // Sums grow beyond what half precision holds exactly, so rounding a partial sum would change the result.
+            int largest = op.plain() == Op.PROD || op.plain() == Op.COMPLEX_PROD ? 3 : 2000;
+            for (int i = 0; i < count; i++) {
+                long random = bits(bytes, i);
+                setValue(bytes, i, (random < 0 ? -1 : 1) * (1 + Math.floorMod(random, largest)));
+            }
+        } else if (op == Op.AVG) {
+            for (int i = 0; i < count; i++) {
+                setBits(bytes, i, bits(bytes, i) >> 4);
             }
         }
         return bytes;
@@ -97,29 +114,46 @@ public record Reduction(ElementType<?> type, Op op) {
     /** Folds elements {@code first} to {@code first + count - 1} of the inputs; zeros if there is none. */
     byte[] fold(List<byte[]> inputs, int first, int count) {
         byte[] result = new byte[count * type.bytes()];
-        for (int i = 0; i < count && !inputs.isEmpty(); i++) {
-            int at = first + i;
+        byte[][] each = inputs.toArray(byte[][]::new);
+        LongBinaryOperator onBits = operatorOnBits();
+        for (int i = 0; i < count && each.length > 0; i++) {
             if (op.plain() == Op.COMPLEX_PROD) {
-                double[] z = inputs.stream()
-                        .map(in -> new double[] {value(in, at & -2), value(in, at | 1)})
-                        .reduce((a, b) -> new double[] {a[0] * b[0] - a[1] * b[1], a[0] * b[1] + a[1] * b[0]})
-                        .orElseThrow();
-                setValue(result, i, z[i % 2] + 0.0);
+                setValue(result, i, complexProduct(each, first + i, i % 2 == 0) + 0.0);
             } else if (isFloating()) {
-                double folded = inputs.stream()
-                        .mapToDouble(in -> value(in, at))
-                        .reduce(this::apply)
-                        .orElseThrow();
-                setValue(result, i, op.plain() == Op.AVG ? folded / inputs.size() : folded);
+                setValue(result, i, foldValues(each, first + i));
             } else {
-                long folded = inputs.stream()
-                        .mapToLong(in -> bits(in, at))
-                        .reduce(this::applyToBits)
-                        .orElseThrow();
-                setBits(result, i, op == Op.AVG ? folded / inputs.size() : folded);
+                setBits(result, i, foldBits(each, first + i, onBits));
             }
         }
         return result;
+    }
+
+    /** One part of the product of the complex numbers, which are pairs of elements, that hold element {@code at}. */
+    private double complexProduct(byte[][] inputs, int at, boolean wantsRealPart) {
+        double real = 1, imaginary = 0;
+        for (byte[] input : inputs) {
+            double x = value(input, at & -2), y = value(input, at | 1);
+            double nextReal = real * x - imaginary * y;
+            imaginary = real * y + imaginary * x;
+            real = nextReal;
+        }
+        return wantsRealPart ? real : imaginary;
+    }
+
+    private double foldValues(byte[][] inputs, int at) {
+        double folded = value(inputs[0], at);
+        for (int pe = 1; pe < inputs.length; pe++) {
+            folded = apply(folded, value(inputs[pe], at));
+        }
+        return op.plain() == Op.AVG ? folded / inputs.length : folded;
+    }
+
+    private long foldBits(byte[][] inputs, int at, LongBinaryOperator operator) {
+        long folded = bits(inputs[0], at);
+        for (int pe = 1; pe < inputs.length; pe++) {
+            folded = operator.applyAsLong(folded, bits(inputs[pe], at));
+        }
+        return op == Op.AVG ? folded / inputs.length : folded;
     }
 
     private double apply(double a, double b) {
@@ -128,17 +162,17 @@ public record Reduction(ElementType<?> type, Op op) {
                 : op.plain() == Op.MIN ? Math.min(a, b) : op.plain() == Op.MAX ? Math.max(a, b) : a + b;
     }
 
-    private long applyToBits(long a, long b) {
+    private LongBinaryOperator operatorOnBits() {
         return switch (op.toString()) {
-            case "PROD" -> a * b;
-            case "MIN" -> Math.min(a, b);
-            case "MAX" -> Math.max(a, b);
-            case "MIN_UNSIGNED" -> Long.compareUnsigned(a, b) < 0 ? a : b;
-            case "MAX_UNSIGNED" -> Long.compareUnsigned(a, b) > 0 ? a : b;
-            case "AND" -> a & b;
-            case "OR" -> a | b;
-            case "XOR" -> a ^ b;
-            default -> a + b;
+            case "PROD" -> (a, b) -> a * b;
+            case "MIN" -> Math::min;
+            case "MAX" -> Math::max;
+            case "MIN_UNSIGNED" -> (a, b) -> Long.compareUnsigned(a, b) < 0 ? a : b;
+            case "MAX_UNSIGNED" -> (a, b) -> Long.compareUnsigned(a, b) > 0 ? a : b;
+            case "AND" -> (a, b) -> a & b;
+            case "OR" -> (a, b) -> a | b;
+            case "XOR" -> (a, b) -> a ^ b;
+            default -> Long::sum;
         };
     }
 }
