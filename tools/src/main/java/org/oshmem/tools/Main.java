@@ -51,6 +51,11 @@ public final class Main {
     }
 
     public static void main(String[] args) {
+        System.exit(execute(args));
+    }
+
+    /** Runs a command line, and returns its exit status. */
+    static int execute(String... args) {
         CommandLine command = commandFor(args);
         command.setExpandAtFiles(false)
                 .setPosixClusteredShortOptionsAllowed(true)
@@ -69,7 +74,7 @@ public final class Main {
             System.err.println("oshmem: " + (e instanceof IOException ? e : e.getMessage()));
             return 1;
         });
-        System.exit(command.execute(args));
+        return command.execute(args);
     }
 
     static String version() {

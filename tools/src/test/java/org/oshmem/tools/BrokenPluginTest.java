@@ -1,4 +1,4 @@
-package org.oshmem.itests.command;
+package org.oshmem.tools;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,8 +7,6 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.oshmem.Shmem;
-import org.oshmem.itests.support.Run;
 
 class BrokenPluginTest {
 
@@ -36,7 +34,7 @@ class BrokenPluginTest {
                 Files.createDirectories(folder.resolve("META-INF/services")).resolve("org.oshmem.spi.ScollComponent"),
                 service);
         Path jar = folder.resolve("my plugin.jar");
-        tool("javac", "-proc:none", "-cp", Run.locationOf(Shmem.class), source.toString());
+        tool("javac", "-proc:none", "-cp", System.getProperty("java.class.path"), source.toString());
         tool(
                 "jar",
                 "cf",
@@ -47,7 +45,7 @@ class BrokenPluginTest {
                 "-C",
                 folder.toString(),
                 "META-INF/services");
-        Run.Result result = Run.oshmem("info -cp", jar);
+        Outcome result = Outcome.of("info -cp", jar);
         assertThat(result.status()).isEqualTo(1);
         assertThat(result.err())
                 .containsPattern("my( |%20)plugin.jar")
