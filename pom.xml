@@ -48,6 +48,8 @@
     <!-- Only the modules with public packages turn it off. -->
     <maven.javadoc.skip>true</maven.javadoc.skip>
     <lint.flags>-Xlint:all</lint.flags>
+    <!-- For the JVMs of the tests. Most end before the optimising compiler would pay for its own time. -->
+    <tests.jvm.options>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</tests.jvm.options>
   </properties>
 
   <dependencyManagement>
@@ -141,8 +143,9 @@
           <version>3.5.4</version>
           <configuration>
             <useModulePath>false</useModulePath>
-            <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+            <argLine>--enable-native-access=ALL-UNNAMED ${tests.jvm.options}</argLine>
             <systemPropertyVariables>
+              <oshmem.jvmOptions>${tests.jvm.options}</oshmem.jvmOptions>
               <oshmem.checkout>${maven.multiModuleProjectDirectory}</oshmem.checkout>
               <junit.jupiter.execution.timeout.default>120 s</junit.jupiter.execution.timeout.default>
               <junit.jupiter.execution.timeout.thread.mode.default>SEPARATE_THREAD</junit.jupiter.execution.timeout.thread.mode.default>
@@ -179,6 +182,8 @@
     </pluginManagement>
     <plugins>
       <plugin>
+        <!-- It is not marked as thread-safe, but the root runs it first and alone, and the modules reuse what it found.
+             .mvn/jvm.config turns off the warning that Maven would print for each module of a parallel build. -->
         <artifactId>maven-toolchains-plugin</artifactId>
         <version>3.2.0</version>
         <executions>
@@ -301,6 +306,11 @@
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
                 <arg>-J-XX:TieredStopAtLevel=1</arg>
+                <arg>-J-XX:+UseSerialGC</arg>
+                <!-- The first compiler to run saves its loaded classes, and the others start from them. -->
+                <arg>-J-XX:+AutoCreateSharedArchive</arg>
+                <arg>-J-XX:SharedArchiveFile=${maven.multiModuleProjectDirectory}/oshmem-api/target/javac.jsa</arg>
+                <arg>-J-Xlog:disable</arg>
                 <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED</arg>
                 <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.file=ALL-UNNAMED</arg>
                 <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.main=ALL-UNNAMED</arg>

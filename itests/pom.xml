@@ -20,6 +20,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.oshmem</groupId>
+      <artifactId>oshmem-examples</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>
@@ -40,8 +46,8 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
-    <!-- With more, Maven itself loads the tests, so it must run on JDK 25. -->
-    <itests.forks>1</itests.forks>
+    <!-- These take minutes, mostly in builds and in compilers of C++ and CUDA. The profile "all" runs them too. -->
+    <itests.excluded>ReleaseTest, PackagingTest, SimulatedGpuTest, DeviceCodeTest, StreamKernelsTest</itests.excluded>
   </properties>
 
   <build>
@@ -67,24 +73,39 @@
       <plugin>
         <!-- The tests run bin/oshmem, so they wait until the jars are packaged. -->
         <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <excludes>
+            <exclude>**/*$*</exclude>
+            <exclude>${itests.excluded}</exclude>
+          </excludes>
+        </configuration>
         <executions>
           <execution>
             <id>default-test</id>
             <phase>integration-test</phase>
             <configuration>
-              <excludedGroups>alone</excludedGroups>
-              <forkCount>${itests.forks}</forkCount>
+              <excludedGroups>concurrent</excludedGroups>
             </configuration>
           </execution>
           <execution>
-            <!-- These have short deadlines, or need the machine's memory or GPU to themselves. -->
-            <id>alone</id>
+            <!-- The tests that are marked @Concurrent, in a JVM of their own. -->
+            <id>concurrent</id>
             <phase>integration-test</phase>
             <goals>
               <goal>test</goal>
             </goals>
             <configuration>
-              <groups>alone</groups>
+              <groups>concurrent</groups>
+              <properties>
+                <configurationParameters>
+                  junit.jupiter.execution.parallel.enabled = true
+                  junit.jupiter.execution.parallel.mode.default = concurrent
+                  junit.jupiter.execution.parallel.config.strategy = fixed
+                  junit.jupiter.execution.parallel.config.fixed.parallelism = 4
+                  junit.jupiter.execution.parallel.config.fixed.max-pool-size = 4
+                  junit.jupiter.testclass.order.default = org.junit.jupiter.api.ClassOrderer$OrderAnnotation
+                </configurationParameters>
+              </properties>
             </configuration>
           </execution>
         </executions>
@@ -123,4 +144,14 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- .ci/run turns it on with -Pall. -->
+      <id>all</id>
+      <properties>
+        <itests.excluded>none</itests.excluded>
+      </properties>
+    </profile>
+  </profiles>
 </project>

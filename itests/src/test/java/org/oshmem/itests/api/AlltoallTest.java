@@ -14,6 +14,7 @@ import org.oshmem.SymmetricInts;
 import org.oshmem.SymmetricLongs;
 import org.oshmem.itests.fake.CountingComponent;
 import org.oshmem.itests.program.Launch;
+import org.oshmem.itests.support.Concurrent;
 import org.oshmem.itests.support.TestJob;
 import org.oshmem.testkit.model.Bytes;
 
@@ -21,6 +22,7 @@ class AlltoallTest {
 
     @ParameterizedTest
     @ValueSource(ints = {2, 5})
+    @Concurrent
     void matchesTheModelAcrossProcesses(int n) throws Exception {
         Launch.scenario("-n " + n, "alltoallModel").await().assertQuietSuccess();
     }

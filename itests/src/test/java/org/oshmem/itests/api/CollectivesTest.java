@@ -33,6 +33,7 @@ import org.oshmem.Team;
 import org.oshmem.TeamGrid;
 import org.oshmem.itests.model.CollectiveModel;
 import org.oshmem.itests.program.Launch;
+import org.oshmem.itests.support.Concurrent;
 import org.oshmem.itests.support.OnEveryRoute;
 import org.oshmem.itests.support.Run;
 import org.oshmem.itests.support.TestJob;
@@ -67,6 +68,7 @@ class CollectivesTest {
     }
 
     @Test
+    @Concurrent
     void matchTheModelAcrossProcesses() throws Exception {
         Launch.scenario("-n 5", "collectiveModel").await().assertQuietSuccess();
     }
@@ -198,6 +200,7 @@ class CollectivesTest {
     }
 
     @Test
+    @Concurrent
     void anAlgorithmIsChosenByNameOrNumberAndNothingElse() throws Exception {
         assertThat(Run.oshmem(
                                 "info --parsable --mca scoll basic --mca scoll_basic_collect_alg RING --mca scoll_basic_barrier_alg 1")

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.oshmem.OutOfSymmetricMemoryException;
 import org.oshmem.Span;
@@ -12,10 +11,10 @@ import org.oshmem.SymmetricBytes;
 import org.oshmem.SymmetricLongs;
 import org.oshmem.itests.model.HeapModel;
 import org.oshmem.itests.program.Launch;
+import org.oshmem.itests.support.Concurrent;
 import org.oshmem.itests.support.OnEveryRoute;
 import org.oshmem.itests.support.TestJob;
 
-@Tag("alone")
 class HeapTest {
 
     @OnEveryRoute
@@ -57,6 +56,7 @@ class HeapTest {
     }
 
     @Test
+    @Concurrent
     void indicesPast2GibWork() {
         TestJob.run(1, "", shmem -> {
             long last = (1L << 31) + 7;
@@ -68,6 +68,7 @@ class HeapTest {
     }
 
     @Test
+    @Concurrent
     void freedMemoryGoesBackToTheSystem() throws Exception {
         List<String> mappedBytes = Launch.scenario("-n 2", "growAndFree")
                 .await()

@@ -20,6 +20,7 @@ import org.oshmem.SignalOp;
 import org.oshmem.Span;
 import org.oshmem.SymmetricLongs;
 import org.oshmem.itests.program.Launch;
+import org.oshmem.itests.support.Concurrent;
 import org.oshmem.itests.support.Run;
 import org.oshmem.itests.support.TestJob;
 import org.oshmem.mca.McaException;
@@ -252,6 +253,7 @@ class MisuseTest {
     }
 
     @Test
+    @Concurrent
     void askingForAGpuWhereThereIsNoneSaysWhy() throws Exception {
         Run.Result result = Launch.scenario("-n 2 -x CUDA_VISIBLE_DEVICES=", "askForGpu")
                 .await()

@@ -24,8 +24,10 @@ import org.oshmem.SymmetricInts;
 import org.oshmem.SymmetricLongs;
 import org.oshmem.itests.model.CollectiveModel;
 import org.oshmem.itests.program.Launch;
+import org.oshmem.itests.program.ReportedBugPrograms;
 import org.oshmem.itests.program.RunningJob;
 import org.oshmem.itests.program.Scenarios;
+import org.oshmem.itests.support.Concurrent;
 import org.oshmem.itests.support.OnEveryRoute;
 import org.oshmem.itests.support.OnEveryTransport;
 import org.oshmem.itests.support.Run;
@@ -39,13 +41,13 @@ class ReportedBugsTest {
     }
 
     private static String failureOf(int n, String settings, Shmem.Program program) {
-        TestJob.options(settings);
         Throwable thrown = catchThrowable(() -> TestJob.run(n, settings, program));
         assertThat(thrown).isInstanceOf(JobFailedException.class);
         return thrown.getMessage();
     }
 
     @OnEveryTransport
+    @Concurrent
     void aRingOfPutsWorksWithNoWarning(String settings) throws Exception {
         assertThat(launch("-n 4", settings, "ReportedBugPrograms.ring")
                         .assertQuietSuccess()
@@ -54,6 +56,7 @@ class ReportedBugsTest {
     }
 
     @OnEveryTransport
+    @Concurrent
     void fiftyJobsEndQuietlyEvenWithHandlesLeftOpen(String settings) throws Exception {
         for (int n : new int[] {1, 4}) {
             List<String> pids = launch("-n " + n + " -Djobs=50", settings, "ReportedBugPrograms.manyJobs")
@@ -66,6 +69,7 @@ class ReportedBugsTest {
     }
 
     @OnEveryTransport
+    @Concurrent
     void globalExitKeepsTheLastLineAndGivesItsStatus(String settings) throws Exception {
         for (int status : new int[] {0, 7}) {
             assertThat(launch("-n 3 -Dstatus=" + status, settings, "globalExit"))
@@ -119,6 +123,7 @@ class ReportedBugsTest {
     }
 
     @OnEveryTransport
+    @Concurrent
     void aCapFromTheEnvironmentFailsOnlyWhatPassesIt(String settings) throws Exception {
         assertThat(launch("-n 2 -x SHMEM_SYMMETRIC_SIZE=1.5m", settings, "ReportedBugPrograms.allocateUnderACap")
                         .assertQuietSuccess()
@@ -137,6 +142,7 @@ class ReportedBugsTest {
     }
 
     @OnEveryTransport
+    @Concurrent
     void aSmallDevShmDoesNotMatter(String settings) throws Exception {
         ProcessBuilder job =
                 Launch.scenarioCommand("-n 3" + TestJob.options(settings), "ReportedBugPrograms.touchEveryPage");
@@ -191,6 +197,7 @@ class ReportedBugsTest {
     }
 
     @OnEveryRoute
+    @Concurrent
     void anAllocationThatDiffersGivesEachPesCall(String settings) {
         assertThat(failureOf(2, settings, shmem -> shmem.mallocLongs(10 + shmem.myPe())))
                 .contains("PE 0 called malloc(long, 10)", "PE 1 called malloc(long, 11)");
@@ -206,6 +213,7 @@ class ReportedBugsTest {
     }
 
     @OnEveryRoute
+    @Concurrent
     void messageSizesThatDifferAreBothGiven(String settings) {
         for (int[] sizes : new int[][] {
             {1024, 512}, {1024, 2048}, {1, 0}, {16 << 20, 512}, {16 << 20, 8 << 20}, {8 << 20, 16 << 20}
@@ -219,35 +227,29 @@ class ReportedBugsTest {
         }
     }
 
-    /** The first {@code grouping} PEs group their messages. The others send first. */
-    private static Shmem.Program swap(int grouping) {
-        return shmem -> {
-            int peer = 1 - shmem.myPe();
-            byte[] mine = Bytes.random(1, shmem.myPe(), 64 << 20), theirs = new byte[mine.length];
-            if (shmem.myPe() < grouping) {
-                shmem.world()
-                        .exchange()
-                        .recv(Span.of(theirs), peer)
-                        .send(Span.of(mine), peer)
-                        .run();
-            } else {
-                shmem.world().exchange().send(Span.of(mine), peer).run();
-                shmem.world().exchange().recv(Span.of(theirs), peer).run();
-            }
-            Bytes.expect(theirs, Bytes.random(1, peer, 64 << 20), "the swap");
-        };
+    @OnEveryTransport
+    void aLargeSwapCompletesIfEitherPeGroupsItsMessages(String settings) {
+        TestJob.run(2, settings, shmem -> {
+            ReportedBugPrograms.swap(shmem, 2);
+            ReportedBugPrograms.swap(shmem, 1);
+        });
     }
 
+    /** In a JVM of its own: JUnit's threads would keep the runtime from proving the deadlock. */
     @OnEveryTransport
-    void aLargeSwapCompletesIfEitherGroupsItAndIsElseADeadlock(String settings) {
-        TestJob.run(2, settings, swap(2));
-        TestJob.run(2, settings, swap(1));
-        assertThat(failureOf(2, settings, swap(0)))
+    @Concurrent
+    void aLargeSwapInWhichBothSendFirstIsADeadlock(String settings) throws Exception {
+        Run.Result result = launch("-n 2 --threads", settings, "ReportedBugPrograms.bothSendFirst");
+        assertThat(result.status()).isEqualTo(1);
+        assertThat(result.err())
                 .contains(
-                        "deadlock: PEs 0-1 wait for each other", "PE 0: in exchange().send(", "ReportedBugsTest.java:");
+                        "deadlock: PEs 0-1 wait for each other",
+                        "PE 0: in exchange().send(",
+                        "ReportedBugPrograms.java:");
     }
 
     @OnEveryTransport
+    @Concurrent
     void aPeKilledAmidReductionsIsNamed(String settings) throws Exception {
         RunningJob job = RunningJob.start(TestJob.options(settings), 4, "runForEver");
         job.pes().get(2).destroyForcibly();
@@ -258,6 +260,7 @@ class ReportedBugsTest {
     }
 
     @OnEveryTransport
+    @Concurrent
     void thePesGoWithTheLauncher(String settings) throws Exception {
         for (boolean forcibly : new boolean[] {false, true}) {
             RunningJob job = RunningJob.start(TestJob.options(settings), 3, "runForEver");

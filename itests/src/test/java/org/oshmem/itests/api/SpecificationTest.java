@@ -10,7 +10,9 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Queue;
 import java.util.Random;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BiConsumer;
 import java.util.function.IntConsumer;
 import java.util.function.IntSupplier;
@@ -19,7 +21,6 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.oshmem.ActiveSet;
 import org.oshmem.Cmp;
@@ -34,6 +35,7 @@ import org.oshmem.SymmetricShorts;
 import org.oshmem.Team;
 import org.oshmem.itests.model.HeapModel;
 import org.oshmem.itests.program.Launch;
+import org.oshmem.itests.support.Concurrent;
 import org.oshmem.itests.support.OnEveryRoute;
 import org.oshmem.itests.support.Run;
 import org.oshmem.itests.support.TestJob;
@@ -68,6 +70,7 @@ class SpecificationTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"-n 3", "-n 3 --threads"})
+    @Concurrent
     void aLaunchedJobCanInitAgain(String options) throws Exception {
         assertThat(Launch.scenario(options, "initAgain")
                         .await()
@@ -76,10 +79,12 @@ class SpecificationTest {
                 .containsExactly("3", "3", "3");
     }
 
+    /** {@code ReportedBugsTest} has the same for processes, on every transport. */
     @ParameterizedTest
-    @CsvSource({"-n 3,0", "-n 3,7", "-n 3 --threads,0", "-n 3 --threads,7"})
-    void globalExitEndsEveryPeWithItsStatus(String options, int status) throws Exception {
-        assertThat(Launch.scenario(options + " -Dstatus=" + status, "globalExit")
+    @ValueSource(ints = {0, 7})
+    @Concurrent
+    void globalExitEndsEveryPeWithItsStatus(int status) throws Exception {
+        assertThat(Launch.scenario("-n 3 --threads -Dstatus=" + status, "globalExit")
                         .await())
                 .isEqualTo(new Run.Result(status, "last words\n", ""));
     }
@@ -99,6 +104,7 @@ class SpecificationTest {
     }
 
     @Test
+    @Concurrent
     void theSpecificationsVariablesAreOnWhenSetToAnything() throws Exception {
         Run.Result result = Launch.scenario("-n 2 -x SHMEM_VERSION= -x SMA_INFO=0 -x SHMEM_DEBUG=no", "initAgain")
                 .await();
@@ -106,6 +112,7 @@ class SpecificationTest {
     }
 
     @Test
+    @Concurrent
     void alignAlignsTheAddressOnEveryPe() throws Exception {
         TestJob.run(3, "", HeapModel::checkAlignment);
         Launch.scenario("-n 2", "alignment").await().assertQuietSuccess();
@@ -144,57 +151,88 @@ class SpecificationTest {
         });
     }
 
+    /** Each PE aims at itself, at its neighbour, and at the PE after that, which on two hosts shares its host. */
     @OnEveryRoute
     void nonBlockingAtomicsDeliverTheOldValue(String settings) {
-        TestJob.run(1, settings, shmem -> {
-            SymmetricLongs wide = shmem.mallocLongs(1);
-            SymmetricInts narrow = shmem.mallocInts(1);
-            long[] longs = new long[8];
-            int[] ints = new int[8];
-            List<BiConsumer<Span<Long>, Span<Integer>>> steps = List.of(
-                    (l, i) -> {
-                        shmem.atomicSwapNbi(l, wide, 0, 5, 0);
-                        shmem.atomicSwapNbi(i, narrow, 0, 5, 0);
-                    },
-                    (l, i) -> {
-                        shmem.atomicCompareSwapNbi(l, wide, 0, 5, 8, 0);
-                        shmem.atomicCompareSwapNbi(i, narrow, 0, 5, 8, 0);
-                    },
-                    (l, i) -> {
-                        shmem.atomicFetchIncNbi(l, wide, 0, 0);
-                        shmem.atomicFetchIncNbi(i, narrow, 0, 0);
-                    },
-                    (l, i) -> {
-                        shmem.atomicFetchAddNbi(l, wide, 0, 5, 0);
-                        shmem.atomicFetchAddNbi(i, narrow, 0, 5, 0);
-                    },
-                    (l, i) -> {
-                        shmem.atomicFetchAndNbi(l, wide, 0, 7, 0);
-                        shmem.atomicFetchAndNbi(i, narrow, 0, 7, 0);
-                    },
-                    (l, i) -> {
-                        shmem.atomicFetchOrNbi(l, wide, 0, 3, 0);
-                        shmem.atomicFetchOrNbi(i, narrow, 0, 3, 0);
-                    },
-                    (l, i) -> {
-                        shmem.atomicFetchXorNbi(l, wide, 0, 5, 0);
-                        shmem.atomicFetchXorNbi(i, narrow, 0, 5, 0);
-                    },
-                    (l, i) -> {
-                        shmem.atomicFetchNbi(l, wide, 0, 0);
-                        shmem.atomicFetchNbi(i, narrow, 0, 0);
-                    });
-            for (int step = 0; step < 8; step++) {
-                steps.get(step)
-                        .accept(Span.of(longs).slice(step, 1), Span.of(ints).slice(step, 1));
-                shmem.quiet();
+        TestJob.run(
+                4,
+                settings,
+                shmem -> IntStream.range(0, 3)
+                        .forEach(ahead -> checkNonBlockingAtomics(shmem, (shmem.myPe() + ahead) % 4)));
+    }
+
+    private static void checkNonBlockingAtomics(Shmem shmem, int target) {
+
+        SymmetricLongs wide = shmem.mallocLongs(1);
+        SymmetricInts narrow = shmem.mallocInts(1);
+        // Every PE starts with a value of its own, so an operation on the wrong PE returns the wrong one.
+        wide.set(0, 100 + shmem.myPe());
+        narrow.set(0, 100 + shmem.myPe());
+        shmem.barrierAll();
+        long[] longs = new long[8];
+        int[] ints = new int[8];
+        List<BiConsumer<Span<Long>, Span<Integer>>> steps = List.of(
+                (l, i) -> {
+                    shmem.atomicSwapNbi(l, wide, 0, 5, target);
+                    shmem.atomicSwapNbi(i, narrow, 0, 5, target);
+                },
+                (l, i) -> {
+                    shmem.atomicCompareSwapNbi(l, wide, 0, 5, 8, target);
+                    shmem.atomicCompareSwapNbi(i, narrow, 0, 5, 8, target);
+                },
+                (l, i) -> {
+                    shmem.atomicFetchIncNbi(l, wide, 0, target);
+                    shmem.atomicFetchIncNbi(i, narrow, 0, target);
+                },
+                (l, i) -> {
+                    shmem.atomicFetchAddNbi(l, wide, 0, 5, target);
+                    shmem.atomicFetchAddNbi(i, narrow, 0, 5, target);
+                },
+                (l, i) -> {
+                    shmem.atomicFetchAndNbi(l, wide, 0, 7, target);
+                    shmem.atomicFetchAndNbi(i, narrow, 0, 7, target);
+                },
+                (l, i) -> {
+                    shmem.atomicFetchOrNbi(l, wide, 0, 3, target);
+                    shmem.atomicFetchOrNbi(i, narrow, 0, 3, target);
+                },
+                (l, i) -> {
+                    shmem.atomicFetchXorNbi(l, wide, 0, 5, target);
+                    shmem.atomicFetchXorNbi(i, narrow, 0, 5, target);
+                },
+                (l, i) -> {
+                    shmem.atomicFetchNbi(l, wide, 0, target);
+                    shmem.atomicFetchNbi(i, narrow, 0, target);
+                });
+        for (int step = 0; step < 8; step++) {
+            steps.get(step).accept(Span.of(longs).slice(step, 1), Span.of(ints).slice(step, 1));
+            shmem.quiet();
+        }
+        assertThat(longs).containsExactly(100 + target, 5, 8, 9, 14, 6, 7, 2);
+        assertThat(ints).containsExactly(100 + target, 5, 8, 9, 14, 6, 7, 2);
+        assertThatThrownBy(() -> shmem.atomicFetchIncNbi(Span.of(new long[0]), wide, 0, target))
+                .isInstanceOf(IndexOutOfBoundsException.class);
+        shmem.barrierAll();
+        assertThat(wide.get(0)).isEqualTo(2);
+        assertThat(narrow.get(0)).isEqualTo(2);
+    }
+
+    /** All PEs have many increments of one word under way at once. */
+    @OnEveryRoute
+    void nonBlockingIncrementsFromEveryPeEachFetchAnotherValue(String settings) {
+        int n = 4, each = 200;
+        Queue<Long> fetched = new ConcurrentLinkedQueue<>();
+        TestJob.run(n, settings, shmem -> {
+            SymmetricLongs counter = shmem.mallocLongs(1);
+            long[] mine = new long[each];
+            for (int i = 0; i < each; i++) {
+                shmem.atomicFetchIncNbi(Span.of(mine).slice(i, 1), counter, 0, 1);
             }
-            assertThat(longs).containsExactly(0, 5, 8, 9, 14, 6, 7, 2);
-            assertThat(ints).containsExactly(0, 5, 8, 9, 14, 6, 7, 2);
-            assertThatThrownBy(() -> shmem.atomicFetchIncNbi(Span.of(new long[0]), wide, 0, 0))
-                    .isInstanceOf(IndexOutOfBoundsException.class);
-            assertThat(wide.get(0)).isEqualTo(2);
+            shmem.quiet();
+            LongStream.of(mine).forEach(fetched::add);
         });
+        assertThat(fetched.stream().sorted().toList())
+                .isEqualTo(LongStream.range(0, (long) n * each).boxed().toList());
     }
 
     @OnEveryRoute

@@ -16,12 +16,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.oshmem.ShmemException;
 import org.oshmem.itests.program.RunningJob;
+import org.oshmem.itests.support.Concurrent;
 import org.oshmem.mca.McaException;
 import org.oshmem.mca.Param;
 import org.oshmem.runtime.mca.Registry;
 import org.oshmem.tools.pe.Wire;
 
 /** Whatever a parser of ours is given, it reads it or refuses it with an exception of its own. */
+@Concurrent
 class FuzzTest {
     private static final List<String> PIECES = List.of(
             "",

@@ -15,6 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.oshmem.itests.program.Launch;
 import org.oshmem.itests.program.Scenarios;
+import org.oshmem.itests.support.Concurrent;
 import org.oshmem.itests.support.Run;
 
 /** {@code oshmem run} starts what it is given, and passes on input and output. */
@@ -47,6 +48,7 @@ class LauncherTest {
 
     @ParameterizedTest
     @CsvSource({"-n 1,1", "-np 4,4", "-n 12 --oversubscribe,12", "-n 3 --threads,3", "-n 3 --mca scoll basic,3"})
+    @Concurrent
     void runsTheFirstExample(String options, int n) throws Exception {
         assertThat(Run.oshmem("run " + options, write("a folder/First.java", DESIGN_EXAMPLE))
                         .assertQuietSuccess()
@@ -55,6 +57,7 @@ class LauncherTest {
     }
 
     @Test
+    @Concurrent
     void runsASourceFileAsWindowsSavesIt() throws Exception {
         assertThat(Run.oshmem("run -n 1", write("First.java", "\uFEFF" + DESIGN_EXAMPLE.replace("\n", "\r\n")))
                         .assertQuietSuccess()
@@ -63,6 +66,7 @@ class LauncherTest {
     }
 
     @Test
+    @Concurrent
     void runsSourcesInPackagesAndLeavesTheProgramItsArguments() throws Exception {
         write(
                 "app/util/Text.java",
@@ -77,6 +81,7 @@ class LauncherTest {
     }
 
     @Test
+    @Concurrent
     void runsAJarAndAMainClass() throws Exception {
         String jar = folder.resolve("app.jar").toString();
         java.util.spi.ToolProvider.findFirst("jar")
@@ -90,6 +95,7 @@ class LauncherTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"-n 4 --tag-output", "-n 4 --tag-output --threads"})
+    @Concurrent
     void linesStayWhole(String options) throws Exception {
         Run.Result result = Launch.scenario(options, "chatter").await();
         assertThat(result.lines()).hasSize(800).allMatch(line -> line.matches("\\[1,(\\d)]<stdout>: \\1{200}"));
@@ -99,6 +105,7 @@ class LauncherTest {
     }
 
     @Test
+    @Concurrent
     void pe0GetsTheInputAndAllGetTheSettings() throws Exception {
         Run run = Launch.scenario("-n 2 -x GREETING=a=b -Dcolour=red -J-Xmx64m -J-Dshade=dark", "echoInput");
         try (OutputStream in = run.process.getOutputStream()) {
@@ -117,38 +124,17 @@ class LauncherTest {
                 .containsExactly("0", "0");
     }
 
-    @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            value = {
-                "run -n 2 Missing.java|1|Missing.java: there is no such file",
-                "run -n 2 no.such.Main|1|no.such.Main is not a .java file, a .jar file or a class",
-                "run -n 2 java.lang.String|1|has no method void main()",
-                "run -n 2 -cp nowhere Main|1|-cp: nowhere does not exist",
-                "run -n 0 Main|2|-n is 0; it must be from 1 to 4096",
-                "run -n many Main|2|'many' is not an int",
-                "run -n 2|2|Missing required parameter: 'PROGRAM'",
-                "run -n 2 -J|2|-J needs an option",
-                "run --thread Main|2|Unknown option: '--thread'",
-                "rnu|2|Unmatched argument",
-                "bench --mca scoll_sm_priorty 1|1|did you mean scoll_sm_priority?",
-                "bench --mca scoll sm --mca scoll basic|1|--mca scoll is given twice",
-                "bench --tune nowhere.conf|1|nowhere.conf: there is no such parameter file",
-                "bench altoall|2|did you mean alltoall?",
-                "bench --sizes 12|2|multiple of 8",
-                "bench -n 1|2|at least 2 PEs",
-                "info --param scoll basik|2|did you mean basic?"
-            })
-    void aBadCommandGetsOneClearError(String words, int status, String message) throws Exception {
-        Run.Result result = Run.oshmem(words);
-        assertThat(result.err())
-                .startsWith("oshmem: ")
-                .containsOnlyOnce(message)
-                .doesNotContain("\tat ");
-        assertThat(result.status()).isEqualTo(status);
+    /** The tools' {@code MainTest} has the other mistakes. */
+    @Test
+    @Concurrent
+    void aUsageErrorGivesStatus2() throws Exception {
+        Run.Result result = Run.oshmem("run -n 2");
+        assertThat(result.status()).isEqualTo(2);
+        assertThat(result.err()).startsWith("oshmem: Missing required parameter: 'PROGRAM'");
     }
 
     @Test
+    @Concurrent
     void aCompileErrorIsShownOnceWithItsLine() throws Exception {
         Run.Result result = Run.oshmem("run -n 4", write("Bad.java", "void main() {\n  int x = \"\";\n}"));
         assertThat(result.status()).isEqualTo(1);
@@ -156,6 +142,7 @@ class LauncherTest {
     }
 
     @Test
+    @Concurrent
     void pesThatMayNotJoinDoNotRunAlone() throws Exception {
         assertThat(Launch.scenario("-n 2 --mca bootstrap ^launcher", "chatter")
                         .await()
@@ -164,6 +151,7 @@ class LauncherTest {
     }
 
     @Test
+    @Concurrent
     void tasksOfAnotherLauncherDoNotRunAlone() throws Exception {
         ProcessBuilder alone = new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin/java").toString(),

@@ -10,10 +10,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.oshmem.itests.support.Concurrent;
 import org.oshmem.itests.support.Needs;
 import org.oshmem.itests.support.Run;
 
 /** The subcommands that run no program of the user's. */
+@Concurrent
 class ToolsTest {
     @Test
     void infoShowsComponentsAndWinners() throws Exception {
@@ -72,42 +74,8 @@ class ToolsTest {
     }
 
     @Test
-    void everyParameterIsInTheManual() throws Exception {
-        List<String> names = Run.oshmem("info --all --parsable").lines().stream()
-                .filter(line -> line.contains(":status:"))
-                .map(line -> "`" + line.split(":", 6)[4] + "`")
-                .toList();
-        assertThat(Files.readString(Run.CHECKOUT.resolve("docs/parameters.md"))).contains(names);
-    }
-
-    @Test
-    void headersWritesWhatTheSelectedComponentsGive(@TempDir Path folder) throws Exception {
-        Path include = folder.resolve("new folder/include");
-        Run.oshmem("headers", include).assertQuietSuccess();
-        assertThat(include.resolve("oshmem.cuh")).isRegularFile();
-        assertThat(include.resolve("oshmem_scoll.cuh")).content().contains("oshmem_scoll_device_1");
-        Run.oshmem("headers --mca scoll basic", include).assertQuietSuccess();
-        assertThat(include.resolve("oshmem_scoll.cuh")).content().contains("none of the selected scoll components");
-        assertThat(Run.oshmem("headers", include.resolve("oshmem.cuh")).err()).contains("is a file");
-        assertThat(Run.oshmem("headers --mca spml sm", include).err()).contains("no spml has a header for kernels");
-    }
-
-    @ParameterizedTest
-    @CsvSource({
-        "--types float --ops xor,there is no reduction float:xor",
-        "--types flaot,float",
-        "--warps 0,from 1 to 1024"
-    })
-    void benchRefusesAReductionThatIsNotThere(String options, String message) throws Exception {
-        Run.Result result = Run.oshmem("bench --device " + options + " warp_reduce");
-        assertThat(result.status()).isEqualTo(2);
-        assertThat(result.err()).contains(message);
-    }
-
-    @Test
     void benchPrintsACheckedRowForEveryCase() throws Exception {
-        List<String> lines = Run.oshmem(
-                        "bench -n 2 --csv --sizes 1k -J-XX:TieredStopAtLevel=1 -Doshmem.bench.warmUpMillis=0")
+        List<String> lines = Run.oshmem("bench -n 2 --csv --sizes 1k -Doshmem.bench.warmUpMillis=0")
                 .assertQuietSuccess()
                 .lines();
         assertThat(lines.getFirst()).isEqualTo("case,bytes,pes,ns_per_op");

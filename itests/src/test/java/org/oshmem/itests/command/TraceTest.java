@@ -17,6 +17,7 @@ import org.oshmem.itests.program.Launch;
 import org.oshmem.itests.program.RunningJob;
 import org.oshmem.itests.program.TracePrograms;
 import org.oshmem.itests.support.Browser;
+import org.oshmem.itests.support.Concurrent;
 import org.oshmem.itests.support.OnEveryRoute;
 import org.oshmem.itests.support.Run;
 import org.oshmem.itests.support.TestJob;
@@ -25,6 +26,7 @@ import org.oshmem.tools.report.ReportPage;
 import org.oshmem.tools.report.TraceFolder;
 
 /** Statistics, traces and the report. */
+@Concurrent
 class TraceTest {
     @TempDir
     Path folder;

@@ -8,19 +8,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.oshmem.SymmetricLongs;
 import org.oshmem.itests.fake.CountingComponent;
+import org.oshmem.itests.support.Concurrent;
 import org.oshmem.itests.support.Run;
 import org.oshmem.itests.support.TestJob;
 import org.oshmem.runtime.mca.Registry;
 
 /** Rules, and the commands that show, compare and write them. */
-@Tag("alone")
 class TuningTest {
     @TempDir
     Path folder;
@@ -63,26 +62,6 @@ class TuningTest {
                 .isEqualTo(2);
     }
 
-    @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            value = {
-                "altoall use=sm|did you mean alltoall?",
-                "size=8 use=sm|\"size\" is not one of space, bytes, pes, hosts, use",
-                "bytes=8|needs use=",
-                "bytes=4k-8 use=sm|ends before it starts",
-                "pes=many use=sm|is not a number or a range",
-                "space=gpu use=sm|is not one of host, device",
-                "use=sm use=basic|put a semicolon between two rules",
-                "alltoall use=sm/mailbx|did you mean sm/mailbox?"
-            })
-    void aBadRuleGivesItsLineAndCause(String rule, String cause) throws Exception {
-        Path file = Files.writeString(folder.resolve("bad.conf"), "# first\nscoll_base_rule = " + rule);
-        assertThat(Run.oshmem("info --tune", file).err())
-                .contains("bad.conf:2", cause)
-                .hasLineCount(1);
-    }
-
     @Test
     void rulesHaveALimit() {
         assertThatThrownBy(() -> Registry.load(Map.of("scoll_base_rule", "use=sm;".repeat(1025))))
@@ -90,6 +69,7 @@ class TuningTest {
     }
 
     @Test
+    @Concurrent
     void aSiteWideRuleForAnAbsentPluginOnlyWarns() throws Exception {
         Files.writeString(
                 Files.createDirectory(folder.resolve(".openmpi")).resolve("mca-params.conf"),
@@ -102,6 +82,7 @@ class TuningTest {
     }
 
     @Test
+    @Concurrent
     void pesWithDifferentRulesDoNotStart() throws Exception {
         Path program = Files.writeString(
                 folder.resolve("Odd.java"),
@@ -113,24 +94,14 @@ class TuningTest {
     }
 
     @Test
-    void infoSaysWhichRuleWins() throws Exception {
-        Path file = Files.writeString(
-                folder.resolve("r.conf"), "scoll_base_rule = reduce bytes=1m-inf hosts=2 use=basic/ring");
-        assertThat(Run.oshmem("info -n 8 --hosts 2 --tune", file)
-                        .assertQuietSuccess()
-                        .out())
-                .containsPattern("above +basic/ring \\(75\\) +by the rule in .*r.conf:1 ahead of hier/rails")
-                .contains("by rule only", "declined by sm: ");
-    }
-
-    @Test
+    @Concurrent
     void aComparisonHasARowForEachAlgorithm() throws Exception {
-        assertThat(Run.oshmem("bench --csv --compare sm/mailbox,basic --sizes 64 alltoall")
+        assertThat(Run.oshmem(
+                                "bench --csv --compare sm/mailbox,basic --sizes 64 -Doshmem.bench.warmUpMillis=0 alltoall")
                         .assertQuietSuccess()
                         .out())
                 .matches(
                         "case,bytes,pes,algorithm,ns_per_op,speedup,speedup_low,speedup_high\nalltoall,64,2,sm/mailbox,[0-9.]+,1.000,1.000,1.000\nalltoall,64,2,basic(,[0-9.]+){4}\n");
-        assertThat(Run.oshmem("bench --compare sm/mailbox,basik").err()).contains("did you mean basic?");
     }
 
     /** Messages are so dear here that their number decides: three against one. */
@@ -154,12 +125,11 @@ class TuningTest {
     }
 
     @Test
+    @Concurrent
     void anInterruptedTuneLeavesTheOldFile() throws Exception {
         Path file = Files.writeString(folder.resolve("machine.conf"), "# precious\n");
         new Run(Run.command("tune -n 2 -o", file)).awaitErrorThenKill("% alltoall");
         assertThat(file).hasContent("# precious\n");
         assertThat(folder.toFile().list()).containsExactly("machine.conf");
-        assertThat(Run.oshmem("tune -n 2 -o", folder.resolve("no/such.conf")).err())
-                .contains("its folder does not exist");
     }
 }

@@ -11,17 +11,23 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
-import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.TestFactory;
 import org.oshmem.itests.program.FaultProgram;
+import org.oshmem.itests.support.Concurrent;
 import org.oshmem.itests.support.Run;
 import org.oshmem.itests.support.TestJob;
 
 /** Seeded faults at random moments. {@code itests/stress faults} runs many more, and holds each to its time. */
-@Tag("alone")
+@Concurrent
+@Order(2) // early, so that other tests fill the time in which this one waits
 class FaultCampaignTest {
     private static final int PES = 3;
-    private static final int TIMEOUT_SECONDS = 3;
+    private static final boolean IS_TIMED = Boolean.getBoolean("oshmem.timed");
+
+    /** Beside other tests it is longer, so that a PE that is merely slow to start does not run into it. */
+    private static final int TIMEOUT_SECONDS = IS_TIMED ? 3 : 8;
+
     private static final List<String> TRANSPORTS = List.of("", TestJob.UCX, TestJob.TWO_HOSTS);
     private static final Pattern FIRST_PE = Pattern.compile("PE (\\d+)");
 
@@ -75,7 +81,7 @@ class FaultCampaignTest {
             if (words[0].equals("process")) {
                 assertThat(ProcessHandle.of(Long.parseLong(words[1]))).as(what).isEmpty();
                 assertThat(Path.of(words[2])).as(what).doesNotExist();
-            } else if (Boolean.getBoolean("oshmem.timed")) {
+            } else if (IS_TIMED) {
                 long millis = ended - Long.parseLong(words[1]) - (stops ? 1000 * TIMEOUT_SECONDS : 0);
                 IO.println("fault " + number + " " + fault.fault() + " " + fault.phase() + " ended after " + millis
                         + " ms");

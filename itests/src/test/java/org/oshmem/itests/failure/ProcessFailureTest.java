@@ -10,9 +10,11 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.oshmem.itests.program.Launch;
+import org.oshmem.itests.support.Concurrent;
 import org.oshmem.itests.support.Run;
 
 /** A job of processes that goes wrong ends within seconds, names the PE and leaves nothing. */
+@Concurrent
 class ProcessFailureTest {
     private static final Duration SOON = Duration.ofSeconds(30);
 

@@ -7,15 +7,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.oshmem.itests.program.SoakProgram;
+import org.oshmem.itests.support.Concurrent;
 import org.oshmem.itests.support.Run;
 import org.oshmem.itests.support.TestJob;
 
 /** Nothing that a PE holds grows with time. {@code itests/stress soak} runs for ten minutes, and checks memory too. */
-@Tag("alone")
+@Concurrent
 class SoakTest {
     private static final long SECONDS = Long.getLong("oshmem.soakSeconds", 3);
     private static final List<String> COLUMNS =

@@ -1,11 +1,9 @@
 package org.oshmem.itests.gpu;
 
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 import org.oshmem.itests.support.Needs;
 import org.oshmem.testkit.ScollConformance;
 
-@Tag("alone")
 class GpuConformanceTest {
     @TestFactory
     ScollConformance scollDevice() {

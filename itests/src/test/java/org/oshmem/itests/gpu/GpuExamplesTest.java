@@ -1,13 +1,11 @@
 package org.oshmem.itests.gpu;
 
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.oshmem.itests.support.Examples;
 import org.oshmem.itests.support.Needs;
 
-@Tag("alone")
 @Timeout(120)
 class GpuExamplesTest {
     @ParameterizedTest

@@ -3,7 +3,6 @@ package org.oshmem.itests.gpu;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -12,7 +11,6 @@ import org.oshmem.itests.support.Needs;
 import org.oshmem.itests.support.Run;
 
 /** NVIDIA's checker, on the library's kernels and on the header. */
-@Tag("alone")
 class GpuSanitizerTest {
     @ParameterizedTest
     @CsvSource({"memcheck,1", "memcheck,2", "synccheck,2", "racecheck,1"})

@@ -3,7 +3,6 @@ package org.oshmem.itests.gpu;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.oshmem.itests.fake.OtherCudaLibrary.call;
 
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.oshmem.SymmetricInts;
@@ -14,7 +13,6 @@ import org.oshmem.itests.support.Needs;
 import org.oshmem.itests.support.TestJob;
 
 /** The driver can give one hardware queue to streams that have none, if their threads launch at the same moment. */
-@Tag("alone")
 class GpuSimultaneousLaunchTest {
     private static final int MORE_THAN_THE_QUEUES = 40;
     private static final int ROUNDS = 200;

@@ -11,7 +11,6 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -35,7 +34,6 @@ import org.oshmem.itests.support.Needs;
 import org.oshmem.itests.support.TestJob;
 
 /** Collectives, messages and graphs on a real GPU, in both ways of waiting. */
-@Tag("alone")
 class GpuStreamTest {
     private static final String IN_STREAMS = "spml_cuda_wait=stream";
 

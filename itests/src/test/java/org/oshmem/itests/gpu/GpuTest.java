@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -22,7 +21,6 @@ import org.oshmem.itests.support.Run;
 import org.oshmem.itests.support.TestJob;
 
 /** The real thing. {@code itests/gpu-suite} runs it from a distribution. */
-@Tag("alone")
 class GpuTest extends DeviceContract {
     @BeforeEach
     void needsGpu() {

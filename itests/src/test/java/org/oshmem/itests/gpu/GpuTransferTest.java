@@ -14,7 +14,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.Timeout;
@@ -37,7 +36,6 @@ import org.oshmem.testkit.model.KernelChecks;
 
 /** Kernels whose peers are not mapped. {@link SimulatedGpuTest} runs these where there is no GPU. */
 @Timeout(300)
-@Tag("alone")
 class GpuTransferTest {
     @TempDir
     static Path folder;

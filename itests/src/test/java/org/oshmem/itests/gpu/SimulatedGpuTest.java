@@ -6,7 +6,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
-import org.junit.jupiter.api.Tag;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -17,7 +18,6 @@ import org.oshmem.itests.support.Run;
  * Runs the real transfers, their Java and their device code, on a driver that is made of host threads. That checks their
  * logic: it cannot show a missing fence, or anything of a real driver.
  */
-@Tag("alone")
 class SimulatedGpuTest {
     @Test
     @Timeout(500)
@@ -60,9 +60,17 @@ class SimulatedGpuTest {
                         folder.toString()));
         Run.Result result = new Run(tests).await(Duration.ofMinutes(8));
         assertThat(result.status()).as("%s", result).isZero();
-        assertThat(result.out()).containsPattern(" 40 tests successful").containsPattern(" 0 tests aborted");
+        assertThat(count(result, "successful")).as("%s", result).isPositive().isEqualTo(count(result, "found"));
+        assertThat(result.out()).contains(" 0 containers aborted", " 0 containers skipped");
         assertThat(result.out() + result.err())
                 .containsOnlyOnce(
                         "Kernels use the transfer proxy, because ibgda failed on PE 0: software_0: its port 1 is not active.");
+    }
+
+    /** Reads a number of tests from the summary that JUnit's console prints. */
+    private static int count(Run.Result result, String outcome) {
+        Matcher line = Pattern.compile("(\\d+) tests " + outcome).matcher(result.out());
+        assertThat(line.find()).as("%s", result).isTrue();
+        return Integer.parseInt(line.group(1));
     }
 }

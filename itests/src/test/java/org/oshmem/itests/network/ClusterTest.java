@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.util.List;
-import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -12,12 +12,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.oshmem.itests.program.Launch;
 import org.oshmem.itests.support.Cluster;
+import org.oshmem.itests.support.Concurrent;
 import org.oshmem.itests.support.Examples;
 import org.oshmem.itests.support.Needs;
 import org.oshmem.itests.support.Run;
 
 /** Jobs on two hosts under a real mpirun, with an old and a current UCX, PMIx and Open MPI. */
-@Tag("alone")
+@Concurrent
+@Order(1) // early, so that other tests fill the time in which this one waits
 class ClusterTest {
 
     @ParameterizedTest
@@ -39,7 +41,10 @@ class ClusterTest {
 
     @Test
     void benchJoinsTheJob() throws Exception {
-        assertThat(Cluster.start("system", 1, Run.command("bench --csv --sizes 8 alltoall"))
+        assertThat(Cluster.start(
+                                "system",
+                                1,
+                                Run.command("bench --csv --sizes 8 -Doshmem.bench.warmUpMillis=0 alltoall"))
                         .await()
                         .assertQuietSuccess()
                         .lines())

@@ -7,10 +7,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.oshmem.itests.support.Concurrent;
 import org.oshmem.itests.support.Needs;
 import org.oshmem.itests.support.Run;
 
 /** Checks what the bindings assume against the headers of an old and a current UCX and PMIx. */
+@Concurrent
 class NetworkHeadersTest {
     /** A field named {@code type$a$b} is the offset of {@code a.b} in that type. */
     private static void assertMatches(String constants, String header, String more, Path prefix, Path folder)

@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import org.oshmem.Shmem;
+import org.oshmem.Span;
 import org.oshmem.SymmetricInts;
 import org.oshmem.SymmetricLongs;
+import org.oshmem.testkit.model.Bytes;
 
 /** What {@code ReportedBugsTest} launches. */
 public final class ReportedBugPrograms {
@@ -35,6 +37,27 @@ public final class ReportedBugPrograms {
         shmem.mallocBytes(1 << 20);
         IO.println(catchThrowable(() -> shmem.mallocBytes(1L << 40)));
         assertThat(shmem.mallocBytes(1 << 10).length()).isEqualTo(1024);
+    }
+
+    /** Two PEs swap 64 MiB. The first {@code grouping} PEs group their send and receive; the others send first. */
+    public static void swap(Shmem shmem, int grouping) {
+        int peer = 1 - shmem.myPe();
+        byte[] mine = Bytes.random(grouping, shmem.myPe(), 64 << 20), theirs = new byte[mine.length];
+        if (shmem.myPe() < grouping) {
+            shmem.world()
+                    .exchange()
+                    .recv(Span.of(theirs), peer)
+                    .send(Span.of(mine), peer)
+                    .run();
+        } else {
+            shmem.world().exchange().send(Span.of(mine), peer).run();
+            shmem.world().exchange().recv(Span.of(theirs), peer).run();
+        }
+        Bytes.expect(theirs, Bytes.random(grouping, peer, 64 << 20), "the swap");
+    }
+
+    public static void bothSendFirst(Shmem shmem) {
+        swap(shmem, 0);
     }
 
     public static void touchEveryPage(Shmem shmem) {

@@ -18,6 +18,7 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.oshmem.itests.support.Concurrent;
 import org.oshmem.itests.support.Run;
 import org.oshmem.runtime.mca.DeviceHeaders;
 import org.oshmem.runtime.mca.Registry;
@@ -26,6 +27,7 @@ import org.oshmem.runtime.mca.Registry;
  * Everything in {@code promised.txt} must stay: the public classes and members, the parameters, the command's options,
  * and the device header's calls. To add what is new, run this with {@code -Doshmem.promise=true}.
  */
+@Concurrent
 class CompatibilityTest {
     private static final Path RECORD = Run.CHECKOUT.resolve("itests/src/test/resources/promised.txt");
     private static final Pattern DEVICE_CALL = Pattern.compile(

@@ -13,10 +13,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.oshmem.itests.support.Concurrent;
 import org.oshmem.itests.support.Manual;
 import org.oshmem.itests.support.Run;
 
 /** Runs the code and the commands of the docs. {@link ReleaseTest} has those that start from a clone. */
+@Concurrent
 class ManualTest {
     /** What the fragments take for granted. */
     private static final String PROGRAM = """
@@ -124,7 +126,8 @@ class ManualTest {
                 .filter(line -> !line.contains("["))
                 .map(line -> line.replaceAll("-n [0-9]+", "-n 2")
                         .replace("app.jar", "Main.java")
-                        .replace("8:4k", "8")
+                        .replace("8:4k", "8 -Doshmem.bench.warmUpMillis=0")
+                        .replaceFirst("^oshmem (run|bench|tune)", "$0 " + String.join(" ", Run.PE_OPTIONS))
                         .replace("-o machine.conf", "-o machine.conf --sizes 8 barrier"))
                 .collect(Collectors.joining("\n"));
         ProcessBuilder shell = new ProcessBuilder("sh", "-ec", script).directory(folder.toFile());

@@ -4,38 +4,36 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.oshmem.itests.support.Concurrent;
 import org.oshmem.itests.support.Examples;
 import org.oshmem.itests.support.Run;
 
+/** The NAS FT example gives the checksums that the benchmark's authors published. */
 class NasFtTest {
-
-    static Stream<String> jobs() {
-        return Stream.of(1, 2, 4, 8)
-                .flatMap(n -> Stream.of(
-                                "", " --threads", n % 4 == 0 ? " --mca scoll basic" : " --threads --mca scoll basic")
-                        .map(options -> "-n " + n + options));
+    @ParameterizedTest
+    @ValueSource(strings = {"-n 1", "-n 2", "-n 3", "-n 4", "-n 8", "-n 4 --mca scoll basic", "-n 8 --mca scoll basic"})
+    @Concurrent
+    void processesGiveThePublishedChecksums(String options) throws Exception {
+        String compiled = Run.locationOf(Class.forName("NasFt"));
+        Examples.assertClassS(Run.oshmem("run " + options + " -cp", compiled, "NasFt", "S"));
     }
 
     @ParameterizedTest
-    @MethodSource("jobs")
-    @ValueSource(strings = {"-n 3", "-n 23 --threads"})
-    void givesThePublishedChecksums(String options) throws Exception {
-        Examples.assertClassS(Run.oshmem("run " + options, Examples.NAS_FT, "S"));
+    @CsvSource({"1,''", "2,''", "4,''", "8,''", "23,''", "1,scoll=basic", "2,scoll=basic"})
+    void threadsGiveThePublishedChecksums(int n, String settings) throws Exception {
+        Examples.assertClassS(Examples.runHere(n, settings, "NasFt", "S"));
     }
 
     @Test
     void aGridThatIsNoCubeGivesTheSameOnAnyNumberOfPes() throws Exception {
-        List<String> alone = Run.oshmem("run -n 1", Examples.NAS_FT, "W")
-                .assertQuietSuccess()
-                .lines();
-        List<String> shared = Run.oshmem("run -n 5 --threads", Examples.NAS_FT, "W")
-                .assertQuietSuccess()
-                .lines();
+        List<String> alone =
+                Examples.runHere(1, "", "NasFt", "W").assertQuietSuccess().lines();
+        List<String> shared =
+                Examples.runHere(5, "", "NasFt", "W").assertQuietSuccess().lines();
         assertThat(alone).hasSize(6);
         for (int i = 0; i < 6 * 3; i++) {
             assertThat(Double.parseDouble(shared.get(i / 3).split(" ", 3)[i % 3]))
@@ -44,11 +42,7 @@ class NasFtTest {
     }
 
     @Test
-    void givesThemThroughDeviceArrays() throws Exception {
-        Examples.assertClassS(Run.oshmem(
-                "run -n 4 --threads --mca spml_emulated_priority 1 --mca spml ^cuda -cp",
-                Run.testClasses(),
-                Examples.NAS_FT,
-                "--device"));
+    void deviceArraysGiveThePublishedChecksums() throws Exception {
+        Examples.assertClassS(Examples.runHere(4, "spml_emulated_priority=1 spml=^cuda", "NasFt", "--device"));
     }
 }

@@ -1,5 +1,7 @@
 package org.oshmem.itests.release;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -7,25 +9,33 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.oshmem.itests.support.Concurrent;
 import org.oshmem.itests.support.Examples;
 import org.oshmem.itests.support.Run;
 
+@Concurrent
 class PackagingTest {
+
+    private static final long MAX_BYTES = 40_000_000;
 
     @TempDir
     Path folder;
 
     @Test
     @Timeout(400)
-    void theDistributionRunsWithoutJava() throws Exception {
+    void theDistributionIsSmallAndRunsWithoutJava() throws Exception {
         ProcessBuilder make = new ProcessBuilder(
                 Run.CHECKOUT.resolve("tools/make-distribution").toString());
-        make.environment().put("XZ_OPT", "-0");
+        make.environment().remove("XZ_OPT");
         Path archive = Path.of(new Run(make)
                 .await(Duration.ofMinutes(5))
                 .assertQuietSuccess()
                 .out()
                 .strip());
+        assertThat(Files.size(archive))
+                .as("the bytes of the packed distribution")
+                .isLessThan(MAX_BYTES);
+
         Path home = Files.createDirectory(folder.resolve("with space"));
         Run.of("tar", "-C", home.toString(), "--strip-components=1", "-xf", archive.toString())
                 .await()

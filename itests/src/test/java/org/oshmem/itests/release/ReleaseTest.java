@@ -7,19 +7,25 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.StreamSupport;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.oshmem.itests.support.Concurrent;
 import org.oshmem.itests.support.Examples;
 import org.oshmem.itests.support.Manual;
 import org.oshmem.itests.support.Needs;
 import org.oshmem.itests.support.Run;
+import org.oshmem.testkit.SpmlConformance;
 
 /** What a user who starts from a clone gets, and projects of theirs that depend on it. */
 @Timeout(600)
+@Concurrent
+@Order(0) // early, so that other tests fill the time in which this one waits
 class ReleaseTest {
     private static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin/java").toString();
@@ -147,10 +153,13 @@ class ReleaseTest {
         assertThat(plugin.resolve("trace/report.html")).content().contains("bruck/bruck");
         assertThat(plugin.resolve("target/surefire-reports/com.example.BruckTest.txt"))
                 .content()
-                .contains("Tests run: 1, Failures: 0, Errors: 0, Skipped: 0");
+                .containsPattern("Tests run: [1-9]\\d*, Failures: 0, Errors: 0, Skipped: 0");
+        // The guide's MoreTest has the suite of a transport, and one test of a device algorithm that needs a GPU.
+        long transportTests = StreamSupport.stream(SpmlConformance.of("copy").spliterator(), false)
+                .count();
         assertThat(plugin.resolve("target/surefire-reports/com.example.MoreTest.txt"))
                 .content()
-                .contains("Tests run: 15, Failures: 0, Errors: 0");
+                .containsPattern("Tests run: " + (transportTests + 1) + ", Failures: 0, Errors: 0, Skipped: [01],");
         assertThat(Files.readAllLines(plugin.resolve("src/main/java/com/example/Bruck.java")))
                 .hasSizeLessThan(100);
 

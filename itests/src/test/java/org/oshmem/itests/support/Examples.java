@@ -1,7 +1,11 @@
 package org.oshmem.itests.support;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.lang.reflect.Method;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -17,6 +21,22 @@ public final class Examples {
     };
 
     private Examples() {}
+
+    /** Runs an example with threads of this JVM as its PEs. It takes over standard output, so it must run alone. */
+    public static Run.Result runHere(int n, String settings, String name, String... arguments) throws Exception {
+        Method main = Class.forName(name).getMethod("main", String[].class);
+        ByteArrayOutputStream out = new ByteArrayOutputStream(), err = new ByteArrayOutputStream();
+        PrintStream realOut = System.out, realErr = System.err;
+        System.setOut(new PrintStream(out, true, UTF_8));
+        System.setErr(new PrintStream(err, true, UTF_8));
+        try {
+            TestJob.run(n, settings, _ -> main.invoke(null, (Object) arguments));
+        } finally {
+            System.setOut(realOut);
+            System.setErr(realErr);
+        }
+        return new Run.Result(0, out.toString(UTF_8), err.toString(UTF_8));
+    }
 
     public static void assertClassS(Run.Result result) {
         List<String> lines = result.assertQuietSuccess().lines();

@@ -19,8 +19,9 @@ public final class Run {
     public static final Path COMMAND = Path.of(
             System.getProperty("oshmem.command", CHECKOUT.resolve("bin/oshmem").toString()));
 
-    /** The build asks for JVMs that start quickly, since most jobs of the tests end before the best JIT pays off. */
-    private static final List<String> PE_OPTIONS = Stream.of(System.getProperty("oshmem.jvmOptions", "").split(" "))
+    /** The options of the command that pass the build's {@code tests.jvm.options} on to the JVMs of the PEs. */
+    public static final List<String> PE_OPTIONS = Stream.of(
+                    System.getProperty("oshmem.jvmOptions", "").split(" "))
             .filter(option -> !option.isEmpty())
             .map(option -> "-J" + option)
             .toList();

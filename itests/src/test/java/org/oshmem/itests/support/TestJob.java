@@ -1,13 +1,12 @@
 package org.oshmem.itests.support;
 
-import org.oshmem.runtime.Jobs;
-import java.util.stream.Collectors;
 import java.util.Map;
-import java.util.List;
 import java.util.Random;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.oshmem.Shmem;
+import org.oshmem.runtime.Jobs;
 
 /** Runs PEs as threads with some parameters set. */
 public final class TestJob {
