@@ -199,7 +199,7 @@
         </executions>
       </plugin>
       <plugin>
-        <!-- This and the next run in verify, so that the builds of bin/oshmem pass them by. -->
+        <!-- It runs in verify, so that the builds of bin/oshmem pass it by. -->
         <artifactId>maven-source-plugin</artifactId>
         <version>3.3.1</version>
         <executions>
@@ -212,11 +212,12 @@
         </executions>
       </plugin>
       <plugin>
+        <!-- Only a build that publishes needs the Javadoc. ReleaseTest makes one. -->
         <artifactId>maven-javadoc-plugin</artifactId>
         <version>3.12.0</version>
         <executions>
           <execution>
-            <phase>verify</phase>
+            <phase>install</phase>
             <goals>
               <goal>jar</goal>
             </goals>
@@ -236,6 +237,22 @@
               <detectOfflineLinks>false</detectOfflineLinks>
               <quiet>true</quiet>
             </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <!-- The default execution would come first in its phase, before the Javadoc exists. -->
+        <artifactId>maven-install-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-install</id>
+            <phase>none</phase>
+          </execution>
+          <execution>
+            <id>install-with-javadoc</id>
+            <goals>
+              <goal>install</goal>
+            </goals>
           </execution>
         </executions>
       </plugin>

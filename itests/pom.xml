@@ -46,8 +46,9 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
-    <!-- These take minutes, mostly in builds and in compilers of C++ and CUDA. The profile "all" runs them too. -->
-    <itests.excluded>ReleaseTest, PackagingTest, SimulatedGpuTest, DeviceCodeTest, StreamKernelsTest</itests.excluded>
+    <!-- These take minutes together: builds, compilers of C++ and CUDA, and mpirun. The profile "all" runs them too. -->
+    <itests.excluded>ReleaseTest, PackagingTest, ManualCommandsTest, SimulatedGpuTest, DeviceCodeTest, StreamKernelsTest, ClusterTest</itests.excluded>
+    <itests.allTransports>false</itests.allTransports>
   </properties>
 
   <build>
@@ -78,6 +79,9 @@
             <exclude>**/*$*</exclude>
             <exclude>${itests.excluded}</exclude>
           </excludes>
+          <systemPropertyVariables>
+            <oshmem.allTransports>${itests.allTransports}</oshmem.allTransports>
+          </systemPropertyVariables>
         </configuration>
         <executions>
           <execution>
@@ -151,6 +155,7 @@
       <id>all</id>
       <properties>
         <itests.excluded>none</itests.excluded>
+        <itests.allTransports>true</itests.allTransports>
       </properties>
     </profile>
   </profiles>

@@ -30,6 +30,7 @@ import org.oshmem.itests.program.Scenarios;
 import org.oshmem.itests.support.Concurrent;
 import org.oshmem.itests.support.OnEveryRoute;
 import org.oshmem.itests.support.OnEveryTransport;
+import org.oshmem.itests.support.OnLaunchedTransports;
 import org.oshmem.itests.support.Run;
 import org.oshmem.itests.support.TestJob;
 import org.oshmem.testkit.model.Bytes;
@@ -46,7 +47,7 @@ class ReportedBugsTest {
         return thrown.getMessage();
     }
 
-    @OnEveryTransport
+    @OnLaunchedTransports
     @Concurrent
     void aRingOfPutsWorksWithNoWarning(String settings) throws Exception {
         assertThat(launch("-n 4", settings, "ReportedBugPrograms.ring")
@@ -55,7 +56,7 @@ class ReportedBugsTest {
                 .containsExactlyInAnyOrder("0<3", "1<0", "2<1", "3<2");
     }
 
-    @OnEveryTransport
+    @OnLaunchedTransports
     @Concurrent
     void fiftyJobsEndQuietlyEvenWithHandlesLeftOpen(String settings) throws Exception {
         for (int n : new int[] {1, 4}) {
@@ -68,7 +69,7 @@ class ReportedBugsTest {
         }
     }
 
-    @OnEveryTransport
+    @OnLaunchedTransports
     @Concurrent
     void globalExitKeepsTheLastLineAndGivesItsStatus(String settings) throws Exception {
         for (int status : new int[] {0, 7}) {
@@ -122,7 +123,7 @@ class ReportedBugsTest {
         });
     }
 
-    @OnEveryTransport
+    @OnLaunchedTransports
     @Concurrent
     void aCapFromTheEnvironmentFailsOnlyWhatPassesIt(String settings) throws Exception {
         assertThat(launch("-n 2 -x SHMEM_SYMMETRIC_SIZE=1.5m", settings, "ReportedBugPrograms.allocateUnderACap")
@@ -141,7 +142,7 @@ class ReportedBugsTest {
                 .hasLineCount(1);
     }
 
-    @OnEveryTransport
+    @OnLaunchedTransports
     @Concurrent
     void aSmallDevShmDoesNotMatter(String settings) throws Exception {
         ProcessBuilder job =
@@ -160,7 +161,7 @@ class ReportedBugsTest {
         assertThat(new Run(job).await().assertQuietSuccess().lines()).containsExactlyInAnyOrder("1", "2", "3");
     }
 
-    @OnEveryTransport
+    @OnLaunchedTransports
     void teamsHaveNoLimitAndLeakNothing(String settings) throws Exception {
         assertThat(launch("-n 2", settings, "manyTeams").assertQuietSuccess().lines())
                 .containsExactly("0", "0");
@@ -236,7 +237,7 @@ class ReportedBugsTest {
     }
 
     /** In a JVM of its own: JUnit's threads would keep the runtime from proving the deadlock. */
-    @OnEveryTransport
+    @OnLaunchedTransports
     @Concurrent
     void aLargeSwapInWhichBothSendFirstIsADeadlock(String settings) throws Exception {
         Run.Result result = launch("-n 2 --threads", settings, "ReportedBugPrograms.bothSendFirst");
@@ -248,7 +249,7 @@ class ReportedBugsTest {
                         "ReportedBugPrograms.java:");
     }
 
-    @OnEveryTransport
+    @OnLaunchedTransports
     @Concurrent
     void aPeKilledAmidReductionsIsNamed(String settings) throws Exception {
         RunningJob job = RunningJob.start(TestJob.options(settings), 4, "runForEver");
@@ -259,7 +260,7 @@ class ReportedBugsTest {
         job.assertNothingIsLeft();
     }
 
-    @OnEveryTransport
+    @OnLaunchedTransports
     @Concurrent
     void thePesGoWithTheLauncher(String settings) throws Exception {
         for (boolean forcibly : new boolean[] {false, true}) {

@@ -14,7 +14,6 @@ import org.oshmem.itests.program.Launch;
 import org.oshmem.itests.support.Cluster;
 import org.oshmem.itests.support.Concurrent;
 import org.oshmem.itests.support.Examples;
-import org.oshmem.itests.support.Needs;
 import org.oshmem.itests.support.Run;
 
 /** Jobs on two hosts under a real mpirun, with an old and a current UCX, PMIx and Open MPI. */
@@ -110,20 +109,5 @@ class ClusterTest {
                 .await();
         assertThat(result.status()).isNotZero();
         assertThat(result.err()).contains("no bootstrap can join these tasks", "install Debian's libpmix2");
-    }
-
-    @Test
-    void theJvmKeepsItsSignalsAndOneHostOpensNoPort() throws Exception {
-        Needs.ucx();
-        assertThat(Launch.scenario("-n 2", "describeProcess")
-                        .await()
-                        .assertQuietSuccess()
-                        .lines())
-                .containsOnly("libjvm.so listens false");
-        assertThat(Launch.scenario("-n 2 --mca spml ucx", "describeProcess")
-                        .await()
-                        .assertQuietSuccess()
-                        .lines())
-                .containsOnly("libjvm.so listens true");
     }
 }

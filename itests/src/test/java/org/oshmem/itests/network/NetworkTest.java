@@ -23,12 +23,14 @@ import org.oshmem.itests.model.AlltoallModel;
 import org.oshmem.itests.model.CollectiveModel;
 import org.oshmem.itests.model.HeapModel;
 import org.oshmem.itests.model.TransferModel;
+import org.oshmem.itests.program.Launch;
 import org.oshmem.itests.program.Scenarios;
+import org.oshmem.itests.support.Concurrent;
 import org.oshmem.itests.support.Needs;
 import org.oshmem.itests.support.Run;
 import org.oshmem.itests.support.TestJob;
 
-/** UCX and the two-level collectives, with PEs as threads. */
+/** UCX and the two-level collectives, mostly with PEs as threads. */
 class NetworkTest {
     static Stream<Arguments> jobs() {
         String smallSteps = " scoll_hier_buffer_size=4k";
@@ -128,5 +130,21 @@ class NetworkTest {
                 .assertQuietSuccess();
         assertThatThrownBy(() -> TestJob.run(2, TestJob.UCX + " spml_ucx_library=" + library, _ -> {}))
                 .hasMessageContaining("needs UCX 1.13 or later, but " + library + " is 1.9");
+    }
+
+    @Test
+    @Concurrent
+    void theJvmKeepsItsSignalsAndOneHostOpensNoPort() throws Exception {
+        Needs.ucx();
+        assertThat(Launch.scenario("-n 2", "describeProcess")
+                        .await()
+                        .assertQuietSuccess()
+                        .lines())
+                .containsOnly("libjvm.so listens false");
+        assertThat(Launch.scenario("-n 2 --mca spml ucx", "describeProcess")
+                        .await()
+                        .assertQuietSuccess()
+                        .lines())
+                .containsOnly("libjvm.so listens true");
     }
 }

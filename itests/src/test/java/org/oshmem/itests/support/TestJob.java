@@ -1,5 +1,6 @@
 package org.oshmem.itests.support;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.locks.LockSupport;
@@ -20,6 +21,11 @@ public final class TestJob {
     public static final String TWO_HOSTS = "spml=twohosts,ucx spml_twohosts_priority=80 spml_ucx_writes=nic";
 
     private TestJob() {}
+
+    /** The settings that an {@link OnLaunchedTransports} test is given. */
+    public static List<String> launchedTransports() {
+        return Boolean.getBoolean("oshmem.allTransports") ? List.of("", UCX, TWO_HOSTS) : List.of("");
+    }
 
     /** The same settings as options of the command, each after a space. */
     public static String options(String settings) {
