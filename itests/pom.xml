@@ -49,6 +49,8 @@
     <!-- These take minutes together: builds, compilers of C++ and CUDA, and mpirun. The profile "all" runs them too. -->
     <itests.excluded>ReleaseTest, PackagingTest, ManualCommandsTest, SimulatedGpuTest, DeviceCodeTest, StreamKernelsTest, ClusterTest</itests.excluded>
     <itests.allTransports>false</itests.allTransports>
+    <!-- These mostly wait for short timeouts. They can share the machine with each other, but not with busy tests. -->
+    <itests.waiting>StallTest, DeadlockTest, ThreadFailureTest</itests.waiting>
   </properties>
 
   <build>
@@ -82,6 +84,16 @@
           <systemPropertyVariables>
             <oshmem.allTransports>${itests.allTransports}</oshmem.allTransports>
           </systemPropertyVariables>
+          <!-- For the executions that enable parallel tests. -->
+          <properties>
+            <configurationParameters>
+              junit.jupiter.execution.parallel.mode.default = concurrent
+              junit.jupiter.execution.parallel.config.strategy = fixed
+              junit.jupiter.execution.parallel.config.fixed.parallelism = 4
+              junit.jupiter.execution.parallel.config.fixed.max-pool-size = 4
+              junit.jupiter.testclass.order.default = org.junit.jupiter.api.ClassOrderer$OrderAnnotation
+            </configurationParameters>
+          </properties>
         </configuration>
         <executions>
           <execution>
@@ -89,6 +101,9 @@
             <phase>integration-test</phase>
             <configuration>
               <excludedGroups>concurrent</excludedGroups>
+              <excludes combine.children="append">
+                <exclude>${itests.waiting}</exclude>
+              </excludes>
             </configuration>
           </execution>
           <execution>
@@ -100,16 +115,9 @@
             </goals>
             <configuration>
               <groups>concurrent</groups>
-              <properties>
-                <configurationParameters>
-                  junit.jupiter.execution.parallel.enabled = true
-                  junit.jupiter.execution.parallel.mode.default = concurrent
-                  junit.jupiter.execution.parallel.config.strategy = fixed
-                  junit.jupiter.execution.parallel.config.fixed.parallelism = 4
-                  junit.jupiter.execution.parallel.config.fixed.max-pool-size = 4
-                  junit.jupiter.testclass.order.default = org.junit.jupiter.api.ClassOrderer$OrderAnnotation
-                </configurationParameters>
-              </properties>
+              <systemPropertyVariables>
+                <junit.jupiter.execution.parallel.enabled>true</junit.jupiter.execution.parallel.enabled>
+              </systemPropertyVariables>
             </configuration>
           </execution>
         </executions>
@@ -157,6 +165,39 @@
         <itests.excluded>none</itests.excluded>
         <itests.allTransports>true</itests.allTransports>
       </properties>
+    </profile>
+    <profile>
+      <!-- Off with -Dtest, which replaces the includes and so would run the chosen tests here a second time. -->
+      <id>waiting-tests</id>
+      <activation>
+        <property>
+          <name>!test</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>waiting</id>
+                <phase>integration-test</phase>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>${itests.waiting}</include>
+                  </includes>
+                  <systemPropertyVariables>
+                    <junit.jupiter.execution.parallel.enabled>true</junit.jupiter.execution.parallel.enabled>
+                  </systemPropertyVariables>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>
