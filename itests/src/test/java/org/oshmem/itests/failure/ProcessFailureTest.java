@@ -31,7 +31,9 @@ class ProcessFailureTest {
         assertThat(result.err())
                 .containsOnlyOnce("Exception in PE")
                 .contains("Exception in PE 1: java.lang.ArithmeticException: boom");
-        assertThat(result.err().lines().toList().getLast()).startsWith("oshmem: PE 1 ");
+        // The launcher's verdict comes last. It may end with an indented report of where each PE is.
+        assertThat(result.err().lines().filter(line -> !line.startsWith("  ")).toList().getLast())
+                .startsWith("oshmem: PE 1 ");
     }
 
     @ParameterizedTest
