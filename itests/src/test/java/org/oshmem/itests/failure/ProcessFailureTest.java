@@ -32,7 +32,11 @@ class ProcessFailureTest {
                 .containsOnlyOnce("Exception in PE")
                 .contains("Exception in PE 1: java.lang.ArithmeticException: boom");
         // The launcher's verdict comes last. It may end with an indented report of where each PE is.
-        assertThat(result.err().lines().filter(line -> !line.startsWith("  ")).toList().getLast())
+        assertThat(result.err()
+                        .lines()
+                        .filter(line -> !line.startsWith("  "))
+                        .toList()
+                        .getLast())
                 .startsWith("oshmem: PE 1 ");
     }
 

@@ -8,7 +8,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,7 +27,6 @@ import org.oshmem.itests.support.Run;
 import org.oshmem.itests.support.TestJob;
 
 /** A job that stands still says where each PE is, and who holds it up. */
-@Tag("alone")
 class StallTest {
     private static void assertNamesTheSlowPe(String report) {
         assertThat(report)

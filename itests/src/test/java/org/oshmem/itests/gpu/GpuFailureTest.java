@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -33,7 +32,6 @@ import org.oshmem.itests.support.TestJob;
 import org.oshmem.testkit.model.KernelChecks;
 
 /** Whatever goes wrong ends the job with its cause, releases every kernel and stream, and leaves the GPU usable. */
-@Tag("alone")
 class GpuFailureTest {
     @BeforeEach
     void needsGpu() {

@@ -13,23 +13,25 @@ import java.util.List;
  * @param hasLeft the same for its GPU's work too
  */
 record Answer(boolean hasHostLeft, boolean hasLeft, CallStatus calls, PeActivity activity, Blockage blockage) {
-    static final int MAX_BYTES = 1000;
+    static final int MAX_BYTES = 512;
 
     private static final int MAX_TEXT_BYTES = 280;
+    private static final int MAX_DOUBT_BYTES = 100;
 
     void write(ByteBuffer out) {
         out.put((byte) (hasHostLeft ? 1 : 0)).put((byte) (hasLeft ? 1 : 0));
         out.putLong(calls.latest()).putLong(calls.latestStamp()).putLong(calls.askedStamp());
         out.put((byte) (calls.isClosing() ? 1 : 0));
-        writeText(out, calls.text());
-        writeText(out, activity.doing());
+        // A check of calls needs the first text and a report the second, so there is room for only one.
+        writeText(out, activity.doing().isEmpty() ? calls.text() : "", MAX_TEXT_BYTES);
+        writeText(out, activity.doing(), MAX_TEXT_BYTES);
         out.put((byte) (activity.isWaiting() ? 1 : 0)).putInt(activity.awaited());
         out.put((byte) (activity.isInCollective() ? 1 : 0));
         out.putLong(blockage.id()).put((byte) blockage.pes().size());
         blockage.pes().forEach(out::putInt);
         out.put((byte) (blockage.isOnWord() ? 1 : 0)).put((byte) (blockage.isOnGpu() ? 1 : 0));
         out.putLong(blockage.callId());
-        writeText(out, blockage.doubt());
+        writeText(out, blockage.doubt(), MAX_DOUBT_BYTES);
     }
 
     static Answer read(ByteBuffer in) {
@@ -51,13 +53,13 @@ record Answer(boolean hasHostLeft, boolean hasLeft, CallStatus calls, PeActivity
     }
 
     /** File and thread names are the user's text, and must not break a report's lines. */
-    private static void writeText(ByteBuffer out, String text) {
+    private static void writeText(ByteBuffer out, String text, int maxBytes) {
         char[] chars = text.toCharArray();
         for (int i = 0; i < chars.length; i++) {
             chars[i] = Character.isISOControl(chars[i]) ? '?' : chars[i];
         }
         byte[] bytes = new String(chars).getBytes(UTF_8);
-        int length = Math.min(bytes.length, MAX_TEXT_BYTES);
+        int length = Math.min(bytes.length, maxBytes);
         out.putShort((short) length).put(bytes, 0, length);
     }
 

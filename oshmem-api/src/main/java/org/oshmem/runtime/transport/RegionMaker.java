@@ -9,6 +9,7 @@ import org.oshmem.MemorySpace;
 import org.oshmem.OutOfSymmetricMemoryException;
 import org.oshmem.ShmemException;
 import org.oshmem.runtime.bootstrap.SetupGather;
+import org.oshmem.runtime.util.LibraryThread;
 import org.oshmem.spi.Transport;
 
 /**
@@ -38,8 +39,11 @@ record RegionMaker(SpaceTransports spaceTransports, SetupGather gather, int[] ho
             String problem = null;
             try {
                 if (holders.length > 0) {
-                    region = spaceTransports.newRegion(key, bytes, alignment);
-                    handles = RegionHandles.export(region, spaceTransports.transports());
+                    SymmetricRegion own =
+                            LibraryThread.adoptingThreads(() -> spaceTransports.newRegion(key, bytes, alignment));
+                    region = own;
+                    handles = LibraryThread.adoptingThreads(
+                            () -> RegionHandles.export(own, spaceTransports.transports()));
                 }
             } catch (ShmemException e) {
                 problem = e.getMessage();
@@ -80,9 +84,7 @@ record RegionMaker(SpaceTransports spaceTransports, SetupGather gather, int[] ho
         String problem = null;
         boolean mapsAll = true;
         try {
-            for (int holder = 0; region != null && holder < holders.length; holder++) {
-                mapsAll &= attach(region, gather.members().worldPe(holders[holder]), gathered.get(holders[holder]));
-            }
+            mapsAll = region == null || LibraryThread.adoptingThreads(() -> attachAll(region, gathered));
         } catch (ShmemException e) {
             problem = e.getMessage();
         }
@@ -98,6 +100,15 @@ record RegionMaker(SpaceTransports spaceTransports, SetupGather gather, int[] ho
                 region.allowDirectAtomics();
             }
         }
+    }
+
+    /** Returns whether every holder's part is mapped. */
+    private boolean attachAll(SymmetricRegion region, Map<Integer, byte[]> gathered) {
+        boolean mapsAll = true;
+        for (int holder : holders) {
+            mapsAll &= attach(region, gather.members().worldPe(holder), gathered.get(holder));
+        }
+        return mapsAll;
     }
 
     /** Attaches one PE's part, and returns whether it is mapped. {@code exported} is null if it was not fetched. */

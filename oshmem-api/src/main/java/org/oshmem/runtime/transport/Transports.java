@@ -127,8 +127,8 @@ public final class Transports implements Job {
     }
 
     /**
-     * Returns what a wait needs in order to keep the transports moving. Only the default context carries posts, so a
-     * flush waits for the posts of that one.
+     * Returns what a wait needs in order to keep the transports moving. Collectives and messages post on the default
+     * context, so a flush waits for the posts of that one. It does not cover what a transfer still holds for kernels.
      */
     public Backoff.Traffic traffic(ContextRoutes defaultContext) {
         return new Backoff.Traffic() {

@@ -66,8 +66,8 @@ class MailboxTest {
                 .isEqualTo(new Answer(
                         true,
                         true,
-                        new CallStatus(1, 2, 3, true, cut),
+                        new CallStatus(1, 2, 3, true, ""),
                         new PeActivity(cut, true, 4, false),
-                        new Blockage(5, pes, true, false, 6, cut)));
+                        new Blockage(5, pes, true, false, 6, "é".repeat(50))));
     }
 }
