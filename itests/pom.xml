@@ -49,6 +49,8 @@
     <!-- These take minutes together: builds, compilers of C++ and CUDA, and mpirun. The profile "all" runs them too. -->
     <itests.excluded>ReleaseTest, PackagingTest, ManualCommandsTest, SimulatedGpuTest, DeviceCodeTest, StreamKernelsTest, ClusterTest</itests.excluded>
     <itests.allTransports>false</itests.allTransports>
+    <!-- For the JVM that runs the jobs of threads. -->
+    <itests.jvm.options>${tests.jvm.options}</itests.jvm.options>
     <!-- These mostly wait for short timeouts. They can share the machine with each other, but not with busy tests. -->
     <itests.waiting>StallTest, DeadlockTest, ThreadFailureTest</itests.waiting>
   </properties>
@@ -100,6 +102,7 @@
             <id>default-test</id>
             <phase>integration-test</phase>
             <configuration>
+              <argLine>--enable-native-access=ALL-UNNAMED ${itests.jvm.options}</argLine>
               <excludedGroups>concurrent</excludedGroups>
               <excludes combine.children="append">
                 <exclude>${itests.waiting}</exclude>
@@ -164,6 +167,8 @@
       <properties>
         <itests.excluded>none</itests.excluded>
         <itests.allTransports>true</itests.allTransports>
+        <!-- With the optimising compiler, which is the one that exposes a missing acquire or release. -->
+        <itests.jvm.options>-XX:+UseSerialGC</itests.jvm.options>
       </properties>
     </profile>
     <profile>

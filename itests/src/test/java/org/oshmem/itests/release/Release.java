@@ -53,10 +53,9 @@ record Release(Run.Result firstRun, Path repository) {
     ProcessBuilder usedBy(ProcessBuilder builder) {
         builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
         builder.environment()
-                .merge(
-                        "MAVEN_OPTS",
-                        "-XX:TieredStopAtLevel=1 -Dmaven.repo.local=" + repository,
-                        (given, ours) -> given + " " + ours);
+                .merge("MAVEN_OPTS", "-Dmaven.repo.local=" + repository, (given, ours) -> given + " " + ours);
+        // These reach every JVM below the command: Maven, Gradle, their tests and the PEs.
+        builder.environment().put("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -Doshmem.bench.warmUpMillis=0");
         return builder;
     }
 

@@ -165,7 +165,7 @@ class ReleaseTest {
 
         // The device algorithm's own test needs a GPU. The emulated one will do for a benchmark, which checks its data.
         assertThat(Run.oshmem(
-                                "bench --device --mca spml ^cuda --mca spml_emulated_priority 1 --compare basic,pull --sizes 64 --csv alltoall -cp",
+                                "bench --device --mca spml ^cuda --mca spml_emulated_priority 1 --compare basic,pull --sizes 64 --csv -Doshmem.bench.warmUpMillis=0 alltoall -cp",
                                 plugin.resolve("target/bruck.jar") + ":" + Run.testClasses())
                         .assertQuietSuccess()
                         .out())
