@@ -118,6 +118,8 @@
             </goals>
             <configuration>
               <groups>concurrent</groups>
+              <!-- A class can have tests of both kinds, and one report must not replace the other. -->
+              <reportNameSuffix>concurrent</reportNameSuffix>
               <systemPropertyVariables>
                 <junit.jupiter.execution.parallel.enabled>true</junit.jupiter.execution.parallel.enabled>
               </systemPropertyVariables>

@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -14,6 +15,7 @@ import org.oshmem.itests.support.Examples;
 import org.oshmem.itests.support.Run;
 
 @Concurrent
+@Order(0) // early, because it is among the longest
 class PackagingTest {
 
     private static final long MAX_BYTES = 40_000_000;

@@ -25,7 +25,7 @@ import org.oshmem.testkit.SpmlConformance;
 /** What a user who starts from a clone gets, and projects of theirs that depend on it. */
 @Timeout(600)
 @Concurrent
-@Order(0) // early, so that other tests fill the time in which this one waits
+@Order(0) // early, because it is among the longest
 class ReleaseTest {
     private static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin/java").toString();
@@ -49,7 +49,7 @@ class ReleaseTest {
         release = Release.make(folder);
     }
 
-    /** JUnit would warn of each of its links. */
+    /** Removes the repository before JUnit does, which would warn of each symbolic link in it. */
     @AfterAll
     static void removeTheRepository() throws Exception {
         if (release != null) {
