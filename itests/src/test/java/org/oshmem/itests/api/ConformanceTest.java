@@ -78,7 +78,7 @@ class ConformanceTest {
                 .with("spml_chaos_delay", "200");
     }
 
-    /** Other tests rely on it. */
+    /** The emulated transport is only a fake, but other tests rely on it being right. */
     @TestFactory
     SpmlConformance spmlEmulated() {
         return SpmlConformance.of("emulated").with("spml_emulated_priority", "1");

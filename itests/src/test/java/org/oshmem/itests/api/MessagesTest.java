@@ -21,7 +21,9 @@ import org.oshmem.itests.support.TestJob;
 import org.oshmem.testkit.model.Bytes;
 
 class MessagesTest {
-    /** Every PE draws the same random messages, and adds its own in an order of its own. */
+    /**
+     * Every PE generates the same random messages, and adds those that concern it to its group in a different order.
+     */
     @OnEveryRoute
     void randomGroupsMatchInOrder(String settings) {
         for (int n : new int[] {1, 2, 5, 9}) {

@@ -24,7 +24,10 @@ class TuningTest {
     @TempDir
     Path folder;
 
-    /** The sizes from 8 to 80 bytes that the counting plugin, which offers 16 to 64, is given by those rules. */
+    /**
+     * Makes all-to-alls of 8 to 80 bytes under those rules, and returns how many went to the counting plugin. It offers
+     * 16 to 64 bytes.
+     */
     private int counted(int n, String rules) throws IOException {
         Path file = Files.writeString(folder.resolve("rules.conf"), rules);
         CountingComponent.CALLS.set(0);
@@ -104,7 +107,7 @@ class TuningTest {
                         "case,bytes,pes,algorithm,ns_per_op,speedup,speedup_low,speedup_high\nalltoall,64,2,sm/mailbox,[0-9.]+,1.000,1.000,1.000\nalltoall,64,2,basic(,[0-9.]+){4}\n");
     }
 
-    /** Messages are so dear here that their number decides: three against one. */
+    /** Each message is made so slow that their number decides: three for the default, and one for the winner. */
     @Test
     void tuneReplacesADefaultThatIsFarBehindAndItsFileIsRead() throws Exception {
         Path file = folder.resolve("machine.conf");

@@ -33,7 +33,7 @@ class FaultCampaignTest {
 
     private record Case(
             FaultProgram.Fault fault, FaultProgram.Phase phase, String settings, int victim, long delayMicros) {
-        /** Every 75 in a row have each fault in each phase on each transport. */
+        /** Any 75 consecutive numbers cover each fault in each phase on each transport. */
         static Case numbered(int number) {
             SplittableRandom random = new SplittableRandom(number);
             FaultProgram.Phase phase = List.of(FaultProgram.Phase.values()).get((number + number / 5) % 5);

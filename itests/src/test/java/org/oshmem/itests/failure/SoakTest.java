@@ -48,7 +48,10 @@ class SoakTest {
         }
     }
 
-    /** The least of the last quarter against the least of the one before: threads that are ending, and the JIT's memory, come and go. */
+    /**
+     * Compares the minimum of the last quarter of the samples with that of the quarter before. Minimums, because
+     * threads that are ending and the JIT's memory cause brief peaks.
+     */
     private static void check(String who, List<String> samples) {
         int quarter = samples.size() / 4;
         for (int column = SECONDS < 60 ? 3 : 1; column < COLUMNS.size(); column++) {

@@ -28,7 +28,8 @@ import org.oshmem.spi.Waiter;
 
 /**
  * A transport for PEs as threads that maps nothing, so that every call takes the routed path. Puts wait in a queue
- * until a quiet or progress. Its device is host memory at one remove, with streams that work at once.
+ * until a quiet or progress. Its "GPU" is host memory that callers reach only by address, and its streams do each
+ * operation at once.
  */
 public final class EmulatedComponent implements SpmlComponent {
     private static final Param<Integer> PRIORITY = Param.priority(-1);

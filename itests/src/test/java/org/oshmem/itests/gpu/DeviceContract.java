@@ -118,7 +118,10 @@ abstract class DeviceContract {
         run(2, shmem -> HeapModel.checkRandomAllocations(shmem, shmem.device()));
     }
 
-    /** Two all-to-alls give back the start, so a long chain is right only if every call saw the one before. */
+    /**
+     * Two all-to-alls in a row restore the data, so a long chain ends right only if every call saw the result of the
+     * one before.
+     */
     @ParameterizedTest
     @CsvSource({"2,1", "4,3", "3,5000", "8,700"})
     void aChainAcrossStreamsKeepsItsOrder(int n, int count) {

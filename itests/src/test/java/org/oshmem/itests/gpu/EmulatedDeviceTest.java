@@ -1,6 +1,6 @@
 package org.oshmem.itests.gpu;
 
-/** The runtime's side of devices, which needs no GPU. */
+/** Runs the device tests on a GPU that is emulated in host memory, which checks the runtime's part of them. */
 class EmulatedDeviceTest extends DeviceContract {
     @Override
     String settings() {

@@ -18,7 +18,8 @@ class GpuSanitizerTest {
     void itFindsNothing(String tool, int n) throws Exception {
         Needs.gpu();
         ProcessBuilder job = Launch.scenarioCommand("--threads -n " + n, "everyGpuKernel");
-        // The library asks the driver questions that an error answers.
+        // The library probes the driver with calls that are expected to fail, so the checker must not report those
+        // errors.
         job.command()
                 .addAll(
                         0,

@@ -12,7 +12,10 @@ import org.oshmem.device.DeviceStream;
 import org.oshmem.itests.support.Needs;
 import org.oshmem.itests.support.TestJob;
 
-/** The driver can give one hardware queue to streams that have none, if their threads launch at the same moment. */
+/**
+ * If threads launch on new streams at the same moment, the driver can give those streams the same hardware queue.
+ * Kernels that wait for each other must still all run.
+ */
 class GpuSimultaneousLaunchTest {
     private static final int MORE_THAN_THE_QUEUES = 40;
     private static final int ROUNDS = 200;
@@ -52,7 +55,7 @@ class GpuSimultaneousLaunchTest {
                     takeEveryQueue(gpu, spare);
                 }
                 shmem.world().sync();
-                // In a shared queue the second keeps another PE's first from starting.
+                // If streams shared a queue, this PE's second kernel would keep another PE's first from starting.
                 meet.launch(stream, 1, 1, arrived, 2 * round + 1);
                 meet.launch(stream, 1, 1, arrived, 2 * round + 2);
                 stream.synchronize();

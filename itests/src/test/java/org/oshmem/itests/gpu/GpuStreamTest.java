@@ -158,7 +158,7 @@ class GpuStreamTest {
         });
     }
 
-    /** More of them than the driver has room for. They then run step by step, and later as graphs. */
+    /** Makes more graphs than the driver has room for. They then run step by step, and later as graphs. */
     @ParameterizedTest
     @ValueSource(strings = {"", IN_STREAMS})
     void graphsCanBeMadeAndLaunchedWhileAPeerWaits(String settings) {

@@ -20,7 +20,7 @@ import org.oshmem.itests.support.Needs;
 import org.oshmem.itests.support.Run;
 import org.oshmem.itests.support.TestJob;
 
-/** The real thing. {@code itests/gpu-suite} runs it from a distribution. */
+/** Device memory and collectives on a real GPU. {@code itests/gpu-suite} runs these tests from a distribution. */
 class GpuTest extends DeviceContract {
     @BeforeEach
     void needsGpu() {

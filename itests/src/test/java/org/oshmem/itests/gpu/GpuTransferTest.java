@@ -86,7 +86,7 @@ class GpuTransferTest {
         return TransferConformance.of("proxy").with("transfer_proxy_ring_slots", "16");
     }
 
-    /** The users' blocks leave the serving kernel no room, and wait for answers. */
+    /** The user's blocks fill the GPU while they wait for answers, so there is no room to start the proxy's kernel. */
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void theProxyServesWhileTheGpuIsFull(boolean usesKernel) {
@@ -125,7 +125,7 @@ class GpuTransferTest {
         return ibgda().with("transfer_ibgda_depth", "8");
     }
 
-    /** The last two are so only on the simulated GPU. */
+    /** Only the simulated GPU can be made to need the flushes and the doorbell thread. */
     @TestFactory
     TransferConformance ibgdaWithBigEndianResultsFlushesAndAThreadForTheDoorbell() {
         setVariable("SOFTWARE_NIC", "big_endian");
@@ -251,7 +251,10 @@ class GpuTransferTest {
                 .hasSize(6);
     }
 
-    /** For {@link SimulatedTransfers}, whose compiler makes the edit. */
+    /**
+     * For {@link SimulatedTransfers}: the simulated compiler puts a bug into the device code, and the transfer's
+     * self-test must find it.
+     */
     static void assertAnEditIsCaught(String edit, String symptom) {
         setVariable("SIMULATED_EDIT", edit);
         TestJob.run(

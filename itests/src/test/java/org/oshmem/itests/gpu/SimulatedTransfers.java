@@ -10,7 +10,7 @@ import org.oshmem.itests.support.Cluster;
 
 /** What {@link SimulatedGpuTest} runs: the GPU's tests of transfers, and proof that they would see a fault. */
 class SimulatedTransfers extends GpuTransferTest {
-    /** Debian's UCX knows nothing of GPUs. */
+    /** Uses the system's UCX, which is built without GPU support. */
     @Test
     void kernelsOfTwoHostsMeetThroughTheProxy() throws Exception {
         assertThat(Cluster.start("system", 1, Launch.scenarioCommand("--timeout 100", "kernelsAcrossHosts"))

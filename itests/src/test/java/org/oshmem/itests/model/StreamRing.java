@@ -14,7 +14,7 @@ import org.oshmem.testkit.model.Bytes;
 public final class StreamRing {
     private StreamRing() {}
 
-    /** Each lap, every PE hands on what it holds, in a different way. */
+    /** In each lap every PE passes its data to the next, with other operations than in the lap before. */
     public static void passRoundARing(Shmem shmem) {
         Device gpu = shmem.device();
         int me = shmem.myPe(), n = shmem.nPes(), next = (me + 1) % n, lap = 0;

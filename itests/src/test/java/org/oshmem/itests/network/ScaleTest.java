@@ -15,7 +15,7 @@ import org.oshmem.Team;
 import org.oshmem.itests.fake.EmulatedComponent;
 import org.oshmem.itests.support.TestJob;
 
-/** Holds the formulas of {@code docs/cluster.md} against counts from small jobs, in which each PE is a host. */
+/** Checks the formulas of {@code docs/cluster.md} against counts from small jobs, in which each PE is a host. */
 class ScaleTest {
     private static long postsOfEach(int n, BiConsumer<Team, SymmetricLongs> call) {
         EmulatedComponent.POSTS.set(0);

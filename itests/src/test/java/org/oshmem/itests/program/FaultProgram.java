@@ -104,7 +104,7 @@ public final class FaultProgram {
         }
     }
 
-    /** Between two calls, where a program would throw or look for an interrupt. */
+    /** Lets a pending exception or interrupt take effect. It is called between two calls of the library. */
     private void heed() throws InterruptedException {
         if (throwsNext) {
             throw new ArithmeticException("the fault");

@@ -86,7 +86,10 @@ public final class Scenarios {
                 + Files.readString(Path.of("/proc/sys/kernel/hostname")).strip());
     }
 
-    /** The others wait on a word, so no operation of theirs meets the fault. */
+    /**
+     * Makes the last PE go wrong. The others only wait on a word of their own, so they must hear of the fault without
+     * sending anything to that PE.
+     */
     private static void afterLastPe(Shmem shmem, Callable<?> goesWrong) throws Exception {
         SymmetricLongs never = shmem.mallocLongs(1);
         if (shmem.myPe() == shmem.nPes() - 1) {

@@ -18,7 +18,9 @@ class ManualCommandsTest {
     @TempDir
     Path folder;
 
-    /** With fewer PEs, and less to measure. Lines with brackets only show the syntax. */
+    /**
+     * The commands are given fewer PEs and less to measure. Lines with brackets only show the syntax, and are left out.
+     */
     @Test
     void theCommandsOfTuningAndTracingRun() throws Exception {
         Files.writeString(

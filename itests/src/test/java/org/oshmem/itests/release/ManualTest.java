@@ -20,7 +20,7 @@ import org.oshmem.itests.support.Run;
 /** Runs or compiles the Java code of the docs, and checks the names in them. {@link ManualCommandsTest} runs their commands. */
 @Concurrent
 class ManualTest {
-    /** What the fragments take for granted. */
+    /** A program around the docs' fragments, with the variables that they use without declaring. */
     private static final String PROGRAM = """
             import org.oshmem.*;
             import org.oshmem.device.*;
@@ -115,7 +115,7 @@ class ManualTest {
                 .assertQuietSuccess();
     }
 
-    /** Also those of commands that need a GPU, a cluster or an hour. */
+    /** This also covers the commands that no test runs, because they need a GPU, a cluster or an hour. */
     @Test
     void everyOptionParameterScriptAndLinkExists() throws Exception {
         Set<String> promised =

@@ -59,7 +59,7 @@ public final class Needs {
         return command;
     }
 
-    /** For a test that needs a GPU too, so CI never asks. */
+    /** Call {@link #gpu} first: CI does not install these tools, and must skip the test for lack of a GPU. */
     public static String cudaTool(String name) {
         Optional<Path> found = Stream.concat(
                         Stream.of(System.getenv("PATH").split(":")), Stream.of("/usr/local/cuda/bin"))

@@ -57,7 +57,10 @@ record Options(String testClass, Map<String, String> parameters, Duration deadli
         return new Options(testClass, parameters, limit);
     }
 
-    /** Shorter than the deadline, since the runtime can say who waits for whom. */
+    /**
+     * The job's own timeout. It is shorter than the deadline so that it comes first, with the runtime's report of who
+     * waits for whom.
+     */
     Duration longestWait() {
         return Duration.ofSeconds(deadline.toSeconds() / 2);
     }
@@ -112,7 +115,7 @@ record Options(String testClass, Map<String, String> parameters, Duration deadli
         Assumptions.assumeTrue(whyNot.get() == null, whyNot::get);
     }
 
-    /** Keeps other suites' jobs out while {@code action} reads what a witness saw. */
+    /** Keeps other suites from starting jobs while {@code action} runs one and reads what a witness recorded of it. */
     static <T> T alone(Supplier<T> action) {
         ONE_JOB.lock();
         try {

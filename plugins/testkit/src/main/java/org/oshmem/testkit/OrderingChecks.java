@@ -25,7 +25,10 @@ final class OrderingChecks {
 
     private OrderingChecks() {}
 
-    /** A processor reorders seldom and a turn on it is quick; a network is the other way round. */
+    /**
+     * Returns how often to repeat a check. A processor seldom reorders, and a turn is quick, so mapped memory gets many
+     * turns. A network often reorders and is slow, so it gets few.
+     */
     static int turns(Shmem shmem, int ifMapped, int otherwise) {
         return shmem.shared().nPes() == shmem.nPes() ? ifMapped : otherwise;
     }

@@ -23,7 +23,9 @@ enum Route {
         this.description = description;
     }
 
-    /** A team on a route, before there is a job. */
+    /**
+     * Describes the team that a job on this route would have, so that components can be asked for offers beforehand.
+     */
     private record Expected(Route route, int nPes, boolean mapsDevices) implements Group {
         @Override
         public int myPe() {
@@ -53,7 +55,10 @@ enum Route {
                         new IllegalArgumentException("the route \"" + id + "\" is not one of mapped, chaos, hosts"));
     }
 
-    /** Chaos leaves devices alone, and two PEs on two hosts are no new case. */
+    /**
+     * Whether this route adds anything. Chaos does not affect device memory, and two PEs on two hosts are the same case
+     * as {@link #CHAOS}.
+     */
     boolean suits(MemorySpace space, int pes) {
         return this == MAPPED || (space == MemorySpace.HOST && (this == CHAOS || pes > 2));
     }

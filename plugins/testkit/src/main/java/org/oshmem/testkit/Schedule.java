@@ -11,9 +11,11 @@ import org.oshmem.testkit.model.Bytes;
 import org.oshmem.testkit.model.Reduction;
 import org.oshmem.testkit.model.Step;
 
-/** The calls of one trial on one team. Every member makes up the same. */
+/** The calls of one trial on one team. Every member generates the same list from the seed. */
 final class Schedule {
-    /** A limit up to here is tried, since that is where buffers overflow. */
+    /**
+     * If an algorithm's size limit is at most this, the limit itself is tried, since that is where buffers overflow.
+     */
     private static final long LARGEST_LIMIT = 256 << 10;
 
     /** How far above its smallest size an algorithm goes otherwise: past the usual chunks of 16 and 32 KiB. */
@@ -22,7 +24,7 @@ final class Schedule {
     private static final long[] RUNGS = {0, 1, 8, 21, 300};
     private static final int MAX_STRIDE = 5;
 
-    /** Faults of timing show best, and cheapest, in small teams. */
+    /** Teams up to this size get more calls: timing faults show most often in them, and their calls cost least. */
     private static final int SMALL_TEAM = 4;
 
     private static final List<Reduction> REDUCTIONS = Reduction.all();
@@ -54,7 +56,7 @@ final class Schedule {
         return Math.min(trial.bytes(), limit <= LARGEST_LIMIT ? limit : Math.min(limit, candidate.minBytes() + REACH));
     }
 
-    /** Rising sizes, so that the first failure is small already. */
+    /** Adds calls of rising size, so that the first one to fail is a small case. */
     private void climb(Candidate candidate) {
         long top = top(candidate);
         for (long rung : RUNGS) {

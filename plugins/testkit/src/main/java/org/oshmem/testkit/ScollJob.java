@@ -77,7 +77,10 @@ final class ScollJob {
         });
     }
 
-    /** The first names the world's shape, because the runtime refuses a rule for which it finds no team. */
+    /**
+     * Returns the rules that force the algorithm. The first names the world's PEs and hosts, because the runtime
+     * refuses a rule that fits no team.
+     */
     private String rules() {
         String use = " space=" + target.space() + " use=" + target.fullName();
         String world = "pes=" + trial.pes() + " hosts=" + route.hosts(trial.pes()) + "-inf" + use;
@@ -145,7 +148,7 @@ final class ScollJob {
         SymmetricLongs sent = gpu.mallocLongs(trial.pes()), received = gpu.mallocLongs(trial.pes());
         return (team, call) -> {
             Collective kind = call.step().kind();
-            // Those two reach a device algorithm only from a stream.
+            // A barrier or an alltoallv reaches a device algorithm only when it is called on a stream.
             if (kind == Collective.BARRIER
                     || kind == Collective.ALLTOALLV
                     || call.step().seed() % 2 == 0) {
@@ -181,7 +184,10 @@ final class ScollJob {
         places.remove(shmem.myPe());
     }
 
-    /** On these data the order of a sum does show, unlike on the model's. */
+    /**
+     * Sums data whose result depends on the order of the additions, which the model's data do not. Every member must
+     * still get the same bits.
+     */
     private void checkSameBits(Shmem shmem, Allocator allocator, Candidate candidate, Random own) {
         int[] counts = IntStream.of(1, 20, 3000)
                 .filter(count -> candidate.minBytes() <= 8L * count

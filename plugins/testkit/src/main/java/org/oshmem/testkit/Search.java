@@ -51,7 +51,7 @@ final class Search {
     void run(Trial trial) {
         long start = System.nanoTime();
         attempt.apply(trial).ifPresent(failure -> {
-            // Each smaller case of a hang would take as long.
+            // A hang is not shrunk, because every smaller case would wait for the deadline too.
             boolean hung = System.nanoTime() - start >= options.longestWait().toNanos();
             report(hung ? failure : shrink(failure));
         });
@@ -70,7 +70,9 @@ final class Search {
         return failure;
     }
 
-    /** First to the one call, then to fewer PEs, then by bisection to fewer bytes. */
+    /**
+     * Looks for a smaller case that fails: first only the failing call, then fewer PEs, then fewer bytes by bisection.
+     */
     private Failure shrink(Failure first) {
         long end = System.nanoTime() + SHRINKING.toNanos();
         Failure best = first.suspect().equals(first.trial())

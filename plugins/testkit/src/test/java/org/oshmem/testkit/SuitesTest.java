@@ -9,7 +9,7 @@ import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** A fault that a suite misses is a fault of the suite. */
+/** Runs the suites on plugins with known bugs, each of which they must find. */
 class SuitesTest {
     private static void runAll(Iterable<DynamicTest> suite, String name) throws Throwable {
         for (DynamicTest test : suite) {

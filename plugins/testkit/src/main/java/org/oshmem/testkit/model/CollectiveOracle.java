@@ -39,7 +39,7 @@ public final class CollectiveOracle {
         }
     }
 
-    /** With room for those steps. */
+    /** Makes an oracle whose arrays are long enough for those steps. Collective on the world. */
     public static CollectiveOracle forSteps(Allocator allocator, List<Step> steps, int nPes) {
         return new CollectiveOracle(
                 allocator,
@@ -99,12 +99,13 @@ public final class CollectiveOracle {
         Invocation<T> call = new Invocation<>(
                 step, outcome, pair.dests().slice(to, pair.dests().length() - to), operand, anySource);
 
-        // The arrays are this PE's until it enters: what a peer writes before then is lost, and what it reads is zeros.
+        // Peers may not touch the arrays before this PE enters the call. They are filled at the last moment, so an
+        // early write by a peer is lost, and an early read gets zeros.
         dawdle(own);
         Bytes.write(guardedDest, dest);
         Bytes.write(guardedSource, source);
         caller.accept(call);
-        // And they are this PE's again at once.
+        // Nor may peers touch them after it returns, so they are read and cleared at once.
         byte[] destAfter = Bytes.read(guardedDest), sourceAfter = Bytes.read(guardedSource);
         Bytes.write(guardedSource, new byte[source.length]);
         Bytes.write(guardedDest, new byte[dest.length]);

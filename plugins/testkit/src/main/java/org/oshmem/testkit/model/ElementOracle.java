@@ -10,7 +10,7 @@ import org.oshmem.SymmetricInts;
 import org.oshmem.SymmetricLongs;
 import org.oshmem.SymmetricShorts;
 
-/** Single elements of each type, here and on the next PE. */
+/** Checks access to single elements of each type, on this PE and on the next. */
 public final class ElementOracle {
     private ElementOracle() {}
 

@@ -66,7 +66,10 @@ public final class KernelChecks {
         }
     }
 
-    /** Each scope, then a different one on each member; in blocks with one warp, a partial warp, and three dimensions. */
+    /**
+     * Checks each scope (thread, warp, block), and then a different scope on each member. The blocks have one warp, a
+     * partial warp, or three dimensions.
+     */
     public void check(Team team, int calls) {
         for (Dim3 block : List.of(new Dim3(32, 1, 1), new Dim3(45, 1, 1), new Dim3(8, 8, 8))) {
             IntStream.range(0, 4).forEach(scopes -> checkScope(team, scopes, block, calls));
@@ -89,12 +92,12 @@ public final class KernelChecks {
         run("words", new Dim3(threads, 1, 1), gpu.mallocLongs(64));
     }
 
-    /** More requests to one PE than 16 bits count. */
+    /** Sends one PE more than 65,536 requests, so that 16-bit counters wrap around. */
     public void checkAFlood() {
         run("flood", new Dim3(12, 1, 1), gpu.mallocLongs(13), 5000);
     }
 
-    /** Also that the end of a kernel completes its puts. */
+    /** Checks large puts and gets, and that the end of a kernel completes its puts. */
     public void checkLargeTransfers() {
         SymmetricBytes theirs = gpu.mallocBytes(80_000);
         run("bulk", new Dim3(6, 1, 1), theirs, gpu.mallocBytes(80_000));

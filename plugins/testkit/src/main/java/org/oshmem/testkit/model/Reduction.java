@@ -30,7 +30,7 @@ public record Reduction(ElementType<?> type, Op op) {
         return all;
     }
 
-    /** Itself, or the sum in place of an average, which a scan does not have. */
+    /** Returns this reduction, or the sum if this is an average, since scans have no average. */
     Reduction forScan() {
         Op sum = op == op.fp16() ? Op.SUM.fp16() : op == op.bf16() ? Op.SUM.bf16() : Op.SUM;
         return op.plain() == Op.AVG ? new Reduction(type, sum) : this;
@@ -103,7 +103,7 @@ public record Reduction(ElementType<?> type, Op op) {
         return bytes;
     }
 
-    /** Negative zero made positive: its sign does depend on the order of a complex product. */
+    /** Turns negative zeros into positive ones, because in a complex product their sign depends on the order. */
     byte[] canonical(byte[] bytes, int from, int count) {
         for (int i = from; op.plain() == Op.COMPLEX_PROD && i < from + count; i++) {
             setValue(bytes, i, value(bytes, i) + 0.0);

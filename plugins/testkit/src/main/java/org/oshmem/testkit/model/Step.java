@@ -14,7 +14,7 @@ public record Step(Collective kind, Reduction reduction, int count, int destStri
     /** Elements before and after an operand that must stay as they are. */
     static final int GUARD = 9;
 
-    /** Mends what the kind does not allow. */
+    /** Replaces arguments that this kind of collective does not allow by ones that it does. */
     public Step {
         if (kind == Collective.INSCAN || kind == Collective.EXSCAN) {
             reduction = reduction.forScan();

@@ -87,7 +87,7 @@ public final class TransferOracle<T> {
         if (form == Form.NON_BLOCKING) {
             shmem.quiet();
         }
-        // The local memory is free now: a transport that read it later would send zeros.
+        // The local memory may be reused now, so it is cleared: a transport that read it later would send zeros.
         byte[] localAfter = Bytes.read(local);
         Bytes.write(local, new byte[model.length]);
         shmem.quiet();

@@ -78,7 +78,7 @@ public final class TransportWitness implements SpmlComponent {
                 });
     }
 
-    /** No job starts without one of these three. */
+    /** Records the transport when it maps, puts or gets. Every job does one of these as it starts. */
     private static final class Watched extends ForwardingSpml {
         private final Class<?> transport;
         private final boolean hides;
