@@ -267,6 +267,11 @@ public final class ContextCore {
 
     public void quiet() {
         checkOpen("quiet");
+        completeOperations();
+    }
+
+    /** {@link #quiet} for a caller that has made its own check, such as a barrier. */
+    public void completeOperations() {
         if (routes.isDirect()) {
             VarHandle.fullFence(); // complete means that no later load may pass the stores either
         } else {
