@@ -103,7 +103,7 @@ final class RuntimeShmem extends RuntimeContext implements Shmem {
     @Override
     public void barrierAll() {
         health.check("barrierAll");
-        core.completeOperations();
+        core.quietBeforeBarrier();
         worldCollectives.sync("barrierAll");
     }
 

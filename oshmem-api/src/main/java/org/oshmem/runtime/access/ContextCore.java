@@ -267,14 +267,19 @@ public final class ContextCore {
 
     public void quiet() {
         checkOpen("quiet");
-        completeOperations();
-    }
-
-    /** {@link #quiet} for a caller that has made its own check, such as a barrier. */
-    public void completeOperations() {
         if (routes.isDirect()) {
             VarHandle.fullFence(); // complete means that no later load may pass the stores either
         } else {
+            spml.quiet();
+        }
+    }
+
+    /**
+     * {@link #quiet} for a barrier, which has made its own check. Stores to mapped peers need no fence here: the release
+     * of the barrier's flag publishes them, and pairs with each member's acquire of it.
+     */
+    public void quietBeforeBarrier() {
+        if (!routes.isDirect()) {
             spml.quiet();
         }
     }

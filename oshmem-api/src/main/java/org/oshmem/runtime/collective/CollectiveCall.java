@@ -25,7 +25,7 @@ import org.oshmem.spi.Region;
  * <em>stamp</em> is a hash of that and of all earlier signatures, so two members have the same stamp only if they have
  * made the same calls in the same order.
  */
-public final class CollectiveCall implements Call {
+public final class CollectiveCall implements Call, CallHistory.LatestCall {
     private static final int NO_ROOT = -1;
 
     final CallHistory history;
@@ -37,6 +37,10 @@ public final class CollectiveCall implements Call {
     private long number;
     private long signature;
     private long stamp;
+
+    /** {@link #number} and {@link #stamp} in one word, which the stall detector's thread can read whole. */
+    private long entry;
+
     private @Nullable AbstractSpan<?> dest;
     private @Nullable AbstractSpan<?> source;
     private long destStride;
@@ -76,7 +80,7 @@ public final class CollectiveCall implements Call {
 
     CollectiveCall(long teamId, Members members) {
         this.accumulators = new Accumulators(members.size());
-        this.history = new CallHistory(teamId, members, this::toString);
+        this.history = new CallHistory(teamId, members, this);
     }
 
     /**
@@ -84,17 +88,23 @@ public final class CollectiveCall implements Call {
      * that must be.
      */
     public void begin(String description) {
+        beginBarrier(description);
+        history.keep(entry);
+    }
+
+    /**
+     * Starts a barrier. Nobody leaves one before all have entered it, so no member will ask about it afterwards, and it
+     * is spared the store that keeps it in the history.
+     */
+    void beginBarrier(String description) {
         hasArrays = false;
         count = 0;
         bytes = 0;
         advance(description, 0);
-        history.add(number, stamp);
     }
 
     void beginClosing() {
-        hasArrays = false;
-        advance("close", 0);
-        history.addClose(number, stamp);
+        history.close(() -> begin("close"));
     }
 
     /**
@@ -110,22 +120,25 @@ public final class CollectiveCall implements Call {
             long newSourceStride,
             long newCount,
             long otherArguments) {
-        // Storing a reference runs the garbage collector's write barrier. Loops pass the same arrays again and again,
-        // so it is cheaper to compare first.
-        if (dest != newDest) {
+        // Loops pass the same arguments again and again. Comparing is cheaper than storing, since every store must
+        // drain
+        // before the next call can take the team, and one of a reference also runs the collector's write barrier.
+        if (dest != newDest
+                || source != newSource
+                || count != newCount
+                || destStride != newDestStride
+                || sourceStride != newSourceStride) {
             dest = newDest;
-        }
-        if (source != newSource) {
             source = newSource;
+            destStride = newDestStride;
+            sourceStride = newSourceStride;
+            count = newCount;
+            bytes = newCount << newDest.shift;
         }
         hasArrays = true;
         reduces = false;
         root = NO_ROOT;
         blockStarts = null;
-        destStride = newDestStride;
-        sourceStride = newSourceStride;
-        count = newCount;
-        bytes = newCount << newDest.shift;
         long arrays = newDest.identity * 31 + newSource.identity;
         advance(
                 call,
@@ -134,7 +147,7 @@ public final class CollectiveCall implements Call {
                         + newDestStride * 0xCA5A826395121157L
                         + newSourceStride * 0x9FB21C651E98DF25L
                         + otherArguments * 0xA0761D6478BD642FL);
-        history.add(number, stamp);
+        history.keep(entry);
     }
 
     /**
@@ -154,6 +167,12 @@ public final class CollectiveCall implements Call {
         number++;
         signature = arguments + call.hashCode();
         stamp = Hash.of(stamp, signature);
+        entry = CallHistory.entry(number, stamp);
+    }
+
+    @Override
+    public long entry() {
+        return entry;
     }
 
     void broadcastsFrom(int newRoot, boolean copies) {
@@ -192,6 +211,7 @@ public final class CollectiveCall implements Call {
     }
 
     /** Counts the team's calls from 1. */
+    @Override
     public long number() {
         return number;
     }

@@ -26,7 +26,7 @@ public final class Collectives {
     private final Health health;
     private final DevicePath device;
     private final int size;
-    private final String barrierName;
+    private final boolean isWorld;
 
     /** For collect: this member's count, then everyone's. */
     private final AbstractSpan<Long> myCount;
@@ -41,7 +41,7 @@ public final class Collectives {
         this.health = team.health;
         this.device = device;
         this.size = team.nPes();
-        this.barrierName = team.members.isWorld() ? "barrierAll" : "barrier";
+        this.isWorld = team.members.isWorld();
         this.myCount = new LocalSpan<>(ElementType.LONG, team.region, offset, 1);
         this.counts = new LocalSpan<>(ElementType.LONG, team.region, offset + Long.BYTES, size);
         this.blockStarts = new long[size + 1];
@@ -61,7 +61,7 @@ public final class Collectives {
         team.checkOpen(name);
         team.enter(name);
         try {
-            call.begin(barrierName);
+            call.beginBarrier(isWorld ? "barrierAll" : "barrier"); // constants, so that the JIT knows their hashes
             team.runOnHost(Collective.BARRIER);
             team.progress.passedBarrier();
         } finally {

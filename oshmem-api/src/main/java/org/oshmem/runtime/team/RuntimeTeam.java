@@ -219,7 +219,7 @@ public final class RuntimeTeam implements Team, DeviceTeam {
     @Override
     public void barrier() {
         core.checkOpen("barrier");
-        factory.defaultContext.completeOperations();
+        factory.defaultContext.quietBeforeBarrier();
         collectives.sync("sync");
     }
 

@@ -4,37 +4,53 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.oshmem.runtime.util.Members;
 
 class CallHistoryTest {
-    private static CallHistory history(long teamId) {
-        return new CallHistory(teamId, Members.world(1, 0), () -> "call()");
+    private static RecordedCalls team(long teamId) {
+        return new RecordedCalls(teamId, Members.world(1, 0));
     }
 
     @Test
-    void itKnowsTheLast64CallsAndNoOthers() {
-        CallHistory one = history(0), other = history(0);
+    void itKnowsTheLast64CallsSaveTheBarriersThatAreOver() {
+        RecordedCalls one = team(0), other = team(0);
         for (long number = 1; number <= 200; number++) {
-            one.add(number, number * 7919);
-            other.add(number, number * 7919 + (number == 150 ? 1 : 0));
+            String call = number % 100 == 0 || number == 140 ? "barrier()" : "reduce()";
+            one.call(call);
+            other.call(number == 150 ? "broadcast()" : call);
         }
-        assertThat(LongStream.rangeClosed(0, 400).filter(number -> one.stampOf(number) != 0))
+        assertThat(LongStream.rangeClosed(0, 400).filter(number -> one.history.stampOf(number) != 0))
+                .containsExactlyElementsOf(LongStream.rangeClosed(137, 200)
+                        .filter(number -> number != 140)
+                        .boxed()
+                        .toList());
+        assertThat(LongStream.rangeClosed(0, 400)
+                        .filter(number -> one.history.stampOf(number) != other.history.stampOf(number)))
                 .containsExactlyElementsOf(
-                        LongStream.rangeClosed(137, 200).boxed().toList());
-        assertThat(LongStream.rangeClosed(0, 400).filter(number -> one.stampOf(number) != other.stampOf(number)))
-                .containsExactly(150L);
+                        LongStream.rangeClosed(150, 200).boxed().toList());
+    }
+
+    /** Also where the number's low bits wrap around. */
+    @ParameterizedTest
+    @CsvSource({"5,1", "5,-1", "16777215,1", "16777216,-1", "9000000000,3"})
+    void aCountThatIsReadAtAnotherMomentDoesNotMisnumberTheCall(long number, int skew) {
+        RecordedCalls team = team(0);
+        team.number = number - 1;
+        team.call("reduce()");
+        team.number += skew;
+        assertThat(team.history.status(0).latest()).isEqualTo(number);
     }
 
     @Test
     void aClosedTeamIsRememberedForAWhileAndOneThatFailedToBeMadeIsNot() {
         CallHistories histories = new CallHistories();
         for (long id = 0; id <= 300; id++) {
-            CallHistory team = history(id);
-            histories.add(team);
-            if (id != 300) {
-                team.addClose(1, 1);
-            }
-            histories.retire(team);
+            RecordedCalls team = team(id);
+            histories.add(team.history);
+            team.call(id == 300 ? "the making of a team" : "close()");
+            histories.retire(team.history);
         }
         assertThat(histories.of(0)).isNull();
         assertThat(histories.of(299).status(1).isClosing()).isTrue();

@@ -31,6 +31,8 @@ class PeerCheckTest {
                 "a() c()|b() c()|collective calls differ: PE 0 called c() and PE 1 called c(), after different earlier calls",
                 "a()|b() c()|collective calls differ: PE 0 called a(), but PE 1 made another call and has gone on to c()",
                 "b() c()|a()|collective calls differ: PE 1 called a(), but PE 0 made another call and has gone on to c()",
+                "a()|barrier()|collective calls differ: PE 0 called a() and PE 1 called barrier()",
+                "a()|b() barrier()|collective calls differ: PE 0 called a(), but PE 1 made another call and has gone on to barrier()",
                 "a() b()|a() close()|PE 1 left the job (ended early or threw) while PE 0 waits for it in b()",
                 "a() b()|close()|PE 1 left the job (ended early or threw) while PE 0 waits for it in b()",
                 "close()|a()|PE 0 left the job (ended early or threw) while PE 1 waits for it in a()",
@@ -48,7 +50,9 @@ class PeerCheckTest {
         "a() b(),a() b() c() d()",
         "a() b(),a() b() close()",
         "a() close(),a()",
-        "close(),close()"
+        "close(),close()",
+        "barrier(),barrier() a()",
+        "barrier() a(),barrier()"
     })
     void callsThatAgreeNeverDo(String mine, String theirs) {
         assertThat(afterCalls(mine, theirs).run(seconds(120))).isNull();

@@ -17,7 +17,6 @@ import java.util.function.LongSupplier;
 import org.oshmem.runtime.bootstrap.ThreadJob;
 import org.oshmem.runtime.health.Failure;
 import org.oshmem.runtime.health.Health;
-import org.oshmem.runtime.util.Hash;
 import org.oshmem.runtime.util.Members;
 import org.oshmem.runtime.waiting.Backoff;
 import org.oshmem.runtime.waiting.WaitKind;
@@ -58,7 +57,7 @@ final class SimulatedJob {
         final List<Thread> threads = new ArrayList<>(List.of(Thread.currentThread()));
         final MemorySegment memory;
         final StallWatchdog watchdog;
-        final CallHistory world;
+        final RecordedCalls world;
         final List<WaitRecord> blockedIn = new ArrayList<>();
 
         /** The program's messages that it has sent and that have not arrived. A flush ends only when there are none. */
@@ -67,9 +66,6 @@ final class SimulatedJob {
         /** As a process that has been sent SIGSTOP. */
         boolean isStopped;
 
-        private String latestCall = "";
-        private long calls;
-        private long stamp;
         private long nextStep;
 
         SimulatedPe(int rank, int nPes, StallLimits limits) {
@@ -81,26 +77,20 @@ final class SimulatedJob {
             this.watchdog = new StallWatchdog(
                     bootstrap, health, waits, histories, () -> threads, limits, () -> now, warnings::add);
             Members members = Members.world(nPes, rank);
-            this.world = new CallHistory(0, members, () -> latestCall);
-            histories.add(world);
+            this.world = new RecordedCalls(0, members);
+            histories.add(world.history);
             watchdog.attach(regionOf(memory), 0, new Network(), members);
         }
 
         void call(String text) {
-            latestCall = text;
-            stamp = Hash.of(stamp, text.hashCode());
-            if (text.equals("close()")) {
-                world.addClose(++calls, stamp);
-            } else {
-                world.add(++calls, stamp);
-            }
+            world.call(text);
         }
 
         void waitFor(WaitKind kind, int pe) {
             boolean isCollective = kind == WaitKind.COLLECTIVE;
             WaitRecord wait = new WaitRecord(
                     kind,
-                    isCollective ? latestCall : "recv(" + pe + ")",
+                    isCollective ? world.toString() : "recv(" + pe + ")",
                     pe,
                     isCollective ? List.of(0L) : List.of(),
                     now);
