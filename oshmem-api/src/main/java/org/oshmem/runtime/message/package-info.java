@@ -1,7 +1,9 @@
 /**
- * Two-sided traffic. A {@code Pipe} joins each pair of a team's members. On those run the {@code Message}s of a {@code MessageBatch}, the blocks of {@code VariableAlltoall} and the batches of {@code RuntimeAggregator}.
+ * Two-sided traffic. A {@code Pipe} joins each pair of a team's members. On those run the {@code Message}s of a
+ * {@code MessageBatch}, the blocks of {@code VariableAlltoall} and the batches of {@code RuntimeAggregator}.
  *
- * <p>Several of the program's threads may send and receive at once; a {@code Lane} keeps their messages in order. An aggregator belongs to one thread at a time.
+ * <p>Several of the program's threads may send and receive at once; a {@code Lane} keeps their messages in order. An
+ * aggregator belongs to one thread at a time.
  */
 @NullMarked
 package org.oshmem.runtime.message;

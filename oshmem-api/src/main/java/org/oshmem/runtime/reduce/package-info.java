@@ -1,5 +1,6 @@
 /**
- * The arithmetic of reductions. A team's {@code Accumulators} makes an accumulator for each pair of element type and operation. They work on small Java arrays, whose loops the JIT vectorises.
+ * The arithmetic of reductions. A team's {@code Accumulators} makes an accumulator for each pair of element type and
+ * operation. They work on small Java arrays, whose loops the JIT vectorises.
  *
  * <p>Only the thread that is in a team's call uses that team's accumulators.
  */

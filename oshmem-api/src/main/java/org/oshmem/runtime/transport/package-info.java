@@ -1,5 +1,7 @@
 /**
- * Opens the spml components, makes regions, and routes each operation to its peer. {@code Transports} holds a {@code SpaceTransports} for each memory space, {@code ContextRoutes} holds one context's place in each of those, and a {@code Router} offers them to a team as one {@code Spml}. {@code RegionMaker} makes a {@code SymmetricRegion}.
+ * Opens the spml components, makes regions, and routes each operation to its peer. {@code Transports} holds a
+ * {@code SpaceTransports} for each memory space, {@code ContextRoutes} holds one context's place in each of those, and
+ * a {@code Router} offers them to a team as one {@code Spml}. {@code RegionMaker} makes a {@code SymmetricRegion}.
  *
  * <p>Any thread may route an operation or drive progress, the library's too. Regions are made inside collective calls.
  */

@@ -1,5 +1,6 @@
 /**
- * Helpers that know nothing of a job: sizes, hashes, the numbering of a team's {@code Members}, and {@code LibraryThread}, which tells the library's threads from the program's.
+ * Helpers that know nothing of a job: sizes, hashes, the numbering of a team's {@code Members}, and
+ * {@code LibraryThread}, which tells the library's threads from the program's.
  *
  * <p>Any thread may use them.
  */
