@@ -2,6 +2,7 @@ package org.oshmem.runtime.collective;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -17,8 +18,12 @@ import org.oshmem.runtime.transport.SymmetricRegion;
 import org.oshmem.runtime.transport.Transports;
 import org.oshmem.runtime.util.Members;
 import org.oshmem.runtime.util.Resources;
+import org.oshmem.runtime.waiting.Backoff;
+import org.oshmem.runtime.waiting.PeerWaiter;
+import org.oshmem.runtime.waiting.WaitSubject;
 import org.oshmem.spi.Collective;
 import org.oshmem.spi.Group;
+import org.oshmem.spi.Waiter;
 
 /** What every call on a team goes through: calls run one at a time, are numbered, and go to the table's algorithm. */
 public final class TeamCore implements Group {
@@ -36,7 +41,7 @@ public final class TeamCore implements Group {
 
     public final Router spml;
     public final CollectiveCall call;
-    public final TeamWaiter waiter;
+    public final PeerWaiter waiter;
     public final TeamControl control;
     public final CollectiveQueue queue;
     public final CompletionGuard.Progress progress;
@@ -62,14 +67,29 @@ public final class TeamCore implements Group {
         this.isCrowded = services.isCrowded();
         this.spml = new Router(services.routes(), members);
         this.call = new CollectiveCall(id, members);
-        this.waiter = new TeamWaiter(members, id, call, services.backoff());
+        this.waiter = PeerWaiter.ofCollectives(services.backoff(), members, id, call::toString);
         this.control = new TeamControl(members, id, region, spml, call, waiter);
         this.queue = new CollectiveQueue(health, services.backoff(), services.waits());
-        this.progress =
-                services.guard().new Progress(region, TeamControl.FINISHED, spml, members, waiter.afterCall(), inCall);
+        Waiter afterCall = waiterAfterCall(services.backoff());
+        this.progress = services.guard().new Progress(region, TeamControl.FINISHED, spml, members, afterCall, inCall);
         ownHostRegion(region);
         services.histories().add(call.history);
         owned.add(() -> services.histories().retire(call.history));
+    }
+
+    /** The waiter for a thread that has returned from a call, and now waits for the other members to finish it. */
+    private Waiter waiterAfterCall(Backoff backoff) {
+        return backoff.waiter(new WaitSubject() {
+            @Override
+            public String describe() {
+                return "the end of " + call;
+            }
+
+            @Override
+            public List<Long> teamIds() {
+                return waiter.teamIds();
+            }
+        });
     }
 
     /** Inside a collective call. */

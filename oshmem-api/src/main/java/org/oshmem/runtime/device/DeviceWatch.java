@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
-import org.oshmem.runtime.health.Failure;
 import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.util.LibraryThread;
 import org.oshmem.runtime.waiting.WaitKind;
@@ -69,10 +68,7 @@ final class DeviceWatch {
             }
             return true;
         } catch (RuntimeException e) {
-            if (!health.isClosed()) {
-                health.failQuietly(
-                        health.myPe(), Failure.thrownBy(health.myPe(), e).reason());
-            }
+            health.failQuietlyBecauseOf(e);
             return false;
         }
     }

@@ -75,6 +75,14 @@ public final class Health {
         record(new Failure(culprit, reason));
     }
 
+    /** Fails the job because one of the library's own threads threw. Once the PE has closed, that is of no concern. */
+    public void failQuietlyBecauseOf(Throwable thrown) {
+        if (!closed) {
+            failQuietly(
+                    bootstrap.rank(), Failure.thrownBy(bootstrap.rank(), thrown).reason());
+        }
+    }
+
     public @Nullable Failure failure() {
         return failure;
     }

@@ -5,6 +5,8 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.runtime.waiting.WaitKind;
+import org.oshmem.runtime.waiting.WaitRecord;
 
 /** The {@link CallHistory} of each of a PE's teams, and of those that it has closed most recently. */
 public final class CallHistories {
@@ -33,5 +35,11 @@ public final class CallHistories {
 
     synchronized @Nullable CallHistory of(long teamId) {
         return byTeam.get(teamId);
+    }
+
+    /** That of the team in whose collective call the thread waits; null for any other wait. */
+    @Nullable
+    CallHistory ofCollective(WaitRecord wait) {
+        return wait.kind == WaitKind.COLLECTIVE ? of(wait.teamIds.getFirst()) : null;
     }
 }

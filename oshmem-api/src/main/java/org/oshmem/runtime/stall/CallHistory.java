@@ -77,6 +77,10 @@ public final class CallHistory {
         return near + ((entry - near) << (Long.SIZE - NUMBER_BITS) >> (Long.SIZE - NUMBER_BITS));
     }
 
+    synchronized long latestNumber() {
+        return numberOf(latest.entry());
+    }
+
     synchronized CallStatus status(long askedNumber) {
         long entry = latest.entry();
         return new CallStatus(numberOf(entry), entry, stampOf(askedNumber), isClosing(), latest.toString());

@@ -27,7 +27,7 @@ public final class ProgramThreads implements Supplier<List<Thread>> {
         for (Thread thread : platformThreads()) {
             // JNA starts its cleaner whenever it first needs one, which may be in the middle of the job.
             boolean isJnas = thread.getClass().getName().startsWith("com.sun.jna.");
-            if (!isJnas && !isJvms(thread) && !LibraryThread.isLibrarys(thread) && !isAnotherPes.test(thread)) {
+            if (!isJnas && !isJvms(thread) && !LibraryThread.belongsToLibrary(thread) && !isAnotherPes.test(thread)) {
                 found.add(thread);
             }
         }

@@ -157,8 +157,8 @@ final class Respondent implements RollCall.Answerer {
     }
 
     private long callIdOf(WaitRecord wait) {
-        CallHistory team = wait.kind == WaitKind.COLLECTIVE ? histories.of(wait.teamIds.getFirst()) : null;
-        return team == null ? 0 : Hash.of(team.teamId, team.status(0).latest()) | 1;
+        CallHistory team = histories.ofCollective(wait);
+        return team == null ? 0 : Hash.of(team.teamId, team.latestNumber()) | 1;
     }
 
     /** Why this PE might move by itself; empty if every thread that can act for it is in one of these waits. */

@@ -8,11 +8,9 @@ import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.oshmem.runtime.health.Failure;
 import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.util.LibraryThread;
 import org.oshmem.runtime.util.Members;
-import org.oshmem.runtime.waiting.WaitKind;
 import org.oshmem.runtime.waiting.WaitRecord;
 import org.oshmem.runtime.waiting.WaitRegistry;
 import org.oshmem.spi.Bootstrap;
@@ -177,10 +175,7 @@ public final class StallWatchdog {
                         "PE " + bootstrap.rank() + " may miss stalls, because of " + e + ". Timeouts still hold.");
             }
         } catch (RuntimeException e) {
-            if (!health.isClosed()) {
-                health.failQuietly(
-                        bootstrap.rank(), Failure.thrownBy(bootstrap.rank(), e).reason());
-            }
+            health.failQuietlyBecauseOf(e);
         }
         return peers != null && peers.rollCall().isBusy() ? limits.periodNanos() / 10 : limits.periodNanos();
     }
@@ -234,9 +229,8 @@ public final class StallWatchdog {
 
     private void report(RollCall rollCall, Question.Purpose purpose, String heading) {
         WaitRecord wait = respondent.principalWait();
-        CallHistory team =
-                wait != null && wait.kind == WaitKind.COLLECTIVE ? histories.of(wait.teamIds.getFirst()) : null;
-        long callNumber = team == null ? 0 : team.status(0).latest();
+        CallHistory team = wait == null ? null : histories.ofCollective(wait);
+        long callNumber = team == null ? 0 : team.latestNumber();
         long teamId = team == null ? Question.NO_TEAM : team.teamId;
         rollCall.ask(purpose, teamId, callNumber, rollCall.everyone(), limits.patienceNanos(), answers -> {
             StallReport report =

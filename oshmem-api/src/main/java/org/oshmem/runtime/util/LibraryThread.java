@@ -76,7 +76,7 @@ public class LibraryThread extends Thread {
     }
 
     /** Whether the library, or one of its components, started that thread. */
-    public static boolean isLibrarys(Thread thread) {
+    public static boolean belongsToLibrary(Thread thread) {
         return thread instanceof LibraryThread
                 || (thread.getContextClassLoader() instanceof Marker marker && marker.starterId != thread.threadId());
     }

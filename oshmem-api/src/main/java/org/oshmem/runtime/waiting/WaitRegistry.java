@@ -56,6 +56,7 @@ public final class WaitRegistry {
         return waits;
     }
 
+    /** Not a sort with a comparator: this runs even while the heap is full, when linking a lambda could spoil a class. */
     private static void insert(List<WaitRecord> waits, WaitRecord wait) {
         int place = 0;
         while (place < waits.size() && waits.get(place).startNanos - wait.startNanos <= 0) {

@@ -19,18 +19,18 @@ class LibraryThreadTest {
     void aComponentsThreadsAndTheirDescendantsAreTheLibrarys() throws Exception {
         FutureTask<Thread> grandchild = new FutureTask<>(LibraryThreadTest::newThread);
         Thread child = LibraryThread.adoptingThreads(() -> new Thread(grandchild));
-        assertThat(LibraryThread.isLibrarys(child)).isTrue();
+        assertThat(LibraryThread.belongsToLibrary(child)).isTrue();
         child.start();
-        assertThat(LibraryThread.isLibrarys(grandchild.get(20, SECONDS))).isTrue();
+        assertThat(LibraryThread.belongsToLibrary(grandchild.get(20, SECONDS))).isTrue();
     }
 
     @Test
     void theCallingThreadAndItsLaterThreadsStayThePrograms() {
-        Supplier<Boolean> callerIsLibrarys = () -> LibraryThread.isLibrarys(Thread.currentThread());
-        assertThat(LibraryThread.adoptingThreads(callerIsLibrarys)).isFalse();
-        assertThat(LibraryThread.adoptingThreads(() -> LibraryThread.adoptingThreads(callerIsLibrarys)))
+        Supplier<Boolean> callerBelongsToLibrary = () -> LibraryThread.belongsToLibrary(Thread.currentThread());
+        assertThat(LibraryThread.adoptingThreads(callerBelongsToLibrary)).isFalse();
+        assertThat(LibraryThread.adoptingThreads(() -> LibraryThread.adoptingThreads(callerBelongsToLibrary)))
                 .isFalse();
-        assertThat(LibraryThread.isLibrarys(newThread())).isFalse();
+        assertThat(LibraryThread.belongsToLibrary(newThread())).isFalse();
     }
 
     @Test
@@ -62,6 +62,6 @@ class LibraryThreadTest {
         assertThat(poller.join(Duration.ofSeconds(20))).isTrue();
         assertThat(steps).hasValue(4);
         assertThat(poller.isDaemon()).isTrue();
-        assertThat(LibraryThread.isLibrarys(poller)).isTrue();
+        assertThat(LibraryThread.belongsToLibrary(poller)).isTrue();
     }
 }
