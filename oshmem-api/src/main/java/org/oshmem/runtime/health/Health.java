@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.JobFailedException;
+import org.oshmem.runtime.util.LibraryThread;
 import org.oshmem.spi.Bootstrap;
 
 /** Whether a PE is open, closed or part of a failed job. The first failure is kept, and nothing clears it. */
@@ -93,6 +94,7 @@ public final class Health {
      */
     public JobFailedException failBecauseOf(Throwable thrown) {
         if (thrown instanceof JobFailedException alreadyFailed && failure != null) {
+            markReported();
             return alreadyFailed;
         }
         return fail(Failure.thrownBy(bootstrap.rank(), thrown), thrown);
@@ -102,7 +104,7 @@ public final class Health {
         // Tell the bootstrap before recording. If it knows of an earlier failure, its listener has then recorded that
         // one, so the PEs agree on the cause.
         bootstrap.abort(mine.culprit(), mine.reason());
-        reported = true;
+        markReported();
         return record(mine).toException(cause);
     }
 
@@ -135,8 +137,15 @@ public final class Health {
         }
         Failure known = failure;
         if (known != null) {
-            reported = true;
+            markReported();
             throw known.toException(null);
+        }
+    }
+
+    /** What is thrown on one of the library's threads may never reach the program. */
+    private void markReported() {
+        if (!(Thread.currentThread() instanceof LibraryThread)) {
+            reported = true;
         }
     }
 

@@ -9,14 +9,14 @@ import org.jspecify.annotations.Nullable;
  * @param method the library's method that the program has called, or null
  * @param line such as " at Main.java:12", or empty
  */
-record CallSite(@Nullable String method, String line) {
+public record CallSite(@Nullable String method, String line) {
     private static final String RUNTIME = "org.oshmem.runtime.";
 
     static CallSite of(Thread thread) {
         return of(thread.getStackTrace());
     }
 
-    static CallSite of(StackTraceElement[] stack) {
+    public static CallSite of(StackTraceElement[] stack) {
         // From the outside in, since a plugin's frames lie between the runtime's.
         int entry = stack.length - 1;
         while (entry >= 0 && !entersTheRuntime(stack[entry].getClassName())) {
