@@ -104,6 +104,9 @@ public final class DeviceOpener {
         String transfer = bridge == null
                 ? null
                 : new TransferChoice(world.control, transports, route, bridge, first).make(registry, headers);
+        if (kernels != null) {
+            kernels.addToHeap(first); // empty arrays lie in it, and kernels may pass them with a count of 0
+        }
         return new RuntimeDevice(services, registry, deviceTransports, gpu, route, headers.forJobWith(transfer));
     }
 
