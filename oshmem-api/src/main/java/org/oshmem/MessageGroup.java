@@ -16,8 +16,12 @@ package org.oshmem;
  * <p>A group's spans must be all in host memory or all in device memory, and a send matches only a receive in the same
  * memory space.
  *
+ * <p>A send carries what its span held when {@link #run} began, even if the group also receives into that memory. On
+ * the host that costs a copy, and in device memory {@code run} refuses it. If two receives overlap, what the shared
+ * elements hold afterwards is undefined.
+ *
  * <p>A group belongs to one thread and runs once. Do not keep a reference to it afterwards, because the library reuses
- * the object.
+ * the object. Closing the team or the PE logs a warning if a group has messages but was never run.
  */
 public interface MessageGroup {
     /**
@@ -45,6 +49,8 @@ public interface MessageGroup {
      * or may not wait for its receive, so two members that swap data must each put their send and their receive in one
      * group. A group from {@link org.oshmem.device.StreamTeam#exchange} is only enqueued on its stream.
      *
+     * @throws IllegalStateException if a span has been freed, or its arena closed, since it was added. No message has
+     *     then started, and the job can go on.
      * @throws JobFailedException if a send and its receive differ in length or type, or the other member has left the
      *     job
      */

@@ -62,7 +62,9 @@ public sealed interface Span<T> permits Symmetric, AbstractSpan {
     /**
      * Returns a view of a segment as longs, in native byte order.
      *
-     * @param segment host memory, whose arena must stay open while the span is used
+     * @param segment host memory, which need not be aligned. Its arena must stay open while the span is used. A call
+     *     throws before it starts if the arena is closed or confined to another thread, or if it would write to a
+     *     segment that is read-only.
      * @throws IllegalArgumentException if the segment's size is not a whole number of elements
      */
     static Span<Long> ofLongs(MemorySegment segment) {

@@ -2,13 +2,19 @@ package org.oshmem.runtime.collective;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.LinkedHashSet;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.JobFailedException;
 import org.oshmem.Request;
+import org.oshmem.ShmemException;
+import org.oshmem.runtime.health.Errors;
 import org.oshmem.runtime.health.Health;
+import org.oshmem.runtime.stall.CallSite;
 import org.oshmem.runtime.waiting.Backoff;
 import org.oshmem.runtime.waiting.QueueThread;
 import org.oshmem.runtime.waiting.WaitKind;
@@ -28,6 +34,9 @@ public final class CollectiveQueue {
     private int unfinished;
     private volatile @Nullable Pending last;
 
+    /** The calls that threw without failing the job, and whose requests have not yet told the program. */
+    private final Set<Pending> unseen = new LinkedHashSet<>();
+
     CollectiveQueue(Health health, Backoff backoff, WaitRegistry waits) {
         this.health = health;
         this.waits = waits;
@@ -44,18 +53,46 @@ public final class CollectiveQueue {
         });
     }
 
-    public synchronized Request submit(Runnable call) {
+    /**
+     * Queues a blocking call whose arguments have been checked.
+     *
+     * @param needsPeersCounts whether it makes further checks once it knows the other members' counts. They can fail
+     *     when nobody is listening, so the program's line is kept for {@link #takeUnseenError}.
+     */
+    public synchronized Request submit(String name, boolean needsPeersCounts, Runnable call) {
         if (executor == null) {
             executor = new ThreadPoolExecutor(
                     0, 1, 200, TimeUnit.MILLISECONDS, new LinkedBlockingQueue<>(), QueueThread::new);
         }
-        Pending pending = new Pending(call);
+        Pending pending = new Pending(name, needsPeersCounts ? new Throwable() : null, call);
         last = pending;
         if (unfinished++ == 0) {
             waits.countBusyQueue(1);
         }
-        executor.execute(pending);
+        try {
+            executor.execute(pending);
+        } catch (OutOfMemoryError noThread) {
+            throw health.failBecauseOf(noThread); // the call is queued, and all later ones would wait for it
+        }
         return pending;
+    }
+
+    /** Returns an exception for the errors that no request has thrown, and forgets them; or null if there are none. */
+    public synchronized @Nullable ShmemException takeUnseenError() {
+        if (unseen.isEmpty()) {
+            return null;
+        }
+        Pending first = unseen.iterator().next();
+        int more = unseen.size() - 1;
+        unseen.clear();
+        Throwable cause = requireNonNull(first.thrown);
+        return new ShmemException(
+                Errors.at("close", health) + "the non-blocking " + first.name
+                        + CallSite.of(requireNonNull(first.origin).getStackTrace())
+                                .line()
+                        + " failed, and its request was never awaited"
+                        + (more == 0 ? "" : ", like " + more + " more") + ": " + cause.getMessage(),
+                cause);
     }
 
     private synchronized void countFinished() {
@@ -76,6 +113,8 @@ public final class CollectiveQueue {
     }
 
     private final class Pending implements Request, Runnable {
+        private final String name;
+        private final @Nullable Throwable origin;
         private @Nullable Runnable call;
         private @Nullable RuntimeException thrown;
 
@@ -85,7 +124,9 @@ public final class CollectiveQueue {
          */
         private volatile boolean done;
 
-        Pending(Runnable call) {
+        Pending(String name, @Nullable Throwable origin, Runnable call) {
+            this.name = name;
+            this.origin = origin;
             this.call = call;
         }
 
@@ -93,12 +134,15 @@ public final class CollectiveQueue {
         public void run() {
             try {
                 requireNonNull(call).run();
-            } catch (IndexOutOfBoundsException onEveryMember) {
-                // An alltoallv throws this on all members if a dest is too short. The team stays usable, so the job
-                // need not fail.
-                thrown = onEveryMember;
             } catch (RuntimeException | Error e) {
-                thrown = health.failBecauseOf(e);
+                if (origin != null && isOnEveryMember(e)) {
+                    thrown = (RuntimeException) e;
+                    synchronized (CollectiveQueue.this) {
+                        unseen.add(this);
+                    }
+                } else {
+                    thrown = health.failBecauseOf(e); // the members cannot finish the call without this one
+                }
             } finally {
                 call = null;
                 done = true;
@@ -106,13 +150,32 @@ public final class CollectiveQueue {
             }
         }
 
+        /**
+         * Whether it comes from the checks that the members make together, which leave the team usable: a dest is too
+         * short or overlaps its source, or there is no memory for pipes. This member's own arguments have passed their
+         * checks, and can since only have been freed, which throws another exception.
+         */
+        private static boolean isOnEveryMember(Throwable e) {
+            return e instanceof IndexOutOfBoundsException
+                    || e instanceof IllegalArgumentException
+                    || (e instanceof ShmemException && !(e instanceof JobFailedException));
+        }
+
         @Override
         public boolean test() {
             boolean finished = done;
             if (finished && thrown != null) {
-                throw thrown;
+                throw reveal(thrown);
             }
             return finished;
+        }
+
+        /** Records that the program has been told of the error, so that closing does not throw it again. */
+        private RuntimeException reveal(RuntimeException error) {
+            synchronized (CollectiveQueue.this) {
+                unseen.remove(this);
+            }
+            return error instanceof JobFailedException ? health.failBecauseOf(error) : error;
         }
 
         @Override

@@ -1,26 +1,22 @@
 package org.oshmem.runtime.collective;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import static java.util.Objects.requireNonNull;
 
 import org.oshmem.ElementType;
 import org.oshmem.Op;
 import org.oshmem.Symmetric;
-import org.oshmem.runtime.health.Errors;
 import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.memory.AbstractSpan;
 import org.oshmem.runtime.memory.LocalSpan;
 import org.oshmem.runtime.memory.Operands;
 import org.oshmem.runtime.memory.SymmetricArray;
-import org.oshmem.runtime.reduce.Accumulators;
 import org.oshmem.runtime.util.Hash;
 import org.oshmem.spi.Collective;
 
-/**
- * A team's standard collectives: each checks its arguments, begins a call and runs its algorithm. The checks can also
- * be made apart, so that a non-blocking call throws at once.
- */
+/** A team's standard collectives: each checks its arguments, begins a call and runs its algorithm. */
 public final class Collectives {
+    public final CollectiveChecks checks;
+
     private final TeamCore team;
     private final CollectiveCall call;
     private final Health health;
@@ -41,6 +37,7 @@ public final class Collectives {
         this.health = team.health;
         this.device = device;
         this.size = team.nPes();
+        this.checks = new CollectiveChecks(health, size);
         this.isWorld = team.members.isWorld();
         this.myCount = new LocalSpan<>(ElementType.LONG, team.region, offset, 1);
         this.counts = new LocalSpan<>(ElementType.LONG, team.region, offset + Long.BYTES, size);
@@ -80,41 +77,10 @@ public final class Collectives {
         team.progress.finished(call.number(), isComplete && collective != Collective.BROADCAST);
     }
 
-    /** Checks contiguous arrays that hold so many blocks of {@code count}. */
-    private void check(
-            String name,
-            SymmetricArray<?> to,
-            int destBlocks,
-            SymmetricArray<?> from,
-            int sourceBlocks,
-            long count,
-            boolean mayBeSame) {
-        team.checkOpen(name);
-        Operands.checkPair(name, health, to, from);
-        long destCount = Operands.total(name, health, count, destBlocks);
-        long sourceCount = Operands.total(name, health, count, sourceBlocks);
-        to.checkRange(name, "dest", health, 0, destCount);
-        from.checkRange(name, "source", health, 0, sourceCount);
-        if (!mayBeSame || to.offset != from.offset) {
-            Operands.checkApart(name, health, to, 1, destCount, from, 1, sourceCount);
-        }
-    }
-
-    public void checkAlltoalls(
-            String name, Symmetric<?> dest, Symmetric<?> source, long destStride, long sourceStride, long count) {
-        SymmetricArray<?> to = (SymmetricArray<?>) dest;
-        SymmetricArray<?> from = (SymmetricArray<?>) source;
-        team.checkOpen(name);
-        Operands.checkPair(name, health, to, from);
-        long elements = Operands.total(name, health, count, size);
-        to.checkStrided(name, "dest", health, destStride, 1, elements);
-        from.checkStrided(name, "source", health, sourceStride, 1, elements);
-        Operands.checkApart(name, health, to, destStride, elements, from, sourceStride, elements);
-    }
-
     public void alltoalls(
             String name, Symmetric<?> dest, Symmetric<?> source, long destStride, long sourceStride, long count) {
-        checkAlltoalls(name, dest, source, destStride, sourceStride, count);
+        team.checkOpen(name);
+        checks.alltoalls(name, dest, source, destStride, sourceStride, count);
         SymmetricArray<?> to = (SymmetricArray<?>) dest;
         team.enter(name);
         try {
@@ -146,14 +112,10 @@ public final class Collectives {
         }
     }
 
-    public void checkBroadcast(Symmetric<?> dest, Symmetric<?> source, long count, int root) {
-        check("broadcast", (SymmetricArray<?>) dest, 1, (SymmetricArray<?>) source, 1, count, true);
-        team.checkMember("broadcast", "the root", root);
-    }
-
     /** {@code toRootToo} is false for an active set's broadcast, which leaves the root's {@code dest} alone. */
     public void broadcast(Symmetric<?> dest, Symmetric<?> source, long count, int root, boolean toRootToo) {
-        checkBroadcast(dest, source, count, root);
+        team.checkOpen("broadcast");
+        checks.broadcast(dest, source, count, root);
         SymmetricArray<?> to = (SymmetricArray<?>) dest;
         SymmetricArray<?> from = (SymmetricArray<?>) source;
         team.enter("broadcast");
@@ -166,12 +128,9 @@ public final class Collectives {
         }
     }
 
-    public void checkFcollect(Symmetric<?> dest, Symmetric<?> source, long count) {
-        check("fcollect", (SymmetricArray<?>) dest, size, (SymmetricArray<?>) source, 1, count, false);
-    }
-
     public void fcollect(Symmetric<?> dest, Symmetric<?> source, long count) {
-        checkFcollect(dest, source, count);
+        team.checkOpen("fcollect");
+        checks.fcollect(dest, source, count);
         SymmetricArray<?> to = (SymmetricArray<?>) dest;
         team.enter("fcollect");
         try {
@@ -182,14 +141,10 @@ public final class Collectives {
         }
     }
 
-    /** Checks what one member can know. The rest needs the others' counts, and then all members throw together. */
-    public void checkCollect(Symmetric<?> dest, Symmetric<?> source, long count) {
-        check("collect", (SymmetricArray<?>) dest, 0, (SymmetricArray<?>) source, 1, count, false);
-    }
-
     /** Returns the number of elements collected. */
     public long collect(Symmetric<?> dest, Symmetric<?> source, long count) {
-        checkCollect(dest, source, count);
+        team.checkOpen("collect");
+        checks.collect(dest, source, count);
         SymmetricArray<?> to = (SymmetricArray<?>) dest;
         SymmetricArray<?> from = (SymmetricArray<?>) source;
         team.enter("collect");
@@ -215,21 +170,10 @@ public final class Collectives {
         }
     }
 
-    public void checkReduction(
-            String name, Collective kind, Op op, Symmetric<?> dest, Symmetric<?> source, long count) {
-        SymmetricArray<?> to = (SymmetricArray<?>) dest;
-        boolean scatters = kind == Collective.REDUCE_SCATTER;
-        check(name, to, 1, (SymmetricArray<?>) source, scatters ? size : 1, count, !scatters);
-        String problem = Accumulators.whyNot(
-                requireNonNull(op, "op"), to.type, count, kind == Collective.INSCAN || kind == Collective.EXSCAN);
-        if (problem != null) {
-            throw new IllegalArgumentException(Errors.at(name, health) + op + " " + problem);
-        }
-    }
-
     /** A reduction, a reduce-scatter or a scan. */
     public void reduction(String name, Collective kind, Op op, Symmetric<?> dest, Symmetric<?> source, long count) {
-        checkReduction(name, kind, op, dest, source, count);
+        team.checkOpen(name);
+        checks.reduction(name, kind, op, dest, source, count);
         SymmetricArray<?> to = (SymmetricArray<?>) dest;
         team.enter(name);
         try {

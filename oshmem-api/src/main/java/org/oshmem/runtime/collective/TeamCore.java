@@ -3,7 +3,7 @@ package org.oshmem.runtime.collective;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
@@ -27,6 +27,16 @@ import org.oshmem.spi.Waiter;
 
 /** What every call on a team goes through: calls run one at a time, are numbered, and go to the table's algorithm. */
 public final class TeamCore implements Group {
+    /** A context or an aggregator, which goes with its team unless it has gone before. */
+    public interface Dependant {
+        void release();
+
+        /** Says what work would be lost if it were released now, or returns null if none. */
+        default @Nullable String describeUnfinished() {
+            return null;
+        }
+    }
+
     /** The world's {@link #id}. */
     public static final long WORLD = 0;
 
@@ -50,8 +60,7 @@ public final class TeamCore implements Group {
     private final boolean isCrowded;
     private final Resources owned = new Resources();
 
-    /** Contexts and aggregators, each with what releases it. */
-    private final Map<Object, Runnable> dependants = new ConcurrentHashMap<>();
+    private final Set<Dependant> dependants = ConcurrentHashMap.newKeySet();
 
     private final AtomicBoolean inCall = new AtomicBoolean();
     private @Nullable AlgorithmTable hostTable;
@@ -108,13 +117,16 @@ public final class TeamCore implements Group {
         owned.add(action);
     }
 
-    /** Registers something that goes with the team, unless it has gone before. */
-    public void addDependant(Object dependant, Runnable release) {
-        dependants.put(dependant, release);
+    public void addDependant(Dependant dependant) {
+        dependants.add(dependant);
     }
 
-    public void removeDependant(Object dependant) {
+    public void removeDependant(Dependant dependant) {
         dependants.remove(dependant);
+    }
+
+    public Iterable<Dependant> dependants() {
+        return dependants;
     }
 
     @Override
@@ -165,7 +177,7 @@ public final class TeamCore implements Group {
     public void release() {
         destroyed = true;
         progress.passedBarrier();
-        dependants.values().forEach(owned::add);
+        dependants.forEach(dependant -> owned.add(dependant::release));
         owned.close();
     }
 
@@ -187,7 +199,8 @@ public final class TeamCore implements Group {
         queue.awaitEarlierCalls();
         // Pairs with the release in exit(), for a team that threads use in turn.
         if (!inCall.compareAndSet(false, true)) {
-            throw new IllegalStateException(Errors.at(name, health) + "another thread is in " + call + " on this team");
+            throw new IllegalStateException(Errors.at(name, health) + "another thread is in " + call
+                    + " on this team; threads cannot share a team or an active set");
         }
     }
 

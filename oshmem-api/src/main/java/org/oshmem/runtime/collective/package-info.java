@@ -1,7 +1,7 @@
 /**
- * Checks, numbers and runs a team's calls. {@code Collectives} checks the arguments, {@code TeamCore} admits one call
- * at a time and describes it in a {@code CollectiveCall}, and the {@code AlgorithmTable} gives the algorithm.
- * {@code TeamControl} carries the runtime's own votes.
+ * Checks, numbers and runs a team's calls. For each of the {@code Collectives}, {@code CollectiveChecks} checks the
+ * arguments, {@code TeamCore} admits one call at a time and describes it in a {@code CollectiveCall}, and the
+ * {@code AlgorithmTable} gives the algorithm. {@code TeamControl} carries the runtime's own votes.
  *
  * <p>One thread at a time is in a call on a team: one of the program's, or the thread of the team's
  * {@code CollectiveQueue}. The stall detector's thread reads the text of the current call.

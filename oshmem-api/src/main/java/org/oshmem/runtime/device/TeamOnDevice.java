@@ -60,7 +60,34 @@ public final class TeamOnDevice {
 
     /** The path of the team's blocking messages. */
     public DeviceMessages blockingMessages() {
-        return (messages, count, waiter) -> runAndWait(pipes(), messages, count, waiter);
+        return new OnTeamPipes() {
+            @Override
+            public void run(Message[] messages, int count, Waiter waiter) {
+                runAndWait(pipes(), messages, count, waiter);
+            }
+        };
+    }
+
+    /** The path of the team's messages on a stream. */
+    DeviceMessages messagesOn(RuntimeStream stream) {
+        return new OnTeamPipes() {
+            @Override
+            public void run(Message[] messages, int count, Waiter waiter) {
+                // A capture may have begun since the group was started.
+                stream.use(team);
+                for (int i = 0; i < count; i++) {
+                    stream.note(messages[i].span());
+                }
+                pipes().enqueue(messages, count, stream);
+            }
+        };
+    }
+
+    private abstract class OnTeamPipes implements DeviceMessages {
+        @Override
+        public void prepare() {
+            DevicePipes _ = pipes();
+        }
     }
 
     /** The path of the blocks of a blocking alltoallv. It makes pipes of its own when it is first used. */

@@ -25,6 +25,14 @@ final class WrappedSpan<T> extends AbstractSpan<T> {
     }
 
     @Override
+    protected void checkReachable(String call, String role, Health caller) {
+        if (caller != health) {
+            throw new IllegalArgumentException(
+                    Errors.at(call, caller) + role + ", " + this + ", belongs to another PE or job: " + health);
+        }
+    }
+
+    @Override
     protected void checkLive(String call) {
         health.check(call);
     }

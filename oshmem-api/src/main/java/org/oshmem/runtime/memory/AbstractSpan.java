@@ -85,21 +85,40 @@ public abstract non-sealed class AbstractSpan<T> implements Span<T> {
         return offset + (index << shift);
     }
 
-    /** Checks that a symmetric array belongs to the calling PE and has not been freed. Other spans always pass. */
+    /** Where an element lies: an address, or for a span of a Java array an offset in that array. */
+    public final long addressOf(long index) {
+        return isOnHost ? elements.address() + (index << shift) : memory.address() + at(index);
+    }
+
+    /** Checks that the calling PE and thread may use the span, and that its memory has not been given back. */
     public final void checkUsable(String call, String role, Health caller) {
-        if (this instanceof SymmetricArray<T> array && array.allocation.owner != caller) {
+        if (!(this instanceof SymmetricArray<T> array)) {
+            checkReachable(call, role, caller);
+        } else if (array.allocation.owner != caller) {
             throw array.unusable(call, role, caller);
         }
     }
 
+    /** {@link #checkUsable} for a span that is not symmetric. */
+    protected void checkReachable(String call, String role, Health caller) {}
+
+    /** Whether only one thread may touch the elements, because they are in a confined arena. */
+    public boolean isConfined() {
+        return false;
+    }
+
     /**
      * Checks that the span is not read-only. Some calls must know that at their start, because peers would already have
-     * acted by the time that the store failed.
+     * acted by the time that the store failed, or because a transport writes to the bare address.
      */
     public final void checkWritable(String call, Health caller) {
         if (this instanceof LocalSpan && elements.isReadOnly()) {
-            throw new IllegalArgumentException(Errors.at(call, caller) + "the span to be written is read-only");
+            throw readOnly(Errors.at(call, caller));
         }
+    }
+
+    private static IllegalArgumentException readOnly(String where) {
+        return new IllegalArgumentException(where + "the span to be written is read-only");
     }
 
     public final void checkRange(String call, String role, Health caller, long index, long count) {
@@ -183,6 +202,14 @@ public abstract non-sealed class AbstractSpan<T> implements Span<T> {
         }
         if (from.length > length) {
             throw badRange(where("copyFrom"), "this span", 0, from.length);
+        }
+        if (elements.isReadOnly()) {
+            throw readOnly(where("copyFrom"));
+        }
+        // A GPU copies to and from the bare address, so no segment would check the thread.
+        Thread thread = Thread.currentThread();
+        if (!elements.isAccessibleBy(thread) || !from.elements.isAccessibleBy(thread)) {
+            throw new WrongThreadException(where("copyFrom") + "a span's arena is confined to another thread");
         }
         (isOnHost ? from.access : access).copy(this, from);
     }

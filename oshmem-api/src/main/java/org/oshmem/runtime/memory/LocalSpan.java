@@ -3,10 +3,20 @@ package org.oshmem.runtime.memory;
 import java.lang.foreign.MemorySegment;
 import org.oshmem.ElementType;
 import org.oshmem.Span;
+import org.oshmem.runtime.health.Errors;
+import org.oshmem.runtime.health.Health;
 import org.oshmem.spi.Memory;
 
 /** A span of a Java array or of the user's own segment. */
 public final class LocalSpan<T> extends AbstractSpan<T> {
+    /** A thread that never runs, and so owns no arena. It has a class of its own so that few programs make it. */
+    private static final class Stranger {
+        static final Thread THREAD = Thread.ofPlatform()
+                .name("oshmem-stranger")
+                .inheritInheritableThreadLocals(false)
+                .unstarted(() -> {});
+    }
+
     public LocalSpan(ElementType<T> type, Memory memory, long offset, long length) {
         super(type, memory, HostAccess.INSTANCE, offset, length, 0);
     }
@@ -22,6 +32,24 @@ public final class LocalSpan<T> extends AbstractSpan<T> {
     @Override
     public Span<T> slice(long index, long count) {
         return new LocalSpan<>(type, memory, sliceOffset(index, count), count);
+    }
+
+    @Override
+    protected void checkReachable(String call, String role, Health caller) {
+        if (!elements.scope().isAlive() || !elements.isAccessibleBy(Thread.currentThread())) {
+            throw unreachable(Errors.at(call, caller) + role + ", " + this + ", ");
+        }
+    }
+
+    private RuntimeException unreachable(String where) {
+        return elements.scope().isAlive()
+                ? new WrongThreadException(where + "is confined to another thread; allocate it in Arena.ofShared()")
+                : new IllegalStateException(where + "is in an arena that is closed");
+    }
+
+    @Override
+    public boolean isConfined() {
+        return elements.isNative() && !elements.isAccessibleBy(Stranger.THREAD);
     }
 
     @Override

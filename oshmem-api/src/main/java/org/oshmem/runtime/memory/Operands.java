@@ -68,9 +68,28 @@ public final class Operands {
     /** Refuses two ranges of device memory, symmetric or not, that share a byte. */
     public static void checkApartOnDevice(
             String call, Health health, AbstractSpan<?> a, long aCount, AbstractSpan<?> b, long bCount) {
-        long ahead = a.deviceAddress() - b.deviceAddress();
-        if (aCount > 0 && bCount > 0 && ahead < bCount << b.shift && -ahead < aCount << a.shift) {
+        if (overlap(a, aCount, b, bCount)) {
             throw new IllegalArgumentException(Errors.at(call, health) + a + " and " + b + " overlap");
+        }
+    }
+
+    /** Whether the first so many elements of two spans share a byte. The spans must be in one memory space. */
+    public static boolean overlap(AbstractSpan<?> a, long aCount, AbstractSpan<?> b, long bCount) {
+        long ahead = a.addressOf(0) - b.addressOf(0);
+        return ahead < bCount << b.shift
+                && -ahead < aCount << a.shift
+                && aCount > 0
+                && bCount > 0
+                // The offsets in two different Java arrays can be equal.
+                && (!a.isOnHost || a.elements.asOverlappingSlice(b.elements).isPresent());
+    }
+
+    /** Refuses a span that the background thread of a non-blocking call could not touch. */
+    public static void checkNotConfined(String call, String role, Health health, AbstractSpan<?> span) {
+        if (span.isConfined()) {
+            throw new IllegalArgumentException(Errors.at(call, health) + role + ", " + span
+                    + ", is confined to this thread, but a non-blocking call runs on another;"
+                    + " allocate it in Arena.ofShared(), or make the blocking call");
         }
     }
 

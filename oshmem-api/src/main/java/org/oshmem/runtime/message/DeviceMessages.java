@@ -4,7 +4,10 @@ import org.oshmem.spi.Waiter;
 
 /** How a team's messages travel when their spans are not on the host. */
 public interface DeviceMessages {
-    /** Inside a collective call whose steps the messages are. If they cannot travel, it throws on every member. */
+    /**
+     * Throws if the messages cannot travel, before any has started. If they are the steps of a collective call, this
+     * runs inside that call, and throws on every member.
+     */
     default void prepare() {}
 
     /** Moves or enqueues the first {@code count} messages. {@code waiter} is for any wait for their end. */

@@ -1,8 +1,8 @@
 package org.oshmem.runtime.message;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.util.Objects.requireNonNull;
 
-import java.lang.foreign.MemorySegment;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ElementType;
@@ -36,8 +36,6 @@ public final class Message {
     private final TeamCore team;
     private final HeapMap heap;
     private final Lane[] lanes;
-    private final long[] address = new long[1];
-    private final MemorySegment addressWord = MemorySegment.ofArray(address);
 
     /** Null while the object waits to be reused. */
     @Nullable
@@ -46,7 +44,10 @@ public final class Message {
     boolean done;
 
     /** An index into {@link #lanes}, since storing a reference would cost a collector's barrier. */
-    private int lane;
+    int lane;
+
+    /** The position of the group's next message in the same lane, for {@link LaneSchedule}. */
+    int nextInLane;
 
     private long index;
     private long count;
@@ -107,24 +108,25 @@ public final class Message {
         return hasTurn ? lanes[lane].peer : Waiter.ANY_PE;
     }
 
-    /** Does what can be done without waiting, and returns whether that was anything. */
+    /** Does what can be done without waiting, and returns whether that was anything. It must not be done yet. */
     boolean advance() {
         Lane mine = lanes[lane];
         // Acquire pairs with the release below, in the thread that used the pipe before.
-        if (done || (!hasTurn && mine.serving.getAcquire() != ticket)) {
+        if (!hasTurn && mine.serving.getAcquire() != ticket) {
             return false;
         }
         hasTurn = true;
         AbstractSpan<?> own = requireNonNull(span);
         long header = count << LENGTH_SHIFT | typeBits;
-        boolean advanced = mine.sends ? send(mine.pipe, own, header) : receive(mine, own, header);
+        boolean advanced = mine.sends ? send(mine, own, header) : receive(mine, own, header);
         if (done) {
             mine.serving.setRelease(ticket + 1);
         }
         return advanced;
     }
 
-    private boolean send(Pipe pipe, AbstractSpan<?> source, long header) {
+    private boolean send(Lane to, AbstractSpan<?> source, long header) {
+        Pipe pipe = to.pipe;
         long bytes = count << source.shift;
         SymmetricArray<?> byAddress =
                 bytes > MAX_EAGER_BYTES && source instanceof SymmetricArray<?> array ? array : null;
@@ -135,10 +137,11 @@ public final class Message {
         if (!pipe.hasRoom()) {
             return false;
         }
+        source.checkUsable("send", "the span", team.health); // another thread may have freed it during the wait
         started = true;
         if (byAddress != null) {
-            address[0] = byAddress.heapAddress() + (index << source.shift);
-            pipe.send(header | BY_ADDRESS, addressWord, 0, Long.BYTES);
+            to.addressWord.set(JAVA_LONG, 0, byAddress.heapAddress() + (index << source.shift));
+            pipe.send(header | BY_ADDRESS, to.addressWord, 0, Long.BYTES);
         } else {
             long piece = Math.min(bytes - moved, pipe.capacity());
             pipe.send(header, source.elements, (index << source.shift) + moved, piece);
@@ -157,6 +160,7 @@ public final class Message {
         if ((theirs & ~BY_ADDRESS) != header) {
             throw mismatch(from.peer, theirs, dest);
         }
+        dest.checkUsable("recv", "the span", team.health); // another thread may have freed it during the wait
         long bytes = count << dest.shift;
         if ((theirs & BY_ADDRESS) != 0) {
             heap.get(team.spml, dest, index, pipe.firstDataWord(), bytes, from.peer);
@@ -169,6 +173,11 @@ public final class Message {
         pipe.empty();
         done = moved == bytes;
         return true;
+    }
+
+    /** Such as ".send(long[8]#1, 3)". */
+    static String describe(boolean sends, Object span, int peer) {
+        return (sends ? ".send(" : ".recv(") + span + ", " + peer + ")";
     }
 
     private JobFailedException mismatch(int member, long theirs, AbstractSpan<?> dest) {

@@ -3,10 +3,13 @@ package org.oshmem.runtime.message;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import java.lang.foreign.Arena;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.oshmem.MessageGroup;
 import org.oshmem.Span;
 import org.oshmem.runtime.collective.TeamCore;
@@ -18,6 +21,11 @@ import org.oshmem.spi.Waiter;
 
 /** A group of sends and receives that make progress together, so that their order cannot deadlock. */
 public final class MessageBatch implements MessageGroup {
+    private static final Message[] NO_MESSAGES = {};
+
+    /** A group that waits to be reused keeps its messages only if there are no more than this. */
+    private static final int MAX_KEPT_MESSAGES = 1 << 14;
+
     final Thread owner = Thread.currentThread();
     DeviceMessages device;
     boolean hasRun;
@@ -25,21 +33,26 @@ public final class MessageBatch implements MessageGroup {
     private final Messages pipes;
     private final TeamCore team;
     private final Waiter waiter;
-    private Message[] messages = {};
+    private final LaneSchedule schedule;
+    private Message[] messages = NO_MESSAGES;
     private int size;
     private boolean isOnHost = true;
+
+    /** Null while the group is empty, and while it is the team's spare one, which closing looks at anyway. */
+    private UnrunGroups.@Nullable Note note;
 
     MessageBatch(Messages pipes, Function<Supplier<String>, Waiter> waiters, DeviceMessages device) {
         this.pipes = pipes;
         this.team = pipes.team;
         this.device = device;
+        this.schedule = new LaneSchedule(2 * team.nPes());
         this.waiter = waiters.apply(this::describe);
     }
 
     @Override
     public MessageGroup send(Span<?> source, int pe) {
         AbstractSpan<?> span = checked("send", (AbstractSpan<?>) source, pe);
-        add(span, 0, span.length, pe, true);
+        addWhole(span, pe, true);
         return this;
     }
 
@@ -47,7 +60,7 @@ public final class MessageBatch implements MessageGroup {
     public MessageGroup recv(Span<?> dest, int pe) {
         AbstractSpan<?> span = checked("recv", (AbstractSpan<?>) dest, pe);
         span.checkWritable("recv", team.health);
-        add(span, 0, span.length, pe, false);
+        addWhole(span, pe, false);
         return this;
     }
 
@@ -75,8 +88,22 @@ public final class MessageBatch implements MessageGroup {
                 .limit(size)
                 .filter(message -> !message.done)
                 .limit(3)
-                .map(message -> (message.isSend() ? ".send(" : ".recv(") + message.span + ", " + message.peer() + ")")
+                .map(message -> Message.describe(message.isSend(), String.valueOf(message.span), message.peer()))
                 .collect(joining("", "exchange()", ""));
+    }
+
+    private void addWhole(AbstractSpan<?> span, int peer, boolean sends) {
+        add(span, 0, span.length, peer, sends);
+        if (size == 1 && pipes.spare != this) {
+            note = pipes.unrun.add(messages[0], true);
+        }
+    }
+
+    /** Makes a note of the group if it has messages that have not run. It is about to be forgotten, or to be closed. */
+    void noteIfUnrun() {
+        if (size > 0 && note == null) {
+            note = pipes.unrun.add(messages[0], false);
+        }
     }
 
     /** Adds a message whose arguments have been checked. */
@@ -98,11 +125,54 @@ public final class MessageBatch implements MessageGroup {
         for (int i = 0; i < size; i++) {
             requireNonNull(messages[i].span).checkUsable("run", "a span", team.health);
         }
+        BitSet overwritten = OverwrittenSends.among(messages, size);
+        if (isOnHost && overwritten != null) {
+            carryOutFromCopies(overwritten);
+            return;
+        }
+        if (!isOnHost) {
+            refuseOnDevice(overwritten);
+            device.prepare();
+        }
+        carryOut();
+    }
+
+    /** Copies those sends' data first, so that they send what their spans held when the group started. */
+    private void carryOutFromCopies(BitSet overwritten) {
+        try (Arena arena = Arena.ofConfined()) {
+            AbstractSpan<?>[] copies = overwritten.stream()
+                    .mapToObj(send -> copyOf(messages[send].span(), arena))
+                    .toArray(AbstractSpan<?>[]::new);
+            for (int i = 0, send = overwritten.nextSetBit(0); send >= 0; send = overwritten.nextSetBit(send + 1)) {
+                messages[send].set(copies[i++], 0, messages[send].count(), messages[send].lane);
+            }
+            carryOut();
+        }
+    }
+
+    private static <T> AbstractSpan<T> copyOf(AbstractSpan<T> source, Arena arena) {
+        Span<T> copy = LocalSpan.of(source.type, arena.allocate(source.length << source.shift));
+        copy.copyFrom(source);
+        return (AbstractSpan<T>) copy;
+    }
+
+    /** A GPU has no memory to spare for copies. A member may still send a span to itself, which moves nothing. */
+    private void refuseOnDevice(@Nullable BitSet overwritten) {
+        for (int i = 0; overwritten != null && i < size; i++) {
+            if (overwritten.get(i) && messages[i].peer() != team.myPe()) {
+                throw new IllegalArgumentException(Errors.at("run", team.health) + "the group sends " + messages[i].span
+                        + ", and receives into memory that overlaps it; on a GPU they must be apart");
+            }
+        }
+    }
+
+    /** Runs a group whose spans have been checked. */
+    void carryOut() {
         Monitors monitors = pipes.monitors;
         long start = monitors == null ? 0 : System.nanoTime();
         try {
             if (isOnHost) {
-                complete();
+                schedule.complete(messages, size, waiter);
             } else {
                 device.run(messages, size, waiter);
             }
@@ -117,11 +187,18 @@ public final class MessageBatch implements MessageGroup {
                 messages[i].span = null; // or a spare group would keep the user's array alive
             }
         }
+        if (messages.length > MAX_KEPT_MESSAGES) {
+            messages = NO_MESSAGES;
+        }
+        if (note != null) {
+            pipes.unrun.remove(note);
+            note = null;
+        }
         size = 0;
         isOnHost = true;
         hasRun = true;
         if (pipes.spare != this) {
-            pipes.spare = this;
+            pipes.offerAsSpare(this);
         }
     }
 
@@ -135,23 +212,6 @@ public final class MessageBatch implements MessageGroup {
                     team.worldPe(message.peer()),
                     message.count() << message.span().shift,
                     message.span().space());
-        }
-    }
-
-    private void complete() {
-        for (int i = 0; i < size; i++) {
-            messages[i].takeTicket();
-        }
-        long state = Waiter.START;
-        for (int first = 0; first < size; ) {
-            boolean advanced = false;
-            for (int i = first; i < size; i++) {
-                advanced |= messages[i].advance();
-            }
-            while (first < size && messages[first].done) {
-                first++;
-            }
-            state = advanced ? Waiter.START : waiter.idle(state, messages[first].awaited());
         }
     }
 }

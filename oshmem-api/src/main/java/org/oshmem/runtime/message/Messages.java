@@ -13,6 +13,8 @@ public final class Messages {
     final TeamCore team;
     final @Nullable Monitors monitors;
 
+    final UnrunGroups unrun = new UnrunGroups();
+
     private final HeapMap heap;
     private final Function<Supplier<String>, Waiter> waiters;
 
@@ -65,6 +67,48 @@ public final class Messages {
             batch.device = device;
         }
         return batch;
+    }
+
+    /** Lets a group that has just run replace the spare one, unless another thread is using that. */
+    void offerAsSpare(MessageBatch batch) {
+        MessageBatch old = spare;
+        if (old != null && old.owner == Thread.currentThread()) {
+            old.noteIfUnrun();
+        } else if (old != null && !old.hasRun) {
+            return;
+        }
+        spare = batch;
+    }
+
+    /** When the team closes: says which groups have messages but were never run, or returns null if none. */
+    public @Nullable String describeUnrunGroups() {
+        MessageBatch last = spare;
+        if (last != null) {
+            last.noteIfUnrun();
+        }
+        return unrun.describe();
+    }
+
+    /**
+     * When the team closes: says whose messages have arrived but were never received, or returns null if none.
+     *
+     * @param used the team's messages, or null if this member has never made any
+     */
+    public static @Nullable String describeUnreceived(TeamCore team, long offset, @Nullable Messages used) {
+        int senders = 0;
+        int first = 0;
+        for (int peer = team.nPes() - 1; peer >= 0; peer--) {
+            if (used != null
+                    ? used.lanes[2 * peer].pipe.hasArrival()
+                    : Pipe.hasEverReceived(team.region, offset, slotBytes(team.nPes()), peer)) {
+                senders++;
+                first = peer;
+            }
+        }
+        return senders == 0
+                ? null
+                : "PE " + team.worldPe(first) + (senders == 1 ? "" : " and " + (senders - 1) + " more")
+                        + " sent messages that this PE never received";
     }
 
     Message newMessage() {

@@ -152,6 +152,12 @@ final class Pipe {
         return Segments.getAcquire(incoming, slot(received)) == received + 1;
     }
 
+    /** Whether anything has come from that peer. It spares a member that has used no pipe the making of them. */
+    static boolean hasEverReceived(Region region, long offset, long slotBytes, int peer) {
+        // Acquire as in hasArrival().
+        return Segments.getAcquire(region.segment(), offset + peer * bytes(1, slotBytes) + Segments.FLAG_SPACING) != 0;
+    }
+
     /** The header word of the slot that has arrived. */
     long word() {
         return Segments.offHeap(incoming).get(JAVA_LONG_UNALIGNED, slot(received) + HEADER);

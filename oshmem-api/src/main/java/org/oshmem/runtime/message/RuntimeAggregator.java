@@ -3,6 +3,7 @@ package org.oshmem.runtime.message;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.oshmem.Aggregator;
 import org.oshmem.runtime.collective.TeamCore;
 import org.oshmem.runtime.health.Errors;
@@ -19,7 +20,7 @@ import org.oshmem.spi.Waiter;
  * end a round, a member sends every member a batch that is marked as its last. The round is over when it has also
  * received a last batch from each.
  */
-public final class RuntimeAggregator implements Aggregator {
+public final class RuntimeAggregator implements Aggregator, TeamCore.Dependant {
     private static final int MAX_ITEM_WORDS = 64;
 
     private final TeamCore team;
@@ -72,7 +73,7 @@ public final class RuntimeAggregator implements Aggregator {
             SymmetricRegion region = transports.createRegion(team.control, bytes);
             RuntimeAggregator aggregator =
                     new RuntimeAggregator(team, transports, backoff, region, slotBytes, itemWords);
-            team.addDependant(aggregator, aggregator::release);
+            team.addDependant(aggregator);
             return aggregator;
         });
     }
@@ -263,7 +264,7 @@ public final class RuntimeAggregator implements Aggregator {
     @Override
     public void close() {
         if (!closed && !team.health.isClosed() && !team.health.hasReportedFailure()) {
-            if (inRound || Arrays.stream(batchFill).anyMatch(words -> words > 0)) {
+            if (isMidRound()) {
                 // The other members may be waiting in advance() for this one's last batch. They would never join a
                 // collective close, so the job must fail.
                 throw team.health.fail(
@@ -278,7 +279,25 @@ public final class RuntimeAggregator implements Aggregator {
         }
     }
 
-    private void release() {
+    private boolean isMidRound() {
+        return inRound || Arrays.stream(batchFill).anyMatch(words -> words > 0);
+    }
+
+    @Override
+    public @Nullable String describeUnfinished() {
+        boolean hasArrivals = Arrays.stream(pipes).anyMatch(pipe -> pipe.hasArrival() && pipe.word() > 1);
+        if (!isMidRound() && !hasArrivals) {
+            return null;
+        }
+        long unsent = Arrays.stream(batchFill).asLongStream().sum() / itemWords;
+        return "an aggregator was left in the middle of a round"
+                + (unsent == 0 ? "" : ", with " + unsent + " items that were pushed but not sent")
+                + (hasArrivals || nextItem < receivedWords ? ", and items that arrived were not pulled" : "")
+                + ". A round ends when advance() returns false";
+    }
+
+    @Override
+    public void release() {
         closed = true;
         pushLimit = 0;
         team.removeDependant(this);

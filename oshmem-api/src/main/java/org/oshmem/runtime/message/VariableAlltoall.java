@@ -85,16 +85,7 @@ public final class VariableAlltoall {
             source.checkRange("alltoallv", "source", health, total, count);
             total += count;
         }
-        if (!dest.isOnHost) {
-            Operands.checkApartOnDevice("alltoallv", health, dest, dest.length, source, total);
-            return;
-        }
-        long ahead = dest.elements.address() - source.elements.address();
-        if (ahead < total << source.shift
-                && -ahead < dest.length << dest.shift
-                && total > 0
-                && dest.length > 0
-                && dest.elements.asOverlappingSlice(source.elements).isPresent()) {
+        if (Operands.overlap(dest, dest.length, source, total)) {
             throw new IllegalArgumentException(Errors.at("alltoallv", health) + "dest and source overlap");
         }
     }
@@ -113,15 +104,21 @@ public final class VariableAlltoall {
             recvCounts[sender] = count(sender, me);
         }
         checkCapacities();
-        if (dest.isOnHost) {
-            moveOnHost(dest, recvCounts, source, sendCounts);
-        } else {
-            moveAllAsMessages(dest, recvCounts, source, sendCounts);
+        if (!dest.isOnHost) {
+            device.prepare();
+        }
+        try {
+            if (dest.isOnHost) {
+                moveOnHost(dest, recvCounts, source, sendCounts);
+            } else {
+                moveAllAsMessages(dest, recvCounts, source, sendCounts);
+            }
+        } catch (RuntimeException | Error e) {
+            throw team.health.failBecauseOf(e); // the members cannot finish the call without this one's blocks
         }
     }
 
     private void moveAllAsMessages(AbstractSpan<?> dest, long[] recvCounts, AbstractSpan<?> source, long[] sendCounts) {
-        device.prepare();
         MessageBatch blocks = messages.newGroup(device);
         long to = 0;
         long from = 0;
@@ -129,7 +126,7 @@ public final class VariableAlltoall {
             blocks.add(source, from, sendCounts[peer], peer, true);
             blocks.add(dest, to, recvCounts[peer], peer, false);
         }
-        blocks.run();
+        blocks.carryOut();
     }
 
     private void moveOnHost(AbstractSpan<?> dest, long[] recvCounts, AbstractSpan<?> source, long[] sendCounts) {
@@ -154,7 +151,7 @@ public final class VariableAlltoall {
             }
         }
         if (largeBlocks != null) {
-            largeBlocks.run();
+            largeBlocks.carryOut();
         }
     }
 

@@ -39,6 +39,7 @@ import org.oshmem.runtime.message.RuntimeAggregator;
 import org.oshmem.runtime.message.VariableAlltoall;
 import org.oshmem.runtime.transport.Transports;
 import org.oshmem.runtime.util.Hash;
+import org.oshmem.runtime.util.Log;
 import org.oshmem.runtime.util.Members;
 import org.oshmem.runtime.waiting.Backoff;
 import org.oshmem.runtime.waiting.PeerWaiter;
@@ -204,8 +205,30 @@ public final class RuntimeTeam implements Team, DeviceTeam {
                 factory.services.transports().quiet();
                 factory.services.guard().await(Waiter.ANY_PE);
                 core.awaitLastUseOfMemory();
+                warnOfUnfinishedWork();
                 core.release();
             });
+            ShmemException unseen = core.queue.takeUnseenError();
+            if (unseen != null) {
+                throw unseen;
+            }
+        }
+    }
+
+    /** Logs what the program began on this team and did not finish. The team's memory must still be there. */
+    void warnOfUnfinishedWork() {
+        Messages used = messages;
+        warn(used == null ? null : used.describeUnrunGroups());
+        warn(Messages.describeUnreceived(core, layout.messages(), used));
+        for (TeamCore.Dependant dependant : core.dependants()) {
+            warn(dependant.describeUnfinished());
+        }
+    }
+
+    private void warn(@Nullable String unfinished) {
+        if (unfinished != null) {
+            Log.warn(Errors.at("close", health) + "on " + (core.members.isWorld() ? "the world team" : "a " + core)
+                    + ", " + unfinished + ".");
         }
     }
 
@@ -335,7 +358,7 @@ public final class RuntimeTeam implements Team, DeviceTeam {
         ContextCore own = new ContextCore(
                 health, factory.services.guard(), transports.openContext(), core.members, factory.monitors);
         TeamContext context = new TeamContext(this, own, transports);
-        core.addDependant(context, context::release);
+        core.addDependant(context);
         return context;
     }
 

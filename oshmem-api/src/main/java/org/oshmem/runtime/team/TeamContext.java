@@ -3,10 +3,11 @@ package org.oshmem.runtime.team;
 import org.oshmem.Team;
 import org.oshmem.runtime.access.ContextCore;
 import org.oshmem.runtime.access.RuntimeContext;
+import org.oshmem.runtime.collective.TeamCore;
 import org.oshmem.runtime.transport.Transports;
 
 /** A context that a team has created. It has routes of its own, so its fence and quiet wait for no other's operations. */
-final class TeamContext extends RuntimeContext {
+final class TeamContext extends RuntimeContext implements TeamCore.Dependant {
     private final RuntimeTeam team;
     private final Transports transports;
 
@@ -33,7 +34,8 @@ final class TeamContext extends RuntimeContext {
         }
     }
 
-    void release() {
+    @Override
+    public void release() {
         markClosed();
         team.core.removeDependant(this);
         transports.closeContext(core.routes);

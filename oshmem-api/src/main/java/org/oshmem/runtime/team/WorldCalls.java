@@ -1,6 +1,8 @@
 package org.oshmem.runtime.team;
 
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.ShmemException;
 import org.oshmem.runtime.bootstrap.SetupGather;
 import org.oshmem.runtime.collective.TeamCore;
 import org.oshmem.runtime.memory.HeapOwner;
@@ -40,8 +42,27 @@ public final class WorldCalls implements HeapOwner {
     /** Completes what this PE has started on every team, context and stream. */
     public void drain() {
         teams.openTeams().forEach(team -> team.core.queue.awaitEarlierCalls());
+        world.health.checkNow("a wait"); // one of those calls may have failed the job, and nobody may ever await it
         teams.device.awaitStreams();
         teams.services.transports().quiet();
+    }
+
+    /**
+     * After the world's last call: logs the work that the program left unfinished on its open teams, and returns the
+     * errors of the requests that it never asked about, or null if there are none.
+     */
+    public @Nullable ShmemException reportLeftovers() {
+        ShmemException first = null;
+        for (RuntimeTeam team : teams.openTeams()) {
+            team.warnOfUnfinishedWork();
+            ShmemException unseen = team.core.queue.takeUnseenError();
+            if (first == null) {
+                first = unseen;
+            } else if (unseen != null) {
+                first.addSuppressed(unseen);
+            }
+        }
+        return first;
     }
 
     /** Makes the last call on every other team, so that a member which waits for this PE there finds out. */

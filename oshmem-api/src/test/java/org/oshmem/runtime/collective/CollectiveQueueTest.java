@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.oshmem.JobFailedException;
 import org.oshmem.Request;
+import org.oshmem.ShmemException;
 import org.oshmem.runtime.TestPe;
 import org.oshmem.runtime.bootstrap.ThreadJob;
 import org.oshmem.runtime.health.Health;
@@ -27,10 +28,11 @@ class CollectiveQueueTest {
     void callsRunInOrderAndABlockingCallComesAfterAll() {
         CountDownLatch start = new CountDownLatch(1);
         List<Integer> ran = new ArrayList<>();
-        Request first = queue.submit(() -> assertThat(TestPe.await(start)).isTrue());
+        Request first = queue.submit(
+                "collect", true, () -> assertThat(TestPe.await(start)).isTrue());
         List<Integer> numbers = IntStream.range(0, 100).boxed().toList();
         List<Request> later = numbers.stream()
-                .map(number -> queue.submit(() -> {
+                .map(number -> queue.submit("collect", true, () -> {
                     queue.awaitEarlierCalls(); // as every call does; here it must not wait for itself
                     ran.add(number);
                 }))
@@ -51,23 +53,47 @@ class CollectiveQueueTest {
     @Test
     void aDestThatIsTooShortThrowsFromTheRequestAlone() {
         RuntimeException tooShort = new IndexOutOfBoundsException();
-        Request request = queue.submit(() -> {
+        Request request = queue.submit("collect", true, () -> {
             throw tooShort;
         });
         queue.awaitEarlierCalls();
         assertThatThrownBy(request::test).isSameAs(tooShort);
         assertThatThrownBy(request::await).isSameAs(tooShort);
         assertThat(health.failure()).isNull();
+        assertThat(queue.takeUnseenError()).isNull();
+    }
+
+    @Test
+    void errorsThatNoRequestHasThrownAreKeptForClose() {
+        List<RuntimeException> errors =
+                List.of(new IndexOutOfBoundsException(), new IllegalArgumentException("b"), new ShmemException("c"));
+        List<Request> requests = errors.stream()
+                .map(error -> queue.submit("collect", true, () -> {
+                    throw error;
+                }))
+                .toList();
+        assertThatThrownBy(requests.getFirst()::await).isSameAs(errors.getFirst());
+        queue.awaitEarlierCalls();
+        assertThat(queue.takeUnseenError())
+                .hasMessageEndingWith("was never awaited, like 1 more: b")
+                .cause()
+                .isSameAs(errors.get(1));
+        assertThat(queue.takeUnseenError()).isNull();
+        assertThat(health.failure()).isNull();
     }
 
     @Test
     void anyOtherExceptionFailsTheJob() {
-        Request request = queue.submit(() -> {
+        Request request = queue.submit("collect", true, () -> {
             throw new StackOverflowError("deep");
         });
+        while (health.failure() == null) {
+            assertThat(Thread.interrupted()).as("timed out").isFalse();
+        }
+        assertThat(health.hasReportedFailure()).isFalse();
         assertThatThrownBy(request::await)
                 .isInstanceOf(JobFailedException.class)
                 .hasMessageContaining("deep");
-        assertThat(health.failure()).isNotNull();
+        assertThat(health.hasReportedFailure()).isTrue();
     }
 }
