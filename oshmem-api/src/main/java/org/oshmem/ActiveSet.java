@@ -9,6 +9,9 @@ package org.oshmem;
  * elements. This library checks it but never writes it, so it may be reused at once, and the specification's
  * {@code pWrk} is not needed at all. Instead, the first call on a set makes a team for it, which lasts as long as the
  * job.
+ *
+ * <p>Threads of a PE may use different sets at once, but two threads cannot share one set, even with different
+ * {@code pSync} arrays: the second gets an {@link IllegalStateException}. Give each thread a {@link Team} instead.
  */
 public interface ActiveSet {
     /** The minimum length of a {@code pSync} array. */
@@ -17,7 +20,7 @@ public interface ActiveSet {
     /** The value that the elements of a {@code pSync} array hold before and after a call. */
     long SYNC_VALUE = 0;
 
-    /** Does a {@link Team#barrier} among the set's members. */
+    /** Does a {@link Team#barrier} among the set's members. It completes only the default context. */
     void barrier(SymmetricLongs pSync);
 
     /** Does a {@link Team#sync} among the set's members. */
