@@ -19,7 +19,8 @@ package org.oshmem;
  * }
  * }
  *
- * <p>An aggregator is not thread-safe: only one thread at a time may use it.
+ * <p>An aggregator is not thread-safe: only one thread at a time may use it. If its team or its PE closes while it is in
+ * the middle of a round, a warning is logged.
  */
 public interface Aggregator extends AutoCloseable {
     /**
@@ -30,6 +31,7 @@ public interface Aggregator extends AutoCloseable {
      * @throws IllegalArgumentException if this aggregator's items have more than one word
      * @throws IllegalStateException if this member has already called {@code advance(true)} in this round
      */
+    @CheckReturnValue
     boolean push(long item, int pe);
 
     /**
@@ -38,6 +40,7 @@ public interface Aggregator extends AutoCloseable {
      * @param item the words, which are copied, so the array may be reused at once
      * @throws IllegalArgumentException if the array's length is not the one given to {@link Team#aggregator}
      */
+    @CheckReturnValue
     boolean push(long[] item, int pe);
 
     /**
@@ -45,6 +48,7 @@ public interface Aggregator extends AutoCloseable {
      *
      * @return false if no item is available now
      */
+    @CheckReturnValue
     boolean pull();
 
     /**
@@ -70,6 +74,7 @@ public interface Aggregator extends AutoCloseable {
      * @return false once every member is done and this one has pulled all that was pushed to it. The aggregator is then
      *     ready for another round.
      */
+    @CheckReturnValue
     boolean advance(boolean done);
 
     /**

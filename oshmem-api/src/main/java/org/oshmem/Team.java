@@ -79,7 +79,12 @@ public interface Team extends AutoCloseable {
      * Destroys the team, with its contexts and aggregators, after completing this PE's one-sided operations.
      * Collective, but not a barrier: it may return before the other members have called it. Closing again does nothing.
      *
+     * <p>It waits for the team's non-blocking collectives. It logs a warning for a group of messages that was never run,
+     * for messages that have arrived but were never received, and for an aggregator in the middle of a round.
+     *
      * @throws IllegalStateException for the world and shared teams, which last as long as the job
+     * @throws ShmemException after the team has been destroyed, if a non-blocking collective failed and its
+     *     {@link Request} was never asked for the result. The cause is that error, and the job can go on.
      */
     @Override
     void close();
@@ -92,7 +97,8 @@ public interface Team extends AutoCloseable {
 
     /**
      * Completes this PE's operations on the default context, as {@link Context#quiet} does, then waits until every
-     * member has done the same.
+     * member has done the same. Operations on any other context, even one of this team, need their own {@code quiet}
+     * first.
      */
     void barrier();
 
@@ -180,6 +186,7 @@ public interface Team extends AutoCloseable {
     <T> void alltoallv(Span<T> dest, long[] recvCounts, Span<T> source, long[] sendCounts);
 
     /** Starts an empty group of sends and receives between members. Not collective. */
+    @CheckReturnValue
     MessageGroup exchange();
 
     /**
@@ -190,6 +197,7 @@ public interface Team extends AutoCloseable {
     Aggregator aggregator(int itemWords);
 
     /** Returns this team's collectives in a form that returns at once, while the work goes on in the background. */
+    @CheckReturnValue
     NonBlockingTeam nonBlocking();
 
     /**
@@ -218,5 +226,6 @@ public interface Team extends AutoCloseable {
      *
      * @param stream an open stream of this PE
      */
+    @CheckReturnValue
     StreamTeam on(DeviceStream stream);
 }

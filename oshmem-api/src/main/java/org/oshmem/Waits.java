@@ -30,12 +30,14 @@ public interface Waits {
     void waitUntil(SymmetricShorts array, long index, Cmp cmp, short value);
 
     /** Tests a short: see {@link #test(SymmetricLongs, long, Cmp, long)}. */
+    @CheckReturnValue
     boolean test(SymmetricShorts array, long index, Cmp cmp, short value);
 
     /** Waits for an int: see {@link #waitUntil(SymmetricLongs, long, Cmp, long)}. */
     void waitUntil(SymmetricInts array, long index, Cmp cmp, int value);
 
     /** Tests an int: see {@link #test(SymmetricLongs, long, Cmp, long)}. */
+    @CheckReturnValue
     boolean test(SymmetricInts array, long index, Cmp cmp, int value);
 
     /**
@@ -51,6 +53,7 @@ public interface Waits {
      *
      * @param cmp the comparison, with the element on its left
      */
+    @CheckReturnValue
     boolean test(SymmetricLongs array, long index, Cmp cmp, long value);
 
     /** Atomically reads one of this PE's signal words, which {@link Context#putSignal} updates. */
@@ -114,6 +117,7 @@ public interface Waits {
             SymmetricLongs array, long[] indices, boolean @Nullable [] excluded, Cmp cmp, long[] values);
 
     /** The form of {@link #testAll(SymmetricLongs, boolean[], Cmp, long)} for ints. */
+    @CheckReturnValue
     boolean testAll(SymmetricInts array, boolean @Nullable [] excluded, Cmp cmp, int value);
 
     /**
@@ -121,15 +125,19 @@ public interface Waits {
      *
      * @return true if they all do, or if no element is included
      */
+    @CheckReturnValue
     boolean testAll(SymmetricLongs array, boolean @Nullable [] excluded, Cmp cmp, long value);
 
     /** Like {@code testAll}, but compares element {@code i} with {@code values[i]}. */
+    @CheckReturnValue
     boolean testAllVector(SymmetricInts array, boolean @Nullable [] excluded, Cmp cmp, int[] values);
 
     /** Like {@code testAll}, but compares element {@code i} with {@code values[i]}. */
+    @CheckReturnValue
     boolean testAllVector(SymmetricLongs array, boolean @Nullable [] excluded, Cmp cmp, long[] values);
 
     /** The form of {@link #testAny(SymmetricLongs, boolean[], Cmp, long)} for ints. */
+    @CheckReturnValue
     long testAny(SymmetricInts array, boolean @Nullable [] excluded, Cmp cmp, int value);
 
     /**
@@ -138,15 +146,19 @@ public interface Waits {
      *
      * @return the index of such an element, or -1 if there is none
      */
+    @CheckReturnValue
     long testAny(SymmetricLongs array, boolean @Nullable [] excluded, Cmp cmp, long value);
 
     /** Like {@code testAny}, but compares element {@code i} with {@code values[i]}. */
+    @CheckReturnValue
     long testAnyVector(SymmetricInts array, boolean @Nullable [] excluded, Cmp cmp, int[] values);
 
     /** Like {@code testAny}, but compares element {@code i} with {@code values[i]}. */
+    @CheckReturnValue
     long testAnyVector(SymmetricLongs array, boolean @Nullable [] excluded, Cmp cmp, long[] values);
 
     /** The form of {@link #testSome(SymmetricLongs, long[], boolean[], Cmp, long)} for ints. */
+    @CheckReturnValue
     int testSome(SymmetricInts array, long[] indices, boolean @Nullable [] excluded, Cmp cmp, int value);
 
     /**
@@ -155,11 +167,14 @@ public interface Waits {
      * @param indices receives the indices of all included elements that meet the condition, in rising order
      * @return the number of indices stored, which may be 0
      */
+    @CheckReturnValue
     int testSome(SymmetricLongs array, long[] indices, boolean @Nullable [] excluded, Cmp cmp, long value);
 
     /** Like {@code testSome}, but compares element {@code i} with {@code values[i]}. */
+    @CheckReturnValue
     int testSomeVector(SymmetricInts array, long[] indices, boolean @Nullable [] excluded, Cmp cmp, int[] values);
 
     /** Like {@code testSome}, but compares element {@code i} with {@code values[i]}. */
+    @CheckReturnValue
     int testSomeVector(SymmetricLongs array, long[] indices, boolean @Nullable [] excluded, Cmp cmp, long[] values);
 }

@@ -162,10 +162,9 @@ class MisuseTest {
                         x -> x.shmem.world().splitStrided(0, 0, 2)),
                 bad(argument, "do not name PEs from 0 to 1", x -> x.shmem.activeSet(0, 1, 2)),
                 bad(argument, "must be a power of two", x -> x.shmem.align(ElementType.INT, 24, 1)),
-                bad(
-                        argument,
-                        "the mask has length 1, but the array has 8",
-                        x -> x.shmem.testAll(x.a, new boolean[1], Cmp.EQ, 0)),
+                bad(argument, "the mask has length 1, but the array has 8", x -> {
+                    boolean _ = x.shmem.testAll(x.a, new boolean[1], Cmp.EQ, 0);
+                }),
                 bad(
                         argument,
                         "recv on PE #: the span to be written is read-only",
