@@ -1,5 +1,7 @@
 package org.oshmem.runtime.mca;
 
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -10,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.oshmem.mca.Param;
 import org.oshmem.runtime.mca.Setting.Origin;
@@ -27,7 +30,10 @@ public final class Sources {
 
     private static final String PROPERTY = "oshmem.mca.";
     private static final String VARIABLE = "OMPI_MCA_";
-    private static final Pattern AFTER_SIZE_SUFFIX = Pattern.compile("^([0-9.]+[kmgtKMGT]).*");
+
+    /** A decimal number, and perhaps a multiplier. The specification ignores whatever follows that. */
+    private static final String SPECIFIED_SIZE =
+            "(?s)\\+?((?:[0-9]+\\.?[0-9]*|\\.[0-9]+)(?:e[+-]?[0-9]{1,9})?) *(?:([kmgt]).*)?";
 
     private final Map<String, String> environment;
     private final Map<String, String> properties;
@@ -97,16 +103,34 @@ public final class Sources {
         for (String variable : List.of("SHMEM_SYMMETRIC_SIZE", "SMA_SYMMETRIC_SIZE")) {
             String value = environment.get(variable);
             if (value != null) {
-                // The specification ignores whatever follows the suffix.
-                String size = AFTER_SIZE_SUFFIX.matcher(value.strip()).replaceFirst("$1");
                 settings.add(new Setting(
                         "shmem_base_" + BaseParams.SYMMETRIC_SIZE.name(),
-                        size,
+                        inBytes(value.strip()),
                         Origin.ENVIRONMENT,
                         "environment variable " + variable));
                 return;
             }
         }
+    }
+
+    /**
+     * Reads a size by the specification's rules, which allow more than those of parameters: {@code 1e6}, {@code 020m}
+     * and {@code 20kk}. Any other text is returned as it is, for the parameter to read or refuse.
+     */
+    private static String inBytes(String size) {
+        Matcher match = Pattern.compile(SPECIFIED_SIZE).matcher(size.toLowerCase(Locale.ROOT));
+        if (!match.matches()) {
+            return size;
+        }
+        int shift = match.group(2) == null ? 0 : 10 * ("kmgt".indexOf(match.group(2)) + 1);
+        BigDecimal bytes = new BigDecimal(match.group(1)).multiply(BigDecimal.valueOf(1L << shift));
+        // Bound it before rounding, which would write out all the digits of an extreme exponent.
+        return bytes.signum() == 0
+                ? "0"
+                : bytes.max(BigDecimal.ONE)
+                        .min(BigDecimal.valueOf(Long.MAX_VALUE))
+                        .setScale(0, RoundingMode.CEILING)
+                        .toPlainString();
     }
 
     private void readTuneFiles() {

@@ -1,6 +1,7 @@
 package org.oshmem.runtime.mca;
 
 import java.util.Objects;
+import java.util.StringJoiner;
 import org.oshmem.MemorySpace;
 import org.oshmem.Shmem;
 import org.oshmem.mca.Settings;
@@ -22,19 +23,23 @@ public final class StartupReport {
                     + Shmem.MINOR_VERSION);
         }
         if (base.get(BaseParams.INFO)) {
+            StringJoiner lines = new StringJoiner("\n  ", "The parameters:\n  ", "");
             for (Parameter parameter : registry.parameters()) {
-                Log.info(parameter.name() + " = " + parameter.value() + " (" + parameter.source() + "): "
+                lines.add(parameter.name() + " = " + parameter.value() + " (" + parameter.source() + "): "
                         + parameter.declaration().help());
             }
+            Log.info(lines.toString());
         }
         if (base.get(BaseParams.DEBUG)) {
             Selection selection = new Selection(registry, registry.rules(), world, MemorySpace.HOST);
+            StringJoiner lines = new StringJoiner("\n  ", "The algorithms of the world team:\n  ", "");
             for (Collective collective : Collective.in(MemorySpace.HOST)) {
                 for (Selection.Row row : selection.rows(collective)) {
-                    Log.info(collective + " from " + ByteSizes.format(row.minBytes()) + ": "
+                    lines.add(collective + " from " + ByteSizes.format(row.minBytes()) + ": "
                             + row.inLine().getFirst());
                 }
             }
+            Log.info(lines.toString());
         }
     }
 }

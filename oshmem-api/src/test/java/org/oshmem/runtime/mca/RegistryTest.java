@@ -121,6 +121,24 @@ class RegistryTest {
         assertThat(parameter("shmem_base_symmetric_size").value()).isEqualTo(1L << 30);
         environment.put("SHMEM_SYMMETRIC_SIZE", "20kk");
         assertThat(parameter("shmem_base_symmetric_size").value()).isEqualTo(20L << 10);
+        Map.of(
+                        "1e6", 1_000_000L,
+                        "020m", 20L << 20,
+                        ".5m", 1L << 19,
+                        "3.1M", 3_250_586L,
+                        "+2.5E-1Kbytes", 256L,
+                        "0e9", 0L,
+                        "1e-999999999", 1L,
+                        "1e999999999", Long.MAX_VALUE,
+                        "0x10", 16L)
+                .forEach((text, bytes) -> {
+                    environment.put("SHMEM_SYMMETRIC_SIZE", text);
+                    assertThat(parameter("shmem_base_symmetric_size").value())
+                            .as(text)
+                            .isEqualTo(bytes);
+                });
+        environment.put("SHMEM_SYMMETRIC_SIZE", "-1");
+        assertThatThrownBy(this::load).hasMessageContaining("is not a size");
         environment.put("SHMEM_SYMMETRIC_SIZE", "abc");
         assertThatThrownBy(this::load)
                 .hasMessageContaining("\"abc\" is not a size")

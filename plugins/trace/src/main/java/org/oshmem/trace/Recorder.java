@@ -7,7 +7,9 @@ import java.util.concurrent.locks.LockSupport;
 import org.oshmem.spi.Event;
 import org.oshmem.spi.Job;
 import org.oshmem.spi.Monitor;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.helpers.NOPLogger;
 
 /**
  * Traces one PE. The calling thread writes each record itself, so there is no queue to grow and no call is dropped. A
@@ -154,7 +156,13 @@ final class Recorder implements Monitor {
 
     /** Write errors only warn: once a job is running, it should not fail because of its trace. */
     private static void warn(Path file, IOException cause, String consequence) {
-        LoggerFactory.getLogger("org.oshmem")
-                .warn("Cannot write {} ({}). The job goes on, but {}.", file, cause.getMessage(), consequence);
+        String message =
+                "Cannot write " + file + " (" + cause.getMessage() + "). The job goes on, but " + consequence + ".";
+        Logger logger = LoggerFactory.getLogger("org.oshmem");
+        if (logger instanceof NOPLogger) {
+            System.getLogger("org.oshmem").log(System.Logger.Level.WARNING, message); // SLF4J has no back end
+        } else {
+            logger.warn(message);
+        }
     }
 }
