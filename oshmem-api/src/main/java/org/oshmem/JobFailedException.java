@@ -15,16 +15,20 @@ public final class JobFailedException extends ShmemException {
 
     private final int status;
 
+    /** Tells a status that is negative from none. */
+    private final boolean hasNegativeStatus;
+
     /**
      * Makes the exception for a failure.
      *
-     * @param pe the world number of the PE that caused it
+     * @param pe the world number of the PE that caused it, or -1 if none did
      * @param cause what that PE threw, or null if nothing was thrown in this JVM
      */
     public JobFailedException(int pe, String message, @Nullable Throwable cause) {
         super(message, cause);
         this.pe = pe;
         this.status = -1;
+        this.hasNegativeStatus = false;
     }
 
     /**
@@ -37,17 +41,21 @@ public final class JobFailedException extends ShmemException {
         super("PE " + pe + " called globalExit(" + status + ")");
         this.pe = pe;
         this.status = status;
+        this.hasNegativeStatus = status < 0;
     }
 
     /**
-     * Returns the status that a PE gave to {@link Shmem#globalExit}, if {@link Shmem#run(int, Shmem.Program)} threw
-     * this exception for that reason. Otherwise it is empty.
+     * Returns the status that a PE gave to {@link Shmem#globalExit}, if that is what ended the job. Otherwise it is
+     * empty.
      */
     public OptionalInt exitStatus() {
-        return status < 0 ? OptionalInt.empty() : OptionalInt.of(status);
+        return status < 0 && !hasNegativeStatus ? OptionalInt.empty() : OptionalInt.of(status);
     }
 
-    /** Returns the world number of the PE that caused the failure. */
+    /**
+     * Returns the world number of the PE that caused the failure. It is -1 if the job was ended from outside, as when
+     * the thread in {@link Shmem#run(int, Shmem.Program)} is interrupted.
+     */
     public int pe() {
         return pe;
     }

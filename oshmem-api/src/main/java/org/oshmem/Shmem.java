@@ -56,10 +56,16 @@ public interface Shmem extends Context, Allocator, Waits {
      * Joins the job that started this program, whether {@code oshmem run}, {@code mpirun} or {@code srun} did. Without
      * such a launcher, it makes a new job whose only PE is the calling thread. Collective.
      *
-     * <p>Calls may nest: on a PE that is already open, this returns the same object, and each call needs its own
-     * {@link #close}. Prefer {@link #run(Program)}, which tells the other PEs at once if this one throws.
+     * <p>Calls may nest: on a thread of a PE that is already open, this returns the same object, and each call needs
+     * its own {@link #close}. Prefer {@link #run(Program)}, which tells the other PEs at once if this one throws.
+     *
+     * <p>If a launcher started the process as one PE, all its threads belong to that PE. Otherwise a thread belongs to
+     * the PE that it has opened, here or with a {@link ShmemBuilder}, or else to that of the thread that started it.
+     * Failing that, it can mean the PEs that the main thread has started; a thread of the common fork-join pool can
+     * mean those that any thread outside that pool has started. Other threads each get a job of their own.
      *
      * @return this PE
+     * @throws IllegalStateException if the calling thread could mean several PEs. Pass it the {@code Shmem} instead.
      * @throws McaException if a parameter is misspelt, has a bad value, or differs between PEs though it must not; or
      *     if the installed components cannot connect the PEs
      */
@@ -74,6 +80,7 @@ public interface Shmem extends Context, Allocator, Waits {
      * @throws JobFailedException if the job fails. It names the PE that failed first, and on that PE its cause is what
      *     the program threw.
      * @throws McaException as {@link #init} does
+     * @throws IllegalStateException as {@link #init} does
      */
     static void run(Program program) {
         Jobs.run(program);
@@ -82,6 +89,9 @@ public interface Shmem extends Context, Allocator, Waits {
     /**
      * Runs a new job whose PEs are new threads of this JVM, and waits until it ends. It needs no launcher, which suits
      * tests. If one PE throws, the job fails at once, and any PE that does not end by itself is interrupted.
+     *
+     * <p>The job is always a separate one. If a launcher has started several PEs, each that calls this would run all
+     * of it, so a warning is logged.
      *
      * @param nPes the number of PEs, from 1 to 4096
      * @param program what each PE runs. The PEs share this one object, and all static fields.
@@ -99,8 +109,8 @@ public interface Shmem extends Context, Allocator, Waits {
     }
 
     /**
-     * Returns whether the calling thread's PE is between its first {@link #init} and its last {@link #close}. PEs that
-     * a {@link ShmemBuilder} made do not count.
+     * Returns whether the calling thread's PE is between its first {@link #init} and its last {@link #close}. If the
+     * thread could mean several PEs, it returns whether any of them is, although {@code init} would throw.
      */
     static boolean isInitialized() {
         return Jobs.isInitialized();
@@ -110,11 +120,13 @@ public interface Shmem extends Context, Allocator, Waits {
      * Ends every PE, whatever it is doing, and gives the job an exit status. One PE calls it alone. It never returns
      * normally: where it does not end the JVM, it throws a {@link JobFailedException}.
      *
-     * <p>In a job of {@link #run(int, Program)} it ends the PEs but not the JVM. That {@code run} then returns if the
-     * status is 0, and otherwise throws an exception that has the {@link JobFailedException#exitStatus}. On a PE from a
-     * {@link ShmemBuilder} it does not end the JVM either, and fails the job.
+     * <p>The other PEs' calls throw that exception too, with the {@link JobFailedException#exitStatus}. A launcher soon
+     * kills the processes that do not end by themselves.
      *
-     * @param status the exit status, from 0 to 255
+     * <p>In a job of {@link #run(int, Program)} it ends the PEs but not the JVM. That {@code run} then returns if the
+     * status is 0, and otherwise throws. On a PE from a {@link ShmemBuilder} it does not end the JVM either.
+     *
+     * @param status the exit status. It may be any int, but as in C, a process's status is only its lowest 8 bits.
      */
     void globalExit(int status);
 
@@ -170,7 +182,7 @@ public interface Shmem extends Context, Allocator, Waits {
 
     /**
      * Allocates a host array like {@link #malloc}, at an address that is a multiple of {@code alignment} on every PE.
-     * Collective.
+     * Collective, unless {@code count} is 0.
      *
      * @param alignment in bytes: a power of two, up to 1 GiB
      * @param count the number of elements on each PE
@@ -180,7 +192,8 @@ public interface Shmem extends Context, Allocator, Waits {
 
     /**
      * Replaces an array by a new one of another length, in the same memory space, and frees the old one. The elements
-     * that fit are copied, and any further ones are zero. An alignment from {@link #align} is not kept. Collective.
+     * that fit are copied, and any further ones are zero. An alignment from {@link #align} is kept. Collective,
+     * unless both lengths are 0.
      *
      * @param array a whole array as an allocation returned it, not a slice
      * @param count the new number of elements
@@ -216,6 +229,7 @@ public interface Shmem extends Context, Allocator, Waits {
      * @return true if this call took the lock; false if any PE, including this one, holds it. The C routine has the
      *     opposite convention, and returns 0 on success.
      */
+    @CheckReturnValue
     boolean testLock(SymmetricLongs locks, long index);
 
     /**
@@ -238,7 +252,7 @@ public interface Shmem extends Context, Allocator, Waits {
     /**
      * Frees a host or device array on every PE. Collective. Each PE first completes its operations on all contexts, its
      * non-blocking collectives and the work on its streams, and then waits for the others, so no barrier is needed
-     * beforehand.
+     * beforehand. Freeing an array of length 0 is not collective, and waits for nothing.
      *
      * @param array a whole array as an allocation returned it. Its slices become unusable too.
      * @throws IllegalArgumentException if it is only a part of an array
@@ -282,7 +296,11 @@ public interface Shmem extends Context, Allocator, Waits {
      * <p>After a nested {@link #init}, the matching {@code close} is only a {@link #barrierAll}, and all of the above
      * applies to the outermost one.
      *
+     * <p>It logs a warning for work that was left undone, as {@link Team#close} does.
+     *
      * @throws JobFailedException if the job has failed and no earlier call on this PE has thrown because of it
+     * @throws ShmemException after everything has been freed, if a non-blocking collective failed and its
+     *     {@link Request} was never asked for the result
      */
     @Override
     void close();

@@ -19,8 +19,9 @@ import org.oshmem.runtime.Jobs;
  * }
  * }
  *
- * <p>A PE made in this way never exits the JVM, installs no signal handler and prints nothing. Each {@link #init} makes
- * a new PE, so one JVM can hold several. A builder is not thread-safe.
+ * <p>A PE made in this way never exits the JVM, installs no signal handler and prints only through a logger. Each
+ * {@link #init} makes a new PE, so one JVM can hold several. While it is open, {@link Shmem#init} returns it on the
+ * thread that made it and on the threads which that one starts. A builder is not thread-safe.
  */
 public final class ShmemBuilder {
     /**
@@ -31,7 +32,8 @@ public final class ShmemBuilder {
         /**
          * Sends this PE's bytes to all PEs, and waits for theirs. The library calls it several times during
          * {@link ShmemBuilder#init}, and once during {@link Shmem#close} if the job uses a network. If the job fails
-         * meanwhile, the library interrupts the calling thread.
+         * meanwhile, the library interrupts the calling thread. A PE that fails in {@code init} makes one last call to
+         * tell the others, and interrupts it after 5 seconds.
          *
          * @param mine this PE's bytes, which may be empty
          * @return one entry for each PE, this one included, in the order of their ranks
@@ -83,7 +85,8 @@ public final class ShmemBuilder {
      * @throws McaException if a parameter is misspelt or has a bad value
      * @throws IllegalStateException if the rank, the size or the all-gather has not been set
      * @throws IllegalArgumentException if the rank is negative, or not less than the size
-     * @throws JobFailedException if the all-gather throws
+     * @throws JobFailedException if the all-gather throws, another PE fails to start, or
+     *     {@code shmem_base_timeout} passes
      */
     public Shmem init() {
         if (rank == null || size == null || allGather == null) {

@@ -4,37 +4,25 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.Shmem;
 import org.oshmem.ShmemBuilder;
-import org.oshmem.mca.McaException;
+import org.oshmem.mca.Offer;
 import org.oshmem.runtime.bootstrap.EmbeddedBootstrap;
 import org.oshmem.runtime.bootstrap.ThreadJob;
-import org.oshmem.runtime.mca.Framework;
+import org.oshmem.runtime.mca.BaseParams;
 import org.oshmem.runtime.mca.Registry;
-import org.oshmem.runtime.util.LauncherProperties;
 import org.oshmem.runtime.util.LibraryThread;
+import org.oshmem.runtime.util.Log;
 import org.oshmem.spi.Bootstrap;
-import org.oshmem.spi.BootstrapComponent;
 
-/**
- * Implements the static methods of {@link Shmem}: it starts jobs of threads, and finds the job that a thread or a
- * process belongs to.
- */
+/** Implements the static methods of {@link Shmem}: it starts jobs, or returns the PE that a thread belongs to. */
 public final class Jobs {
-
-    /** The variables in which launchers say how many tasks they started. */
-    private static final List<String> TASK_COUNTS = List.of("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS");
-
-    /** Which PE a thread is, in a job of threads. Threads that a PE starts belong to it too. */
-    private static final InheritableThreadLocal<@Nullable PeSlot> THREAD_SLOT = new InheritableThreadLocal<>();
-
-    /** Which PE a thread is if there is no launcher. Each thread that calls init then gets a job of one PE. */
-    private static final ThreadLocal<PeSlot> SOLO_SLOT = ThreadLocal.withInitial(PeSlot::new);
-
-    /** Which PE this process is, under a launcher. */
-    private static final PeSlot PROCESS_SLOT = new PeSlot();
+    private static final AtomicBoolean HAS_WARNED_OF_LONE_PE = new AtomicBoolean();
+    private static final AtomicBoolean HAS_WARNED_OF_THREADS = new AtomicBoolean();
 
     private Jobs() {}
 
@@ -43,60 +31,78 @@ public final class Jobs {
     }
 
     private static RuntimeShmem joinJob() {
-        PeSlot slot = THREAD_SLOT.get();
-        Bootstrap member = slot == null ? null : slot.member();
-        if (slot != null && member != null) {
-            return slot.join(Registry.load(slot.parameters), () -> member);
+        List<PeSlot> meant = PeSlots.meant();
+        if (meant.size() > 1) {
+            throw new IllegalStateException(
+                    "Shmem.init: the thread \"" + Thread.currentThread().getName()
+                            + "\" could mean any of " + meant.size() + " PEs of this JVM. Pass it the Shmem of its PE."
+                            + " For a separate job, call Shmem.run(1, program).");
         }
-        Registry registry = Registry.load();
-        List<Registry.Answer<Bootstrap>> answers = registry.query(Framework.BOOTSTRAP, BootstrapComponent::query);
-        if (!answers.isEmpty() && !answers.getFirst().offer().isDeclined()) {
-            return PROCESS_SLOT.join(
-                    registry,
-                    () -> LibraryThread.adoptingThreads(answers.getFirst().offer()::take));
+        RuntimeShmem pe = meant.isEmpty() ? null : join(meant.getFirst());
+        return pe != null ? pe : joinLauncherOrRunAlone();
+    }
+
+    /** Returns null if the slot has no open PE, and cannot start one. */
+    private static @Nullable RuntimeShmem join(PeSlot slot) {
+        Registry registry = Registry.load(slot.parameters);
+        Bootstrap member = slot.member();
+        return member != null ? slot.join(registry, () -> member) : slot.nest(registry);
+    }
+
+    private static RuntimeShmem joinLauncherOrRunAlone() {
+        Registry registry;
+        try {
+            registry = Registry.load();
+        } catch (RuntimeException | Error e) {
+            Launchers.abortAtExit(e);
+            throw e;
         }
-        refuseToRunAloneAmongMany(answers);
-        return SOLO_SLOT.get().join(registry, () -> new ThreadJob(1, true).member(0));
+        Offer<Bootstrap> offer = Launchers.offer(registry);
+        if (offer != null) {
+            return PeSlots.PROCESS.join(registry, () -> LibraryThread.adoptingThreads(offer::take));
+        }
+        if (PeSlots.hasJobOfSeveral() && !HAS_WARNED_OF_LONE_PE.getAndSet(true)) {
+            Log.warn("The thread \"" + Thread.currentThread().getName() + "\" starts a separate job of one PE, while a"
+                    + " job of several is open in this JVM. If it works for that job, pass it the Shmem of its PE."
+                    + " If not, Shmem.run(1, program) avoids this warning.");
+        }
+        return open(Map.of(), registry, () -> new ThreadJob(1, true).member(0));
+    }
+
+    /** Starts a PE that belongs to the calling thread. */
+    private static RuntimeShmem open(Map<String, String> parameters, Registry registry, Supplier<Bootstrap> bootstrap) {
+        PeSlot slot = new PeSlot(parameters);
+        PeSlots.list(slot);
+        try {
+            RuntimeShmem pe = slot.join(registry, bootstrap);
+            pe.lifecycle.onRelease(() -> PeSlots.remove(slot));
+            PeSlots.opened(slot);
+            return pe;
+        } catch (RuntimeException | Error e) {
+            PeSlots.remove(slot);
+            throw e;
+        }
     }
 
     public static Shmem join(int rank, int size, ShmemBuilder.AllGather gather, Map<String, String> parameters) {
-        return Pe.start(Registry.load(parameters), new EmbeddedBootstrap(rank, size, gather));
-    }
-
-    /** Returns how many tasks mpirun or srun has started, if this process is one of them; otherwise 0. */
-    public static int tasksOfAnotherLauncher() {
-        for (String variable : TASK_COUNTS) {
-            String tasks = System.getenv().getOrDefault(variable, "");
-            // Under Slurm, a single task is as likely to be an interactive shell from which the user starts a job.
-            if (tasks.matches("[0-9]{1,9}") && (!tasks.equals("1") || variable.startsWith("OMPI"))) {
-                return Integer.parseInt(tasks);
-            }
+        Registry registry;
+        try {
+            registry = Registry.load(parameters);
+        } catch (RuntimeException | Error e) {
+            EmbeddedBootstrap.withdraw(rank, size, gather, e);
+            throw e;
         }
-        return 0;
-    }
-
-    private static void refuseToRunAloneAmongMany(List<Registry.Answer<Bootstrap>> answers) {
-        if (Integer.getInteger(LauncherProperties.LAUNCHED_PES, 1) > 1) {
-            throw new McaException(
-                    "oshmem run started this PE, but no bootstrap may join it to the others " + answers + ".");
-        }
-        for (String variable : TASK_COUNTS) {
-            String tasks = System.getenv().getOrDefault(variable, "1");
-            if (!tasks.equals("1")) {
-                throw new McaException(
-                        variable + " is " + tasks + ", but no bootstrap can join these tasks into one job " + answers
-                                + ". Use a launcher with PMIx, such as srun --mpi=pmix, or on one host oshmem run -n "
-                                + tasks + ".");
-            }
-        }
+        int timeoutSeconds = registry.base().get(BaseParams.TIMEOUT);
+        return open(Map.copyOf(parameters), registry, () -> EmbeddedBootstrap.join(rank, size, gather, timeoutSeconds));
     }
 
     public static boolean isInitialized() {
-        PeSlot slot = THREAD_SLOT.get();
-        if (slot != null && slot.member() != null) {
-            return slot.openPe() != null;
-        }
-        return PROCESS_SLOT.openPe() != null || SOLO_SLOT.get().openPe() != null;
+        return PeSlots.meant().stream().anyMatch(PeSlot::isOpen);
+    }
+
+    /** Whether this process is a PE of a launcher's job, and that PE is open. */
+    public static boolean isLaunchedPeOpen() {
+        return PeSlots.PROCESS.isOpen();
     }
 
     public static void run(Shmem.Program program) {
@@ -111,6 +117,11 @@ public final class Jobs {
     }
 
     public static void run(int nPes, Shmem.Program program) {
+        int launched = Launchers.launchedPes();
+        if (launched > 1 && !HAS_WARNED_OF_THREADS.getAndSet(true)) {
+            Log.warn("Shmem.run(" + nPes + ", program) starts a separate job of threads, inside one of the " + launched
+                    + " PEs that the launcher started. To join the launcher's job, call Shmem.run(program).");
+        }
         run(nPes, Map.of(), program);
     }
 
@@ -131,9 +142,7 @@ public final class Jobs {
         }
         // Load the settings here first, so that a bad one is thrown to the caller and not reported as a PE's failure.
         Registry.load(parameters);
-        new PeThreads(nPes, parameters).run(slot -> {
-            THREAD_SLOT.set(slot);
-            main.accept(requireNonNull(slot.member()).rank());
-        });
+        new PeThreads(nPes, parameters)
+                .run(slot -> main.accept(requireNonNull(slot.member()).rank()));
     }
 }

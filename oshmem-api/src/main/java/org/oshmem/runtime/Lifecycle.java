@@ -1,10 +1,12 @@
 package org.oshmem.runtime;
 
 import org.oshmem.JobFailedException;
+import org.oshmem.ShmemException;
 import org.oshmem.runtime.bootstrap.SettingsCheck;
-import org.oshmem.runtime.health.Errors;
+import org.oshmem.runtime.health.Failure;
 import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.mca.Registry;
+import org.oshmem.runtime.util.JavaHeap;
 import org.oshmem.runtime.util.Resources;
 import org.oshmem.spi.Bootstrap;
 
@@ -45,6 +47,7 @@ final class Lifecycle {
             }
             remaining = --inits;
         }
+        ShmemException unseen = null;
         try {
             if (health.hasReportedFailure()) {
                 return;
@@ -52,37 +55,57 @@ final class Lifecycle {
             if (remaining > 0) {
                 barrier.run();
             } else {
-                shutdown.run();
+                // The program may be leaving because its heap is full. The watchdog then needs room to tell the PEs
+                // that wait for this one.
+                JavaHeap.makeRoom();
+                unseen = shutdown.run();
             }
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             throw health.failBecauseOf(e);
         } finally {
             if (remaining == 0) {
                 release();
             }
         }
+        if (unseen != null) {
+            throw unseen; // no failure of the job, which has ended in good order
+        }
+    }
+
+    /** Runs {@code action} when the PE has closed. */
+    void onRelease(Runnable action) {
+        resources.add(action);
     }
 
     /** Gives everything back without waiting for anyone. */
     void release() {
-        health.markClosed();
-        resources.close();
+        try {
+            boolean _ = health.finishFailing();
+        } finally {
+            health.markClosed();
+            resources.close();
+        }
     }
 
     void globalExit(int status) {
         health.check("globalExit");
-        if (status < 0 || status > 255) {
-            throw new IllegalArgumentException(
-                    Errors.at("globalExit", health) + "the status is " + status + "; it must be from 0 to 255");
+        Failure exit = Failure.exit(health.myPe(), status);
+        if (!bootstrap.spreadsFailures()) {
+            health.failQuietly(exit.culprit(), exit.reason()); // for the relay, before the bootstrap ends any process
         }
-        int me = health.myPe();
         bootstrap.exit(status);
-        throw health.fail(me, String.valueOf(new JobFailedException(me, status).getMessage()));
+        throw health.fail(exit.culprit(), exit.reason());
     }
 
     void abort(Throwable cause) {
-        if (!health.isClosed()) {
+        if (health.isClosed()) {
+            return;
+        }
+        JavaHeap.makeRoom();
+        try {
             JobFailedException _ = health.fail(health.myPe(), "PE " + health.myPe() + " aborted the job: " + cause);
+        } catch (RuntimeException | Error _) {
+            health.failQuietlyBecauseOf(cause); // works even if the cause cannot be put into words
         }
     }
 }

@@ -18,7 +18,6 @@ import org.oshmem.runtime.collective.TeamServices;
 import org.oshmem.runtime.device.DeviceOpener;
 import org.oshmem.runtime.device.DeviceServices;
 import org.oshmem.runtime.device.DeviceSlot;
-import org.oshmem.runtime.health.Failure;
 import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.mca.Registry;
 import org.oshmem.runtime.mca.StartupReport;
@@ -72,12 +71,16 @@ final class Pe {
         try {
             return pe.assemble();
         } catch (RuntimeException | Error e) {
-            if (!(e instanceof JobFailedException)) {
-                bootstrap.abort(
-                        bootstrap.rank(), Failure.thrownBy(bootstrap.rank(), e).reason());
+            try {
+                if (e instanceof JobFailedException failed) {
+                    pe.health.failQuietly(failed.pe(), String.valueOf(failed.getMessage()));
+                } else {
+                    pe.health.failQuietlyBecauseOf(e);
+                }
+            } finally {
+                pe.health.markClosed();
+                pe.resources.close();
             }
-            pe.health.markClosed();
-            pe.resources.close();
             throw e;
         }
     }
@@ -115,12 +118,14 @@ final class Pe {
                 device);
         RuntimeTeam worldTeam = teams.createWorld(job, watchdog);
         TeamCore world = worldTeam.core;
-        Team shared = world.collectively("Shmem.init", worldTeam::createShared);
-        ActiveSets activeSets = world.collectively("Shmem.init", () -> new ActiveSets(teams, world.control));
+        // So far the PEs have waited for each other only in the bootstrap. From here on they wait on memory.
         if (!bootstrap.spreadsFailures() && bootstrap.size() > 1) {
             resources.add(world.collectively(
                     "Shmem.init", () -> new FailureRelay(health, host, world.control, world.spml))::close);
         }
+        bootstrap.connected();
+        Team shared = world.collectively("Shmem.init", worldTeam::createShared);
+        ActiveSets activeSets = world.collectively("Shmem.init", () -> new ActiveSets(teams, world.control));
         if (bootstrap.rank() == 0) {
             StartupReport.log(registry, world);
         }

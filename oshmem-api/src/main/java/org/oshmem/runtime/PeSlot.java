@@ -12,32 +12,44 @@ import org.oshmem.spi.Bootstrap;
  */
 final class PeSlot {
     final Map<String, String> parameters;
+    final Starter starter;
 
     private volatile @Nullable Bootstrap member;
     private volatile @Nullable RuntimeShmem pe;
 
-    PeSlot() {
-        this.parameters = Map.of();
+    /** Makes a slot for a PE that the calling thread starts. */
+    PeSlot(Map<String, String> parameters) {
+        this.parameters = parameters;
+        this.starter = new Starter();
     }
 
     /** Makes the slot for one PE of a job of threads. */
-    PeSlot(Bootstrap member, Map<String, String> parameters) {
+    PeSlot(Bootstrap member, Map<String, String> parameters, Starter starter) {
         this.parameters = parameters;
+        this.starter = starter;
         this.member = member;
     }
 
+    /** Null unless this is the slot of a job of threads, and its thread is running. */
     @Nullable
     Bootstrap member() {
         return member;
     }
 
-    synchronized RuntimeShmem join(Registry registry, Supplier<Bootstrap> bootstrap) {
+    /** Returns the PE for a nested init, or null if none is open. */
+    @Nullable
+    RuntimeShmem nest(Registry registry) {
         RuntimeShmem current = pe;
-        if (current != null && current.lifecycle.retain(registry)) {
-            return current;
+        return current != null && current.lifecycle.retain(registry) ? current : null;
+    }
+
+    /** Starts the PE, unless it is open. */
+    synchronized RuntimeShmem join(Registry registry, Supplier<Bootstrap> bootstrap) {
+        RuntimeShmem current = nest(registry);
+        if (current == null) {
+            current = Pe.start(registry, bootstrap.get());
+            pe = current;
         }
-        current = Pe.start(registry, bootstrap.get());
-        pe = current;
         return current;
     }
 
@@ -48,10 +60,11 @@ final class PeSlot {
         return current != null && !current.lifecycle.health.isClosed() ? current : null;
     }
 
-    /**
-     * Empties the slot when the PE's thread ends. Threads that inherited it and are still running then belong to no
-     * job.
-     */
+    boolean isOpen() {
+        return openPe() != null;
+    }
+
+    /** Empties the slot for good. Threads that inherited it and are still running then belong to no job. */
     void clear() {
         member = null;
         pe = null;

@@ -45,6 +45,7 @@ final class RuntimeShmem extends RuntimeContext implements Shmem {
     private final ElementWaits waits;
     private final Locks locks;
     private final DeviceOpener devices;
+    private final Thread opener = Thread.currentThread();
 
     RuntimeShmem(
             ContextCore core,
@@ -129,7 +130,8 @@ final class RuntimeShmem extends RuntimeContext implements Shmem {
 
     @Override
     public void close() {
-        lifecycle.close(this::barrierAll);
+        // A lone PE has nobody to wait for. Without the barrier, its other threads may close nested inits at any time.
+        lifecycle.close(nPes() == 1 && Thread.currentThread() != opener ? this::quiet : this::barrierAll);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package org.oshmem.runtime;
 
 import org.jspecify.annotations.Nullable;
+import org.oshmem.ShmemException;
 import org.oshmem.runtime.collective.TeamCore;
 import org.oshmem.runtime.device.DeviceSlot;
 import org.oshmem.runtime.monitor.Monitors;
@@ -18,7 +19,9 @@ record Shutdown(
         DeviceSlot device,
         Transports transports,
         WaitRegistry waits) {
-    void run() {
+    /** Returns the error of a request that the program never looked at, if there is one. */
+    @Nullable
+    ShmemException run() {
         world.leave(() -> {
             worldCalls.leaveOtherTeams();
             watchdog.markHostLeaving();
@@ -33,5 +36,6 @@ record Shutdown(
             transports.awaitPeersLastOperations(waits);
             watchdog.detach();
         });
+        return worldCalls.reportLeftovers();
     }
 }

@@ -1,6 +1,7 @@
 /**
- * Starts a PE and joins its parts. {@code Jobs} finds out which PE a thread or a process is, {@code Pe} assembles the
- * parts, and {@code RuntimeShmem} is the result as the program sees it. {@code Lifecycle} and {@code Shutdown} end it.
+ * Starts a PE and joins its parts. {@code Jobs} asks {@code PeSlots} which PE a thread means, and {@code Launchers}
+ * what started the process. {@code Pe} assembles the parts, and {@code RuntimeShmem} is the result as the program sees
+ * it. {@code Lifecycle} and {@code Shutdown} end it.
  *
  * <p>The program's threads enter here. {@code PeThreads} starts one for each PE of a job that runs in one JVM.
  *

@@ -12,10 +12,11 @@ public interface Bootstrap extends AutoCloseable {
     @FunctionalInterface
     interface FailureListener {
         /**
-         * Reports the failure. The bootstrap may call it from any thread; it does not block.
+         * Reports the failure. The bootstrap may call it from any thread, and more than once; it does not
+         * block.
          *
-         * @param culprit the PE that caused the failure
-         * @param reason a sentence for the user, which names that PE
+         * @param culprit the PE that caused the failure, or -1 if none did
+         * @param reason a sentence for the user, which names that PE. Pass it on unchanged.
          */
         void jobFailed(int culprit, String reason);
     }
@@ -61,17 +62,24 @@ public interface Bootstrap extends AutoCloseable {
 
     /**
      * Returns whether the other PEs learn through this bootstrap of an {@link #abort} and of a PE's death. If not, the
-     * runtime tells them through the transports.
+     * runtime tells them through the transports, once it is {@link #connected}.
      */
     default boolean spreadsFailures() {
         return true;
     }
 
     /**
+     * Reports that the transports can now carry the news of a failure. Until then the other PEs may be waiting in
+     * {@link #allGather}, so even a bootstrap that does not {@linkplain #spreadsFailures spread failures} should end
+     * their wait after an {@link #abort}, by whatever means it has.
+     */
+    default void connected() {}
+
+    /**
      * Ends the whole job, for {@link org.oshmem.Shmem#globalExit}. It may end this process; if it returns, the runtime
      * throws a {@link JobFailedException} to the program. The default only aborts the job.
      *
-     * @param status the job's exit status, from 0 to 255, if the launcher has a way to report one
+     * @param status the job's exit status, if the launcher has a way to report one. It may be any int.
      */
     default void exit(int status) {
         abort(rank(), String.valueOf(new JobFailedException(rank(), status).getMessage()));

@@ -38,6 +38,14 @@ public interface Job {
     }
 
     /**
+     * Fails the job because a background thread of the component threw, unless the PE has closed. Unlike a call of
+     * {@link #fail} with a text that names {@code thrown}, this works even when the Java heap is full.
+     */
+    default void failBecauseOf(Throwable thrown) {
+        JobFailedException _ = fail(myPe(), "PE " + myPe() + " threw " + thrown);
+    }
+
+    /**
      * Returns the number of the GPU that the program asked for in {@link org.oshmem.Shmem#device(int)}, or -1 if the
      * transport may choose one.
      */

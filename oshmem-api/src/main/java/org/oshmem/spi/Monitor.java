@@ -17,7 +17,7 @@ public interface Monitor extends AutoCloseable {
      * Reports that the job has failed. The process may be killed soon, so write out what is buffered. It may be called
      * from any thread, and more than once.
      *
-     * @param culprit the world number of the PE that caused the failure
+     * @param culprit the world number of the PE that caused the failure, or -1 if none did
      */
     default void jobFailed(int culprit, String reason) {}
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -43,9 +44,44 @@ class PeThreadsTest {
     @Test
     void aGlobalExitThrowsOnlyForAStatusOtherThanZero() {
         run(member -> member.exit(0));
-        assertThatThrownBy(() -> run(member -> member.exit(3)))
+        for (int status : new int[] {3, -1, 256, Integer.MIN_VALUE}) {
+            assertThatThrownBy(() -> run(member -> member.exit(status)))
+                    .isInstanceOfSatisfying(
+                            JobFailedException.class,
+                            exit -> assertThat(exit.exitStatus()).hasValue(status));
+        }
+    }
+
+    @Test
+    void aThrowableThatCannotBeDescribedStillFailsTheJob() {
+        assertThatThrownBy(() -> run(member -> {
+                    if (member.rank() == 1) {
+                        throw new IllegalStateException() {
+                            @Override
+                            public String getMessage() {
+                                throw new StackOverflowError();
+                            }
+                        };
+                    }
+                }))
+                .isInstanceOf(JobFailedException.class)
+                .hasMessageContaining("PE 1 failed");
+    }
+
+    @Test
+    void noPeIsBlamedForAnInterruptOfTheCaller() {
+        Thread caller = Thread.currentThread();
+        assertThatThrownBy(() -> run(member -> {
+                    if (member.rank() == 0) {
+                        caller.interrupt();
+                        CountDownLatch failed = new CountDownLatch(1);
+                        member.onFailure((_, _) -> failed.countDown());
+                        assertThat(TestPe.await(failed)).isTrue();
+                    }
+                }))
                 .isInstanceOfSatisfying(
                         JobFailedException.class,
-                        exit -> assertThat(exit.exitStatus()).hasValue(3));
+                        failure -> assertThat(failure.pe()).isEqualTo(-1));
+        assertThat(Thread.interrupted()).isTrue();
     }
 }

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Stack;
 import org.jspecify.annotations.Nullable;
-import org.oshmem.runtime.Jobs;
+import org.oshmem.runtime.Launchers;
 import org.oshmem.tools.launch.JobFolder;
 import org.oshmem.tools.launch.JobPlan;
 import org.oshmem.tools.launch.Joiner;
@@ -89,12 +89,12 @@ final class JobOptions {
 
     /** Without -n, under mpirun or srun. */
     boolean joins() {
-        return nPes == null && Jobs.tasksOfAnotherLauncher() > 0;
+        return nPes == null && Launchers.tasksOfAnotherLauncher() > 0;
     }
 
     int nPes(int byDefault) {
         if (joins()) {
-            return Jobs.tasksOfAnotherLauncher();
+            return Launchers.tasksOfAnotherLauncher();
         }
         int n = nPes == null ? byDefault : nPes;
         if (n < 1 || n > JobPlan.MAX_PES) {
@@ -146,6 +146,11 @@ final class JobOptions {
                     timeout,
                     System.currentTimeMillis());
             return joins() ? Joiner.run(plan) : new Launcher(plan, folder.path()).run();
+        } catch (IOException | RuntimeException e) {
+            if (joins()) {
+                Launchers.abortAtExit(e); // the program may be missing, or a setting bad, on this host alone
+            }
+            throw e;
         }
     }
 }

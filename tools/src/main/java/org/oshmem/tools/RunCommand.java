@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import org.oshmem.runtime.Jobs;
+import org.oshmem.runtime.Launchers;
 import org.oshmem.tools.report.TraceFolder;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -55,7 +55,7 @@ final class RunCommand implements Callable<Integer> {
             throw job.usageError("--trace needs a folder's name.");
         }
         // The PEs check too, but each would say so. Under mpirun the files may be those of this job's quicker PEs.
-        if (Jobs.tasksOfAnotherLauncher() == 0) {
+        if (Launchers.tasksOfAnotherLauncher() == 0) {
             TraceFolder.prepareForJob(folder);
         }
         List<String> mca = requireNonNull(spec).findOption("--mca").getValue();

@@ -5,34 +5,76 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
-import org.oshmem.JobFailedException;
 import org.oshmem.ShmemBuilder;
 import org.oshmem.ShmemException;
+import org.oshmem.runtime.health.Failure;
 import org.oshmem.runtime.mca.Spelling;
 import org.oshmem.spi.Bootstrap;
 
 /**
  * The bootstrap of a PE that {@link ShmemBuilder} makes. Its only way to reach the other PEs is the all-gather function
- * that the program supplies.
+ * that the program supplies. A PE that fails before it is connected therefore takes part in one more all-gather, with a
+ * <em>farewell</em> in place of its data.
  */
 public final class EmbeddedBootstrap implements Bootstrap {
+    /** Starts a farewell, and none of the data of set-up. The reason follows it. */
+    private static final byte[] FAREWELL = "\0\1oshmem has failed:".getBytes(UTF_8);
+
+    /** The others may never make another call, and the failure should not stay hidden for long. */
+    private static final Duration FAREWELL_LIMIT = Duration.ofSeconds(5);
+
     private final int rank;
     private final int size;
-    private final ShmemBuilder.AllGather gather;
+    private final ProgramsGather gather;
     private final BitSet pesOnThisHost = new BitSet();
-    private @Nullable Thread gatheringThread;
-    private @Nullable JobFailedException aborted;
+    private volatile @Nullable Failure failure;
 
-    public EmbeddedBootstrap(int rank, int size, ShmemBuilder.AllGather gather) {
+    /** Whether the other PEs can learn of a failure only from this bootstrap, and have not done so. */
+    private volatile boolean owesFarewell;
+
+    private EmbeddedBootstrap(int rank, int size, ShmemBuilder.AllGather gather) {
         this.rank = rank;
         this.size = size;
-        this.gather = gather;
+        this.gather = new ProgramsGather(rank, size, gather);
+        this.owesFarewell = size > 1;
+    }
+
+    /**
+     * Meets the other PEs. Collective.
+     *
+     * @param timeoutSeconds how long to wait for them, or 0 for no limit. The watchdog times only later all-gathers.
+     */
+    public static EmbeddedBootstrap join(int rank, int size, ShmemBuilder.AllGather gather, int timeoutSeconds) {
+        EmbeddedBootstrap bootstrap = new EmbeddedBootstrap(rank, size, gather);
+        bootstrap.findHosts(timeoutSeconds);
+        return bootstrap;
+    }
+
+    /** In place of {@link #join}: tells the PEs that wait there why this one cannot come. */
+    public static void withdraw(int rank, int size, ShmemBuilder.AllGather gather, Throwable cause) {
+        try (EmbeddedBootstrap bootstrap = new EmbeddedBootstrap(rank, size, gather)) {
+            bootstrap.failure = Failure.unexplained(rank).explainedBy(cause);
+        }
+    }
+
+    private void findHosts(int timeoutSeconds) {
         String host = hostIdentity();
-        List<byte[]> all = allGather((rank + " " + size + "\n" + host).getBytes(UTF_8));
+        byte[] mine = (rank + " " + size + "\n" + host).getBytes(UTF_8);
+        List<byte[]> all = timeoutSeconds == 0
+                ? allGather(mine)
+                : withoutFarewell(gather.callWithin(
+                        Duration.ofSeconds(timeoutSeconds),
+                        new Failure(
+                                rank,
+                                "PE " + rank + " has waited " + timeoutSeconds
+                                        + " s (shmem_base_timeout) for the others to call ShmemBuilder.init"),
+                        mine));
         for (int pe = 0; pe < size; pe++) {
             String[] lines = new String(all.get(pe), UTF_8).split("\n", 2);
             if (lines.length < 2 || !lines[0].equals(pe + " " + size)) {
@@ -77,41 +119,31 @@ public final class EmbeddedBootstrap implements Bootstrap {
 
     @Override
     public List<byte[]> allGather(byte[] mine) {
-        List<byte[]> all;
-        setGatheringThread(Thread.currentThread());
-        try {
-            all = List.copyOf(gather.allGather(mine.clone()));
-        } catch (Exception e) {
-            JobFailedException abortReason = setGatheringThread(null);
-            if (abortReason != null) {
-                throw abortReason;
+        synchronized (this) { // so that an abort is either seen here, or interrupts the call
+            Failure known = failure;
+            if (known != null) {
+                throw known.toException(null);
             }
-            if (e instanceof InterruptedException) {
-                Thread.currentThread().interrupt();
+            gather.begin();
+        }
+        return withoutFarewell(gather.call(mine));
+    }
+
+    private List<byte[]> withoutFarewell(List<byte[]> all) {
+        int start = FAREWELL.length;
+        for (int pe = 0; pe < size; pe++) {
+            byte[] theirs = all.get(pe);
+            if (theirs.length >= start && Arrays.equals(theirs, 0, start, FAREWELL, 0, start)) {
+                owesFarewell = false; // all PEs have this same list
+                throw new Failure(pe, new String(theirs, start, theirs.length - start, UTF_8)).toException(null);
             }
-            throw new JobFailedException(rank, "the all-gather of PE " + rank + " threw " + e, e);
-        }
-        JobFailedException abortReason = setGatheringThread(null);
-        if (abortReason != null) {
-            throw abortReason;
-        }
-        if (all.size() != size) {
-            throw new ShmemException(
-                    "the all-gather of PE " + rank + " gave " + all.size() + " entries for " + size + " PEs");
         }
         return all;
     }
 
-    /**
-     * Records the thread that is in the program's all-gather, or null. If {@link #abort} has interrupted that call,
-     * this clears the interrupt and returns the exception to throw; otherwise it returns null.
-     */
-    private synchronized @Nullable JobFailedException setGatheringThread(@Nullable Thread thread) {
-        gatheringThread = thread;
-        if (aborted != null) {
-            boolean _ = Thread.interrupted();
-        }
-        return aborted;
+    @Override
+    public void connected() {
+        owesFarewell = false;
     }
 
     @Override
@@ -126,16 +158,22 @@ public final class EmbeddedBootstrap implements Bootstrap {
 
     @Override
     public synchronized void abort(int culprit, String reason) {
-        // The runtime tells the other PEs. All that is left is to end the program's all-gather, if one is running, and
-        // only an interrupt can do that.
-        if (gatheringThread != null && aborted == null) {
-            aborted = new JobFailedException(culprit, reason, null);
-            gatheringThread.interrupt();
-        }
+        Failure first = failure != null ? failure : new Failure(culprit, reason);
+        failure = first;
+        gather.interrupt(first);
     }
 
     @Override
     public void close() {
-        // There is nothing to release.
+        Failure known = failure;
+        if (known != null && owesFarewell && !gather.isBroken()) {
+            owesFarewell = false;
+            try {
+                byte[] farewell = (new String(FAREWELL, UTF_8) + known.reason()).getBytes(UTF_8);
+                gather.callWithin(FAREWELL_LIMIT, known, farewell);
+            } catch (ShmemException _) {
+                // The program is about to get the failure itself, which says more.
+            }
+        }
     }
 }

@@ -7,7 +7,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.oshmem.JobFailedException;
 import org.oshmem.runtime.health.Failure;
 import org.oshmem.spi.Bootstrap;
 
@@ -28,9 +27,11 @@ public final class ThreadJob {
     private int arrivedCount;
     private long round;
     private int firstEnded = -1;
-    private @Nullable Failure failure;
 
-    private @Nullable JobFailedException globalExit;
+    // The parts of the first failure, which are kept apart so that recording it needs no allocation.
+    private int culprit;
+    private @Nullable String reason;
+
     private final boolean ownsTheJvm;
 
     /**
@@ -55,31 +56,25 @@ public final class ThreadJob {
         ranks.put(thread, rank);
     }
 
+    public synchronized boolean hasFailed() {
+        return reason != null;
+    }
+
     public synchronized @Nullable Failure failure() {
-        return failure;
+        return reason == null ? null : new Failure(culprit, reason);
     }
 
-    /** The global exit that ended the job, if one did. */
-    public synchronized @Nullable JobFailedException globalExit() {
-        return globalExit;
-    }
-
-    private synchronized void exit(int rank, int status) {
-        if (failure == null) {
-            globalExit = new JobFailedException(rank, status);
-            abort(rank, String.valueOf(globalExit.getMessage()));
+    /** Keeps the first failure. Listeners hear of it on every call, in case an earlier one ran out of stack. */
+    public synchronized void abort(int latestCulprit, String latestReason) {
+        if (reason == null) {
+            culprit = latestCulprit;
+            reason = latestReason;
         }
-    }
-
-    public synchronized void abort(int culprit, String reason) {
-        if (failure == null) {
-            failure = new Failure(culprit, reason);
-            for (Bootstrap.FailureListener listener : listeners) {
-                if (listener != null) {
-                    listener.jobFailed(culprit, reason);
-                }
+        notifyAll();
+        for (Bootstrap.FailureListener listener : listeners) {
+            if (listener != null) {
+                listener.jobFailed(culprit, reason);
             }
-            notifyAll();
         }
     }
 
@@ -108,6 +103,7 @@ public final class ThreadJob {
             if (firstEnded >= 0) {
                 abort(firstEnded, "PE " + firstEnded + " ended while PE " + rank + " waits for it in Shmem.init");
             }
+            Failure failure = failure();
             if (failure != null) {
                 throw failure.toException(null);
             }
@@ -130,8 +126,8 @@ public final class ThreadJob {
 
     private synchronized void listen(int rank, Bootstrap.@Nullable FailureListener listener) {
         listeners[rank] = listener;
-        if (listener != null && failure != null) {
-            listener.jobFailed(failure.culprit(), failure.reason());
+        if (listener != null && reason != null) {
+            listener.jobFailed(culprit, reason);
         }
     }
 
@@ -192,7 +188,7 @@ public final class ThreadJob {
 
         @Override
         public void exit(int status) {
-            ThreadJob.this.exit(rank, status);
+            Bootstrap.super.exit(status);
             if (ownsTheJvm) {
                 System.exit(status);
             }

@@ -1,17 +1,33 @@
 package org.oshmem.runtime.health;
 
+import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.JobFailedException;
+import org.oshmem.runtime.util.JavaHeap;
 import org.oshmem.runtime.util.LibraryThread;
+import org.oshmem.runtime.util.Log;
 import org.oshmem.spi.Bootstrap;
 
-/** Whether a PE is open, closed or part of a failed job. The first failure is kept, and nothing clears it. */
+/**
+ * Whether a PE is open, closed or part of a failed job. The first failure is kept, and nothing clears it.
+ *
+ * <p>A PE may fail because it has no heap or stack left, so recording a failure needs no allocation. Telling others
+ * may, and what cannot be done at once is left for {@link #finishFailing}.
+ */
 public final class Health {
     private final Bootstrap bootstrap;
-    private final List<Runnable> onFailure = new CopyOnWriteArrayList<>();
+    private final Failure unexplained;
+
+    /** The actions for a failure that have not yet run to their end. */
+    private final List<Runnable> actions = new ArrayList<>();
+
+    private boolean isRunningActions;
     private volatile @Nullable Failure failure;
+
+    /** A failure of which the bootstrap has yet to be told. */
+    private volatile @Nullable Failure untold;
+
     private volatile boolean closed;
     private volatile boolean reported;
 
@@ -29,6 +45,7 @@ public final class Health {
 
     public Health(Bootstrap bootstrap) {
         this.bootstrap = bootstrap;
+        this.unexplained = Failure.unexplained(bootstrap.rank());
     }
 
     public int myPe() {
@@ -37,50 +54,120 @@ public final class Health {
 
     /** Starts recording the failures that the bootstrap reports, which include those of other PEs. */
     public void listen() {
-        bootstrap.onFailure((culprit, reason) -> record(new Failure(culprit, reason)));
+        bootstrap.onFailure((culprit, reason) -> record(failureOf(culprit, reason)));
+    }
+
+    private Failure failureOf(int culprit, String reason) {
+        try {
+            return new Failure(culprit, reason);
+        } catch (OutOfMemoryError _) {
+            return JavaHeap.releaseReserve() ? failureOf(culprit, reason) : unexplained;
+        }
     }
 
     /**
-     * Runs {@code action} when the job fails, or at once if it has failed already. If the job fails during this call,
-     * the action may run twice.
+     * Runs {@code action} when the job fails, or at once if it has failed already. If the action runs out of heap or
+     * stack, it is run again later.
      */
-    public void onFailure(Runnable action) {
-        onFailure.add(action);
+    public synchronized void onFailure(Runnable action) {
+        actions.add(action);
         if (failure != null) {
-            action.run();
+            runActions();
         }
     }
 
     private synchronized Failure record(Failure latest) {
         Failure first = failure;
-        if (first != null) {
-            return first;
+        if (first == null) {
+            first = latest;
+            failure = latest;
+            usable = false;
+            clear = false;
         }
-        failure = latest;
-        usable = false;
-        clear = false;
-        if (!closed) {
-            onFailure.forEach(Runnable::run);
+        runActions();
+        return first;
+    }
+
+    private void runActions() {
+        if (closed || isRunningActions) {
+            return;
         }
-        return latest;
+        isRunningActions = true; // an action may itself fail the job
+        try {
+            for (int i = 0; i < actions.size(); ) {
+                if (hasRun(actions.get(i))) {
+                    actions.remove(i);
+                } else {
+                    i++;
+                }
+            }
+        } finally {
+            isRunningActions = false;
+        }
+    }
+
+    private static boolean hasRun(Runnable action) {
+        try {
+            action.run();
+        } catch (VirtualMachineError _) {
+            JavaHeap.makeRoom();
+            return false;
+        } catch (RuntimeException | Error e) {
+            Log.warn("a component could not be told that the job has failed: " + e);
+        }
+        return true;
+    }
+
+    /** Returns the job's first failure. */
+    private Failure tellAndRecord(Failure mine) {
+        untold = mine;
+        try {
+            // Tell the bootstrap before recording. If it knows of an earlier failure, its listener has then recorded
+            // that one, so the PEs agree on the cause.
+            bootstrap.abort(mine.culprit(), mine.reason());
+            untold = null;
+        } catch (VirtualMachineError _) {
+            JavaHeap.makeRoom();
+        } catch (RuntimeException | Error e) {
+            untold = null;
+            record(mine);
+            Log.warn("the bootstrap could not be told that the job has failed: " + e);
+        }
+        return record(mine);
+    }
+
+    /**
+     * Tries again whatever a lack of heap or stack has kept a failure from doing. Returns true once the job has failed
+     * and all of that is done.
+     */
+    public boolean finishFailing() {
+        Failure mine = untold;
+        if (mine != null) {
+            tellAndRecord(mine);
+        }
+        if (failure == null) {
+            return false;
+        }
+        synchronized (this) {
+            runActions();
+            return untold == null && actions.isEmpty();
+        }
     }
 
     /** Fails the job, unless it has failed already, and returns the exception to throw. */
     public JobFailedException fail(int culprit, String reason) {
-        return fail(new Failure(culprit, reason), null);
+        return fail(failureOf(culprit, reason), null);
     }
 
     /** Fails the job from one of the library's own threads. The program gets the exception from a later call. */
     public void failQuietly(int culprit, String reason) {
-        bootstrap.abort(culprit, reason);
-        record(new Failure(culprit, reason));
+        tellAndRecord(failureOf(culprit, reason));
     }
 
     /** Fails the job because one of the library's own threads threw. Once the PE has closed, that is of no concern. */
     public void failQuietlyBecauseOf(Throwable thrown) {
         if (!closed) {
-            failQuietly(
-                    bootstrap.rank(), Failure.thrownBy(bootstrap.rank(), thrown).reason());
+            tellAndRecord(unexplained.explainedBy(thrown));
         }
     }
 
@@ -97,15 +184,13 @@ public final class Health {
             markReported();
             return alreadyFailed;
         }
-        return fail(Failure.thrownBy(bootstrap.rank(), thrown), thrown);
+        return fail(unexplained.explainedBy(thrown), thrown);
     }
 
     private JobFailedException fail(Failure mine, @Nullable Throwable cause) {
-        // Tell the bootstrap before recording. If it knows of an earlier failure, its listener has then recorded that
-        // one, so the PEs agree on the cause.
-        bootstrap.abort(mine.culprit(), mine.reason());
+        Failure first = tellAndRecord(mine);
         markReported();
-        return record(mine).toException(cause);
+        return first.toException(cause);
     }
 
     /**
@@ -138,6 +223,7 @@ public final class Health {
         Failure known = failure;
         if (known != null) {
             markReported();
+            JavaHeap.makeRoom();
             throw known.toException(null);
         }
     }

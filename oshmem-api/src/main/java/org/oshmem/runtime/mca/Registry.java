@@ -52,6 +52,19 @@ public final class Registry {
         return new Registry(Sources.ofThisProcess(settings), Framework::discover);
     }
 
+    /** Like {@link #load()}, but only with the settings of bootstraps, so it works even if some other is bad. */
+    public static Registry loadForBootstraps() {
+        try {
+            return new Registry(
+                    Sources.ofThisProcess(List.of()).stream()
+                            .filter(setting -> setting.name().startsWith(Framework.BOOTSTRAP.name()))
+                            .toList(),
+                    Framework::discover);
+        } catch (McaException _) {
+            return new Registry(List.of(), Framework::discover);
+        }
+    }
+
     Registry(List<Setting> settings, Function<Framework<?>, List<? extends Component>> discovery) {
         for (Setting setting : settings) {
             if (setting.name().equals(Rule.PARAMETER)) {

@@ -18,6 +18,7 @@ import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.transport.SpaceTransports;
 import org.oshmem.runtime.transport.SymmetricRegion;
 import org.oshmem.runtime.util.ByteSizes;
+import org.oshmem.runtime.util.JavaHeap;
 import org.oshmem.runtime.util.LibraryThread;
 import org.oshmem.spi.Segments;
 import org.oshmem.spi.Spml;
@@ -35,8 +36,15 @@ public final class FailureRelay {
 
     // Where things lie in the region.
     private static final long PROCESS = 0;
-    private static final long FINISHED = 8;
+    private static final long STATE = 8;
     private static final long MAILBOX = 16;
+
+    // The values of STATE, which only the neighbour reads.
+    private static final long RUNNING = 0;
+    private static final long CLOSED = 1;
+
+    /** The PE has failed, and could not send the reason. Storing this needs no allocation. */
+    private static final long SPEECHLESS = 2;
 
     private final Health health;
     private final SymmetricRegion region;
@@ -59,15 +67,37 @@ public final class FailureRelay {
                 .findFirst()
                 .orElse(-1);
         region.segment().set(JAVA_LONG, PROCESS, ProcessHandle.current().pid());
+        setState(RUNNING); // also links the store, which allocates the first time
         world.barrier();
         this.thread = LibraryThread.startPolling("oshmem-failure-relay-" + health.myPe(), PERIOD_NANOS, this::poll);
         health.onFailure(() -> LockSupport.unpark(thread));
     }
 
+    private void setState(long state) {
+        Segments.setRelease(region.segment(), STATE, state); // pairs with the acquire in neighboursState()
+    }
+
+    private long neighboursState() {
+        MemorySegment theirs = neighbour < 0 ? null : region.peers[neighbour];
+        return theirs == null ? CLOSED : Segments.getAcquire(theirs, STATE); // pairs with the release in setState()
+    }
+
     private synchronized boolean poll() {
-        if (!done && !receiveFailure()) {
-            watchNeighbour();
-            spreadOwnFailure();
+        try {
+            if (!done && !receiveFailure()) {
+                spreadOwnFailure();
+                watchNeighbour();
+            }
+        } catch (OutOfMemoryError e) {
+            // The program may recover, and it is tried again. But news of a failure must not wait for that.
+            boolean hasNews = health.failure() != null || mailbox.hasMail(0) || neighboursState() == SPEECHLESS;
+            if (hasNews && !JavaHeap.releaseReserve()) {
+                health.failQuietlyBecauseOf(e);
+                setState(SPEECHLESS);
+            }
+        } catch (RuntimeException | Error e) {
+            health.failQuietlyBecauseOf(e);
+            setState(SPEECHLESS);
         }
         return !done;
     }
@@ -90,11 +120,15 @@ public final class FailureRelay {
 
     private void watchNeighbour() {
         MemorySegment theirs = neighbour < 0 ? null : region.peers[neighbour];
+        if (theirs == null || health.failure() != null) {
+            return;
+        }
         // In this order: a process that has ended in good order has said so before, and one that failed has told us.
-        if (theirs != null
-                && !isRunning(theirs.get(JAVA_LONG, PROCESS))
-                && Segments.getAcquire(theirs, FINISHED) == 0 // pairs with the release in close()
-                && !receiveFailure()) {
+        boolean hasEnded = neighboursState() == RUNNING && !isRunning(theirs.get(JAVA_LONG, PROCESS));
+        long state = neighboursState();
+        if (state == SPEECHLESS && !receiveFailure()) {
+            health.failQuietly(neighbour, Failure.unexplained(neighbour).reason());
+        } else if (hasEnded && state == RUNNING && !receiveFailure()) {
             health.failQuietly(neighbour, "the process of PE " + neighbour + " ended before it closed");
         }
     }
@@ -135,9 +169,14 @@ public final class FailureRelay {
 
     /** Before the transports close. */
     public synchronized void close() {
-        spreadOwnFailure();
-        done = true;
-        Segments.setRelease(region.segment(), FINISHED, 1); // publishes nothing; the neighbour only tests it
-        LockSupport.unpark(thread);
+        long state = SPEECHLESS;
+        try {
+            spreadOwnFailure();
+            state = CLOSED;
+        } finally {
+            done = true;
+            setState(state);
+            LockSupport.unpark(thread);
+        }
     }
 }

@@ -9,6 +9,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.runtime.health.Health;
+import org.oshmem.runtime.util.JavaHeap;
 import org.oshmem.runtime.util.LibraryThread;
 import org.oshmem.runtime.util.Members;
 import org.oshmem.runtime.waiting.WaitRecord;
@@ -134,13 +135,21 @@ public final class StallWatchdog {
     }
 
     private void run() {
+        JavaHeap.keepReserve(); // on this thread, so that the start of the job does not wait for it
         LockSupport.parkNanos(limits.periodNanos());
-        while (thread != null && health.failure() == null) {
+        while (thread != null) {
             long pauseNanos = limits.periodNanos();
             try {
-                pauseNanos = step();
+                if (health.finishFailing()) {
+                    return;
+                }
+                if (health.failure() == null) {
+                    pauseNanos = step();
+                }
             } catch (VirtualMachineError | LinkageError _) {
                 // The program has filled the heap, and may recover. Whatever was lost here is asked again.
+            } catch (RuntimeException | Error e) {
+                health.failQuietlyBecauseOf(e);
             }
             LockSupport.parkNanos(pauseNanos);
         }

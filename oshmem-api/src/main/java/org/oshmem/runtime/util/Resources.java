@@ -4,8 +4,8 @@ import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
 
 /**
- * A stack of actions that release resources. {@link #close} runs each once, the last one first. If an action throws an
- * exception, that is logged and the others still run.
+ * A stack of actions that release resources. {@link #close} runs each once, the last one first. If an action throws, that
+ * is logged and the others still run.
  */
 public final class Resources {
     private final Deque<Runnable> releases = new ConcurrentLinkedDeque<>();
@@ -18,9 +18,18 @@ public final class Resources {
         for (Runnable release = releases.poll(); release != null; release = releases.poll()) {
             try {
                 release.run();
-            } catch (RuntimeException e) {
-                Log.warn("could not release a resource: " + e);
+            } catch (RuntimeException | Error e) {
+                warnOf(e);
             }
+        }
+    }
+
+    private static void warnOf(Throwable thrown) {
+        try {
+            JavaHeap.makeRoom();
+            Log.warn("could not release a resource: " + thrown);
+        } catch (VirtualMachineError | LinkageError _) {
+            // The remaining actions matter more: they are how other PEs learn that this one has gone.
         }
     }
 }

@@ -71,7 +71,7 @@ class ThreadJobTest {
     void onlyTheFirstGlobalExitCounts() {
         job.member(1).exit(3);
         job.member(0).exit(4);
-        assertThat(job.globalExit().exitStatus()).hasValue(3);
+        assertThat(job.failure().toException(null).exitStatus()).hasValue(3);
         assertThat(job.failure().culprit()).isEqualTo(1);
     }
 
@@ -79,6 +79,6 @@ class ThreadJobTest {
     void aGlobalExitDoesNotHideAnEarlierFailure() {
         job.abort(1, "lost");
         job.member(0).exit(0);
-        assertThat(job.globalExit()).isNull();
+        assertThat(job.failure().toException(null).exitStatus()).isEmpty();
     }
 }

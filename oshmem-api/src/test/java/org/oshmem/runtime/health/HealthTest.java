@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.oshmem.JobFailedException;
 import org.oshmem.runtime.bootstrap.ThreadJob;
@@ -56,6 +57,42 @@ class HealthTest {
         first.failQuietly(0, "again");
         first.onFailure(() -> ran.add("after"));
         assertThat(ran).containsExactly("before", "after");
+    }
+
+    @Test
+    void whatRunsOutOfMemoryIsFinishedLater() {
+        AtomicBoolean isHeapFull = new AtomicBoolean(true);
+        List<String> done = new ArrayList<>();
+        Consumer<String> allocate = what -> {
+            if (isHeapFull.get()) {
+                throw new OutOfMemoryError();
+            }
+            done.add(what);
+        };
+        job.member(1).onFailure((_, reason) -> allocate.accept(reason));
+        Health health = new Health(job.member(0));
+        job.member(0).close();
+        health.onFailure(() -> allocate.accept("action"));
+        health.onFailure(() -> done.add("frugal action"));
+
+        health.failQuietly(0, "lost");
+        assertThat(health.failure()).isEqualTo(new Failure(0, "lost"));
+        assertThat(health.finishFailing()).isFalse();
+        isHeapFull.set(false);
+        assertThat(health.finishFailing()).isTrue();
+        assertThat(done).containsExactly("frugal action", "lost", "action");
+    }
+
+    @Test
+    void onlyTheReasonOfAGlobalExitHasAStatus() {
+        job.member(1).exit(-7);
+        assertThatThrownBy(() -> first.check("put"))
+                .isInstanceOfSatisfying(
+                        JobFailedException.class,
+                        exit -> assertThat(exit.exitStatus()).hasValue(-7));
+        for (String reason : List.of("PE 1 threw " + Failure.exit(1, 0).reason(), "PE 1 left in barrierAll()", ")")) {
+            assertThat(new Failure(1, reason).toException(null).exitStatus()).isEmpty();
+        }
     }
 
     @Test

@@ -14,6 +14,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -34,9 +38,20 @@ final class Pmix {
     private static @Nullable Pmix connected;
 
     final int rank;
+    final Ending ending;
 
     private final NativeLibrary library;
     private final byte[] self;
+
+    /** Runs the all-gathers. Nothing but the launcher can end a {@code PMIx_Fence}, so the program must not be in one. */
+    private final ThreadPoolExecutor gatherer = new ThreadPoolExecutor(
+            1,
+            1,
+            0,
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(),
+            Thread.ofPlatform().name("oshmem-pmix").daemon().factory());
+
     private long gathers;
 
     /**
@@ -63,11 +78,8 @@ final class Pmix {
 
     static synchronized Pmix connect(NativeLibrary library) {
         if (connected == null) {
-            Pmix pmix = new Pmix(library);
-            // The launcher treats a process that exits without PMIx_Finalize as failed.
-            Runtime.getRuntime()
-                    .addShutdownHook(new Thread(() -> pmix.call("PMIx_Finalize", 0L, 0L), "oshmem-pmix-finalize"));
-            connected = pmix;
+            connected = new Pmix(library);
+            connected.ending.runAtExit();
         }
         return connected;
     }
@@ -77,6 +89,9 @@ final class Pmix {
         this.self = new byte[(int) PmixH.STRUCT_BYTES];
         check("PMIx_Init", self, 0L, 0L);
         this.rank = MemorySegment.ofArray(self).get(JAVA_INT_UNALIGNED, PmixH.pmix_proc_t$rank);
+        this.ending = new Ending(
+                () -> call("PMIx_Finalize", 0L, 0L), (status, reason) -> call("PMIx_Abort", status, reason, 0L, 0L));
+        gatherer.prestartCoreThread(); // now, while the runtime counts new threads as the library's
     }
 
     private int call(String function, Object... arguments) {
@@ -129,7 +144,11 @@ final class Pmix {
         return localPeers;
     }
 
-    synchronized List<byte[]> allGather(byte[] mine, int size) {
+    CompletableFuture<List<byte[]>> startAllGather(byte[] mine, int size) {
+        return CompletableFuture.supplyAsync(() -> allGather(mine, size), gatherer);
+    }
+
+    private List<byte[]> allGather(byte[] mine, int size) {
         String key = "oshmem." + ++gathers;
         try (Arena arena = Arena.ofConfined()) {
             // Pad by one byte, since PMIx may drop an empty value.
@@ -154,10 +173,5 @@ final class Pmix {
                         value -> value.getPointer(PmixH.pmix_value_t$data)
                                 .getByteArray(0, (int) value.getLong(PmixH.pmix_value_t$data$bo$size) - 1)))
                 .toList();
-    }
-
-    /** Asks the launcher to end every process. */
-    void abort(int status, String message) {
-        call("PMIx_Abort", status, message, 0L, 0L);
     }
 }

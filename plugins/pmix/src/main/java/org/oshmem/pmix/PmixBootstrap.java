@@ -2,22 +2,28 @@ package org.oshmem.pmix;
 
 import java.util.BitSet;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
 import org.oshmem.JobFailedException;
+import org.oshmem.ShmemException;
 import org.oshmem.spi.Bootstrap;
-import org.slf4j.LoggerFactory;
 
 /**
  * One job's use of the PMIx connection. PMIx can report a failure only by having the launcher kill every process, so
- * the runtime spreads failures itself, and PEs get an exception first.
+ * once it is connected the runtime spreads failures itself, and PEs get an exception first.
  */
 final class PmixBootstrap implements Bootstrap {
     private final Pmix pmix;
     private final int size;
     private final BitSet localPeers;
-    private volatile boolean gathering;
+    private boolean isConnected;
+    private @Nullable CompletableFuture<List<byte[]>> gathering;
+    private @Nullable JobFailedException failure;
 
     PmixBootstrap(Pmix pmix) {
         this.pmix = pmix;
+        pmix.ending.setOrderly(false);
         this.size = pmix.size();
         this.localPeers = pmix.localPeers();
     }
@@ -39,12 +45,33 @@ final class PmixBootstrap implements Bootstrap {
 
     @Override
     public List<byte[]> allGather(byte[] mine) {
-        gathering = true;
         try {
-            return pmix.allGather(mine, size);
-        } finally {
-            gathering = false;
+            return start(mine).get();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            String reason = "PE " + rank() + " was interrupted while it waited for the others in PMIx";
+            abort(rank(), reason);
+            throw new JobFailedException(rank(), reason, e);
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof RuntimeException known) {
+                throw known;
+            }
+            throw new ShmemException("an all-gather through PMIx threw " + e.getCause(), e);
         }
+    }
+
+    private synchronized CompletableFuture<List<byte[]>> start(byte[] mine) {
+        if (failure != null) {
+            throw failure;
+        }
+        gathering = pmix.startAllGather(mine, size);
+        return gathering;
+    }
+
+    @Override
+    public synchronized void connected() {
+        isConnected = true;
+        pmix.ending.setOrderly(failure == null);
     }
 
     @Override
@@ -58,18 +85,21 @@ final class PmixBootstrap implements Bootstrap {
     }
 
     @Override
-    public void abort(int culprit, String reason) {
-        // Normally the runtime tells the other PEs. PMIx_Abort would kill this process before it printed its exception.
-        if (gathering) {
-            // Only an abort can interrupt a PMIx_Fence. Log the reason too, since not every launcher shows it.
-            LoggerFactory.getLogger("org.oshmem").error(reason);
-            pmix.abort(1, reason);
+    public synchronized void abort(int culprit, String reason) {
+        pmix.ending.setOrderly(false);
+        if (failure == null) {
+            failure = new JobFailedException(culprit, reason, null);
+        }
+        // Only the launcher can end a fence, or reach PEs to which this one is not yet connected.
+        boolean hasLeftFence = gathering != null && gathering.completeExceptionally(failure);
+        if (hasLeftFence || !isConnected) {
+            pmix.ending.abortSoon(reason);
         }
     }
 
     @Override
     public void exit(int status) {
-        pmix.abort(status, String.valueOf(new JobFailedException(rank(), status).getMessage()));
+        pmix.ending.exit(status, String.valueOf(new JobFailedException(rank(), status).getMessage()));
     }
 
     @Override

@@ -55,6 +55,9 @@ final class Hub implements AutoCloseable {
     private int firstExit = -1;
     private @Nullable Ending ending;
 
+    /** The PE that the PEs are told has caused the ending, or -1. */
+    private int blamed = -1;
+
     private Hub(ServerSocketChannel server, JobPlan plan) {
         this.server = server;
         this.plan = plan;
@@ -116,7 +119,7 @@ final class Hub implements AutoCloseable {
         peers.get(rank).reader = Thread.currentThread();
         wire.send(Wire.Kind.HELLO, rank, "");
         if (ending != null) {
-            wire.send(Wire.Kind.FAIL, Math.max(0, ending.culprit()), ending.reason());
+            wire.send(Wire.Kind.FAIL, blamed, ending.reason());
         }
         return rank;
     }
@@ -160,7 +163,7 @@ final class Hub implements AutoCloseable {
 
     private synchronized void fail(int reporter, int culpritPe, String reason) {
         if (plan.isOverdue()) {
-            end(Launcher.TIMED_OUT, reason);
+            end(new Ending(-1, Launcher.TIMED_OUT, reason), culpritPe);
         } else {
             end(new Ending(plan.threads() ? reporter : culpritPe, 1, reason));
         }
@@ -171,12 +174,16 @@ final class Hub implements AutoCloseable {
         end(new Ending(-1, status, reason));
     }
 
-    synchronized void end(Ending why) {
+    void end(Ending why) {
+        end(why, why.culprit());
+    }
+
+    private synchronized void end(Ending why, int blamedPe) {
         if (ending == null) {
             ending = why;
+            blamed = blamedPe;
             notifyAll();
-            tellAll(new Wire.Message(
-                    Wire.Kind.FAIL, Math.max(0, why.culprit()), why.reason().getBytes(UTF_8)));
+            tellAll(new Wire.Message(Wire.Kind.FAIL, blamed, why.reason().getBytes(UTF_8)));
         }
     }
 

@@ -40,6 +40,8 @@ public final class Launcher {
     public int run() throws IOException, InterruptedException {
         Runtime.getRuntime().addShutdownHook(new Thread(this::stopAll));
         try (Hub hub = Hub.listen(Wire.socketIn(folder), plan)) {
+            // The threads that serve the PEs and copy their output: without one of them, the job would hang.
+            Thread.setDefaultUncaughtExceptionHandler((_, thrown) -> hub.end(1, "the launcher threw " + thrown));
             LineSink out = new LineSink(
                     FileDescriptor.out,
                     () -> hub.end(new Hub.Ending(-1, BROKEN_PIPE, "standard output was closed", true)));

@@ -10,13 +10,15 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.JobFailedException;
+import org.oshmem.runtime.util.JavaHeap;
 import org.oshmem.runtime.util.LibraryThread;
 import org.oshmem.spi.Bootstrap;
 
@@ -67,13 +69,25 @@ final class LauncherLink implements Bootstrap {
             }
         } catch (IOException e) {
             throw haltWithoutLauncher(start);
+        } catch (RuntimeException | Error e) {
+            // A message is lost, so the PE can neither finish a gather nor hear of a failure. The launcher sees the
+            // status.
+            try {
+                JavaHeap.makeRoom();
+                System.err.println("oshmem: PE " + rank() + " has lost its link to the launcher: " + e);
+            } finally {
+                Runtime.getRuntime().halt(1);
+            }
         }
     }
 
     private static AssertionError haltWithoutLauncher(PeMain.Start start) {
-        ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
-        Wire.deleteJobFolder(start.folder());
-        Runtime.getRuntime().halt(1);
+        try {
+            ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
+            Wire.deleteJobFolder(start.folder());
+        } finally {
+            Runtime.getRuntime().halt(1);
+        }
         return new AssertionError("halted");
     }
 
@@ -92,16 +106,32 @@ final class LauncherLink implements Bootstrap {
     }
 
     private void send(Wire.Kind kind, int number, byte[] body) {
-        CompletableFuture.runAsync(
-                        () -> {
-                            try {
-                                wire.send(new Wire.Message(kind, number, body));
-                            } catch (IOException e) {
-                                throw haltWithoutLauncher(start);
-                            }
-                        },
-                        sender)
-                .join();
+        Wire.Message message = new Wire.Message(kind, number, body);
+        // Not a CompletableFuture, which never completes if it lacks the memory to wrap an error.
+        Future<?> sent = sender.submit(() -> {
+            try {
+                wire.send(message);
+            } catch (IOException e) {
+                throw haltWithoutLauncher(start);
+            }
+        });
+        boolean interrupted = false;
+        try {
+            while (true) {
+                try {
+                    sent.get();
+                    return;
+                } catch (InterruptedException _) {
+                    interrupted = true;
+                } catch (ExecutionException e) {
+                    throw e.getCause() instanceof Error error ? error : new AssertionError(e);
+                }
+            }
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
     }
 
     @Override

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.oshmem.JobFailedException;
 import org.oshmem.runtime.Jobs;
+import org.oshmem.runtime.Launchers;
 
 /** The main class of a launched JVM. It links up with the launcher, runs the user's main, and reports what it throws. */
 public final class PeMain {
@@ -43,6 +44,8 @@ public final class PeMain {
     public static void main(String[] args) {
         Start start = Start.parse(args);
         LauncherLink link = LauncherLink.connect(start);
+        Launchers.launchedByCommand(start.nPes(), start.threads());
+        Exit exit = new Exit(thrown -> report(thrown, start, link));
         try {
             MainMethod main = MainMethod.of(start.mainClass(), PeMain.class.getClassLoader());
             if (start.threads()) {
@@ -51,8 +54,7 @@ public final class PeMain {
                 main.run(start.arguments());
             }
         } catch (Throwable thrown) {
-            report(thrown, start, link);
-            System.exit(1);
+            exit.after(thrown);
         }
     }
 
@@ -73,7 +75,7 @@ public final class PeMain {
     /**
      * The PE that threw prints its stack trace. The other PEs print nothing, since the launcher reports the failure.
      */
-    private static void report(Throwable thrown, Start start, LauncherLink link) {
+    private static int report(Throwable thrown, Start start, LauncherLink link) {
         JobFailedException failure = thrown instanceof JobFailedException known
                 ? known
                 : new JobFailedException(start.rank(), "PE " + start.rank() + " threw " + thrown, thrown);
@@ -85,5 +87,6 @@ public final class PeMain {
             System.err.print("Exception in PE " + (start.threads() ? failure.pe() : start.rank()) + ": " + stack);
         }
         link.abort(failure.pe(), String.valueOf(failure.getMessage()));
+        return 1;
     }
 }

@@ -26,7 +26,8 @@ public final class Wire implements AutoCloseable {
         /** To the launcher: one PE's bytes. Back: everyone's, {@linkplain Wire#pack packed}. */
         GATHER,
         /**
-         * In either direction: the job has failed. The number is the PE at fault, and the body is the reason as text.
+         * In either direction: the job has failed. The number is the PE at fault or -1, and the body is the reason as
+         * text.
          */
         FAIL,
         /** To the launcher: end the job with this status. */

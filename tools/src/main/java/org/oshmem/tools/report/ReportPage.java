@@ -109,8 +109,8 @@ public final class ReportPage {
         JobSummary.Failure failure = job.failure;
         if (failure != null) {
             html.add(
-                    "<section id='failure'><h2>The job was ended by PE {}</h2><pre>{}</pre></section>\n",
-                    failure.culprit(),
+                    "<section id='failure'><h2>The job was ended {}</h2><pre>{}</pre></section>\n",
+                    failure.culprit() < 0 ? "from outside" : "by PE " + failure.culprit(),
                     failure.reason());
         }
         List<String> caveats = job.caveats();
