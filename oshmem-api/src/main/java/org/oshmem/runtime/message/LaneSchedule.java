@@ -4,61 +4,85 @@ import java.util.Arrays;
 import org.oshmem.spi.Waiter;
 
 /**
- * Carries out a group's messages on the host. Only the first unfinished message of each lane can make progress, so the
- * messages of a lane are chained, and only those heads are polled. The work thus grows in step with the messages.
+ * Carries out a group's messages on the host. Only the first unfinished message of each lane can make progress, so a
+ * large group chains the messages of each lane, and polls only those heads. Its work thus grows in step with its size.
  */
 final class LaneSchedule {
     private static final int NONE = -1;
 
+    /** Up to this many messages, polling them all is quicker than chaining them. Their tickets keep them in order. */
+    private static final int FEW = 8;
+
+    private final int lanes;
+
     /** For each lane, the group's first message in it while the chains are being built, and otherwise NONE. */
-    private final int[] firstInLane;
+    private int[] firstInLane = {};
 
     /** The first unfinished message of each lane that has one, in the order in which the lanes appear in the group. */
-    private final int[] heads;
+    private int[] heads = {};
 
     LaneSchedule(int lanes) {
-        this.firstInLane = new int[lanes];
-        this.heads = new int[lanes];
-        Arrays.fill(firstInLane, NONE);
+        this.lanes = lanes;
     }
 
     void complete(Message[] messages, int size, Waiter waiter) {
+        for (int i = 0; i < size; i++) {
+            messages[i].takeTicket();
+        }
+        if (size > FEW) {
+            pollHeads(messages, chain(messages, size), waiter);
+            return;
+        }
         long state = Waiter.START;
-        for (int active = chain(messages, size); active > 0; ) {
+        for (int first = 0; first < size; ) {
             boolean advanced = false;
-            int remaining = 0;
-            for (int i = 0; i < active; i++) {
-                int head = heads[i];
-                while (head != NONE) {
-                    Message message = messages[head];
-                    advanced |= message.advance();
-                    if (!message.done) {
-                        heads[remaining++] = head;
-                        break;
-                    }
-                    head = message.nextInLane;
-                }
+            for (int i = first; i < size; i++) {
+                advanced |= messages[i].advance();
             }
-            active = remaining;
-            state = advanced ? Waiter.START : waiter.idle(state, messages[heads[0]].awaited());
+            while (first < size && messages[first].done) {
+                first++;
+            }
+            state = advanced ? Waiter.START : waiter.idle(state, messages[first].awaited());
         }
     }
 
-    /** Links each message to the next in its lane, gives it its ticket, and returns the number of heads. */
+    /** Links each message to the next in its lane, and returns the number of heads. */
     private int chain(Message[] messages, int size) {
+        if (heads.length == 0) {
+            heads = new int[lanes];
+            firstInLane = new int[lanes];
+            Arrays.fill(firstInLane, NONE);
+        }
         for (int i = size - 1; i >= 0; i--) {
             messages[i].nextInLane = firstInLane[messages[i].lane];
             firstInLane[messages[i].lane] = i;
         }
         int active = 0;
         for (int i = 0; i < size; i++) {
-            Message message = messages[i];
-            message.takeTicket();
-            if (firstInLane[message.lane] == i) {
-                firstInLane[message.lane] = NONE;
+            if (firstInLane[messages[i].lane] == i) {
+                firstInLane[messages[i].lane] = NONE;
                 heads[active++] = i;
             }
         }
         return active;
+    }
+
+    private void pollHeads(Message[] messages, int chains, Waiter waiter) {
+        long state = Waiter.START;
+        for (int active = chains; active > 0; ) {
+            boolean advanced = false;
+            int remaining = 0;
+            for (int i = 0; i < active; i++) {
+                for (int head = heads[i]; head != NONE; head = messages[head].nextInLane) {
+                    advanced |= messages[head].advance();
+                    if (!messages[head].done) {
+                        heads[remaining++] = head;
+                        break;
+                    }
+                }
+            }
+            active = remaining;
+            state = advanced ? Waiter.START : waiter.idle(state, messages[heads[0]].awaited());
+        }
     }
 }

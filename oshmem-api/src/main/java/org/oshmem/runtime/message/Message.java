@@ -49,6 +49,10 @@ public final class Message {
     /** The position of the group's next message in the same lane, for {@link LaneSchedule}. */
     int nextInLane;
 
+    // The whole span's addresses, kept so that a loop's search for overlaps need not ask its segment.
+    long spanStart;
+    long spanEnd;
+
     private long index;
     private long count;
     private long typeBits;
@@ -67,6 +71,8 @@ public final class Message {
         if (span != newSpan) { // spares a collector's barrier in loops
             span = newSpan;
             typeBits = (long) TYPES.indexOf(newSpan.type) << TYPE_SHIFT;
+            spanStart = newSpan.addressOf(0);
+            spanEnd = newSpan.addressOf(newSpan.length);
         }
         index = newIndex;
         count = newCount;
@@ -91,7 +97,7 @@ public final class Message {
     }
 
     public boolean isSend() {
-        return lanes[lane].sends;
+        return (lane & 1) == 0;
     }
 
     /** The member at the other end. */
@@ -108,11 +114,11 @@ public final class Message {
         return hasTurn ? lanes[lane].peer : Waiter.ANY_PE;
     }
 
-    /** Does what can be done without waiting, and returns whether that was anything. It must not be done yet. */
+    /** Does what can be done without waiting, and returns whether that was anything. */
     boolean advance() {
         Lane mine = lanes[lane];
         // Acquire pairs with the release below, in the thread that used the pipe before.
-        if (!hasTurn && mine.serving.getAcquire() != ticket) {
+        if (done || (!hasTurn && mine.serving.getAcquire() != ticket)) {
             return false;
         }
         hasTurn = true;
@@ -137,7 +143,7 @@ public final class Message {
         if (!pipe.hasRoom()) {
             return false;
         }
-        source.checkUsable("send", "the span", team.health); // another thread may have freed it during the wait
+        checkNotFreed("send", source);
         started = true;
         if (byAddress != null) {
             to.addressWord.set(JAVA_LONG, 0, byAddress.heapAddress() + (index << source.shift));
@@ -160,7 +166,7 @@ public final class Message {
         if ((theirs & ~BY_ADDRESS) != header) {
             throw mismatch(from.peer, theirs, dest);
         }
-        dest.checkUsable("recv", "the span", team.health); // another thread may have freed it during the wait
+        checkNotFreed("recv", dest);
         long bytes = count << dest.shift;
         if ((theirs & BY_ADDRESS) != 0) {
             heap.get(team.spml, dest, index, pipe.firstDataWord(), bytes, from.peer);
@@ -173,6 +179,13 @@ public final class Message {
         pipe.empty();
         done = moved == bytes;
         return true;
+    }
+
+    /** Another thread may have freed an array during the wait. Any other span's segment notices that itself. */
+    private void checkNotFreed(String call, AbstractSpan<?> own) {
+        if (own instanceof SymmetricArray<?> array) {
+            array.checkUsable(call, "the span", team.health);
+        }
     }
 
     /** Such as ".send(long[8]#1, 3)". */

@@ -24,17 +24,20 @@ final class OverwrittenSends {
     private static @Nullable BitSet byPairs(Message[] messages, int size) {
         BitSet found = null;
         for (int send = 0; send < size; send++) {
-            if (messages[send].isSend() && isOverwritten(messages[send].span(), messages, size)) {
+            if (messages[send].isSend() && isOverwritten(messages[send], messages, size)) {
                 found = with(found, send);
             }
         }
         return found;
     }
 
-    private static boolean isOverwritten(AbstractSpan<?> source, Message[] messages, int size) {
+    private static boolean isOverwritten(Message send, Message[] messages, int size) {
         for (int i = 0; i < size; i++) {
             Message other = messages[i];
-            if (!other.isSend() && Operands.overlap(source, source.length, other.span(), other.count())) {
+            if (!other.isSend()
+                    && other.spanStart < send.spanEnd
+                    && send.spanStart < other.spanEnd
+                    && Operands.overlap(send.span(), send.count(), other.span(), other.count())) {
                 return true;
             }
         }
