@@ -136,7 +136,7 @@ public abstract non-sealed class AbstractSpan<T> implements Span<T> {
 
     /** Checks that {@code blocks} blocks of {@code blockSize} elements, {@code stride} apart, fit. */
     public final void checkStrided(String call, String role, Health caller, long stride, long blockSize, long blocks) {
-        if (blocks < 0 || blockSize < 0 || stride < Math.max(1, blockSize)) {
+        if (blocks < 0 || blockSize < 0 || stride < blockSize) {
             throw badStride(Errors.at(call, caller), role, stride, blockSize, blocks);
         }
         if (blocks != 0 && blockSize != 0) {
@@ -154,7 +154,7 @@ public abstract non-sealed class AbstractSpan<T> implements Span<T> {
                             + "; it cannot be negative");
         }
         return new IllegalArgumentException(
-                where + "the " + role + " stride is " + stride + "; it must be at least " + Math.max(1, blockSize));
+                where + "the " + role + " stride is " + stride + "; it must be at least " + blockSize);
     }
 
     private RuntimeException badExtent(String where, String role, long stride, long blockSize, long blocks) {

@@ -64,7 +64,7 @@ class SpanChecksTest {
                 for (long blocks : EDGES) {
                     boolean valid = blocks >= 0
                             && size >= 0
-                            && stride >= Math.max(1, size)
+                            && stride >= size
                             && (blocks == 0 || size == 0 || fits(blocks - 1, stride, size));
                     if (passes(() -> span.checkStrided("iput", "dest", health, stride, size, blocks)) != valid) {
                         wrong.add(blocks + " blocks of " + size + " at stride " + stride);
