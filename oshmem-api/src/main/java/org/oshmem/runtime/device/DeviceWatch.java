@@ -67,7 +67,9 @@ final class DeviceWatch {
                 list(stuck, System.nanoTime());
             }
             return true;
-        } catch (RuntimeException e) {
+        } catch (OutOfMemoryError e) {
+            throw e; // startPolling tries again
+        } catch (RuntimeException | Error e) {
             health.failQuietlyBecauseOf(e);
             return false;
         }
