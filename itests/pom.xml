@@ -47,7 +47,7 @@
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <!-- These take minutes together: builds, compilers of C++ and CUDA, and mpirun. The profile "all" runs them too. -->
-    <itests.excluded>ReleaseTest, PackagingTest, ManualCommandsTest, SimulatedGpuTest, DeviceCodeTest, StreamKernelsTest, ClusterTest</itests.excluded>
+    <itests.excluded>ReleaseTest, PackagingTest, ManualCommandsTest, SimulatedGpuTest, DeviceCodeTest, StreamKernelsTest, ClusterTest, PmixLifeTest</itests.excluded>
     <itests.allTransports>false</itests.allTransports>
     <!-- For the JVM that runs the jobs of threads. -->
     <itests.jvm.options>${tests.jvm.options}</itests.jvm.options>
