@@ -37,6 +37,7 @@ final class TransferChoice {
         @Override
         public Thread startThread(String name, Runnable body) {
             Thread thread = new LibraryThread(name, body);
+            thread.setUncaughtExceptionHandler((_, thrown) -> job.failBecauseOf(thrown));
             thread.start();
             return thread;
         }
