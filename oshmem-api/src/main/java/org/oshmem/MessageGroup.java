@@ -50,7 +50,7 @@ public interface MessageGroup {
      * group. A group from {@link org.oshmem.device.StreamTeam#exchange} is only enqueued on its stream.
      *
      * @throws IllegalStateException if a span has been freed, or its arena closed, since it was added. No message has
-     *     then started, and the job can go on.
+     *     then started, and the job can go on with a new group.
      * @throws JobFailedException if a send and its receive differ in length or type, or the other member has left the
      *     job
      */

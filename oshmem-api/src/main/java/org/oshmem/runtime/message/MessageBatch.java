@@ -1,6 +1,5 @@
 package org.oshmem.runtime.message;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.lang.foreign.Arena;
@@ -122,19 +121,30 @@ public final class MessageBatch implements MessageGroup {
     public void run() {
         checkUnused("run");
         team.checkOpen("run");
-        for (int i = 0; i < size; i++) {
-            requireNonNull(messages[i].span).checkUsable("run", "a span", team.health);
-        }
-        BitSet overwritten = OverwrittenSends.among(messages, size);
+        BitSet overwritten = checkSpans();
         if (isOnHost && overwritten != null) {
             carryOutFromCopies(overwritten);
-            return;
+        } else {
+            carryOut();
         }
-        if (!isOnHost) {
-            refuseOnDevice(overwritten);
-            device.prepare();
+    }
+
+    /** Returns the {@link OverwrittenSends}. A group that is refused is used up, so closing does not report it again. */
+    private @Nullable BitSet checkSpans() {
+        try {
+            for (int i = 0; i < size; i++) {
+                messages[i].span().checkUsable("run", "a span", team.health);
+            }
+            BitSet overwritten = OverwrittenSends.among(messages, size);
+            if (!isOnHost) {
+                refuseOnDevice(overwritten);
+                device.prepare();
+            }
+            return overwritten;
+        } catch (RuntimeException e) {
+            recycle();
+            throw e;
         }
-        carryOut();
     }
 
     /** Copies those sends' data first, so that they send what their spans held when the group started. */
@@ -182,6 +192,10 @@ public final class MessageBatch implements MessageGroup {
         if (monitors != null) {
             report(monitors, start);
         }
+        recycle();
+    }
+
+    private void recycle() {
         for (int i = 0; i < size; i++) {
             if (messages[i].span instanceof LocalSpan) {
                 messages[i].span = null; // or a spare group would keep the user's array alive
