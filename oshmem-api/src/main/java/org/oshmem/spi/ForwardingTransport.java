@@ -24,6 +24,16 @@ public abstract class ForwardingTransport implements Transport {
     }
 
     @Override
+    public byte @Nullable [] probe() {
+        return delegate.probe();
+    }
+
+    @Override
+    public void tryProbe(byte[] probe) {
+        delegate.tryProbe(probe);
+    }
+
+    @Override
     public @Nullable Backing allocate(long bytes, long alignment) {
         return delegate.allocate(bytes, alignment);
     }
@@ -56,6 +66,11 @@ public abstract class ForwardingTransport implements Transport {
     @Override
     public void attach(Region region, int pe, byte[] handle) {
         delegate.attach(region, pe, handle);
+    }
+
+    @Override
+    public void finishAttaching(Region region) {
+        delegate.finishAttaching(region);
     }
 
     @Override

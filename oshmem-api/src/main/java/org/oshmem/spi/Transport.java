@@ -12,9 +12,10 @@ import org.oshmem.ShmemException;
  * <p>The runtime calls it in this order, and carries the addresses and handles between the PEs itself:
  *
  * <ul>
- *   <li>At the start: {@link #reaches}, {@link #address} and {@link #connect}.
- *   <li>For each new region: {@link #allocate}, {@link #export} and {@link #attach}. When the region is freed:
- *       {@link #detach}.
+ *   <li>At the start: {@link #reaches}, {@link #probe}, {@link #tryProbe}, {@link #address} and
+ *       {@link #connect}.
+ *   <li>For each new region: {@link #allocate}, {@link #export}, {@link #attach} and {@link #finishAttaching}. When
+ *       the region is freed: {@link #detach}.
  *   <li>At the end: {@link #expectDepartures}, if any transport has an address; then {@link #close}.
  * </ul>
  *
@@ -27,6 +28,24 @@ public interface Transport extends AutoCloseable {
      * that PE must give the same answer about this one.
      */
     boolean reaches(int pe);
+
+    /**
+     * Returns what a peer needs in order to try whether it really reaches this PE: at most 256 bytes. A transport whose
+     * {@link #reaches} is never in doubt always returns null.
+     *
+     * <p>If a trial fails, the runtime divides the PEs into groups within which none did. It then uses this transport
+     * only inside a group, and others between the groups.
+     */
+    default byte @Nullable [] probe() {
+        return null;
+    }
+
+    /**
+     * Tries what {@link #probe} returned on a peer that this transport {@linkplain #reaches expects to reach}.
+     *
+     * @throws ShmemException with the cause and the remedy, if that peer cannot be reached
+     */
+    default void tryProbe(byte[] probe) {}
 
     /**
      * Allocates this PE's part of a new region. The runtime asks the transports in the order of their priorities, and
@@ -86,6 +105,9 @@ public interface Transport extends AutoCloseable {
      * @param handle what {@code export} returned on that PE; empty if {@link #attachesOnDemand} is true
      */
     void attach(Region region, int pe, byte[] handle);
+
+    /** Says that every PE that holds the region has attached it, so its handle need not stay valid. */
+    default void finishAttaching(Region region) {}
 
     /**
      * Forgets a region and the peers' parts of it. It must also accept a region that was only partly attached. Unless

@@ -1,99 +1,90 @@
 package org.oshmem.runtime.transport;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.oshmem.runtime.transport.KernelFiles.field;
 
-import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.runtime.util.ByteSizes;
 
 /**
- * How much more memory this process can commit: the least that the host and its cgroups allow.
+ * How much more memory can be committed under one limit: the host's, or a cgroup's.
  *
- * @param limiter what sets the figure, for a message
+ * @param cgroup the cgroup's folder; null for the host
+ * @param limit the cgroup's limit
  */
-record FreeMemory(long bytes, String limiter) {
-    /** Memory that is kept back, because the JVMs themselves still grow. */
-    private static final long RESERVE = 32L << 20;
+record FreeMemory(long bytes, @Nullable Path cgroup, long limit) {
+    /** The files of one version of the memory controller. */
+    private record Controller(Path mount, List<String> limitFiles, String usageFile, String statPrefix) {}
 
-    static FreeMemory ofThisHost() {
-        return read(Path.of("/"));
+    /**
+     * Reads the limits that apply to this process from {@code proc} and {@code sys} under {@code root}. If the files do
+     * not exist, no limit is known, and a shortage shows only when an allocation fails.
+     */
+    static List<FreeMemory> read(Path root) {
+        List<FreeMemory> all = new ArrayList<>();
+        Path mount = root.resolve("sys/fs/cgroup");
+        for (String line : KernelFiles.lines(root.resolve("proc/self/cgroup"))) {
+            String[] parts = line.split(":", 3);
+            if (parts.length == 3 && parts[1].isEmpty()) {
+                // Above memory.high the kernel stalls a process until it has reclaimed memory, which a heap's is not.
+                add(all, new Controller(mount, List.of("memory.max", "memory.high"), "memory.current", ""), parts[2]);
+            } else if (parts.length == 3 && List.of(parts[1].split(",", -1)).contains("memory")) {
+                add(
+                        all,
+                        new Controller(
+                                mount.resolve("memory"),
+                                List.of("memory.limit_in_bytes"),
+                                "memory.usage_in_bytes",
+                                "total_"),
+                        parts[2]);
+            }
+        }
+        long kibibytes = field(root.resolve("proc/meminfo"), "MemAvailable:");
+        if (kibibytes >= 0) {
+            all.add(new FreeMemory(kibibytes << 10, null, 0));
+        }
+        return all;
+    }
+
+    /** Adds the limits of a cgroup and its ancestors. The page cache counts as free: the kernel reclaims it first. */
+    private static void add(List<FreeMemory> all, Controller controller, String cgroup) {
+        for (Path folder = Path.of(controller.mount + cgroup).normalize();
+                folder != null && folder.startsWith(controller.mount);
+                folder = folder.getParent()) {
+            long limit = Long.MAX_VALUE;
+            for (String file : controller.limitFiles) {
+                long value = field(folder.resolve(file), "");
+                limit = value < 0 ? limit : Math.min(limit, value);
+            }
+            if (limit < Long.MAX_VALUE / 2) {
+                Path stat = folder.resolve("memory.stat");
+                long cache = Math.max(0, field(stat, controller.statPrefix + "inactive_file "))
+                        + Math.max(0, field(stat, controller.statPrefix + "active_file "));
+                long used = Math.max(0, field(folder.resolve(controller.usageFile), "") - cache);
+                all.add(new FreeMemory(Math.max(0, limit - used), folder, limit));
+            }
+        }
     }
 
     /**
-     * Reads the limits from {@code proc} and {@code sys} under {@code root}. If the files do not exist, no limit is
-     * known, and a shortage shows only when an allocation fails.
+     * A word that is equal for the processes of one host that share this limit. A cgroup's path will not do, because
+     * each container may see its own as the root.
      */
-    static FreeMemory read(Path root) {
-        long kibibytes = field(root.resolve("proc/meminfo"), "MemAvailable:");
-        FreeMemory least = new FreeMemory(kibibytes < 0 ? Long.MAX_VALUE : kibibytes << 10, "the host");
-        Path mount = root.resolve("sys/fs/cgroup");
-        for (String line : lines(root.resolve("proc/self/cgroup"))) {
-            String[] parts = line.split(":", 3);
-            if (parts.length == 3 && parts[1].isEmpty()) {
-                least = least.within(mount, parts[2], "memory.max", "memory.current", "");
-            } else if (parts.length == 3 && List.of(parts[1].split(",", -1)).contains("memory")) {
-                least = least.within(
-                        mount.resolve("memory"), parts[2], "memory.limit_in_bytes", "memory.usage_in_bytes", "total_");
-            }
+    String identity() {
+        try {
+            return cgroup == null ? "host" : String.valueOf(Files.getAttribute(cgroup, "unix:ino"));
+        } catch (IOException _) {
+            return "cgroup";
         }
-        return least;
     }
 
-    /** Applies the limits of a cgroup and its ancestors. The page cache counts as free: the kernel reclaims it first. */
-    private FreeMemory within(Path mount, String cgroup, String limitFile, String usageFile, String statPrefix) {
-        FreeMemory least = this;
-        for (Path folder = Path.of(mount + cgroup).normalize();
-                folder != null && folder.startsWith(mount);
-                folder = folder.getParent()) {
-            long limit = field(folder.resolve(limitFile), "");
-            if (limit >= 0 && limit < Long.MAX_VALUE / 2) {
-                Path stat = folder.resolve("memory.stat");
-                long cache = Math.max(0, field(stat, statPrefix + "inactive_file "))
-                        + Math.max(0, field(stat, statPrefix + "active_file "));
-                long left = Math.max(0, limit - Math.max(0, field(folder.resolve(usageFile), "") - cache));
-                if (left < least.bytes) {
-                    least = new FreeMemory(left, "the cgroup's limit of " + ByteSizes.format(limit));
-                }
-            }
-        }
-        return least;
-    }
-
-    /** Why {@code pes} PEs cannot each commit {@code each} bytes more; null if they can. */
-    @Nullable
-    String shortage(long each, int pes) {
-        if (each <= (bytes - RESERVE) / pes) {
-            return null;
-        }
-        return limiter + " leaves " + ByteSizes.format(bytes) + " for the " + pes + (pes == 1 ? " PE" : " PEs")
-                + " here";
-    }
-
-    /** The number after {@code key} at the start of a line; -1 if there is none, as for "max". */
-    private static long field(Path file, String key) {
-        for (String line : lines(file)) {
-            if (line.startsWith(key)) {
-                try {
-                    return Long.parseLong(
-                            line.substring(key.length()).replace("kB", "").strip());
-                } catch (NumberFormatException e) {
-                    return -1;
-                }
-            }
-        }
-        return -1;
-    }
-
-    private static List<String> lines(Path file) {
-        // Files.readString would use a channel, which is closed if the thread is interrupted.
-        try (InputStream in = new FileInputStream(file.toFile())) {
-            return new String(in.readAllBytes(), UTF_8).lines().toList();
-        } catch (IOException e) {
-            return List.of();
-        }
+    @Override
+    public String toString() {
+        return (cgroup == null ? "the host" : "the cgroup's limit of " + ByteSizes.format(limit)) + " leaves "
+                + ByteSizes.format(bytes);
     }
 }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.oshmem.MemorySpace;
 import org.oshmem.OutOfSymmetricMemoryException;
 import org.oshmem.ShmemException;
 import org.oshmem.runtime.bootstrap.SetupGather;
@@ -13,7 +12,7 @@ import org.oshmem.runtime.util.LibraryThread;
 import org.oshmem.spi.Transport;
 
 /**
- * The collective steps that make a region: check the free memory, allocate, exchange handles and attach. A vote follows
+ * The collective steps that make a region: check that there is room, allocate, exchange handles and attach. A vote follows
  * each step that can fail, so that all members throw together.
  *
  * @param gather the PEs that take part. They may form several groups, each of which gets a region of its own.
@@ -21,18 +20,14 @@ import org.oshmem.spi.Transport;
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared
 record RegionMaker(SpaceTransports spaceTransports, SetupGather gather, int[] holders) {
-    /** Smaller regions fit in what {@link FreeMemory} keeps in reserve. */
-    private static final long MIN_CHECKED_BYTES = 2 << 20;
-
     @Nullable
     SymmetricRegion make(long bytes, long alignment) {
         long key = gather.nextKey();
-        // All PEs check before any allocates. A host that overcommits memory would grant the allocation, and later kill
-        // a process.
-        int pesOnThisHost = spaceTransports.pesOnThisHost;
-        boolean checksFreeMemory =
-                spaceTransports.space() == MemorySpace.HOST && (bytes + alignment) * pesOnThisHost >= MIN_CHECKED_BYTES;
-        throwIfAnyFailed(checksFreeMemory ? FreeMemory.ofThisHost().shortage(bytes + alignment, pesOnThisHost) : null);
+        RoomCheck roomCheck = spaceTransports.roomCheck;
+        String shortage = roomCheck == null ? null : roomCheck.firstProblem(gather, holders, bytes);
+        if (shortage != null) {
+            throw new OutOfSymmetricMemoryException(shortage);
+        }
         SymmetricRegion region = null;
         try {
             byte[] handles = {};
@@ -88,13 +83,16 @@ record RegionMaker(SpaceTransports spaceTransports, SetupGather gather, int[] ho
         } catch (ShmemException e) {
             problem = e.getMessage();
         }
-        throwIfAnyFailed(problem);
-        boolean allMapped = !gather.anyOf(!mapsAll);
+        boolean allMapped = !gather.anyOf(problem != null || !mapsAll);
         if (!allMapped) {
+            throwIfAnyFailed(problem);
             spaceTransports.noteUnmapped(gather, region);
         }
         if (region != null) {
             region.finishSharing();
+            for (Transport transport : spaceTransports.transports()) {
+                transport.finishAttaching(region);
+            }
             region.isMappedByAll = allMapped;
             if (spaceTransports.isMapped()) {
                 region.allowDirectAtomics();

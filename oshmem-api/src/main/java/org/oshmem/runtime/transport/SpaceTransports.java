@@ -2,6 +2,7 @@ package org.oshmem.runtime.transport;
 
 import static java.util.Objects.requireNonNull;
 
+import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
@@ -14,6 +15,7 @@ import org.oshmem.ShmemException;
 import org.oshmem.mca.McaException;
 import org.oshmem.runtime.bootstrap.Hosts;
 import org.oshmem.runtime.bootstrap.SetupGather;
+import org.oshmem.runtime.bootstrap.ThreadJob;
 import org.oshmem.runtime.util.ByteSizes;
 import org.oshmem.runtime.util.LibraryThread;
 import org.oshmem.runtime.util.Resources;
@@ -32,7 +34,8 @@ public final class SpaceTransports {
         void close();
     }
 
-    final int pesOnThisHost;
+    /** Null for device memory, which a GPU's driver does not overcommit. */
+    final @Nullable RoomCheck roomCheck;
 
     private final MemorySpace space;
     private final List<Transport> transports;
@@ -54,11 +57,14 @@ public final class SpaceTransports {
      */
     private volatile boolean mapped = true;
 
-    /** Each PE's host, identified by the lowest PE whose memory it maps. It is empty if all PEs map each other. */
+    /**
+     * Each PE's host, identified by the lowest PE whose memory it maps. It is empty if all PEs map each other. PEs of
+     * one machine that cannot map each other thus count as being on different hosts.
+     */
     private int[] hosts = {};
 
     private volatile @Nullable RegionUser regionUser;
-    private volatile @Nullable Region firstRegion;
+    private volatile @Nullable SymmetricRegion firstRegion;
 
     SpaceTransports(
             MemorySpace space,
@@ -71,7 +77,14 @@ public final class SpaceTransports {
         this.transports = List.copyOf(transports);
         this.names = List.copyOf(names);
         this.bootstrap = bootstrap;
-        this.pesOnThisHost = Hosts.pesOnThisHost(bootstrap);
+        this.roomCheck = space != MemorySpace.HOST
+                ? null
+                : new RoomCheck(
+                        Path.of("/"),
+                        MappingBudget.OF_THIS_PROCESS,
+                        bootstrap::sharesHost,
+                        Hosts.pesOnThisHost(bootstrap),
+                        bootstrap instanceof ThreadJob.Member);
         this.routes = new int[bootstrap.size()];
         for (int pe = 0; pe < routes.length; pe++) {
             routes[pe] = route(transports, pe);
@@ -211,8 +224,8 @@ public final class SpaceTransports {
         return region;
     }
 
-    /** In host memory this is the world team's region, which every PE holds until the job ends. */
-    Region firstRegion() {
+    /** Returns a region that every PE holds until the job ends. In host memory it is the world team's. */
+    public SymmetricRegion firstRegion() {
         return requireNonNull(firstRegion);
     }
 
@@ -278,12 +291,18 @@ public final class SpaceTransports {
 
     /** Exchanges the addresses of the transports that need them, and returns whether any does. Collective. */
     boolean connect(SetupGather gather) {
-        if (!gather.anyOf(transports.stream().anyMatch(transport -> transport.address() != null))) {
+        // One gather tells both whether any PE has an address, and what each chose.
+        boolean hasAddress = transports.stream().anyMatch(transport -> transport.address() != null);
+        List<String> answers = gather.allGather((hasAddress ? "+" : "-") + names);
+        if (answers.stream().noneMatch(answer -> answer.startsWith("+"))) {
             return false;
         }
-        List<String> chosen = gather.allGather(names.toString());
-        if (Set.copyOf(chosen).size() > 1) {
-            throw new McaException("The PEs chose different spml components: " + Set.copyOf(chosen) + ".");
+        if (Set.copyOf(answers).size() > 1) {
+            throw new McaException("The PEs chose different spml components: "
+                    + answers.stream()
+                            .map(answer -> answer.substring(1))
+                            .distinct()
+                            .toList() + ".");
         }
         for (Transport transport : transports) {
             byte[] address = transport.address();

@@ -1,23 +1,38 @@
 package org.oshmem.runtime.transport;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.JobFailedException;
 import org.oshmem.MemorySpace;
 import org.oshmem.ShmemException;
+import org.oshmem.runtime.bootstrap.SetupGather;
 import org.oshmem.runtime.mca.Framework;
 import org.oshmem.runtime.mca.Registry;
+import org.oshmem.runtime.util.LibraryThread;
+import org.oshmem.runtime.util.Log;
 import org.oshmem.spi.Job;
 import org.oshmem.spi.Transport;
 
-/** Chooses and opens one PE's transports for a memory space. The lists are in the order of priority. */
+/** Chooses and opens one PE's transports for a memory space. */
 final class TransportChoice {
-    final List<Transport> transports = new ArrayList<>();
-    final List<String> names = new ArrayList<>();
+    /** The name under which a {@link NoRoute} is listed. */
+    private static final String NO_ROUTE = "none";
 
     private final Registry registry;
     private final Job job;
     private final MemorySpace space;
+
+    /** By the names of their components. */
+    private final Map<String, Transport> opened = new HashMap<>();
+
+    /** In the order of priority. */
+    private List<Registry.Answer<Transport>> answers = List.of();
 
     TransportChoice(Registry registry, Job job, MemorySpace space) {
         this.registry = registry;
@@ -26,42 +41,100 @@ final class TransportChoice {
     }
 
     /**
-     * Opens the transports. It throws if no transport reaches some PE; the caller must then close those that were
-     * opened.
+     * Opens transports that between them reach every PE. Collective. Returns null, or the reason why that failed on
+     * some PE. If it fails or throws, the caller must close those that were opened.
      */
-    void make() {
-        List<Registry.Answer<Transport>> answers =
-                registry.query(Framework.SPML, (component, settings) -> component.query(job, space, settings));
-        String whyNoRoute = "no spml serves it " + answers;
+    @Nullable
+    String make(SetupGather world) {
+        String problem = problemOf(() -> {
+            answers = registry.query(Framework.SPML, (component, settings) -> component.query(job, space, settings));
+            openNeeded();
+        });
+        PeerProbes probes = new PeerProbes(world, opened);
+        if (!world.anyOf(problem != null || probes.firstFailure() != null)) {
+            return null;
+        }
+        problem = world.firstProblem(problem);
+        return problem != null ? problem : routeAroundFailures(world, probes);
+    }
+
+    /** Narrows the transports whose probes failed, and opens the last resorts that they had made needless. */
+    private @Nullable String routeAroundFailures(SetupGather world, PeerProbes probes) {
+        String cause = world.firstProblem(probes.firstFailure());
+        int[] groups = probes.agreeOnGroups();
+        opened.replaceAll((_, transport) -> PeerProbes.within(transport, groups, job.myPe()));
+        String problem = world.firstProblem(problemOf(this::openNeeded));
+        if (problem != null) {
+            return cause + ". No other transport can stand in: " + problem;
+        }
+        if (job.myPe() == 0) {
+            Log.warn("Some PEs fall back to a slower transport. " + cause + ".");
+        }
+        return null;
+    }
+
+    private static @Nullable String problemOf(Runnable step) {
+        return SetupGather.problemOf(() -> LibraryThread.adoptingThreads(step));
+    }
+
+    /** Takes the offers that are needed and not yet taken. It throws if no transport reaches some PE. */
+    private void openNeeded() {
+        String whyNoRoute = null;
         for (Registry.Answer<Transport> answer : answers) {
-            if (!answer.offer().isDeclined() && !isNeedless(answer.component())) {
+            String name = answer.component();
+            if (!answer.offer().isDeclined() && !opened.containsKey(name) && !isNeedless(name)) {
                 try {
-                    add(answer.component(), wrapped(answer.offer().take()));
+                    opened.put(name, wrapped(answer.offer().take()));
                 } catch (ShmemException e) {
                     if (!hasGpu()) {
-                        throw e;
+                        throw withRefusals(e);
                     }
                     whyNoRoute = String.valueOf(e.getMessage());
                 }
             }
         }
-        int unreached = SpaceTransports.firstUnreached(transports, job.nPes());
+        int unreached = SpaceTransports.firstUnreached(transports(), job.nPes());
         if (unreached >= 0 && hasGpu()) {
             // Kernels may still reach that PE, through a transfer component.
-            add("none", new NoRoute(whyNoRoute));
+            opened.put(NO_ROUTE, new NoRoute(whyNoRoute != null ? whyNoRoute : "no spml serves it " + answers));
         } else if (unreached >= 0) {
             throw new ShmemException("no spml reaches the " + space + " memory of PE " + unreached + " "
                     + (answers.isEmpty() ? "(none is installed)" : answers));
         }
     }
 
-    private void add(String name, Transport transport) {
-        transports.add(transport);
-        names.add(name);
+    /** Adds why the other components declined, since this one may have been tried only because they did. */
+    private ShmemException withRefusals(ShmemException e) {
+        if (space != MemorySpace.HOST || !opened.isEmpty() || e instanceof JobFailedException) {
+            return e;
+        }
+        List<Registry.Answer<Transport>> refusals =
+                answers.stream().filter(answer -> answer.offer().isDeclined()).toList();
+        return refusals.isEmpty() ? e : new ShmemException(e.getMessage() + ". The others declined: " + refusals, e);
+    }
+
+    /** The components whose transports are open, in the order of priority. */
+    List<String> names() {
+        List<String> names = new ArrayList<>();
+        for (Registry.Answer<Transport> answer : answers) {
+            names.add(answer.component());
+        }
+        names.add(NO_ROUTE);
+        names.retainAll(opened.keySet());
+        return names;
+    }
+
+    /** In the order of {@link #names}. */
+    List<Transport> transports() {
+        List<Transport> transports = new ArrayList<>();
+        for (String name : names()) {
+            transports.add(requireNonNull(opened.get(name)));
+        }
+        return transports;
     }
 
     private boolean hasGpu() {
-        return space != MemorySpace.HOST && !transports.isEmpty();
+        return space != MemorySpace.HOST && !opened.isEmpty();
     }
 
     /**
@@ -72,11 +145,11 @@ final class TransportChoice {
     private boolean isNeedless(String name) {
         boolean isLastResort = registry.components(Framework.SPML).stream()
                 .anyMatch(component -> component.name().equals(name) && component.isLastResort());
-        return isLastResort && (oneReachesAll() || (space != MemorySpace.HOST && transports.isEmpty()));
+        return isLastResort && (oneReachesAll() || (space != MemorySpace.HOST && opened.isEmpty()));
     }
 
     private boolean oneReachesAll() {
-        return transports.stream()
+        return opened.values().stream()
                 .anyMatch(transport -> SpaceTransports.firstUnreached(List.of(transport), job.nPes()) < 0);
     }
 

@@ -10,12 +10,10 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.JobFailedException;
 import org.oshmem.MemorySpace;
-import org.oshmem.ShmemException;
 import org.oshmem.runtime.bootstrap.SetupGather;
 import org.oshmem.runtime.bootstrap.ThreadJob;
 import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.mca.Registry;
-import org.oshmem.runtime.util.LibraryThread;
 import org.oshmem.runtime.util.Members;
 import org.oshmem.runtime.util.Resources;
 import org.oshmem.runtime.waiting.Backoff;
@@ -56,33 +54,28 @@ public final class Transports implements Job {
      */
     public @Nullable String open(MemorySpace space, SetupGather gather) {
         TransportChoice choice = new TransportChoice(registry, this, space);
-        String problem = null;
         try {
-            LibraryThread.adoptingThreads(choice::make);
-        } catch (ShmemException e) {
-            problem = e.getMessage();
-        }
-        if (problem == null) {
+            String problem = choice.make(gather);
+            if (problem != null) {
+                return problem;
+            }
             open.put(
                     space,
                     new SpaceTransports(
                             space,
-                            choice.transports,
-                            choice.names,
+                            choice.transports(),
+                            choice.names(),
                             bootstrap,
                             () -> List.of(contexts).forEach(ContextRoutes::updateDirect)));
-        } else {
-            choice.transports.forEach(Transport::close);
+        } finally {
+            if (!open.containsKey(space)) {
+                choice.transports().forEach(Transport::close);
+            }
         }
         // If the job failed during the steps above, these transports were not yet listed and were not aborted.
         health.checkNow("opening " + space + " memory");
-        problem = gather.firstProblem(problem);
-        if (problem != null) {
-            close(space);
-        } else {
-            usesNetwork |= get(space).connect(gather);
-        }
-        return problem;
+        usesNetwork |= get(space).connect(gather);
+        return null;
     }
 
     /**

@@ -3,14 +3,26 @@ package org.oshmem.spml.sm;
 import com.sun.jna.LastErrorException;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
+import java.io.File;
 import org.jspecify.annotations.Nullable;
 
 /** The few calls of the C library that the JDK lacks. Loaded only for PEs that are processes. */
 final class Libc {
     static final int MFD_CLOEXEC = 1;
+    static final int O_RDWR = 2;
+    static final int O_CLOEXEC = 02000000;
+    static final int O_PATH = 010000000;
+    static final int EPERM = 1;
+    static final int ENOENT = 2;
     static final int EINTR = 4;
+    static final int EACCES = 13;
     static final int MADV_POPULATE_READ = 22;
     static final int MADV_POPULATE_WRITE = 23;
+
+    private static final int EMFILE = 24;
+    private static final int EFBIG = 27;
+    private static final int RLIMIT_FSIZE = 1;
+    private static final int RLIMIT_NOFILE = 7;
 
     private static final @Nullable String PROBLEM = bind();
 
@@ -20,6 +32,9 @@ final class Libc {
         String system = System.getProperty("os.name", "");
         if (!system.equals("Linux")) {
             return "processes share memory through Linux's memfd, and this is " + system;
+        }
+        if (!new File("/proc/self/fd").isDirectory()) {
+            return "processes share memory through /proc, which is not mounted";
         }
         try {
             Native.register(Libc.class, NativeLibrary.getProcess());
@@ -33,9 +48,46 @@ final class Libc {
         return PROBLEM;
     }
 
+    /** Describes an error. If a limit of the process caused it, it says which, and how to raise it. */
+    static String explain(LastErrorException e) {
+        return switch (e.getErrorCode()) {
+            case EMFILE ->
+                "this process has as many open files as ulimit -n allows, " + limit(RLIMIT_NOFILE)
+                        + "; raise it, or close files";
+            case EFBIG ->
+                "shared memory is a file, and ulimit -f allows only " + limit(RLIMIT_FSIZE)
+                        + " bytes; raise it, or run the PEs as threads";
+            default -> String.valueOf(e.getMessage());
+        };
+    }
+
+    /** Says why this process cannot open one more file; null if it can. */
+    static @Nullable String whyNoMoreFiles() {
+        try {
+            close(open("/", O_PATH | O_CLOEXEC));
+            return null;
+        } catch (LastErrorException e) {
+            return explain(e);
+        }
+    }
+
+    private static long limit(int resource) {
+        long[] softAndHard = new long[2];
+        getrlimit(resource, softAndHard);
+        return softAndHard[0];
+    }
+
+    private static native int getrlimit(int resource, long[] limits);
+
+    static native long getrandom(byte[] buffer, long length, int flags) throws LastErrorException;
+
+    static native int open(String path, int flags) throws LastErrorException;
+
+    static native int ftruncate(int fd, long length) throws LastErrorException;
+
     static native int memfd_create(String name, int flags) throws LastErrorException;
 
-    static native int fchmod(int fd, int mode) throws LastErrorException;
+    static native int fchmod(int fd, int mode);
 
     static native int fallocate(int fd, int mode, long offset, long length) throws LastErrorException;
 

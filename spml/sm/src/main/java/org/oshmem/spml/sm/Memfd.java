@@ -8,10 +8,7 @@ import org.oshmem.MemorySpace;
 import org.oshmem.ShmemException;
 import org.oshmem.spi.Backing;
 
-/**
- * Memory with no name in any file system, so that nothing is left when its processes die. Peers open it through
- * {@code /proc}, which lets only the same user in.
- */
+/** This PE's part of a region, in a {@link MemoryFile} that its peers map too. */
 final class Memfd implements Backing {
     /**
      * Pages are committed in steps, because a signal rolls back a whole fallocate and a large one might never finish.
@@ -31,65 +28,48 @@ final class Memfd implements Backing {
     private static final long MAX_POPULATED_BYTES = 1 << 30;
 
     private static final long PAGE = 4096;
-    private static final int OWNER_ONLY = 0600;
 
-    private final int fd;
+    private final MemoryFile file;
     private final Mapping mapping;
 
     /**
-     * Where the region starts in the file. A mapping is only page-aligned, so a stricter alignment skips some pages.
+     * Where the region starts in the file. A mapping is only page-aligned, so a stricter alignment skips some pages,
+     * which take no memory.
      */
     private final long start;
 
-    private Memfd(int fd, long bytes, long alignment) {
-        this.fd = fd;
-        Mapping whole = Mapping.of(path(), 0, bytes + slack(alignment));
-        if (bytes >= MIN_POPULATED_BYTES) {
-            // Much cheaper than one fault per page. Old kernels reject this advice, which does no harm.
-            var _ = Libc.madvise(whole.segment().address(), whole.segment().byteSize(), Libc.MADV_POPULATE_WRITE);
-        }
+    private Memfd(MemoryFile file, Mapping whole, long bytes, long alignment) {
+        this.file = file;
         this.start = -whole.segment().address() & (alignment - 1);
         this.mapping = new Mapping(whole.arena(), whole.segment().asSlice(start, bytes));
     }
 
-    private static long slack(long alignment) {
-        return Math.max(0, alignment - PAGE);
-    }
-
-    /** Maps the memory that a peer's {@link #handle} names. */
-    static Mapping open(byte[] handle, long bytes, int nPes) {
-        String[] parts = new String(handle, UTF_8).split(" ", 2);
-        Mapping mapping = Mapping.of(parts[1], Long.parseLong(parts[0]), bytes);
-        if (bytes >= MIN_POPULATED_BYTES && bytes <= MAX_POPULATED_BYTES / nPes) {
-            var _ = Libc.madvise(mapping.segment().address(), bytes, Libc.MADV_POPULATE_READ);
-        }
-        return mapping;
-    }
-
-    byte[] handle() {
-        return (start + " " + path()).getBytes(UTF_8);
-    }
-
     static Memfd create(long bytes, long alignment) {
-        int fd = -1;
+        long fileBytes = bytes + Math.max(0, alignment - PAGE);
+        MemoryFile file = MemoryFile.create();
+        Memfd memfd = null;
         try {
-            fd = Libc.memfd_create("oshmem", Libc.MFD_CLOEXEC);
-            Libc.fchmod(fd, OWNER_ONLY);
-            commit(fd, bytes + slack(alignment));
-            return new Memfd(fd, bytes, alignment);
+            Libc.ftruncate(file.fd(), fileBytes);
+            memfd = new Memfd(file, Mapping.of(file, 0, fileBytes), bytes, alignment);
+            memfd.commit();
+            return memfd;
         } catch (LastErrorException | ShmemException e) {
-            if (fd >= 0) {
-                Libc.close(fd);
+            if (memfd != null) {
+                memfd.close();
             }
-            throw new ShmemException("cannot make " + bytes + " bytes of shared memory: " + e.getMessage(), e);
+            file.close();
+            throw new ShmemException(
+                    "cannot make " + bytes + " bytes of shared memory: "
+                            + (e instanceof LastErrorException error ? Libc.explain(error) : e.getMessage()),
+                    e);
         }
     }
 
     /** Allocates the pages now. If that were left to first touch, running out of memory would raise SIGBUS. */
-    private static void commit(int fd, long bytes) {
-        for (long done = 0; done < bytes; ) {
+    private void commit() {
+        for (long done = 0; done < size(); ) {
             try {
-                Libc.fallocate(fd, 0, done, Math.min(COMMIT_STEP, bytes - done));
+                Libc.fallocate(file.fd(), 0, start + done, Math.min(COMMIT_STEP, size() - done));
                 done += COMMIT_STEP;
             } catch (LastErrorException e) {
                 if (e.getErrorCode() != Libc.EINTR) {
@@ -97,11 +77,31 @@ final class Memfd implements Backing {
                 }
             }
         }
+        if (size() >= MIN_POPULATED_BYTES) {
+            // Much cheaper than one fault per page. Old kernels reject this advice, which does no harm.
+            var _ = Libc.madvise(address(), size(), Libc.MADV_POPULATE_WRITE);
+        }
     }
 
-    /** Where another process of this user can open it. */
-    private String path() {
-        return "/proc/" + ProcessHandle.current().pid() + "/fd/" + fd;
+    /** Maps the memory that a peer's {@link #handle} names. */
+    static Mapping open(byte[] handle, long bytes, int nPes) {
+        String[] parts = new String(handle, UTF_8).split(" ", 2);
+        try (MemoryFile theirs = MemoryFile.open(parts[1])) {
+            Mapping mapping = Mapping.of(theirs, Long.parseLong(parts[0]), bytes);
+            if (bytes >= MIN_POPULATED_BYTES && bytes <= MAX_POPULATED_BYTES / nPes) {
+                var _ = Libc.madvise(mapping.segment().address(), bytes, Libc.MADV_POPULATE_READ);
+            }
+            return mapping;
+        }
+    }
+
+    byte[] handle() {
+        return (start + " " + file.handle()).getBytes(UTF_8);
+    }
+
+    /** Gives back the descriptor, after which the {@link #handle} names nothing. The mappings keep the memory alive. */
+    void closeFile() {
+        file.close();
     }
 
     @Override
@@ -126,7 +126,7 @@ final class Memfd implements Backing {
 
     @Override
     public void close() {
-        Libc.close(fd);
+        file.close();
         mapping.close();
     }
 }

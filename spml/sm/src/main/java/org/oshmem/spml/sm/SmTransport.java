@@ -1,5 +1,6 @@
 package org.oshmem.spml.sm;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.MemorySegment;
@@ -33,17 +34,33 @@ final class SmTransport implements Transport, Spml {
     private final Job job;
     private final boolean acrossProcesses;
 
+    /** An empty file, on which peers try whether they can open this process's memory. Null if the PEs are threads. */
+    private final @Nullable MemoryFile probe;
+
     /** By region id. Copied on write, so that operations read it without a lock. */
     private volatile @Nullable Attached[] regions = new Attached[0];
 
     SmTransport(Job job, boolean acrossProcesses) {
         this.job = job;
         this.acrossProcesses = acrossProcesses;
+        this.probe = acrossProcesses ? MemoryFile.create() : null;
     }
 
     @Override
     public boolean reaches(int pe) {
         return job.sharesHost(pe);
+    }
+
+    @Override
+    public byte @Nullable [] probe() {
+        return probe == null ? null : probe.handle().getBytes(UTF_8);
+    }
+
+    @Override
+    public void tryProbe(byte[] peersProbe) {
+        try (MemoryFile theirs = MemoryFile.open(new String(peersProbe, UTF_8))) {
+            theirs.checkWritable();
+        }
     }
 
     @Override
@@ -73,6 +90,20 @@ final class SmTransport implements Transport, Spml {
             Mapping mapping = Memfd.open(handle, region.size(), job.nPes());
             attached.mappings.add(mapping);
             attached.parts[pe] = mapping.segment();
+        }
+    }
+
+    @Override
+    public void finishAttaching(Region region) {
+        if (region.backing() instanceof Memfd memfd) {
+            memfd.closeFile(); // or ulimit -n would limit the number of teams
+        }
+        closeProbe();
+    }
+
+    private void closeProbe() {
+        if (probe != null) {
+            probe.close();
         }
     }
 
@@ -180,6 +211,7 @@ final class SmTransport implements Transport, Spml {
 
     @Override
     public void close() {
-        // Nothing to release: detach() has closed the mappings, and contexts have no state.
+        // This closes a context too, but none is opened before the probes have been tried.
+        closeProbe();
     }
 }

@@ -2,8 +2,8 @@
  * {@code spml/sm}: the shared-memory transport, in which every PE of a host maps the others' regions.
  *
  * <p>{@code SmComponent} makes an {@code SmTransport}, whose operations are loads and stores. PEs that are processes
- * allocate each region as a {@code Memfd}, which peers open as a {@code Mapping}. PEs that are threads share the
- * segments directly.
+ * allocate each region as a {@code Memfd}. A peer finds its {@code MemoryFile}, proves that it is the right one, and
+ * makes a {@code Mapping} of it. PEs that are threads share the segments directly.
  *
  * <p>Operations run on the caller's thread, take no lock, and may come from any number of threads. This package starts
  * no threads itself.

@@ -1,0 +1,117 @@
+package org.oshmem.spml.sm;
+
+import com.sun.jna.LastErrorException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import org.oshmem.ShmemException;
+
+/**
+ * A descriptor of a memfd: memory that is in no file system, so that nothing is left when its processes die. Peers open
+ * it through {@code /proc/PID/fd}, which lets only the same user in.
+ *
+ * <p>That path proves nothing, because in another PID namespace it names some other process's file, or the caller's own.
+ * So each memfd gets a random name, which a peer checks before it opens the file for reading or writing.
+ */
+final class MemoryFile implements AutoCloseable {
+    private static final int OWNER_ONLY = 0600;
+    private static final int NAME_BYTES = 16;
+    private static final String SHARE_NAMESPACES =
+            "; start a host's PEs in one container, or in containers that share ";
+
+    private final String name;
+    private int fd;
+
+    private MemoryFile(int fd, String name) {
+        this.fd = fd;
+        this.name = name;
+    }
+
+    /** Makes an empty file. */
+    static MemoryFile create() {
+        try {
+            byte[] random = new byte[NAME_BYTES];
+            Libc.getrandom(random, NAME_BYTES, 0); // SecureRandom is slow to start
+            String name = "oshmem-" + HexFormat.of().formatHex(random);
+            MemoryFile file = new MemoryFile(Libc.memfd_create(name, Libc.MFD_CLOEXEC), name);
+            var _ = Libc.fchmod(file.fd, OWNER_ONLY); // a second guard only, behind that of /proc
+            return file;
+        } catch (LastErrorException e) {
+            throw new ShmemException("cannot make shared memory: " + Libc.explain(e), e);
+        }
+    }
+
+    /** What another process needs in order to {@link #open} the file, for as long as it is open here. */
+    String handle() {
+        return name + " /proc/" + ProcessHandle.current().pid() + "/fd/" + fd;
+    }
+
+    /** Finds the file that a peer's {@link #handle} names, or throws with the cause and the remedy. */
+    static MemoryFile open(String handle) {
+        String[] parts = handle.split(" ", 2);
+        String path = parts[1];
+        MemoryFile file;
+        try {
+            // O_PATH holds on to the file without opening it, so it cannot be swapped between the check and the use.
+            file = new MemoryFile(Libc.open(path, Libc.O_PATH | Libc.O_CLOEXEC), parts[0]);
+        } catch (LastErrorException e) {
+            throw new ShmemException(whyRefused(path, e), e);
+        }
+        if (!file.hasItsName()) {
+            file.close();
+            throw new ShmemException(inAnotherNamespace(path + " is some other file"));
+        }
+        return file;
+    }
+
+    private boolean hasItsName() {
+        try {
+            return Files.readSymbolicLink(Path.of(path())).toString().equals("/memfd:" + name + " (deleted)");
+        } catch (IOException _) {
+            return false;
+        }
+    }
+
+    private static String whyRefused(String path, LastErrorException e) {
+        return switch (e.getErrorCode()) {
+            case Libc.ENOENT -> inAnotherNamespace(path + " does not exist");
+            case Libc.EACCES, Libc.EPERM ->
+                "Linux denies access to " + path + ", as it does between users, between user namespaces, and to a"
+                        + " process that is not dumpable (setcap or setgid on java)" + SHARE_NAMESPACES
+                        + "their user and PID namespaces, as one user and with a plain java";
+            default -> "cannot open " + path + ": " + Libc.explain(e);
+        };
+    }
+
+    private static String inAnotherNamespace(String finding) {
+        return finding + ", so that process has another PID namespace or has ended" + SHARE_NAMESPACES + "theirs";
+    }
+
+    /** Throws unless this process may also write to the file. */
+    void checkWritable() {
+        try {
+            Libc.close(Libc.open(path(), Libc.O_RDWR | Libc.O_CLOEXEC));
+        } catch (LastErrorException e) {
+            throw new ShmemException(whyRefused("the memfd " + name, e), e);
+        }
+    }
+
+    int fd() {
+        return fd;
+    }
+
+    /** Where this process can open it. */
+    String path() {
+        return "/proc/self/fd/" + fd;
+    }
+
+    /** Mappings stay valid. Only the first call has an effect. */
+    @Override
+    public synchronized void close() {
+        if (fd >= 0) {
+            Libc.close(fd);
+            fd = -1;
+        }
+    }
+}
