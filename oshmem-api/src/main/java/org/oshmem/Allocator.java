@@ -6,6 +6,8 @@ package org.oshmem;
  *
  * <p>Every allocation is collective on the world team, so all PEs must ask for the same type and count. It ends in a
  * barrier, so a PE may write to the other PEs' elements as soon as it returns. The heap grows as needed.
+ *
+ * <p>The exception is an array of length 0. Allocating or freeing one is not collective, and returns at once.
  */
 public interface Allocator {
     /**

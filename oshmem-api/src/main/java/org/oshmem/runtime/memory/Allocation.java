@@ -17,7 +17,13 @@ final class Allocation {
 
     final long bytes;
 
-    /** Counts this heap's allocations from 1, and so is equal on all PEs. */
+    /** The alignment that the program asked for, which a realloc keeps. */
+    final long alignment;
+
+    /**
+     * Counts this heap's allocations from 1, and so is equal on all PEs. It is 0 for an empty block, which a PE may
+     * allocate alone.
+     */
     final long serial;
 
     /**
@@ -27,12 +33,21 @@ final class Allocation {
     @Nullable
     Health owner;
 
-    Allocation(Heap heap, SymmetricRegion region, long address, long offset, long bytes, long serial, Health owner) {
+    Allocation(
+            Heap heap,
+            SymmetricRegion region,
+            long address,
+            long offset,
+            long bytes,
+            long alignment,
+            long serial,
+            Health owner) {
         this.heap = heap;
         this.region = region;
         this.address = address;
         this.offset = offset;
         this.bytes = bytes;
+        this.alignment = alignment;
         this.serial = serial;
         this.owner = owner;
     }

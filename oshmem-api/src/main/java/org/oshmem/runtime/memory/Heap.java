@@ -36,6 +36,12 @@ public final class Heap {
     /** The most that the heap adds beyond what a call needs, and the most that it keeps in empty regions. */
     private static final long MAX_SPARE = 128L << 20;
 
+    /**
+     * Every region starts on a multiple of this, both in memory and in heap addresses. A block with a stricter alignment
+     * gets a region to itself, which costs mappings but less memory than the gaps between such blocks would.
+     */
+    private static final long REGION_ALIGNMENT = 64 << 10;
+
     private static final long MAX_ALIGNMENT = 1L << 30;
     private static final long MAX_ARRAY_BYTES = 1L << 46;
 
@@ -103,7 +109,15 @@ public final class Heap {
 
     public <T> SymmetricArray<T> reallocate(SymmetricArray<T> old, long count) {
         checkWhole("realloc", old);
-        return allocate("realloc(" + old + ", " + count + ")", old.type, count, CACHE_LINE, old);
+        long alignment = old.allocation.alignment;
+        // Empty arrays all have one name, so only the alignment shows if the PEs have passed different ones.
+        String call =
+                "realloc(" + old + (alignment > CACHE_LINE ? " aligned to " + alignment : "") + ", " + count + ")";
+        if (count == 0) {
+            free(call, old);
+            return empty(old.type, alignment);
+        }
+        return allocate(call, old.type, count, alignment, old);
     }
 
     private <T> SymmetricArray<T> allocate(
@@ -112,6 +126,9 @@ public final class Heap {
         if (count < 0) {
             throw new IllegalArgumentException(
                     Errors.at(call, health) + "count is " + count + "; it cannot be negative");
+        }
+        if (count == 0) {
+            return empty(type, alignment);
         }
         long bytes = count > MAX_ARRAY_BYTES ? Long.MAX_VALUE : count * type.bytes();
         return owner.collectively(call, () -> {
@@ -131,8 +148,18 @@ public final class Heap {
         });
     }
 
+    /**
+     * Makes an array of length 0. In OpenSHMEM that does nothing, not even a barrier, so this changes nothing that must
+     * be equal on all PEs.
+     */
+    private <T> SymmetricArray<T> empty(ElementType<T> type, long alignment) {
+        Allocation allocation = new Allocation(this, transports.firstRegion(), 0, 0, 0, alignment, 0, health);
+        live.add(allocation);
+        return SymmetricArray.of(type, allocation, 0);
+    }
+
     private static long blockSize(long bytes) {
-        return ByteSizes.roundUp(Math.max(bytes, 1), CACHE_LINE);
+        return ByteSizes.roundUp(bytes, CACHE_LINE);
     }
 
     /**
@@ -153,10 +180,9 @@ public final class Heap {
         }
         long size = blockSize(bytes);
         long alignment = Math.max(wantedAlignment, size >= ByteSizes.PAGE ? ByteSizes.PAGE : CACHE_LINE);
-        // Regions are only known to start on a page, so a stricter alignment needs a new region that is aligned for it.
-        long address = alignment > ByteSizes.PAGE ? FreeList.NO_ROOM : free.take(size, alignment);
+        long address = alignment > REGION_ALIGNMENT ? FreeList.NO_ROOM : free.take(size, alignment);
         if (address == FreeList.NO_ROOM) {
-            HeapMap.Chunk added = grow(call, size, Math.max(alignment, ByteSizes.PAGE));
+            HeapMap.Chunk added = grow(call, size, Math.max(alignment, REGION_ALIGNMENT));
             address = added.base;
             free.give(address + size, added.region.size() - size);
         }
@@ -166,7 +192,8 @@ public final class Heap {
         chunk.zeroFrom = Math.max(chunk.zeroFrom, offset + size);
         chunk.blocks++;
         allocatedBytes += bytes;
-        Allocation allocation = new Allocation(this, chunk.region, address, offset, bytes, ++serial, health);
+        Allocation allocation =
+                new Allocation(this, chunk.region, address, offset, bytes, wantedAlignment, ++serial, health);
         live.add(allocation);
         return allocation;
     }
@@ -177,7 +204,10 @@ public final class Heap {
         return new OutOfSymmetricMemoryException(Errors.at(call, health) + reason);
     }
 
-    /** Adds a region. It tries to double the heap, within limits, and if memory is short adds only what is needed. */
+    /**
+     * Adds a region. It tries to double the heap, within limits. It adds only what is needed if memory is short, or if
+     * the reason is the alignment and not that the heap is full.
+     */
     private HeapMap.Chunk grow(String call, long size, long alignment) {
         // Keep the empty regions while any GPU is busy. Freeing GPU memory waits for all kernels, and one of them may
         // be waiting for a call that the program makes only after this one.
@@ -189,7 +219,8 @@ public final class Heap {
             heapBytes += chunk.region.size();
         }
         long needed = ByteSizes.roundUp(size, ByteSizes.PAGE);
-        long preferred = Math.max(needed, Math.clamp(heapBytes, MIN_GROWTH, MAX_SPARE));
+        long preferred =
+                alignment > REGION_ALIGNMENT ? needed : Math.max(needed, Math.clamp(heapBytes, MIN_GROWTH, MAX_SPARE));
         String problem = addChunk(preferred, alignment);
         if (problem != null && preferred > needed) {
             problem = addChunk(needed, alignment);
@@ -216,8 +247,9 @@ public final class Heap {
                 return problem;
             }
             Map.Entry<Long, HeapMap.Chunk> last = chunks.lastEntry();
-            long base =
-                    last == null ? 0 : last.getKey() + last.getValue().region.size() + ByteSizes.PAGE;
+            long base = last == null
+                    ? 0
+                    : ByteSizes.roundUp(last.getKey() + last.getValue().region.size() + 1, REGION_ALIGNMENT);
             chunks.put(base, new HeapMap.Chunk(region, base));
             return null;
         } catch (OutOfSymmetricMemoryException e) {
@@ -235,7 +267,15 @@ public final class Heap {
 
     public void free(SymmetricArray<?> array) {
         checkWhole("free", array);
-        owner.collectively("free(" + array + ")", () -> {
+        free("free(" + array + ")", array);
+    }
+
+    private void free(String call, SymmetricArray<?> array) {
+        if (array.length == 0) {
+            release(array.allocation);
+            return;
+        }
+        owner.collectively(call, () -> {
             owner.awaitLastUse();
             release(array.allocation);
             return true;
@@ -245,6 +285,14 @@ public final class Heap {
     private void release(Allocation allocation) {
         allocation.markFreed();
         live.remove(allocation);
+        if (allocation.bytes == 0) {
+            return;
+        }
+        if (transports.space() != MemorySpace.HOST || !transports.isMapped()) {
+            // Another thread may have started an operation just before the block was marked. Unlike a store, that may
+            // land much later, when the block has been handed out again.
+            owner.awaitLastUse();
+        }
         allocatedBytes -= allocation.bytes;
         free.give(allocation.address, blockSize(allocation.bytes));
         if (--map.chunkAt(allocation.address).blocks == 0 && emptyBytes() > MAX_SPARE) {

@@ -9,11 +9,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.oshmem.ElementType;
 import org.oshmem.OutOfSymmetricMemoryException;
 import org.oshmem.Span;
 import org.oshmem.runtime.TestPe;
 import org.oshmem.runtime.util.Hash;
+import org.oshmem.spi.Region;
 
 class HeapTest {
     @Test
@@ -98,6 +102,54 @@ class HeapTest {
                 assertThatThrownBy(() -> pe.heap.align(ElementType.BYTE, alignment, 3))
                         .hasMessageContaining("must be a power of two");
             }
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource({"8192,200,2097152", "65536,30,2097152", "131072,9,36864", "16777216,9,36864"})
+    void alignedArraysTakeMemoryInProportion(long alignment, int count, long heapBytes) {
+        TestPe.run(2, pe -> {
+            List<SymmetricArray<?>> arrays = new ArrayList<>();
+            for (int i = 0; i < count; i++) {
+                arrays.add(pe.heap.align(ElementType.LONG, alignment, 1));
+            }
+            assertThat(arrays).allMatch(array -> array.segment().address() % alignment == 0);
+            assertThat(arrays.stream()
+                            .map(array -> array.region)
+                            .distinct()
+                            .mapToLong(Region::size)
+                            .sum())
+                    .isEqualTo(heapBytes);
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {1024, 32768, 1 << 20})
+    void reallocKeepsTheAlignmentEvenThroughLengthZero(long alignment) {
+        TestPe.run(2, pe -> {
+            pe.longs(1 << 18);
+            SymmetricArray<Long> array = pe.heap.align(ElementType.LONG, alignment, 1);
+            for (long count : new long[] {3, 0, 5, 1 << 18, 1}) {
+                pe.longs(1);
+                array = pe.heap.reallocate(array, count);
+                assertThat(array.length).isEqualTo(count);
+                assertThat(count == 0 || array.segment().address() % alignment == 0)
+                        .isTrue();
+            }
+        });
+    }
+
+    @Test
+    void onePeMayAllocateAndFreeEmptyArraysAlone() {
+        TestPe.run(2, pe -> {
+            if (pe.me == 0) {
+                LongArray empty = pe.longs(0);
+                pe.heap.free(pe.heap.reallocate(empty, 0));
+                pe.heap.free(pe.heap.align(ElementType.INT, 1 << 20, 0));
+                assertThatThrownBy(empty::toArray).hasMessageContaining("has been freed");
+            }
+            String next = pe.longs(1).identity + " " + pe.longs(0).identity;
+            assertThat(pe.control().allGather(next)).containsOnly(next);
         });
     }
 
