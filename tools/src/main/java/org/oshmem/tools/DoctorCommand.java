@@ -13,6 +13,7 @@ import org.oshmem.runtime.mca.Spelling;
 import org.oshmem.tools.doctor.ComponentChecks;
 import org.oshmem.tools.doctor.Finding;
 import org.oshmem.tools.doctor.HostChecks;
+import org.oshmem.tools.doctor.LimitChecks;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -21,7 +22,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "doctor",
         description = {
-            "Checks the JDK, memory, GPU, UCX, PMIx and verbs, and says how to mend each.",
+            "Checks the JDK, memory, limits, GPU, UCX, PMIx and verbs, and says how to mend each.",
             "The status is 1 if a check fails. An optional part that is absent is no failure."
         },
         sortOptions = false)
@@ -42,6 +43,7 @@ final class DoctorCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         List<Finding> findings = new ArrayList<>(HostChecks.all());
+        findings.addAll(LimitChecks.all());
         try {
             findings.addAll(ComponentChecks.all(common.load(common.classPath())));
             checkRequiredNames(findings);

@@ -1,9 +1,11 @@
 package org.oshmem.tools.doctor;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.io.FileInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.lang.management.ManagementFactory;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -22,7 +24,7 @@ public final class HostChecks {
         long jvmTotal = ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class)
                 .getTotalMemorySize();
         List<Finding> findings = new ArrayList<>(List.of(jdk(), compiler()));
-        findings.addAll(memory(memInfo(), jvmTotal));
+        findings.addAll(memory(read("/proc/meminfo"), jvmTotal));
         return findings;
     }
 
@@ -41,9 +43,11 @@ public final class HostChecks {
                         "this Java runtime has no compiler, so only jars and classes can be run; set JAVA_HOME to a whole JDK 25");
     }
 
-    private static String memInfo() {
-        try {
-            return Files.readString(Path.of("/proc/meminfo"));
+    /** Empty if the file cannot be read. */
+    static String read(String file) {
+        // Files.readString reads one byte first, and a file of /proc/sys gives nothing after its first read.
+        try (InputStream in = new FileInputStream(file)) {
+            return new String(in.readAllBytes(), US_ASCII);
         } catch (IOException e) {
             return "";
         }

@@ -3,6 +3,7 @@ package org.oshmem.tools.launch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.oshmem.runtime.util.LauncherProperties;
@@ -69,7 +70,7 @@ public record JobPlan(
     }
 
     List<String> command(Path folder, int process) throws IOException {
-        List<String> command = jvmCommand();
+        List<String> command = jvmCommand(JavaHeapShare.amongOwn(processes(), jvmOptions, wholeEnvironment()));
         command.add("-D" + LauncherProperties.LAUNCHED_PES + "=" + processes());
         command.add(PeMain.class.getName());
         command.addAll(new PeMain.Start(folder, process, nPes, threads, tagOutput, program.mainClass(), arguments)
@@ -77,8 +78,18 @@ public record JobPlan(
         return command;
     }
 
-    /** The {@code java} command line up to, but not including, the main class. */
+    private Map<String, String> wholeEnvironment() {
+        Map<String, String> whole = new HashMap<>(System.getenv());
+        whole.putAll(environment);
+        return whole;
+    }
+
+    /** The {@code java} command line for a task of another launcher, up to but not including the main class. */
     List<String> jvmCommand() throws IOException {
+        return jvmCommand(JavaHeapShare.amongTasks(jvmOptions, wholeEnvironment()));
+    }
+
+    private List<String> jvmCommand(List<String> heapOptions) throws IOException {
         ClassPath own = ClassPath.ofLauncher().without("picocli");
         if (program.classPath().has("META-INF/services/org.slf4j.spi.SLF4JServiceProvider")) {
             own = own.without("logback"); // two providers would make SLF4J complain
@@ -88,6 +99,7 @@ public record JobPlan(
         command.add("--enable-native-access=ALL-UNNAMED");
         command.add("-XX:-UsePerfData"); // its file would outlive a killed PE
         command.addAll(startupCache());
+        command.addAll(heapOptions);
         if (timeoutSeconds != 0) {
             command.add("-D" + LauncherProperties.TIMEOUT_SECONDS + "=" + timeoutSeconds);
             command.add("-D" + LauncherProperties.DEADLINE_MILLIS + "=" + deadlineMillis());
