@@ -98,6 +98,11 @@ public final class Transports implements Job {
         return requireNonNull(health.failure()).toException(null);
     }
 
+    @Override
+    public void failBecauseOf(Throwable thrown) {
+        health.failQuietlyBecauseOf(thrown);
+    }
+
     public SpaceTransports get(MemorySpace space) {
         return requireNonNull(open.get(space));
     }

@@ -2,9 +2,6 @@ package org.oshmem.runtime.util;
 
 /** The system properties through which {@code oshmem run} describes a job to the JVMs that it starts. */
 public final class LauncherProperties {
-    /** How many processes it started. */
-    public static final String LAUNCHED_PES = "oshmem.launchedPes";
-
     /** The value of {@code --timeout}. */
     public static final String TIMEOUT_SECONDS = "oshmem.timeoutSeconds";
 

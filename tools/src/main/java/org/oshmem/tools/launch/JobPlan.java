@@ -71,7 +71,6 @@ public record JobPlan(
 
     List<String> command(Path folder, int process) throws IOException {
         List<String> command = jvmCommand(JavaHeapShare.amongOwn(processes(), jvmOptions, wholeEnvironment()));
-        command.add("-D" + LauncherProperties.LAUNCHED_PES + "=" + processes());
         command.add(PeMain.class.getName());
         command.addAll(new PeMain.Start(folder, process, nPes, threads, tagOutput, program.mainClass(), arguments)
                 .toArguments());
