@@ -101,7 +101,7 @@ final class Lifecycle {
         if (health.isClosed()) {
             return;
         }
-        JavaHeap.makeRoom();
+        JavaHeap.makeRoomAfter(cause);
         try {
             JobFailedException _ = health.fail(health.myPe(), "PE " + health.myPe() + " aborted the job: " + cause);
         } catch (RuntimeException | Error _) {

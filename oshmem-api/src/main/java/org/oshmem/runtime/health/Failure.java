@@ -16,10 +16,12 @@ public record Failure(int culprit, String reason) {
 
     /** Made in advance, to be recorded when nothing more can be allocated. */
     public static Failure unexplained(int pe) {
-        // Not with +, whose first use would slow the start of every job.
-        return new Failure(
-                pe,
-                "PE ".concat(Integer.toString(pe)).concat(" failed, and has no Java heap or stack left to say why"));
+        return of(pe, " failed, and has no Java heap or stack left to say why");
+    }
+
+    /** Joins the texts without {@code +}, whose first use takes much time and memory. */
+    private static Failure of(int pe, String deed) {
+        return new Failure(pe, "PE ".concat(Integer.toString(pe)).concat(deed));
     }
 
     public static Failure exit(int pe, int status) {
@@ -29,8 +31,8 @@ public record Failure(int culprit, String reason) {
     /** Returns the failure of this culprit for what it threw, or this failure if that cannot be made. It never throws. */
     public Failure explainedBy(Throwable thrown) {
         try {
-            JavaHeap.makeRoom();
-            return new Failure(culprit, "PE " + culprit + " threw " + describe(thrown));
+            JavaHeap.makeRoomAfter(thrown);
+            return of(culprit, " threw ".concat(describe(thrown)));
         } catch (Throwable _) {
             return this;
         }
@@ -38,7 +40,7 @@ public record Failure(int culprit, String reason) {
 
     private static String describe(Throwable thrown) {
         try {
-            return thrown.toString();
+            return String.valueOf(thrown.toString());
         } catch (RuntimeException _) {
             return thrown.getClass().getName();
         }

@@ -109,8 +109,8 @@ public final class Health {
     private static boolean hasRun(Runnable action) {
         try {
             action.run();
-        } catch (VirtualMachineError _) {
-            JavaHeap.makeRoom();
+        } catch (VirtualMachineError e) {
+            JavaHeap.makeRoomAfter(e);
             return false;
         } catch (RuntimeException | Error e) {
             Log.warn("a component could not be told that the job has failed: " + e);
@@ -126,8 +126,8 @@ public final class Health {
             // that one, so the PEs agree on the cause.
             bootstrap.abort(mine.culprit(), mine.reason());
             untold = null;
-        } catch (VirtualMachineError _) {
-            JavaHeap.makeRoom();
+        } catch (VirtualMachineError e) {
+            JavaHeap.makeRoomAfter(e);
         } catch (RuntimeException | Error e) {
             untold = null;
             record(mine);

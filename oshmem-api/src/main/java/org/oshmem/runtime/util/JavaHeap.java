@@ -60,6 +60,13 @@ public final class JavaHeap {
         return wasKept;
     }
 
+    /** Like {@link #makeRoom}. If the heap has just run out, the little that a trial may find is not enough. */
+    public static void makeRoomAfter(Throwable thrown) {
+        if (thrown instanceof OutOfMemoryError || !hasRoom()) {
+            releaseReserve();
+        }
+    }
+
     /** Releases the reserve if the heap is nearly full. */
     public static void makeRoom() {
         if (!hasRoom()) {

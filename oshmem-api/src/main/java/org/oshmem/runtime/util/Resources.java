@@ -26,7 +26,7 @@ public final class Resources {
 
     private static void warnOf(Throwable thrown) {
         try {
-            JavaHeap.makeRoom();
+            JavaHeap.makeRoomAfter(thrown);
             Log.warn("could not release a resource: " + thrown);
         } catch (VirtualMachineError | LinkageError _) {
             // The remaining actions matter more: they are how other PEs learn that this one has gone.

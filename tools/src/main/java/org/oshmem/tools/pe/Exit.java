@@ -23,7 +23,7 @@ final class Exit {
     void after(Throwable thrown) {
         int status = 1;
         try {
-            JavaHeap.makeRoom();
+            JavaHeap.makeRoomAfter(thrown);
             status = report.applyAsInt(thrown);
         } finally {
             try {

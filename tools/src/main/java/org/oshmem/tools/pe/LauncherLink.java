@@ -73,7 +73,7 @@ final class LauncherLink implements Bootstrap {
             // A message is lost, so the PE can neither finish a gather nor hear of a failure. The launcher sees the
             // status.
             try {
-                JavaHeap.makeRoom();
+                JavaHeap.makeRoomAfter(e);
                 System.err.println("oshmem: PE " + rank() + " has lost its link to the launcher: " + e);
             } finally {
                 Runtime.getRuntime().halt(1);
