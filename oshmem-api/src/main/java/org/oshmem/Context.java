@@ -165,8 +165,8 @@ public interface Context extends Atomics, AutoCloseable {
     /**
      * Like {@link #iput}, but for blocks of adjacent elements, such as the rows of a part of a matrix.
      *
-     * @param destStride the elements from the start of one block to the start of the next in {@code dest}; at least 1,
-     *     and at least {@code blockSize}
+     * @param destStride the elements from the start of one block to the start of the next in {@code dest}; at least
+     *     {@code blockSize}
      * @param sourceStride the same in {@code source}
      * @param blockSize the number of elements in each block
      * @param blocks the number of blocks

@@ -42,6 +42,9 @@
  * the other PEs cannot go on without it. In the methods of {@link org.oshmem.Waits}, an interrupt only ends that call,
  * with a {@link org.oshmem.ShmemException}.
  *
+ * <p>A put, get, atomic or {@code quiet} is never left half done, since it would go on using the caller's memory. The
+ * call finishes, and the interrupt stays pending. If it stands still for two seconds, the interrupt fails the job.
+ *
  * <h2>Compatibility</h2>
  *
  * <p>Do not implement the interfaces of this package, because later releases will add methods to them. The exceptions

@@ -6,11 +6,15 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A base class for wrapping a transport's contexts. It passes every call on to a delegate, including calls that later
- * releases add, so a wrapper overrides only those that it wants to change.
+ * A base class for wrapping a transport's contexts. It passes calls on to a delegate, so a wrapper overrides only those
+ * that it wants to change.
  *
  * <p>Each method goes straight to the same method of the delegate. So overriding {@link #put} does not affect
  * {@link #putNbi}, {@link #putStrided}, {@link #putSignal} or {@link #post}; override each form that matters to you.
+ *
+ * <p>There are two exceptions, so that no signal or atomic escapes a wrapper that watches or delays them:
+ * {@link #putSignalNbi} calls this object's {@link #putSignal}, and {@link #fetchAtomicNbi} its {@link #fetchAtomic}. To
+ * keep them from blocking, override them and call the delegate.
  */
 public abstract class ForwardingSpml implements Spml {
     private final Spml delegate;

@@ -1,5 +1,8 @@
 package org.oshmem.spi;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -99,6 +102,21 @@ public interface Spml extends AutoCloseable {
         postAtomic(op, signal, signalOffset, Long.BYTES, value, pe);
     }
 
+    /** Like {@link #putSignal}, but it may go on reading {@code source} until the next {@link #quiet}. */
+    default void putSignalNbi(
+            Region dest,
+            long destOffset,
+            Memory source,
+            long sourceOffset,
+            long bytes,
+            AtomicOp op,
+            Region signal,
+            long signalOffset,
+            long value,
+            int pe) {
+        putSignal(dest, destOffset, source, sourceOffset, bytes, op, signal, signalOffset, value, pe);
+    }
+
     /**
      * Sends data, and then sets a 64-bit flag in the same region, so that whoever sees the flag also sees the data.
      * This is the cheapest way for an algorithm to send a message. When it returns, {@code source} may be reused.
@@ -144,6 +162,30 @@ public interface Spml extends AutoCloseable {
     long fetchAtomic(AtomicOp op, Region dest, long offset, int width, long operand, long expected, int pe);
 
     /**
+     * Like {@link #fetchAtomic}, but it stores the old value in local memory, as late as the next {@link #quiet}.
+     *
+     * @param result host memory
+     * @param resultOffset where the {@code width} bytes of the old value go; it need not be aligned
+     */
+    default void fetchAtomicNbi(
+            Memory result,
+            long resultOffset,
+            AtomicOp op,
+            Region dest,
+            long offset,
+            int width,
+            long operand,
+            long expected,
+            int pe) {
+        long old = fetchAtomic(op, dest, offset, width, operand, expected, pe);
+        if (width == Long.BYTES) {
+            result.segment().set(JAVA_LONG_UNALIGNED, resultOffset, old);
+        } else {
+            result.segment().set(JAVA_INT_UNALIGNED, resultOffset, (int) old);
+        }
+    }
+
+    /**
      * Like {@link #fetchAtomic}, for a caller that does not need the old value. It may take effect as late as the next
      * {@link #quiet}.
      */
@@ -157,7 +199,10 @@ public interface Spml extends AutoCloseable {
      */
     void fence();
 
-    /** Waits until every operation made on this context so far is complete, at its target as well as locally. */
+    /**
+     * Waits until every operation made on this context so far is complete, at its target as well as locally. It should
+     * not wait for those that other threads make after it has begun.
+     */
     void quiet();
 
     /**

@@ -22,6 +22,23 @@ class ForwardingTest {
     }
 
     @Test
+    void aWrapperOfTheBlockingFormsSeesTheNonBlockingOnes() {
+        List<String> seen = new ArrayList<>();
+        Spml wrapper = new ForwardingSpml(proxy(Spml.class, (_, called, _) -> seen.add(called.getName()))) {
+            @Override
+            public long fetchAtomic(AtomicOp op, Region to, long at, int width, long operand, long expected, int pe) {
+                return -2;
+            }
+        };
+        int[] old = {7, 7, 7};
+        Memory local = Memory.of(MemorySegment.ofArray(old));
+        wrapper.fetchAtomicNbi(local, 4, AtomicOp.ADD, null, 0, 4, 1, 0, 0);
+        wrapper.putSignalNbi(null, 0, local, 0, 4, AtomicOp.ADD, null, 0, 1, 0);
+        assertThat(old).containsExactly(7, -2, 7);
+        assertThat(seen).containsExactly("putSignal");
+    }
+
+    @Test
     void everyMethodOfTransportIsForwarded() throws Exception {
         check(Transport.class, delegate -> new ForwardingTransport(delegate) {});
     }
@@ -29,6 +46,9 @@ class ForwardingTest {
     private static <T> void check(Class<T> type, UnaryOperator<T> wrap) throws Exception {
         assertThat(type.getMethods()).isNotEmpty();
         for (Method method : type.getMethods()) {
+            if (List.of("putSignalNbi", "fetchAtomicNbi").contains(method.getName())) {
+                continue;
+            }
             Class<?>[] types = method.getParameterTypes();
             List<Object> arguments = IntStream.range(0, types.length)
                     .mapToObj(i -> sample(types[i], i))

@@ -75,6 +75,7 @@ public final class ContextCore {
         dest.checkUsable(call, "dest", health);
         source.checkUsable(call, "source", health);
         dest.checkSameType(call, health, source);
+        dest.checkWritable(call, health);
     }
 
     private void checkTransfer(
@@ -119,18 +120,16 @@ public final class ContextCore {
             LongArray words,
             long signal,
             long value,
-            int pe) {
-        spml.putSignal(
-                to.region,
-                to.offset,
-                from.memory,
-                from.offset,
-                count << to.shift,
-                update,
-                words.region,
-                signal,
-                value,
-                pe);
+            int pe,
+            boolean isBlocking) {
+        long bytes = count << to.shift;
+        if (isBlocking) {
+            spml.putSignal(
+                    to.region, to.offset, from.memory, from.offset, bytes, update, words.region, signal, value, pe);
+        } else {
+            spml.putSignalNbi(
+                    to.region, to.offset, from.memory, from.offset, bytes, update, words.region, signal, value, pe);
+        }
     }
 
     /** The element has been checked. */
@@ -165,6 +164,31 @@ public final class ContextCore {
         }
         spml.postAtomic(op, array.region, offset, array.type.bytes(), operand, pe);
         return 0;
+    }
+
+    /** The element and {@code result} have been checked. */
+    void atomicNbi(
+            String call,
+            AbstractSpan<?> result,
+            AtomicOp op,
+            SymmetricArray<?> array,
+            long index,
+            long operand,
+            long expected,
+            int pe) {
+        if (!array.isOnHost) {
+            throw Errors.notOnHost(call, health);
+        }
+        spml.fetchAtomicNbi(
+                result.memory,
+                result.offset,
+                op,
+                array.region,
+                array.at(index),
+                array.type.bytes(),
+                operand,
+                expected,
+                pe);
     }
 
     // Strided transfers have no fast path, so these two take any PE, and copy to a mapped one themselves.

@@ -34,6 +34,7 @@ import org.oshmem.runtime.memory.Operands;
 import org.oshmem.runtime.memory.ShortArray;
 import org.oshmem.runtime.memory.SymmetricArray;
 import org.oshmem.runtime.transport.ContextRoutes;
+import org.oshmem.runtime.util.ElementBits;
 import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.Segments;
 
@@ -182,6 +183,32 @@ public abstract class RuntimeContext implements Context {
             long value,
             SignalOp op,
             int pe) {
+        putSignal(dest, source, count, signals, index, value, op, pe, true);
+    }
+
+    @Override
+    public final <T> void putSignalNbi(
+            Symmetric<T> dest,
+            Span<T> source,
+            long count,
+            SymmetricLongs signals,
+            long index,
+            long value,
+            SignalOp op,
+            int pe) {
+        putSignal(dest, source, count, signals, index, value, op, pe, false);
+    }
+
+    private <T> void putSignal(
+            Symmetric<T> dest,
+            Span<T> source,
+            long count,
+            SymmetricLongs signals,
+            long index,
+            long value,
+            SignalOp op,
+            int pe,
+            boolean isBlocking) {
         SymmetricArray<T> to = (SymmetricArray<T>) dest;
         AbstractSpan<T> from = (AbstractSpan<T>) source;
         LongArray words = (LongArray) signals;
@@ -196,7 +223,7 @@ public abstract class RuntimeContext implements Context {
         Operands.checkSignalApart(health, to, count, words, signal);
         MemorySegment signalPeer = words.atomicPeers[worldPe];
         if (peer == null || signalPeer == null) {
-            core.putSignal(to, from, count, update, words, signal, value, pe);
+            core.putSignal(to, from, count, update, words, signal, value, pe, isBlocking);
         } else {
             Segments.copy(peer, to.offset, from.elements, 0, count << to.shift);
             // Releases the data; pairs with the acquire in a wait or test.
@@ -670,138 +697,150 @@ public abstract class RuntimeContext implements Context {
         atomic("atomicXor", AtomicOp.XOR, (LongArray) dest, Long.BYTES, index, value, 0, pe, false);
     }
 
-    /** Checks where a result is to go. Java evaluates this before the atomic, so a bad span leaves the word unchanged. */
-    private MemorySegment resultOf(String call, Span<?> fetch, ElementType<?> type) {
-        AbstractSpan<?> view = (AbstractSpan<?>) fetch;
-        view.checkUsable(call, "fetch", health);
-        view.checkWritable(call, health);
-        view.checkRange(call, "fetch", health, 0, 1);
-        if (!view.isOnHost) {
+    private void atomicNbi(
+            String call,
+            Span<?> fetch,
+            AtomicOp op,
+            SymmetricArray<?> array,
+            long index,
+            long operand,
+            long expected,
+            int pe) {
+        AbstractSpan<?> result = (AbstractSpan<?>) fetch;
+        int worldPe = target(call, pe);
+        checkResult(call, result, array.type);
+        array.checkElement(call, health, index);
+        MemorySegment peer = array.atomicPeers[worldPe];
+        if (peer == null) {
+            core.atomicNbi(call, result, op, array, index, operand, expected, pe);
+        } else {
+            int width = array.type.bytes();
+            ElementBits.write(
+                    result.elements, 0, width, Segments.atomic(op, peer, array.at(index), width, operand, expected));
+        }
+    }
+
+    private void checkResult(String call, AbstractSpan<?> result, ElementType<?> type) {
+        result.checkUsable(call, "fetch", health);
+        result.checkWritable(call, health);
+        result.checkRange(call, "fetch", health, 0, 1);
+        if (!result.isOnHost) {
             throw Errors.notOnHost(call, health);
         }
-        if (view.type != type) {
-            throw new IllegalArgumentException(Errors.at(call, health) + "fetch holds " + view.type + ", not " + type);
+        if (result.type != type) {
+            throw new IllegalArgumentException(
+                    Errors.at(call, health) + "fetch holds " + result.type + ", not " + type);
         }
-        return view.elements;
     }
 
     @Override
     public final void atomicFetchNbi(Span<Integer> fetch, SymmetricInts source, long index, int pe) {
-        resultOf("atomicFetchNbi", fetch, ElementType.INT).set(JAVA_INT_UNALIGNED, 0, atomicFetch(source, index, pe));
+        atomicNbi("atomicFetchNbi", fetch, AtomicOp.FETCH, (IntArray) source, index, 0, 0, pe);
     }
 
     @Override
     public final void atomicFetchNbi(Span<Long> fetch, SymmetricLongs source, long index, int pe) {
-        resultOf("atomicFetchNbi", fetch, ElementType.LONG).set(JAVA_LONG_UNALIGNED, 0, atomicFetch(source, index, pe));
+        atomicNbi("atomicFetchNbi", fetch, AtomicOp.FETCH, (LongArray) source, index, 0, 0, pe);
     }
 
     @Override
     public final void atomicFetchNbi(Span<Float> fetch, SymmetricFloats source, long index, int pe) {
-        resultOf("atomicFetchNbi", fetch, ElementType.FLOAT)
-                .set(JAVA_FLOAT_UNALIGNED, 0, atomicFetch(source, index, pe));
+        atomicNbi("atomicFetchNbi", fetch, AtomicOp.FETCH, (FloatArray) source, index, 0, 0, pe);
     }
 
     @Override
     public final void atomicFetchNbi(Span<Double> fetch, SymmetricDoubles source, long index, int pe) {
-        resultOf("atomicFetchNbi", fetch, ElementType.DOUBLE)
-                .set(JAVA_DOUBLE_UNALIGNED, 0, atomicFetch(source, index, pe));
+        atomicNbi("atomicFetchNbi", fetch, AtomicOp.FETCH, (DoubleArray) source, index, 0, 0, pe);
     }
 
     @Override
     public final void atomicSwapNbi(Span<Integer> fetch, SymmetricInts dest, long index, int value, int pe) {
-        resultOf("atomicSwapNbi", fetch, ElementType.INT)
-                .set(JAVA_INT_UNALIGNED, 0, atomicSwap(dest, index, value, pe));
+        atomicNbi("atomicSwapNbi", fetch, AtomicOp.SWAP, (IntArray) dest, index, value, 0, pe);
     }
 
     @Override
     public final void atomicSwapNbi(Span<Long> fetch, SymmetricLongs dest, long index, long value, int pe) {
-        resultOf("atomicSwapNbi", fetch, ElementType.LONG)
-                .set(JAVA_LONG_UNALIGNED, 0, atomicSwap(dest, index, value, pe));
+        atomicNbi("atomicSwapNbi", fetch, AtomicOp.SWAP, (LongArray) dest, index, value, 0, pe);
     }
 
     @Override
     public final void atomicSwapNbi(Span<Float> fetch, SymmetricFloats dest, long index, float value, int pe) {
-        resultOf("atomicSwapNbi", fetch, ElementType.FLOAT)
-                .set(JAVA_FLOAT_UNALIGNED, 0, atomicSwap(dest, index, value, pe));
+        atomicNbi(
+                "atomicSwapNbi", fetch, AtomicOp.SWAP, (FloatArray) dest, index, Float.floatToRawIntBits(value), 0, pe);
     }
 
     @Override
     public final void atomicSwapNbi(Span<Double> fetch, SymmetricDoubles dest, long index, double value, int pe) {
-        resultOf("atomicSwapNbi", fetch, ElementType.DOUBLE)
-                .set(JAVA_DOUBLE_UNALIGNED, 0, atomicSwap(dest, index, value, pe));
+        atomicNbi(
+                "atomicSwapNbi",
+                fetch,
+                AtomicOp.SWAP,
+                (DoubleArray) dest,
+                index,
+                Double.doubleToRawLongBits(value),
+                0,
+                pe);
     }
 
     @Override
     public final void atomicCompareSwapNbi(
             Span<Integer> fetch, SymmetricInts dest, long index, int expected, int value, int pe) {
-        resultOf("atomicCompareSwapNbi", fetch, ElementType.INT)
-                .set(JAVA_INT_UNALIGNED, 0, atomicCompareSwap(dest, index, expected, value, pe));
+        atomicNbi("atomicCompareSwapNbi", fetch, AtomicOp.COMPARE_SWAP, (IntArray) dest, index, value, expected, pe);
     }
 
     @Override
     public final void atomicCompareSwapNbi(
             Span<Long> fetch, SymmetricLongs dest, long index, long expected, long value, int pe) {
-        resultOf("atomicCompareSwapNbi", fetch, ElementType.LONG)
-                .set(JAVA_LONG_UNALIGNED, 0, atomicCompareSwap(dest, index, expected, value, pe));
+        atomicNbi("atomicCompareSwapNbi", fetch, AtomicOp.COMPARE_SWAP, (LongArray) dest, index, value, expected, pe);
     }
 
     @Override
     public final void atomicFetchIncNbi(Span<Integer> fetch, SymmetricInts dest, long index, int pe) {
-        resultOf("atomicFetchIncNbi", fetch, ElementType.INT)
-                .set(JAVA_INT_UNALIGNED, 0, atomicFetchInc(dest, index, pe));
+        atomicNbi("atomicFetchIncNbi", fetch, AtomicOp.ADD, (IntArray) dest, index, 1, 0, pe);
     }
 
     @Override
     public final void atomicFetchIncNbi(Span<Long> fetch, SymmetricLongs dest, long index, int pe) {
-        resultOf("atomicFetchIncNbi", fetch, ElementType.LONG)
-                .set(JAVA_LONG_UNALIGNED, 0, atomicFetchInc(dest, index, pe));
+        atomicNbi("atomicFetchIncNbi", fetch, AtomicOp.ADD, (LongArray) dest, index, 1, 0, pe);
     }
 
     @Override
     public final void atomicFetchAddNbi(Span<Integer> fetch, SymmetricInts dest, long index, int value, int pe) {
-        resultOf("atomicFetchAddNbi", fetch, ElementType.INT)
-                .set(JAVA_INT_UNALIGNED, 0, atomicFetchAdd(dest, index, value, pe));
+        atomicNbi("atomicFetchAddNbi", fetch, AtomicOp.ADD, (IntArray) dest, index, value, 0, pe);
     }
 
     @Override
     public final void atomicFetchAddNbi(Span<Long> fetch, SymmetricLongs dest, long index, long value, int pe) {
-        resultOf("atomicFetchAddNbi", fetch, ElementType.LONG)
-                .set(JAVA_LONG_UNALIGNED, 0, atomicFetchAdd(dest, index, value, pe));
+        atomicNbi("atomicFetchAddNbi", fetch, AtomicOp.ADD, (LongArray) dest, index, value, 0, pe);
     }
 
     @Override
     public final void atomicFetchAndNbi(Span<Integer> fetch, SymmetricInts dest, long index, int value, int pe) {
-        resultOf("atomicFetchAndNbi", fetch, ElementType.INT)
-                .set(JAVA_INT_UNALIGNED, 0, atomicFetchAnd(dest, index, value, pe));
+        atomicNbi("atomicFetchAndNbi", fetch, AtomicOp.AND, (IntArray) dest, index, value, 0, pe);
     }
 
     @Override
     public final void atomicFetchAndNbi(Span<Long> fetch, SymmetricLongs dest, long index, long value, int pe) {
-        resultOf("atomicFetchAndNbi", fetch, ElementType.LONG)
-                .set(JAVA_LONG_UNALIGNED, 0, atomicFetchAnd(dest, index, value, pe));
+        atomicNbi("atomicFetchAndNbi", fetch, AtomicOp.AND, (LongArray) dest, index, value, 0, pe);
     }
 
     @Override
     public final void atomicFetchOrNbi(Span<Integer> fetch, SymmetricInts dest, long index, int value, int pe) {
-        resultOf("atomicFetchOrNbi", fetch, ElementType.INT)
-                .set(JAVA_INT_UNALIGNED, 0, atomicFetchOr(dest, index, value, pe));
+        atomicNbi("atomicFetchOrNbi", fetch, AtomicOp.OR, (IntArray) dest, index, value, 0, pe);
     }
 
     @Override
     public final void atomicFetchOrNbi(Span<Long> fetch, SymmetricLongs dest, long index, long value, int pe) {
-        resultOf("atomicFetchOrNbi", fetch, ElementType.LONG)
-                .set(JAVA_LONG_UNALIGNED, 0, atomicFetchOr(dest, index, value, pe));
+        atomicNbi("atomicFetchOrNbi", fetch, AtomicOp.OR, (LongArray) dest, index, value, 0, pe);
     }
 
     @Override
     public final void atomicFetchXorNbi(Span<Integer> fetch, SymmetricInts dest, long index, int value, int pe) {
-        resultOf("atomicFetchXorNbi", fetch, ElementType.INT)
-                .set(JAVA_INT_UNALIGNED, 0, atomicFetchXor(dest, index, value, pe));
+        atomicNbi("atomicFetchXorNbi", fetch, AtomicOp.XOR, (IntArray) dest, index, value, 0, pe);
     }
 
     @Override
     public final void atomicFetchXorNbi(Span<Long> fetch, SymmetricLongs dest, long index, long value, int pe) {
-        resultOf("atomicFetchXorNbi", fetch, ElementType.LONG)
-                .set(JAVA_LONG_UNALIGNED, 0, atomicFetchXor(dest, index, value, pe));
+        atomicNbi("atomicFetchXorNbi", fetch, AtomicOp.XOR, (LongArray) dest, index, value, 0, pe);
     }
 }

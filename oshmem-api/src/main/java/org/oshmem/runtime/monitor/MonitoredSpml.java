@@ -105,6 +105,39 @@ public final class MonitoredSpml implements Spml {
     }
 
     @Override
+    public void putSignalNbi(
+            Region dest,
+            long destOffset,
+            Memory source,
+            long sourceOffset,
+            long bytes,
+            AtomicOp op,
+            Region signal,
+            long signalOffset,
+            long value,
+            int pe) {
+        long start = System.nanoTime();
+        router.putSignalNbi(dest, destOffset, source, sourceOffset, bytes, op, signal, signalOffset, value, pe);
+        report("put", start, pe, bytes, dest);
+    }
+
+    @Override
+    public void fetchAtomicNbi(
+            Memory result,
+            long resultOffset,
+            AtomicOp op,
+            Region dest,
+            long offset,
+            int width,
+            long operand,
+            long expected,
+            int pe) {
+        long start = System.nanoTime();
+        router.fetchAtomicNbi(result, resultOffset, op, dest, offset, width, operand, expected, pe);
+        report("atomic", start, pe, width, dest);
+    }
+
+    @Override
     public long fetchAtomic(AtomicOp op, Region dest, long offset, int width, long operand, long expected, int pe) {
         long start = System.nanoTime();
         long old = router.fetchAtomic(op, dest, offset, width, operand, expected, pe);

@@ -2,6 +2,7 @@ package org.oshmem.runtime.transport;
 
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
 import org.oshmem.spi.Memory;
@@ -41,6 +42,14 @@ public final class ContextRoutes {
      * did.
      */
     private boolean direct;
+
+    /**
+     * Counts the atomics that did not wait for their result, and took another transport than the puts to their PE do. A
+     * fence must complete those, since nothing else keeps a later put from overtaking them.
+     */
+    private final AtomicLong detours = new AtomicLong();
+
+    private final AtomicLong completedDetours = new AtomicLong();
 
     ContextRoutes(Transports transports) {
         this.transports = transports;
@@ -100,9 +109,26 @@ public final class ContextRoutes {
         }
     }
 
-    Spml atomicRoute(Region region) {
+    /**
+     * Returns the route for an atomic. If the puts to that PE take another, it completes them first, since a fence may
+     * lie between them and the atomic. For mapped memory that is only a CPU fence.
+     */
+    Spml atomicRoute(Region region, int worldPe) {
         SpaceContexts opened = contextsFor(region);
-        return opened.contexts[opened.spaceTransports.atomicRoute()];
+        int atomics = opened.spaceTransports.atomicRoute();
+        int puts = opened.spaceTransports.route(worldPe);
+        if (puts != atomics) {
+            opened.contexts[puts].quiet();
+        }
+        return opened.contexts[atomics];
+    }
+
+    /** Call it after starting an atomic that may still be on its way. */
+    void noteAtomic(Region region, int worldPe) {
+        SpaceTransports space = contextsFor(region).spaceTransports;
+        if (space.route(worldPe) != space.atomicRoute()) {
+            detours.incrementAndGet();
+        }
     }
 
     private SpaceContexts contextsFor(Region region) {
@@ -129,22 +155,28 @@ public final class ContextRoutes {
     }
 
     public void fence() {
-        if (host.contexts.length > 1 || device != null) {
-            // A fence orders the operations of one transport only, so with several they must be completed.
+        if (device != null || completedDetours.get() < detours.get()) {
+            // A transport's fence orders only its own operations, so where two serve one PE they must be completed.
             quiet();
         } else {
             // Orders the plain stores to mapped peers. Pairs with the acquire in the peer's wait or test.
             VarHandle.releaseFence();
-            host.contexts[0].fence();
+            for (Spml context : host.contexts) {
+                context.fence();
+            }
         }
     }
 
     public void quiet() {
+        long earlierDetours = detours.get();
         for (Spml context : host.contexts) {
             context.quiet();
         }
         for (Spml context : deviceContexts()) {
             context.quiet();
+        }
+        if (completedDetours.get() < earlierDetours) {
+            completedDetours.accumulateAndGet(earlierDetours, Math::max);
         }
         // Completes the plain stores to mapped peers: no later load may be moved ahead of them.
         VarHandle.fullFence();

@@ -130,13 +130,46 @@ public final class Router implements Spml {
             long value,
             int pe) {
         int target = members.worldPe(pe);
-        Spml atomics = routes.atomicRoute(signal);
-        // One transport can order the data and the signal only if it carries both. Otherwise the default method does a
-        // put, a fence and an atomic, each by its own route.
+        Spml atomics = routes.atomicRoute(signal, target);
         if (bytes != 0 && routes.route(dest, source, target) == atomics) {
             atomics.putSignal(dest, destOffset, source, sourceOffset, bytes, op, signal, signalOffset, value, target);
         } else {
-            Spml.super.putSignal(dest, destOffset, source, sourceOffset, bytes, op, signal, signalOffset, value, pe);
+            putAndComplete(dest, destOffset, source, sourceOffset, bytes, target);
+            atomics.postAtomic(op, signal, signalOffset, Long.BYTES, value, target);
+        }
+        routes.noteAtomic(signal, target);
+    }
+
+    @Override
+    public void putSignalNbi(
+            Region dest,
+            long destOffset,
+            Memory source,
+            long sourceOffset,
+            long bytes,
+            AtomicOp op,
+            Region signal,
+            long signalOffset,
+            long value,
+            int pe) {
+        int target = members.worldPe(pe);
+        Spml atomics = routes.atomicRoute(signal, target);
+        if (bytes != 0 && routes.route(dest, source, target) == atomics) {
+            atomics.putSignalNbi(
+                    dest, destOffset, source, sourceOffset, bytes, op, signal, signalOffset, value, target);
+            routes.noteAtomic(signal, target);
+        } else {
+            putSignal(dest, destOffset, source, sourceOffset, bytes, op, signal, signalOffset, value, pe);
+        }
+    }
+
+    /** For data whose signal takes another transport, which cannot order the two. */
+    private void putAndComplete(
+            Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int target) {
+        if (bytes != 0) {
+            Spml route = routes.route(dest, source, target);
+            route.put(dest, destOffset, source, sourceOffset, bytes, target);
+            route.quiet();
         }
     }
 
@@ -171,12 +204,32 @@ public final class Router implements Spml {
 
     @Override
     public long fetchAtomic(AtomicOp op, Region dest, long offset, int width, long operand, long expected, int pe) {
-        return routes.atomicRoute(dest).fetchAtomic(op, dest, offset, width, operand, expected, members.worldPe(pe));
+        int target = members.worldPe(pe);
+        return routes.atomicRoute(dest, target).fetchAtomic(op, dest, offset, width, operand, expected, target);
+    }
+
+    @Override
+    public void fetchAtomicNbi(
+            Memory result,
+            long resultOffset,
+            AtomicOp op,
+            Region dest,
+            long offset,
+            int width,
+            long operand,
+            long expected,
+            int pe) {
+        int target = members.worldPe(pe);
+        routes.atomicRoute(dest, target)
+                .fetchAtomicNbi(result, resultOffset, op, dest, offset, width, operand, expected, target);
+        routes.noteAtomic(dest, target);
     }
 
     @Override
     public void postAtomic(AtomicOp op, Region dest, long offset, int width, long operand, int pe) {
-        routes.atomicRoute(dest).postAtomic(op, dest, offset, width, operand, members.worldPe(pe));
+        int target = members.worldPe(pe);
+        routes.atomicRoute(dest, target).postAtomic(op, dest, offset, width, operand, target);
+        routes.noteAtomic(dest, target);
     }
 
     @Override

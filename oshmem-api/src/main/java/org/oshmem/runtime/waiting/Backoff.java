@@ -59,7 +59,22 @@ public final class Backoff {
     private static final long MAX_SLEEP_NANOS = 1_000_000;
     private static final long LONG_WAIT_NANOS = 50_000_000;
 
-    private static final WaitSubject TRANSPORT = () -> "a transport";
+    /** How long a transport's operation may stand still before an interrupt of its thread fails the job. */
+    private static final long INTERRUPT_GRACE_NANOS = 2_000_000_000;
+
+    private static final WaitSubject TRANSPORT = new WaitSubject() {
+        @Override
+        public String describe() {
+            return "a transport";
+        }
+
+        @Override
+        public RuntimeException interrupted(Health health) {
+            // The operation cannot be called back, and would go on using the caller's memory.
+            return health.fail(
+                    health.myPe(), "PE " + health.myPe() + " was interrupted in a transfer that did not finish");
+        }
+    };
     private static final ThreadLocal<SlowWait> SLOW_WAIT = ThreadLocal.withInitial(SlowWait::new);
 
     /** Kept apart, because a wait in a transport can happen inside another: a lock reads its word with an atomic. */
@@ -141,14 +156,15 @@ public final class Backoff {
     }
 
     private void sleep(long now, int member, WaitSubject subject, SlowWait wait) {
-        if (Thread.currentThread().isInterrupted()) {
+        long waited = now - wait.startNanos;
+        boolean isInterrupted = Thread.currentThread().isInterrupted();
+        if (isInterrupted && (subject != TRANSPORT || waited >= INTERRUPT_GRACE_NANOS)) {
             throw subject.interrupted(health);
         }
-        long waited = now - wait.startNanos;
         if (waited >= LONG_WAIT_NANOS) {
             showToDetector(member, subject, wait);
         }
-        if (now - wait.servedNanos < SERVING_NANOS) {
+        if (now - wait.servedNanos < SERVING_NANOS || isInterrupted) { // a pending interrupt would end the park anyway
             stayAwake(now, wait);
         } else {
             LockSupport.parkNanos(Math.min(waited / 64, MAX_SLEEP_NANOS)); // oversleeping adds 1.5% at most

@@ -91,6 +91,18 @@ class BackoffTest {
     }
 
     @Test
+    void anInterruptLetsATransportGoOnUntilItHasStoodStillAndThenFailsTheJob() {
+        Waiter transport = backoff.transportWaiter();
+        Thread.currentThread().interrupt();
+        long state = idleUntil(transport, Waiter.START, 1, () -> !listed().isEmpty());
+        assertThat(health.failure()).isNull();
+        assertThatThrownBy(() -> idleUntil(transport, state, 1, () -> false))
+                .isInstanceOf(JobFailedException.class)
+                .hasMessage("PE 0 was interrupted in a transfer that did not finish");
+        assertThat(Thread.interrupted()).isTrue();
+    }
+
+    @Test
     void aFailedJobEndsAWait() {
         health.failQuietly(0, "gone");
         assertThatThrownBy(() -> idleUntil(waiter, Waiter.START, 2, () -> false))

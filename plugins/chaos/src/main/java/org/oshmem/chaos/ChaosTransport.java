@@ -57,9 +57,8 @@ final class ChaosTransport extends ForwardingTransport {
             LockSupport.parkNanos(Math.max(network.delayNanos(), MIN_PERIOD_NANOS));
             try {
                 backlogs.forEach(Backlog::tryDeliverDue);
-            } catch (RuntimeException e) {
-                var _ = job.fail(
-                        job.myPe(), "spml chaos could not deliver an operation of PE " + job.myPe() + ": " + e);
+            } catch (RuntimeException | Error e) {
+                job.failBecauseOf(e);
             }
         }
     }

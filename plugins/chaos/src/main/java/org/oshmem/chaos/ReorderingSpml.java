@@ -130,12 +130,30 @@ final class ReorderingSpml extends ForwardingSpml {
             super.putSignal(dest, to, source, from, bytes, op, signal, signalOffset, value, pe);
             return;
         }
-        Memory copy = copyOf(source, from, bytes);
+        putSignalNbi(dest, to, copyOf(source, from, bytes), 0, bytes, op, signal, signalOffset, value, pe);
+    }
+
+    @Override
+    public void putSignalNbi(
+            Region dest,
+            long to,
+            Memory source,
+            long from,
+            long bytes,
+            AtomicOp op,
+            Region signal,
+            long signalOffset,
+            long value,
+            int pe) {
+        if (!network.isRemote(pe) || !canUseLater(source)) {
+            putSignal(dest, to, source, from, bytes, op, signal, signalOffset, value, pe);
+            return;
+        }
         backlog.holdWrite(
                 pe,
                 delays.dataDelay(),
                 bytes,
-                () -> super.putSignal(dest, to, copy, 0, bytes, op, signal, signalOffset, value, pe));
+                () -> super.putSignal(dest, to, source, from, bytes, op, signal, signalOffset, value, pe));
         delays.maybeStall();
     }
 
@@ -170,6 +188,27 @@ final class ReorderingSpml extends ForwardingSpml {
             backlog.awaitFenced(pe);
         }
         return super.fetchAtomic(op, dest, offset, width, operand, expected, pe);
+    }
+
+    /** The atomic takes effect at once, but its result arrives late. */
+    @Override
+    public void fetchAtomicNbi(
+            Memory result,
+            long resultOffset,
+            AtomicOp op,
+            Region dest,
+            long offset,
+            int width,
+            long operand,
+            long expected,
+            int pe) {
+        if (!network.isRemote(pe) || !canUseLater(result)) {
+            super.fetchAtomicNbi(result, resultOffset, op, dest, offset, width, operand, expected, pe);
+            return;
+        }
+        MemorySegment old = MemorySegment.ofArray(new long[1]);
+        super.fetchAtomicNbi(Memory.of(old), 0, op, dest, offset, width, operand, expected, pe);
+        backlog.holdRead(delays.dataDelay(), () -> Segments.copy(result.segment(), resultOffset, old, 0, width));
     }
 
     @Override

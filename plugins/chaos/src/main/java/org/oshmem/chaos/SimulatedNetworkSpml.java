@@ -13,10 +13,12 @@ import org.oshmem.spi.Spml;
  * strided put or a put with a signal counts as one message.
  */
 final class SimulatedNetworkSpml extends ForwardingSpml {
+    private final Spml context;
     private final Network network;
 
     SimulatedNetworkSpml(Spml context, Network network) {
         super(context);
+        this.context = context;
         this.network = network;
     }
 
@@ -105,6 +107,22 @@ final class SimulatedNetworkSpml extends ForwardingSpml {
     }
 
     @Override
+    public void putSignalNbi(
+            Region dest,
+            long destOffset,
+            Memory source,
+            long sourceOffset,
+            long bytes,
+            AtomicOp op,
+            Region signal,
+            long signalOffset,
+            long value,
+            int pe) {
+        chargeMessage(pe);
+        context.putSignalNbi(dest, destOffset, source, sourceOffset, bytes, op, signal, signalOffset, value, pe);
+    }
+
+    @Override
     public void post(
             Region dest,
             long destOffset,
@@ -122,6 +140,21 @@ final class SimulatedNetworkSpml extends ForwardingSpml {
     public long fetchAtomic(AtomicOp op, Region dest, long offset, int width, long operand, long expected, int pe) {
         chargeMessage(pe);
         return super.fetchAtomic(op, dest, offset, width, operand, expected, pe);
+    }
+
+    @Override
+    public void fetchAtomicNbi(
+            Memory result,
+            long resultOffset,
+            AtomicOp op,
+            Region dest,
+            long offset,
+            int width,
+            long operand,
+            long expected,
+            int pe) {
+        chargeMessage(pe);
+        context.fetchAtomicNbi(result, resultOffset, op, dest, offset, width, operand, expected, pe);
     }
 
     @Override
