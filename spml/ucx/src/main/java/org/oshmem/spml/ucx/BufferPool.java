@@ -22,6 +22,15 @@ final class BufferPool {
     /** Owns all buffers until the worker closes, since UCX may still be using one that was never given back. */
     private final Arena arena = Arena.ofShared();
 
+    static long piecesOf(long bytes) {
+        return Math.ceilDiv(bytes, MAX_DATA);
+    }
+
+    /** Whether so many bytes of data may need one of the large buffers. */
+    static boolean isLarge(long bytes) {
+        return bytes + Requests.HEADER_BYTES > SMALL;
+    }
+
     MemorySegment take(long bytes) {
         MemorySegment free = (bytes <= SMALL ? small : large).poll();
         return free != null ? free : arena.allocate(bytes <= SMALL ? SMALL : LARGE, 64);

@@ -1,186 +1,193 @@
 package org.oshmem.spml.ucx;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import java.lang.foreign.MemorySegment;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
-import org.oshmem.spi.AtomicOp;
+import org.jspecify.annotations.Nullable;
 import org.oshmem.spi.Memory;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Segments;
-import org.oshmem.spi.Spml;
-import org.oshmem.spi.Waiter;
+import org.oshmem.spml.ucx.Operation.Kind;
 
 /**
  * One context's operations, sent as active messages ({@link Requests}) that the target's CPU carries out. Messages to
  * one PE arrive in order.
  */
-final class CpuOperations implements Spml {
-    private final WorkerLease lease;
-    private final Waiter waiter;
-    private final AtomicInteger unanswered = new AtomicInteger();
+final class CpuOperations {
+    /** The blocks of a strided transfer, each of which must fit in one message. Strides are in bytes. */
+    record Blocks(long remoteStride, long localStride, long blockBytes, long count) {
+        long perMessage() {
+            return BufferPool.MAX_DATA / blockBytes;
+        }
 
-    CpuOperations(WorkerLease lease) {
-        this.lease = lease;
-        this.waiter = lease.waiter;
-    }
-
-    /** The address from which UCX can send the data without a copy, or 0 if they must be copied into the message. */
-    private static long inPlaceAddress(Memory source, long offset, long bytes) {
-        return source instanceof Region && bytes >= Requests.MIN_IN_PLACE_BYTES ? source.address() + offset : 0;
-    }
-
-    /** Sends a request whose acknowledgement {@link #quiet} will wait for. The caller holds the worker's lock. */
-    private void write(Worker mine, MemorySegment request, long inPlace, int pe) {
-        mine.requests.ask(pe, request, inPlace, _ -> unanswered.decrementAndGet());
-        unanswered.incrementAndGet();
-    }
-
-    private void awaitRoom(int pe) {
-        for (long state = Waiter.START; unanswered.get() > WorkerLease.MAX_UNFINISHED; ) {
-            state = waiter.idle(state, pe);
+        long messages() {
+            return Math.ceilDiv(count, perMessage());
         }
     }
 
-    /** Waits until the worker's sends so far are locally complete, so that memory sent in place may be reused. */
-    private void awaitSent(int pe) {
-        Worker mine = lease.lock();
-        long started = mine.requests.started();
-        mine.unlock();
-        for (long state = Waiter.START; mine.requests.ended() < started; ) {
-            state = waiter.idle(state, pe);
-        }
+    private final OperationQueue queue;
+
+    CpuOperations(OperationQueue queue) {
+        this.queue = queue;
     }
 
-    @Override
-    public void put(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe) {
-        putNbi(dest, destOffset, source, sourceOffset, bytes, pe);
-        if (inPlaceAddress(source, sourceOffset, bytes) != 0) {
-            awaitSent(pe);
-        }
+    /** The region from which UCX can send the data without a copy, or null if they must be copied into the message. */
+    private static @Nullable Region inPlace(Memory source, long bytes) {
+        return source instanceof Region region && bytes >= Requests.MIN_IN_PLACE_BYTES ? region : null;
     }
 
-    @Override
-    public void putNbi(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe) {
-        for (long done = 0; done < bytes; done += BufferPool.MAX_DATA) {
-            long piece = Math.min(BufferPool.MAX_DATA, bytes - done);
-            long inPlace = inPlaceAddress(source, sourceOffset + done, piece);
-            Worker mine = lease.lock();
-            try {
-                MemorySegment message = mine.requests.prepare(
-                        Requests.SCATTER, dest.key(), destOffset + done, piece, piece, 1, inPlace);
-                Segments.copy(
-                        message,
-                        Requests.HEADER_BYTES,
-                        source.segment(),
-                        sourceOffset + done,
-                        inPlace == 0 ? piece : 0);
-                write(mine, message, inPlace, pe);
-            } finally {
-                mine.unlock();
+    void put(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe, boolean isBlocking) {
+        if (bytes == 0) {
+            return;
+        }
+        LocalSide side = LocalSide.of(source, isBlocking);
+        queue.submit(
+                new Operation(
+                        Kind.CPU_WRITE,
+                        pe,
+                        null,
+                        inPlace(source, bytes),
+                        BufferPool.piecesOf(bytes),
+                        BufferPool.isLarge(bytes)) {
+                    @Override
+                    void start(Worker worker, long piece) {
+                        long done = piece * BufferPool.MAX_DATA;
+                        long now = Math.min(BufferPool.MAX_DATA, bytes - done);
+                        long from = inPlace == null ? 0 : inPlace.address() + sourceOffset + done;
+                        MemorySegment message = worker.requests.prepare(
+                                Requests.SCATTER, dest.key(), destOffset + done, now, now, 1, from);
+                        if (from == 0) {
+                            Segments.copy(message, Requests.HEADER_BYTES, side.segment(), sourceOffset + done, now);
+                            worker.requests.ask(pe, message, _ -> queue.finishPiece(this));
+                            releasePiece();
+                        } else {
+                            worker.requests.ask(pe, message, from, this::releasePiece, _ -> queue.finishPiece(this));
+                        }
+                    }
+                },
+                side.waits());
+    }
+
+    void putStrided(Region dest, long destOffset, Memory source, long sourceOffset, Blocks blocks, int pe) {
+        MemorySegment local = LocalSide.of(source, true).segment();
+        long size = blocks.blockBytes();
+        queue.submit(
+                new Operation(
+                        Kind.CPU_WRITE, pe, null, null, blocks.messages(), BufferPool.isLarge(size * blocks.count())) {
+                    @Override
+                    void start(Worker worker, long piece) {
+                        long done = piece * blocks.perMessage();
+                        long now = Math.min(blocks.perMessage(), blocks.count() - done);
+                        long to = destOffset + done * blocks.remoteStride();
+                        long from = sourceOffset + done * blocks.localStride();
+                        MemorySegment message = worker.requests.prepare(
+                                Requests.SCATTER, dest.key(), to, blocks.remoteStride(), size, now);
+                        Segments.copyStrided(
+                                message, Requests.HEADER_BYTES, size, local, from, blocks.localStride(), size, now);
+                        worker.requests.ask(pe, message, _ -> queue.finishPiece(this));
+                        releasePiece();
+                    }
+                },
+                true);
+    }
+
+    void get(Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe, boolean isBlocking) {
+        LocalSide side = LocalSide.of(dest, isBlocking);
+        queue.submit(
+                new Operation(
+                        Kind.CPU_READ,
+                        pe,
+                        null,
+                        dest instanceof Region region ? region : null,
+                        BufferPool.piecesOf(bytes),
+                        BufferPool.isLarge(bytes)) {
+                    @Override
+                    void start(Worker worker, long piece) {
+                        long done = piece * BufferPool.MAX_DATA;
+                        long now = Math.min(BufferPool.MAX_DATA, bytes - done);
+                        MemorySegment request = worker.requests.prepare(
+                                Requests.GATHER, source.key(), sourceOffset + done, now, now, 1);
+                        worker.requests.ask(pe, request, data -> {
+                            deliver(() -> Segments.copy(side.segment(), destOffset + done, data, 0, now));
+                            queue.finishPiece(this);
+                        });
+                    }
+                },
+                side.waits());
+    }
+
+    void getStrided(Memory dest, long destOffset, Region source, long sourceOffset, Blocks blocks, int pe) {
+        MemorySegment local = LocalSide.of(dest, true).segment();
+        long size = blocks.blockBytes();
+        queue.submit(
+                new Operation(
+                        Kind.CPU_READ, pe, null, null, blocks.messages(), BufferPool.isLarge(size * blocks.count())) {
+                    @Override
+                    void start(Worker worker, long piece) {
+                        long done = piece * blocks.perMessage();
+                        long now = Math.min(blocks.perMessage(), blocks.count() - done);
+                        long to = destOffset + done * blocks.localStride();
+                        long from = sourceOffset + done * blocks.remoteStride();
+                        MemorySegment request = worker.requests.prepare(
+                                Requests.GATHER, source.key(), from, blocks.remoteStride(), size, now);
+                        worker.requests.ask(pe, request, data -> {
+                            deliver(() ->
+                                    Segments.copyStrided(local, to, blocks.localStride(), data, 0, size, size, now));
+                            queue.finishPiece(this);
+                        });
+                    }
+                },
+                true);
+    }
+
+    /** Nothing answers a post, so it counts as finished once it has been sent. */
+    private final class Post extends Operation {
+        private final long region;
+        private final long offset;
+        private final long flagOffset;
+        private final long flag;
+        private MemorySegment data;
+
+        Post(
+                Region dest,
+                long offset,
+                MemorySegment data,
+                @Nullable Region inPlace,
+                long flagOffset,
+                long flag,
+                int pe) {
+            super(Kind.CPU_WRITE, pe, null, inPlace, 1, false);
+            this.region = dest.key();
+            this.offset = offset;
+            this.data = data;
+            this.flagOffset = flagOffset;
+            this.flag = flag;
+        }
+
+        void copyData() {
+            data = MemorySegment.ofArray(data.toArray(JAVA_BYTE));
+        }
+
+        @Override
+        void start(Worker worker, long piece) {
+            long from = inPlace == null ? 0 : data.address();
+            MemorySegment message =
+                    worker.requests.prepare(Requests.POST, region, offset, flagOffset, data.byteSize(), 1, from);
+            if (from == 0) {
+                Segments.copy(message, Requests.HEADER_BYTES, data, 0, data.byteSize());
+                worker.requests.post(pe, message, 0, flag, null);
+                queue.finishPiece(this);
+            } else {
+                worker.requests.post(pe, message, from, flag, () -> queue.finishPiece(this));
             }
-            awaitRoom(pe);
         }
     }
 
-    /** Each block must fit in one message. */
-    @Override
-    public void putStrided(
-            Region dest,
-            long destOffset,
-            long destStride,
-            Memory source,
-            long sourceOffset,
-            long sourceStride,
-            long blockBytes,
-            long blocks,
-            int pe) {
-        long batch = BufferPool.MAX_DATA / blockBytes;
-        for (long done = 0; done < blocks; done += batch) {
-            long now = Math.min(batch, blocks - done);
-            Worker mine = lease.lock();
-            try {
-                MemorySegment message = mine.requests.prepare(
-                        Requests.SCATTER, dest.key(), destOffset + done * destStride, destStride, blockBytes, now);
-                Segments.copyStrided(
-                        message,
-                        Requests.HEADER_BYTES,
-                        blockBytes,
-                        source.segment(),
-                        sourceOffset + done * sourceStride,
-                        sourceStride,
-                        blockBytes,
-                        now);
-                write(mine, message, 0, pe);
-            } finally {
-                mine.unlock();
-            }
-            awaitRoom(pe);
-        }
-    }
-
-    /** {@code dest} must be a region, because whichever thread polls the worker copies the replies into it. */
-    @Override
-    public void get(Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe) {
-        MemorySegment local = dest.segment();
-        AtomicLong arrived = new AtomicLong();
-        for (long asked = 0, state = Waiter.START; arrived.get() < bytes; ) {
-            if (asked == bytes || asked - arrived.get() > WorkerLease.MAX_UNFINISHED * BufferPool.MAX_DATA) {
-                state = waiter.idle(state, pe);
-                continue;
-            }
-            long piece = Math.min(BufferPool.MAX_DATA, bytes - asked);
-            long to = destOffset + asked;
-            Worker mine = lease.lock();
-            try {
-                MemorySegment request =
-                        mine.requests.prepare(Requests.GATHER, source.key(), sourceOffset + asked, piece, piece, 1);
-                mine.requests.ask(pe, request, 0, data -> {
-                    Segments.copy(local, to, data, 0, piece);
-                    arrived.addAndGet(piece);
-                });
-            } finally {
-                mine.unlock();
-            }
-            asked += piece;
-        }
-    }
-
-    /** Each block must fit in one message. */
-    @Override
-    public void getStrided(
-            Memory dest,
-            long destOffset,
-            long destStride,
-            Region source,
-            long sourceOffset,
-            long sourceStride,
-            long blockBytes,
-            long blocks,
-            int pe) {
-        long batch = BufferPool.MAX_DATA / blockBytes;
-        for (long done = 0; done < blocks; done += batch) {
-            long now = Math.min(batch, blocks - done);
-            long from = sourceOffset + done * sourceStride;
-            byte[] packed = lease.ask(
-                    pe,
-                    requests -> requests.prepare(Requests.GATHER, source.key(), from, sourceStride, blockBytes, now));
-            Segments.copyStrided(
-                    dest.segment(),
-                    destOffset + done * destStride,
-                    destStride,
-                    MemorySegment.ofArray(packed),
-                    0,
-                    blockBytes,
-                    blockBytes,
-                    now);
-        }
-    }
-
-    /** The data must fit in one message. */
-    @Override
-    public void post(
+    /**
+     * The data must fit in one message. A small post never waits, because the stall detector and the failure relay post
+     * to PEs that may have stopped.
+     */
+    void post(
             Region dest,
             long destOffset,
             Memory source,
@@ -189,52 +196,34 @@ final class CpuOperations implements Spml {
             long flagOffset,
             long flag,
             int pe) {
-        long inPlace = inPlaceAddress(source, sourceOffset, bytes);
-        Worker mine = lease.lock();
-        try {
-            MemorySegment message =
-                    mine.requests.prepare(Requests.POST, dest.key(), destOffset, flagOffset, bytes, 1, inPlace);
-            Segments.copy(message, Requests.HEADER_BYTES, source.segment(), sourceOffset, inPlace == 0 ? bytes : 0);
-            mine.requests.post(pe, message, inPlace, flag);
-        } finally {
-            mine.unlock();
-        }
-        if (inPlace != 0) {
-            awaitSent(pe);
+        MemorySegment data = bytes == 0
+                ? MemorySegment.NULL
+                : LocalSide.of(source, true).segment().asSlice(sourceOffset, bytes);
+        Post post = new Post(dest, destOffset, data, inPlace(source, bytes), flagOffset, flag, pe);
+        if (post.inPlace == null) {
+            queue.submitAtOnce(post, post::copyData);
+        } else {
+            queue.submit(post, true);
         }
     }
 
-    @Override
-    public long fetchAtomic(AtomicOp op, Region dest, long offset, int width, long operand, long expected, int pe) {
-        byte[] old =
-                lease.ask(pe, requests -> requests.prepareAtomic(dest.key(), offset, op, width, operand, expected));
-        return MemorySegment.ofArray(old).get(JAVA_LONG_UNALIGNED, 0);
-    }
-
-    @Override
-    public void postAtomic(AtomicOp op, Region dest, long offset, int width, long operand, int pe) {
-        Worker mine = lease.lock();
-        try {
-            write(mine, mine.requests.prepareAtomic(dest.key(), offset, op, width, operand, 0), 0, pe);
-        } finally {
-            mine.unlock();
-        }
-        awaitRoom(pe);
-    }
-
-    boolean isQuiet() {
-        return unanswered.get() == 0;
-    }
-
-    @Override
-    public void fence() {
-        // Nothing to do: active messages to one PE already arrive in order.
-    }
-
-    @Override
-    public void quiet() {
-        for (long state = Waiter.START; !isQuiet(); ) {
-            state = waiter.idle(state, Waiter.ANY_PE);
-        }
+    /** An {@link Atomic.Route}. */
+    void atomic(Atomic atomic, @Nullable MemorySegment result, boolean waits) {
+        queue.submit(
+                new Operation(Kind.CPU_WRITE, atomic.pe(), null, null, 1, false) {
+                    @Override
+                    void start(Worker worker, long piece) {
+                        worker.requests.ask(pe, worker.requests.prepare(atomic), old -> {
+                            if (result != null) {
+                                deliver(() -> Segments.copy(result, 0, old, 0, atomic.width()));
+                            }
+                            queue.finishPiece(this);
+                        });
+                        if (result == null) {
+                            releasePiece();
+                        }
+                    }
+                },
+                waits);
     }
 }

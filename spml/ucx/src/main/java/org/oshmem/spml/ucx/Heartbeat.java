@@ -70,7 +70,7 @@ final class Heartbeat {
         try {
             if (pingedAt.putIfAbsent(pe, beats) == null) {
                 service.requests.ask(
-                        pe, service.requests.prepare(Requests.GATHER, 0, 0, 0, 0, 0), 0, _ -> pingedAt.remove(pe));
+                        pe, service.requests.prepare(Requests.GATHER, 0, 0, 0, 0, 0), _ -> pingedAt.remove(pe));
             }
         } catch (JobFailedException _) {
             // The failed send has already reported the failure to the job.

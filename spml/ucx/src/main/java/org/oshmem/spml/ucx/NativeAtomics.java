@@ -3,7 +3,7 @@ package org.oshmem.spml.ucx;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.MemorySegment;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.atomic.AtomicLong;
 import org.oshmem.ShmemException;
 import org.oshmem.spi.AtomicOp;
 
@@ -44,7 +44,7 @@ final class NativeAtomics {
         buffer.set(JAVA_LONG, OLD_VALUE, operand);
         long endpoint = worker.endpoint(pe);
         boolean replies = fetches || op == AtomicOp.SWAP || op == AtomicOp.COMPARE_SWAP;
-        long params = worker.requestParams(0, width, replies ? buffer.address() + OLD_VALUE : 0);
+        long params = worker.trackedParams(0, width, replies ? buffer.address() + OLD_VALUE : 0);
         return Calls.call(
                 worker.ucp.atomic,
                 endpoint,
@@ -63,8 +63,7 @@ final class NativeAtomics {
     static boolean areSupported(UcxContext context, Worker worker, int myPe) {
         MemorySegment word = worker.buffers.take(Long.BYTES);
         MemorySegment buffer = worker.buffers.take(2L * Long.BYTES);
-        Worker.Remote remote =
-                worker.unpack(myPe, context.register(PROBE_KEY, word).key());
+        Worker.Remote remote = worker.unpack(myPe, context.register(PROBE_KEY, word).key);
         long status = await(worker, start(worker, myPe, remote, 0, buffer, AtomicOp.FETCH, Long.BYTES, 0, 0, true));
         Calls.call(worker.ucp.rkeyDestroy, remote.rkey());
         context.unregister(PROBE_KEY);
@@ -72,17 +71,11 @@ final class NativeAtomics {
     }
 
     private static long await(Worker worker, long result) {
-        long status = Ucp.isRequest(result) ? UcpH.UCS_INPROGRESS : result;
-        for (long start = System.nanoTime(); status == UcpH.UCS_INPROGRESS; ) {
-            if (System.nanoTime() - start > PROBE_NANOS) {
-                throw new ShmemException("UCX cannot reach this PE from itself; see spml_ucx_devices");
-            }
-            if (worker.progress() == 0) {
-                LockSupport.parkNanos(50_000);
-            }
-            status = (byte) Calls.call(worker.ucp.requestStatus, result);
+        AtomicLong status = new AtomicLong(UcpH.UCS_INPROGRESS);
+        worker.completions.track(result, status::set);
+        if (!worker.pollUntil(() -> status.get() != UcpH.UCS_INPROGRESS, PROBE_NANOS)) {
+            throw new ShmemException("UCX cannot reach this PE from itself; see spml_ucx_devices");
         }
-        worker.release(result);
-        return status;
+        return status.get();
     }
 }

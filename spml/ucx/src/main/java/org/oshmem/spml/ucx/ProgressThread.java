@@ -40,10 +40,10 @@ final class ProgressThread {
     private final Thread thread;
     private volatile boolean stopped;
 
-    ProgressThread(Job job, Worker service, List<Worker> workers, Heartbeat heartbeat) {
+    ProgressThread(Job job, WorkerPool pool, Heartbeat heartbeat) {
         this.job = job;
-        this.service = service;
-        this.workers = workers;
+        this.service = pool.service;
+        this.workers = pool.all();
         this.heartbeat = heartbeat;
         pollFd.set(JAVA_INT, 0, service.eventDescriptor());
         pollFd.set(JAVA_SHORT, Integer.BYTES, POLLIN);
@@ -70,7 +70,7 @@ final class ProgressThread {
                 seen = polls;
             }
         } catch (RuntimeException | Error e) {
-            job.fail(job.myPe(), "the UCX progress thread of PE " + job.myPe() + " threw " + e);
+            job.failBecauseOf(e);
         }
     }
 

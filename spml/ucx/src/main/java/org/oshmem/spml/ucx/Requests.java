@@ -6,15 +6,14 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.Segments;
+import org.oshmem.spi.Waiter;
 
 /**
  * Sends and serves a worker's active messages, which cover what a NIC cannot do in one operation. The target's CPU
@@ -31,7 +30,7 @@ final class Requests {
     static final int GATHER = 2;
 
     /** Answers with the region's address and UCX remote key. */
-    static final int KEY = 3;
+    private static final int KEY = 3;
 
     /** Applies an atomic operation, and answers with the old value. */
     private static final int ATOMIC = 4;
@@ -53,15 +52,11 @@ final class Requests {
     /** Data of at least this size are sent straight from their region, without a copy into the message. */
     static final long MIN_IN_PLACE_BYTES = 16 << 10;
 
-    private record Sent(long request, MemorySegment buffer) {}
-
     private final Worker worker;
     private final UcxContext context;
     private final UcxTransport transport;
-    private final Deque<Sent> sent = new ArrayDeque<>();
     private final Map<Long, Consumer<MemorySegment>> answerHandlers = new HashMap<>();
     private long tokens;
-    private final AtomicLong ended = new AtomicLong();
 
     Requests(Worker worker, UcxContext context, UcxTransport transport) {
         this.worker = worker;
@@ -87,84 +82,63 @@ final class Requests {
         return message;
     }
 
-    MemorySegment prepareAtomic(long region, long offset, AtomicOp op, int width, long operand, long expected) {
-        MemorySegment message =
-                prepare(ATOMIC, region, offset, (long) OPS.indexOf(op) << Byte.SIZE | width, Long.BYTES, 2);
-        message.set(JAVA_LONG, HEADER_BYTES, operand);
-        message.set(JAVA_LONG, HEADER_BYTES + Long.BYTES, expected);
+    MemorySegment prepare(Atomic atomic) {
+        long opAndWidth = (long) OPS.indexOf(atomic.op()) << Byte.SIZE | atomic.width();
+        MemorySegment message = prepare(ATOMIC, atomic.region().key(), atomic.offset(), opAndWidth, Long.BYTES, 2);
+        message.set(JAVA_LONG, HEADER_BYTES, atomic.operand());
+        message.set(JAVA_LONG, HEADER_BYTES + Long.BYTES, atomic.expected());
         return message;
     }
 
-    void post(int pe, MemorySegment message, long inPlace, long flag) {
-        sendTo(pe, message, inPlace, flag, 0);
+    /** {@code onSent} runs when UCX no longer reads the data at {@code inPlace}. */
+    void post(int pe, MemorySegment message, long inPlace, long flag, @Nullable Runnable onSent) {
+        send(pe, worker.endpoint(pe), message, inPlace, flag, 0, onSent);
     }
 
     /**
-     * Sends a request. {@code onAnswer} runs under the worker's lock, and its argument is valid only during the call.
+     * Sends a request. {@code onAnswer} runs inside UCX's callback, and its argument is valid only during the call.
      */
-    void ask(int pe, MemorySegment message, long inPlace, Consumer<MemorySegment> onAnswer) {
-        sendTo(pe, message, inPlace, ++tokens, UcpH.UCP_AM_SEND_FLAG_REPLY);
-        answerHandlers.put(tokens, onAnswer);
+    void ask(int pe, MemorySegment message, Consumer<MemorySegment> onAnswer) {
+        ask(pe, message, 0, null, onAnswer);
     }
 
-    private void sendTo(int pe, MemorySegment message, long inPlace, long token, int flags) {
-        long result = send(worker.endpoint(pe), message, inPlace, token, flags);
-        if (result != 0 && !Ucp.isRequest(result)) {
-            throw transport.lost(pe, result);
-        }
+    void ask(int pe, MemorySegment message, long inPlace, @Nullable Runnable onSent, Consumer<MemorySegment> onAnswer) {
+        long endpoint = worker.endpoint(pe);
+        answerHandlers.put(++tokens, onAnswer);
+        send(pe, endpoint, message, inPlace, tokens, UcpH.UCP_AM_SEND_FLAG_REPLY, onSent);
     }
 
-    private long send(long endpoint, MemorySegment message, long inPlace, long token, int flags) {
+    /** The answer is a {@link Registered#key}, or empty if the PE has freed the region. */
+    void askForKey(int pe, long region, Consumer<MemorySegment> onAnswer) {
+        ask(pe, prepare(KEY, region, 0, 0, 0, 0), onAnswer);
+    }
+
+    /** Throws if UCX refuses a message to a known PE. Other failures are reported by the endpoint's error handler. */
+    private void send(
+            int pe,
+            long endpoint,
+            MemorySegment message,
+            long inPlace,
+            long token,
+            int flags,
+            @Nullable Runnable onSent) {
         message.set(JAVA_LONG, TOKEN, token);
         long data = message.get(JAVA_LONG, KIND) == GATHER
                 ? 0
                 : message.get(JAVA_LONG, BLOCK_BYTES) * message.get(JAVA_LONG, BLOCKS);
-        long params = worker.requestParams(flags | UcpH.UCP_AM_SEND_FLAG_EAGER, 0, 0);
+        long params = worker.trackedParams(flags | UcpH.UCP_AM_SEND_FLAG_EAGER, 0, 0);
         long from = inPlace != 0 ? inPlace : message.address() + HEADER_BYTES;
         long result = Calls.call(worker.ucp.amSend, endpoint, 0, message.address(), HEADER_BYTES, from, data, params);
-        keepUntilDone(result, message);
-        return result;
-    }
-
-    /**
-     * Returns the buffer to the pool once its operation has ended. A failure is reported by the endpoint's error
-     * handler.
-     */
-    void keepUntilDone(long result, MemorySegment buffer) {
-        if (Ucp.isRequest(result)) {
-            sent.add(new Sent(result, buffer));
-        } else {
-            worker.buffers.giveBack(buffer);
+        if (pe != Waiter.ANY_PE && result != UcpH.UCS_OK && !Ucp.isRequest(result)) {
+            worker.buffers.giveBack(message);
+            throw transport.lost(pe, result);
         }
-    }
-
-    void reapSent() {
-        while (!sent.isEmpty()
-                && (byte) Calls.call(worker.ucp.requestStatus, sent.getFirst().request()) != UcpH.UCS_INPROGRESS) {
-            Sent done = sent.removeFirst();
-            worker.release(done.request());
-            worker.buffers.giveBack(done.buffer());
-            ended.incrementAndGet();
-        }
-    }
-
-    /** How many operations so far did not complete immediately. */
-    long started() {
-        return ended.get() + sent.size();
-    }
-
-    /** How many of the {@link #started} operations have ended, counted from the oldest. Needs no lock. */
-    long ended() {
-        return ended.get();
-    }
-
-    int unfinished() {
-        return sent.size();
-    }
-
-    void releaseSent() {
-        sent.forEach(each -> worker.release(each.request()));
-        sent.clear();
+        worker.completions.track(result, _ -> {
+            worker.buffers.giveBack(message);
+            if (onSent != null) {
+                onSent.run();
+            }
+        });
     }
 
     /** A {@code ucp_am_recv_callback_t}. */
@@ -172,7 +146,7 @@ final class Requests {
         try {
             serve(Calls.MEMORY.asSlice(header, headerBytes), Calls.MEMORY.asSlice(data, bytes), params);
         } catch (RuntimeException | Error e) {
-            transport.failHere("could not serve a peer's request: " + e);
+            transport.failBecauseOf(e);
         }
         return UcpH.UCS_OK;
     }
@@ -184,27 +158,27 @@ final class Requests {
             requireNonNull(answerHandlers.remove(token)).accept(data);
             return;
         }
-        UcxContext.Registered region = context.find(message.get(JAVA_LONG_UNALIGNED, REGION));
+        Registered region = context.find(message.get(JAVA_LONG_UNALIGNED, REGION));
         long offset = message.get(JAVA_LONG_UNALIGNED, OFFSET);
         long stride = message.get(JAVA_LONG_UNALIGNED, STRIDE);
         long blockBytes = message.get(JAVA_LONG_UNALIGNED, BLOCK_BYTES);
         long blocks = message.get(JAVA_LONG_UNALIGNED, BLOCKS);
         if (kind == POST) {
             if (region != null) {
-                Segments.copy(region.memory(), offset, data, 0, blockBytes);
+                Segments.copy(region.memory, offset, data, 0, blockBytes);
                 Segments.setRelease(
                         // Release publishes the data; pairs with the acquire load of the flag in the receiver's wait.
-                        region.memory(), stride, token);
+                        region.memory, stride, token);
             }
             return;
         }
         long answerBytes = kind == GATHER
                 ? blockBytes * blocks
-                : kind == ATOMIC ? Long.BYTES : kind == KEY && region != null ? region.key().length : 0;
-        // Sending in place is safe: a large read is a blocking get, so the region cannot be freed before it returns.
-        long inPlace = kind == GATHER && region != null && blocks == 1 && blockBytes >= MIN_IN_PLACE_BYTES
-                ? region.memory().asSlice(offset, blockBytes).address()
-                : 0;
+                : kind == ATOMIC ? Long.BYTES : kind == KEY && region != null ? region.key.length : 0;
+        long inPlace =
+                kind == GATHER && region != null && region.isOpen() && blocks == 1 && blockBytes >= MIN_IN_PLACE_BYTES
+                        ? region.memory.asSlice(offset, blockBytes).address()
+                        : 0;
         MemorySegment answer = prepare(ANSWER, 0, 0, 0, answerBytes, 1, inPlace);
         if (region == null) {
             Segments.zero(answer, HEADER_BYTES, answerBytes);
@@ -215,14 +189,22 @@ final class Requests {
             answer.set(
                     JAVA_LONG,
                     HEADER_BYTES,
-                    Segments.atomic(op, region.memory(), offset, (byte) stride, operand, expected));
+                    Segments.atomic(op, region.memory, offset, (byte) stride, operand, expected));
         } else if (kind == KEY) {
-            MemorySegment.copy(region.key(), 0, answer, JAVA_BYTE, HEADER_BYTES, region.key().length);
+            MemorySegment.copy(region.key, 0, answer, JAVA_BYTE, HEADER_BYTES, region.key.length);
         } else if (kind == SCATTER) {
-            Segments.copyStrided(region.memory(), offset, stride, data, 0, blockBytes, blockBytes, blocks);
+            Segments.copyStrided(region.memory, offset, stride, data, 0, blockBytes, blockBytes, blocks);
         } else if (inPlace == 0) {
-            Segments.copyStrided(answer, HEADER_BYTES, blockBytes, region.memory(), offset, stride, blockBytes, blocks);
+            Segments.copyStrided(answer, HEADER_BYTES, blockBytes, region.memory, offset, stride, blockBytes, blocks);
         }
-        send(Calls.MEMORY.get(JAVA_LONG, params + UcpH.ucp_am_recv_param_t$reply_ep), answer, inPlace, token, 0);
+        long replyEndpoint = Calls.MEMORY.get(JAVA_LONG, params + UcpH.ucp_am_recv_param_t$reply_ep);
+        send(
+                Waiter.ANY_PE,
+                replyEndpoint,
+                answer,
+                inPlace,
+                token,
+                0,
+                region == null || inPlace == 0 ? null : region.lend());
     }
 }

@@ -74,7 +74,6 @@ final class Ucp {
     final MemorySegment workerArm;
     final MemorySegment workerSignal;
     final MemorySegment workerProgress;
-    final MemorySegment workerFence;
     final MemorySegment epCreate;
     final MemorySegment epFlush;
     final MemorySegment epClose;
@@ -82,7 +81,6 @@ final class Ucp {
     final MemorySegment get;
     final MemorySegment atomic;
     final MemorySegment amSend;
-    final MemorySegment requestStatus;
     final MemorySegment requestFree;
     final MemorySegment poll;
 
@@ -145,7 +143,6 @@ final class Ucp {
         workerArm = find("ucp_worker_arm");
         workerSignal = find("ucp_worker_signal");
         workerProgress = find("ucp_worker_progress");
-        workerFence = find("ucp_worker_fence");
         epCreate = find("ucp_ep_create");
         epFlush = find("ucp_ep_flush_nbx");
         epClose = find("ucp_ep_close_nbx");
@@ -153,7 +150,6 @@ final class Ucp {
         get = find("ucp_get_nbx");
         atomic = find("ucp_atomic_op_nbx");
         amSend = find("ucp_am_send_nbx");
-        requestStatus = find("ucp_request_check_status");
         requestFree = find("ucp_request_free");
         poll = find("poll");
     }

@@ -43,11 +43,13 @@ final class UcpH {
     static final long ucp_mem_map_params_t$address = 8;
     static final long ucp_mem_map_params_t$length = 16;
 
+    static final int UCP_OP_ATTR_FIELD_CALLBACK = 2;
     static final int UCP_OP_ATTR_FIELD_DATATYPE = 8;
     static final int UCP_OP_ATTR_FIELD_FLAGS = 16;
     static final int UCP_OP_ATTR_FIELD_REPLY_BUFFER = 32;
     static final int UCP_DATATYPE_SHIFT = 3;
     static final long ucp_request_param_t$flags = 4;
+    static final long ucp_request_param_t$cb$send = 16;
     static final long ucp_request_param_t$datatype = 24;
     static final long ucp_request_param_t$reply_buffer = 40;
 

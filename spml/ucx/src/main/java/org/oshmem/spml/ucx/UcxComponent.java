@@ -38,6 +38,12 @@ public final class UcxComponent implements SpmlComponent {
             .help(
                     "Who makes puts and atomics: UCX's operations, for a NIC with RDMA, or the target's CPU, which is faster over TCP.");
 
+    private static final Param<Integer> WORKERS = Param.integer("workers", 4)
+            .range(0, 1024)
+            .level(Level.TUNER_DETAIL)
+            .help(
+                    "The most UCX workers that a PE makes for its contexts, besides its first. Further contexts share them.");
+
     /** For {@link ServiceLoader}. */
     public UcxComponent() {}
 
@@ -48,7 +54,7 @@ public final class UcxComponent implements SpmlComponent {
 
     @Override
     public List<Param<?>> parameters() {
-        return List.of(PRIORITY, LIBRARY, TRANSPORTS, DEVICES, TIMEOUT, WRITES, GpuMemory.KIND);
+        return List.of(PRIORITY, LIBRARY, TRANSPORTS, DEVICES, TIMEOUT, WRITES, WORKERS, GpuMemory.KIND);
     }
 
     @Override
@@ -63,15 +69,21 @@ public final class UcxComponent implements SpmlComponent {
             return Offer.decline("spml_ucx_device_memory is none");
         }
         return Offer.of(settings.get(PRIORITY), () -> {
+            Descriptors descriptors = Descriptors.ofThisProcess();
+            descriptors.checkEnoughToStart();
+            // PEs that are threads share the process's descriptors.
+            long connections = (long) job.nPes() * (job.isOneJvm() ? job.nPes() : 1);
+            int workers = descriptors.affordableWorkers(1 + settings.get(WORKERS), connections);
             Ucp ucp = Ucp.load(settings.get(LIBRARY));
             UcxContext context = new UcxContext(ucp, job.nPes(), settings.get(TRANSPORTS), settings.get(DEVICES));
             if (!onHost) {
                 GpuMemory.require(settings.get(GpuMemory.KIND), context);
-                return new UcxTransport(job, space, context, true, 0); // the host's transport already watches the peers
+                // No timeout: the host's transport already watches the peers.
+                return new UcxTransport(job, space, context, true, workers, 0);
             }
             String writes = settings.get(WRITES);
             boolean byNic = writes.equals("auto") ? mayUseRdma(settings.get(TRANSPORTS)) : writes.equals("nic");
-            return new UcxTransport(job, space, context, byNic, settings.get(TIMEOUT));
+            return new UcxTransport(job, space, context, byNic, workers, settings.get(TIMEOUT));
         });
     }
 

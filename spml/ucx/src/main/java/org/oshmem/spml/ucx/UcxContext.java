@@ -13,12 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A PE's UCP context, and the regions that it has registered. */
 final class UcxContext {
-    /**
-     * A registered region. {@code key} is what a peer needs to access it: its address, then UCX's packed remote key.
-     */
-    @SuppressWarnings("ArrayRecordComponent") // never compared
-    record Registered(MemorySegment memory, long handle, byte[] key) {}
-
     final Ucp ucp;
     final long handle;
 
@@ -117,7 +111,7 @@ final class UcxContext {
     void unregister(long regionKey) {
         Registered gone = regions.remove(regionKey);
         if (gone != null) {
-            ucp.check(Calls.call(ucp.memUnmap, handle, gone.handle()), "ucp_mem_unmap");
+            ucp.check(Calls.call(ucp.memUnmap, handle, gone.handle), "ucp_mem_unmap");
         }
     }
 

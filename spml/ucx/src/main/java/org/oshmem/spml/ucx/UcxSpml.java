@@ -6,60 +6,83 @@ import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.Memory;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Spml;
+import org.oshmem.spml.ucx.CpuOperations.Blocks;
 
 /**
- * One context's operations on host memory. It gives each to {@link NicOperations} or {@link CpuOperations}, and makes
- * fence and quiet hold across both.
+ * One context's operations on host memory. It gives each to {@link NicOperations} or {@link CpuOperations}. They share
+ * one {@link OperationQueue}, so fence and quiet hold across both.
  */
 final class UcxSpml implements Spml {
     /** Without RDMA, UCX answers a larger get in many small pieces, so an active message is faster. */
     private static final long MAX_NATIVE_GET_BYTES = 8192;
 
+    /**
+     * If the target's CPU sets a signal, data of up to this size go to it too. That costs a copy, and saves the round
+     * trip of a flush between the two.
+     */
+    private static final long MAX_CPU_SIGNALLED_BYTES = 8192;
+
     /** Strided blocks up to this size are packed into active messages. Larger ones are sent one by one. */
     private static final long MAX_PACKED_BLOCK_BYTES = BufferPool.MAX_DATA / 8;
 
     private final UcxTransport transport;
+    private final OperationQueue queue;
     private final int myPe;
     private final NicOperations nic;
     private final CpuOperations cpu;
-    private final Spml puts;
+    private final Atomic.Route nicAtomics;
+    private final Atomic.Route cpuAtomics;
 
-    UcxSpml(WorkerLease lease, int myPe) {
-        this.transport = lease.transport;
+    UcxSpml(UcxTransport transport, OperationQueue queue, int myPe) {
+        this.transport = transport;
+        this.queue = queue;
         this.myPe = myPe;
-        this.nic = new NicOperations(lease);
-        this.cpu = new CpuOperations(lease);
-        this.puts = transport.hasNativePuts() ? nic : cpu;
+        this.nic = new NicOperations(queue);
+        this.cpu = new CpuOperations(queue);
+        this.nicAtomics = nic::atomic;
+        this.cpuAtomics = cpu::atomic;
     }
 
-    private CpuOperations cpuAfterFence() {
-        nic.quietIfFenced();
-        return cpu;
+    private Atomic.Route atomics() {
+        return transport.hasNativeAtomics() ? nicAtomics : cpuAtomics;
     }
 
-    private Spml atomics() {
-        return transport.hasNativeAtomics() ? nic : cpuAfterFence();
+    private void put(
+            Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe, boolean isBlocking) {
+        if (transport.hasNativePuts()) {
+            nic.put(dest, destOffset, source, sourceOffset, bytes, pe, isBlocking);
+        } else {
+            cpu.put(dest, destOffset, source, sourceOffset, bytes, pe, isBlocking);
+        }
     }
 
     @Override
     public void put(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe) {
-        puts.put(dest, destOffset, source, sourceOffset, bytes, pe);
+        put(dest, destOffset, source, sourceOffset, bytes, pe, true);
     }
 
     @Override
     public void putNbi(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe) {
-        puts.putNbi(dest, destOffset, source, sourceOffset, bytes, pe);
+        put(dest, destOffset, source, sourceOffset, bytes, pe, false);
+    }
+
+    private void get(
+            Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe, boolean isBlocking) {
+        if (transport.hasNativePuts() || bytes <= MAX_NATIVE_GET_BYTES) {
+            nic.get(dest, destOffset, source, sourceOffset, bytes, pe, isBlocking);
+        } else {
+            cpu.get(dest, destOffset, source, sourceOffset, bytes, pe, isBlocking);
+        }
     }
 
     @Override
     public void get(Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe) {
-        (dest instanceof Region && bytes > MAX_NATIVE_GET_BYTES ? puts : nic)
-                .get(dest, destOffset, source, sourceOffset, bytes, pe);
+        get(dest, destOffset, source, sourceOffset, bytes, pe, true);
     }
 
     @Override
     public void getNbi(Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe) {
-        nic.getNbi(dest, destOffset, source, sourceOffset, bytes, pe);
+        get(dest, destOffset, source, sourceOffset, bytes, pe, false);
     }
 
     @Override
@@ -76,10 +99,14 @@ final class UcxSpml implements Spml {
         if (blockBytes > MAX_PACKED_BLOCK_BYTES) {
             Spml.super.putStrided(
                     dest, destOffset, destStride, source, sourceOffset, sourceStride, blockBytes, blocks, pe);
-        } else {
-            cpuAfterFence()
-                    .putStrided(
-                            dest, destOffset, destStride, source, sourceOffset, sourceStride, blockBytes, blocks, pe);
+        } else if (blockBytes * blocks != 0) {
+            cpu.putStrided(
+                    dest,
+                    destOffset,
+                    source,
+                    sourceOffset,
+                    new Blocks(destStride, sourceStride, blockBytes, blocks),
+                    pe);
         }
     }
 
@@ -97,14 +124,62 @@ final class UcxSpml implements Spml {
         if (blockBytes > MAX_PACKED_BLOCK_BYTES) {
             Spml.super.getStrided(
                     dest, destOffset, destStride, source, sourceOffset, sourceStride, blockBytes, blocks, pe);
-        } else {
-            cpu.getStrided(dest, destOffset, destStride, source, sourceOffset, sourceStride, blockBytes, blocks, pe);
+        } else if (blockBytes * blocks != 0) {
+            cpu.getStrided(
+                    dest,
+                    destOffset,
+                    source,
+                    sourceOffset,
+                    new Blocks(sourceStride, destStride, blockBytes, blocks),
+                    pe);
         }
     }
 
     @Override
     public void peek(Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe) {
-        cpu.getStrided(dest, destOffset, bytes, source, sourceOffset, bytes, bytes, 1, pe);
+        cpu.get(dest, destOffset, source, sourceOffset, bytes, pe, true);
+    }
+
+    private void putBeforeSignal(
+            Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe, boolean isBlocking) {
+        if (!transport.hasNativePuts() || (!transport.hasNativeAtomics() && bytes <= MAX_CPU_SIGNALLED_BYTES)) {
+            cpu.put(dest, destOffset, source, sourceOffset, bytes, pe, isBlocking);
+        } else {
+            nic.put(dest, destOffset, source, sourceOffset, bytes, pe, isBlocking);
+            queue.fence(pe);
+        }
+    }
+
+    @Override
+    public void putSignal(
+            Region dest,
+            long destOffset,
+            Memory source,
+            long sourceOffset,
+            long bytes,
+            AtomicOp op,
+            Region signal,
+            long signalOffset,
+            long value,
+            int pe) {
+        putBeforeSignal(dest, destOffset, source, sourceOffset, bytes, pe, true);
+        postAtomic(op, signal, signalOffset, Long.BYTES, value, pe);
+    }
+
+    @Override
+    public void putSignalNbi(
+            Region dest,
+            long destOffset,
+            Memory source,
+            long sourceOffset,
+            long bytes,
+            AtomicOp op,
+            Region signal,
+            long signalOffset,
+            long value,
+            int pe) {
+        putBeforeSignal(dest, destOffset, source, sourceOffset, bytes, pe, false);
+        atomics().submit(new Atomic(op, signal, signalOffset, Long.BYTES, value, 0, pe), null, false);
     }
 
     @Override
@@ -120,39 +195,54 @@ final class UcxSpml implements Spml {
         long ahead = bytes > BufferPool.MAX_DATA ? bytes : 0;
         if (ahead != 0) {
             put(dest, destOffset, source, sourceOffset, ahead, pe);
-            nic.quiet();
+            queue.fence(pe);
         }
         cpu.post(dest, destOffset, source, sourceOffset, bytes - ahead, flagOffset, flag, pe);
     }
 
     @Override
     public long fetchAtomic(AtomicOp op, Region dest, long offset, int width, long operand, long expected, int pe) {
-        return atomics().fetchAtomic(op, dest, offset, width, operand, expected, pe);
+        return new Atomic(op, dest, offset, width, operand, expected, pe).fetch(atomics());
+    }
+
+    @Override
+    public void fetchAtomicNbi(
+            Memory result,
+            long resultOffset,
+            AtomicOp op,
+            Region dest,
+            long offset,
+            int width,
+            long operand,
+            long expected,
+            int pe) {
+        LocalSide side = LocalSide.of(result, false);
+        atomics()
+                .submit(
+                        new Atomic(op, dest, offset, width, operand, expected, pe),
+                        side.segment().asSlice(resultOffset, width),
+                        side.waits());
     }
 
     @Override
     public void postAtomic(AtomicOp op, Region dest, long offset, int width, long operand, int pe) {
-        atomics().postAtomic(op, dest, offset, width, operand, pe);
+        // It waits for the start. Behind a fence, it would else be left to the progress thread, which may be napping.
+        atomics().submit(new Atomic(op, dest, offset, width, operand, 0, pe), null, true);
     }
 
     @Override
     public void fence() {
-        if (puts == nic && cpu.isQuiet()) {
-            nic.fence();
-        } else if (puts == nic) {
-            quiet();
-        }
+        queue.fence();
     }
 
     @Override
     public void quiet() {
-        nic.quiet();
-        cpu.quiet();
+        queue.quiet();
     }
 
     @Override
     public int progress() {
-        return nic.progress();
+        return queue.progress();
     }
 
     @Override
@@ -162,6 +252,6 @@ final class UcxSpml implements Spml {
 
     @Override
     public void close() {
-        nic.close();
+        queue.close();
     }
 }

@@ -1,10 +1,9 @@
 package org.oshmem.spml.ucx;
 
 import java.nio.ByteBuffer;
-import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.ConcurrentLinkedDeque;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.JobFailedException;
@@ -14,12 +13,9 @@ import org.oshmem.spi.Job;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Spml;
 import org.oshmem.spi.Transport;
+import org.oshmem.spi.Waiter;
 
-/**
- * One PE's UCX transport, which owns its workers. Peers connect to the first one, the service worker. The first context
- * to communicate, normally the default one, shares it, so a PE that is waiting also serves its peers. Every other
- * context gets its own worker. Workers of closed contexts are reused, since peers keep an endpoint for each.
- */
+/** One PE's UCX transport for one memory space. It owns the workers, and the regions' registrations. */
 final class UcxTransport implements Transport {
     /** How long a failed PE goes on sending, so that peers hear the reason before they lose the connection. */
     private static final long LINGER_NANOS = 300_000_000;
@@ -29,10 +25,9 @@ final class UcxTransport implements Transport {
     private final Job job;
     private final MemorySpace space;
     private final UcxContext context;
-    private final Worker service;
+    final WorkerPool pool;
     private final byte[] address;
-    private final List<Worker> workers = new CopyOnWriteArrayList<>();
-    private final Deque<Worker> free = new ConcurrentLinkedDeque<>();
+    private final Set<OperationQueue> queues = ConcurrentHashMap.newKeySet();
     private final ProgressThread progressThread;
     private List<byte[]> addresses = List.of();
     private final boolean nativePuts;
@@ -43,21 +38,20 @@ final class UcxTransport implements Transport {
     private boolean hasAbandonedWorker;
     private boolean stopped;
 
-    UcxTransport(Job job, MemorySpace space, UcxContext context, boolean byNic, int timeoutSeconds) {
+    UcxTransport(Job job, MemorySpace space, UcxContext context, boolean byNic, int maxWorkers, int timeoutSeconds) {
         this.space = space;
         this.nativePuts = byNic;
         this.job = job;
         this.context = context;
+        List<Worker> made = List.of();
         try {
             this.nativeAtomics = byNic && space == MemorySpace.HOST && probeAtomics();
-            this.service = new Worker(this, context, job.nPes(), false);
-            workers.add(service);
-            free.add(service);
-            this.address = service.address();
-            this.progressThread =
-                    new ProgressThread(job, service, workers, new Heartbeat(this, job, service, timeoutSeconds));
+            this.pool = new WorkerPool(() -> new Worker(this, context, job.nPes(), false), maxWorkers);
+            made = pool.all();
+            this.address = pool.service.address();
+            this.progressThread = new ProgressThread(job, pool, new Heartbeat(this, job, pool.service, timeoutSeconds));
         } catch (ShmemException e) {
-            workers.forEach(Worker::close);
+            made.forEach(Worker::close);
             closeContext();
             throw e;
         }
@@ -142,49 +136,57 @@ final class UcxTransport implements Transport {
         // Nothing to do: the remote key is fetched on first use.
     }
 
+    /** Throws if UCX may no longer be given the address of a region, or a key for it. Call it under a worker's lock. */
+    void checkAttached(@Nullable Region region) {
+        if (region != null) {
+            Registered registered = context.find(region.key());
+            if (registered == null || !registered.isOpen()) {
+                throw new IllegalStateException("PE " + job.myPe() + " has freed the memory of this call");
+            }
+        }
+    }
+
+    /**
+     * Returns only once no operation of this PE can touch the region, here or on a peer. The runtime has completed the
+     * program's operations, but another of its threads may have started more since.
+     */
     @Override
     public void detach(Region region) {
-        if (aborted || departing) {
-            stop(); // a failed job's operations may still be using the region
+        Registered registered = context.find(region.key());
+        if (aborted || departing || (registered != null && !drain(registered))) {
+            stop(); // a failed job's operations may never end
         }
-        workers.forEach(worker -> worker.ifOpen(() -> worker.forget(region.id())));
+        pool.all().forEach(worker -> worker.ifOpen(() -> worker.forget(region.id())));
         // Unregister under the worker's lock, so that no active message is using the region meanwhile.
-        service.ifOpen(() -> context.unregister(region.key()));
+        pool.service.ifOpen(() -> context.unregister(region.key()));
         context.unregister(region.key());
+    }
+
+    /** Returns false if the job failed first. The program's next call reports that. */
+    private boolean drain(Registered region) {
+        region.close();
+        try {
+            queues.forEach(OperationQueue::drain);
+            pool.service.ifOpen(() -> {}); // an answer that saw the region open has been counted after this
+            for (long state = Waiter.START; region.isLent(); ) {
+                state = job.waiter().idle(state, Waiter.ANY_PE);
+            }
+            return true;
+        } catch (ShmemException | IllegalStateException _) {
+            return false;
+        }
     }
 
     @Override
     public Spml openContext() {
-        WorkerLease lease = new WorkerLease(this, job.waiter());
-        return space == MemorySpace.HOST ? new UcxSpml(lease, job.myPe()) : new NicOperations(lease);
+        OperationQueue queue = new OperationQueue(this, pool, job.waiter(), job.nPes());
+        queues.add(queue);
+        return space == MemorySpace.HOST ? new UcxSpml(this, queue, job.myPe()) : new NicOperations(queue);
     }
 
-    synchronized Worker takeWorker() {
-        if (stopped) {
-            throw whyClosed();
-        }
-        Worker worker = free.poll();
-        if (worker == null) {
-            worker = new Worker(this, context, job.nPes(), false);
-            workers.add(worker);
-        }
-        return worker;
-    }
-
-    void returnWorker(Worker worker) {
-        free.push(worker);
-    }
-
-    /** Polls a context's own worker, or the service worker if the context has none yet. */
-    @SuppressWarnings("ReferenceEquality")
-    int progress(@Nullable Worker own) {
-        if (own != null && own != service) {
-            return own.progress();
-        }
-        int events = service.progress();
-        // A thread that is busy with large messages polls rarely, so one event is enough to count it as polling.
-        service.polls += events == 0 ? 1 : ProgressThread.BUSY_POLLS;
-        return events;
+    /** Returns false if the context was closed before. */
+    boolean forget(OperationQueue queue) {
+        return queues.remove(queue);
     }
 
     /** Fails the job, and returns the exception for the thread that found the peer gone. */
@@ -203,11 +205,13 @@ final class UcxTransport implements Transport {
     }
 
     private String reason(int pe, String why) {
-        return "PE " + pe + " cannot be reached from PE " + job.myPe() + ": " + why;
+        return "PE " + pe + " cannot be reached from PE " + job.myPe() + ": " + why
+                + Descriptors.ofThisProcess().advice();
     }
 
-    void failHere(String problem) {
-        job.fail(job.myPe(), "PE " + job.myPe() + " " + problem);
+    /** It does not throw, so a callback may call it, where an exception would end the JVM. */
+    void failBecauseOf(Throwable thrown) {
+        job.failBecauseOf(thrown);
     }
 
     ShmemException whyClosed() {
@@ -221,7 +225,7 @@ final class UcxTransport implements Transport {
     @Override
     public void expectDepartures() {
         departing = true;
-        flushed = workers.stream().allMatch(worker -> worker.flushAll(10 * FLUSH_TIMEOUT_NANOS));
+        flushed = pool.all().stream().allMatch(worker -> worker.flushAll(10 * FLUSH_TIMEOUT_NANOS));
     }
 
     @Override
@@ -238,7 +242,8 @@ final class UcxTransport implements Transport {
             }
             departing = true;
             progressThread.stop();
-            workers.forEach(worker -> end(worker, flushed || worker.flushAll(FLUSH_TIMEOUT_NANOS)));
+            pool.stopGrowing();
+            pool.all().forEach(worker -> end(worker, flushed || worker.flushAll(FLUSH_TIMEOUT_NANOS)));
         }
     }
 

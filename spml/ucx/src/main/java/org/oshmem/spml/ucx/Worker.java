@@ -10,8 +10,10 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +31,7 @@ final class Worker {
     final long handle;
     final BufferPool buffers = new BufferPool();
     final Requests requests;
+    final Completions completions;
 
     /** Counts the program's polls of this worker. Not volatile, since the progress thread only uses it as a hint. */
     long polls;
@@ -39,6 +42,7 @@ final class Worker {
     private final MemorySegment params = buffers.take(UcpH.STRUCT_BYTES);
     private final MemorySegment out = buffers.take(Long.BYTES);
     private final long onError;
+    private final long onEnd;
     private final long[] endpoints;
 
     /** By region id, then by PE. */
@@ -58,7 +62,9 @@ final class Worker {
         this.ucp = context.ucp;
         this.endpoints = new long[nPes];
         this.requests = new Requests(this, context, transport);
+        this.completions = new Completions(ucp);
         this.onError = Calls.pointerTo(this::endpointFailed, callbacks);
+        this.onEnd = Calls.pointerTo(this::requestEnded, callbacks);
         struct(UcpH.UCP_WORKER_PARAM_FIELD_THREAD_MODE)
                 .set(JAVA_INT, UcpH.ucp_worker_params_t$thread_mode, UcpH.UCS_THREAD_MODE_SERIALIZED);
         ucp.check(Calls.call(ucp.workerCreate, context.handle, params.address(), out.address()), "ucp_worker_create");
@@ -78,17 +84,28 @@ final class Worker {
 
     /**
      * Fills in a {@code ucp_request_param_t} and returns its address, valid until the next call. An argument of 0
-     * leaves its field unset.
+     * leaves its field unset. The result of the call that takes it must go to {@link Completions#track}.
      */
-    long requestParams(int flags, int atomicWidth, long reply) {
-        int fields = (flags == 0 ? 0 : UcpH.UCP_OP_ATTR_FIELD_FLAGS)
+    long trackedParams(int flags, int atomicWidth, long reply) {
+        int fields = UcpH.UCP_OP_ATTR_FIELD_CALLBACK
+                | (flags == 0 ? 0 : UcpH.UCP_OP_ATTR_FIELD_FLAGS)
                 | (atomicWidth == 0 ? 0 : UcpH.UCP_OP_ATTR_FIELD_DATATYPE)
                 | (reply == 0 ? 0 : UcpH.UCP_OP_ATTR_FIELD_REPLY_BUFFER);
         params.set(JAVA_INT, 0, fields);
         params.set(JAVA_INT, UcpH.ucp_request_param_t$flags, flags);
+        params.set(JAVA_LONG, UcpH.ucp_request_param_t$cb$send, onEnd);
         params.set(JAVA_LONG, UcpH.ucp_request_param_t$datatype, (long) atomicWidth << UcpH.UCP_DATATYPE_SHIFT);
         params.set(JAVA_LONG, UcpH.ucp_request_param_t$reply_buffer, reply);
         return params.address();
+    }
+
+    private long requestEnded(long request, long status, long c, long d, long e, long f) {
+        try {
+            completions.ended(request, (byte) status);
+        } catch (RuntimeException | Error thrown) {
+            transport.failBecauseOf(thrown);
+        }
+        return 0;
     }
 
     void lock() {
@@ -135,9 +152,11 @@ final class Worker {
             return 0;
         }
         try {
-            int events = (int) Calls.call(ucp.workerProgress, handle);
-            requests.reapSent();
-            return events;
+            return (int) Calls.call(ucp.workerProgress, handle) + completions.runDue();
+        } catch (RuntimeException | Error thrown) {
+            // The operation that was being finished never will be.
+            transport.failBecauseOf(thrown);
+            return 0;
         } finally {
             unlock();
         }
@@ -198,7 +217,7 @@ final class Worker {
         return known == null ? null : known[pe];
     }
 
-    /** {@code key} is the peer's {@link UcxContext.Registered#key}. */
+    /** {@code key} is the peer's {@link Registered#key}. */
     Remote unpack(int pe, byte[] key) {
         try (Arena arena = Arena.ofConfined()) {
             long packed = arena.allocateFrom(JAVA_BYTE, key).address() + Long.BYTES;
@@ -232,36 +251,25 @@ final class Worker {
         }
     }
 
-    /** Frees the request, if {@code result} is one. An unfinished operation still runs to completion. */
-    void release(long result) {
-        if (Ucp.isRequest(result)) {
-            Calls.call(ucp.requestFree, result);
-        }
-    }
-
     /** Waits until every endpoint is flushed or has failed, and returns false on a timeout. Takes the lock itself. */
     boolean flushAll(long nanos) {
-        List<Long> flushes = new ArrayList<>();
-        ifOpen(() -> LongStream.of(endpoints)
-                .filter(endpoint -> endpoint != 0)
-                .map(endpoint -> Calls.call(ucp.epFlush, endpoint, requestParams(0, 0, 0)))
-                .filter(Ucp::isRequest)
-                .forEach(flushes::add));
-        for (long start = System.nanoTime(); !flushes.isEmpty() && System.nanoTime() - start < nanos; ) {
+        AtomicInteger unflushed = new AtomicInteger();
+        ifOpen(() -> LongStream.of(endpoints).filter(endpoint -> endpoint != 0).forEach(endpoint -> {
+            unflushed.incrementAndGet();
+            completions.track(
+                    Calls.call(ucp.epFlush, endpoint, trackedParams(0, 0, 0)), _ -> unflushed.decrementAndGet());
+        }));
+        return pollUntil(() -> unflushed.get() == 0, nanos);
+    }
+
+    /** For waits that the runtime's waiter cannot serve, before a job starts and as it ends. False on a timeout. */
+    boolean pollUntil(BooleanSupplier condition, long nanos) {
+        for (long start = System.nanoTime(); !condition.getAsBoolean() && System.nanoTime() - start < nanos; ) {
             if (progress() == 0) {
                 LockSupport.parkNanos(50_000);
             }
-            ifOpen(() -> flushes.removeIf(this::releaseIfEnded));
         }
-        return flushes.isEmpty();
-    }
-
-    private boolean releaseIfEnded(long request) {
-        boolean ended = (byte) Calls.call(ucp.requestStatus, request) != UcpH.UCS_INPROGRESS;
-        if (ended) {
-            release(request);
-        }
-        return ended;
+        return condition.getAsBoolean();
     }
 
     /**
@@ -278,11 +286,13 @@ final class Worker {
             closed = true;
             for (long endpoint : endpoints) {
                 if (endpoint != 0) {
-                    release(Calls.call(ucp.epClose, endpoint, requestParams(UcpH.UCP_EP_CLOSE_FLAG_FORCE, 0, 0)));
+                    completions.track(
+                            Calls.call(ucp.epClose, endpoint, trackedParams(UcpH.UCP_EP_CLOSE_FLAG_FORCE, 0, 0)),
+                            _ -> {});
                 }
             }
             IntStream.range(0, remotes.size()).forEach(this::forget);
-            requests.releaseSent();
+            completions.close();
             Calls.call(ucp.workerDestroy, handle);
             callbacks.close();
             buffers.close();

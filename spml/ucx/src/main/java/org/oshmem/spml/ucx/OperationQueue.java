@@ -1,0 +1,410 @@
+package org.oshmem.spml.ucx;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayDeque;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.SequencedSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.spi.Region;
+import org.oshmem.spi.Waiter;
+import org.oshmem.spml.ucx.Operation.Kind;
+
+/**
+ * One context's operations that are not yet complete. Those to one PE start in the order of their calls. One that
+ * cannot start yet, for want of a key, a buffer or the end of the writes before a fence, is held here and started by a
+ * later poll, so no caller has to wait for it.
+ *
+ * <p>UCX's own fence is not used. Since 1.16 it spins inside the library until all endpoints are flushed, where no
+ * timeout can end it. Before that it does not order a put and an atomic that take different lanes.
+ *
+ * <p>The state is guarded by the lock of the worker, which the queue takes from the pool on first use. Nobody waits
+ * while holding that lock.
+ */
+final class OperationQueue {
+    /** With so many operations unfinished, a new call waits, which bounds the memory for them. */
+    static final int MAX_UNFINISHED = 1024;
+
+    /** With so many large pieces in flight, further ones are held, which bounds the memory for buffers. */
+    static final int MAX_LARGE_PIECES = 32;
+
+    /** Up to this many, a PE with nothing in flight still gets one, so that a slow PE does not hold up the others. */
+    private static final int MAX_FIRST_LARGE_PIECES = 4 * MAX_LARGE_PIECES;
+
+    private static final long NONE = Long.MAX_VALUE;
+
+    private static final class Peer {
+        final Deque<Operation> waiting = new ArrayDeque<>(2);
+        int runningPieces;
+        /** The number of the oldest write that has started and may not have arrived. */
+        long oldestWrite = NONE;
+        /** Whether one of the writes since that one went by the NIC. */
+        boolean hasNicWrites;
+        /** Whether a put or an atomic that only a flush completes has started since the last flush did. */
+        boolean needsFlush;
+
+        boolean awaitsKey;
+        /** Like {@link OperationQueue#fence}, for this PE alone. */
+        long fence;
+    }
+
+    private final UcxTransport transport;
+    private final WorkerPool pool;
+    private final Waiter waiter;
+    private final int nPes;
+    private volatile @Nullable Worker worker;
+
+    private @Nullable Peer[] peers = {};
+    /** The peers whose next operation cannot start yet. */
+    private final Set<Peer> held = new LinkedHashSet<>();
+    /** The PEs for which a write by the NIC was queued after the last flush. */
+    private final BitSet unflushed = new BitSet();
+
+    private final SequencedSet<Long> unfinished = new LinkedHashSet<>();
+    private long lastNumber;
+    private long fence;
+    private int largePieces;
+    private boolean isResumeDue;
+
+    // Copies of what is in unfinished, for waits, which hold no lock. Reading oldestUnfinished acquires the data that
+    // earlier operations delivered; it pairs with the store in publish().
+    private volatile long oldestUnfinished = NONE;
+    private volatile int unfinishedCount;
+
+    /** The first error of an operation whose caller had already returned. The next quiet throws it. */
+    private volatile @Nullable RuntimeException lateError;
+
+    OperationQueue(UcxTransport transport, WorkerPool pool, Waiter waiter, int nPes) {
+        this.transport = transport;
+        this.pool = pool;
+        this.waiter = waiter;
+        this.nPes = nPes;
+    }
+
+    private Worker lock() {
+        Worker mine = worker;
+        if (mine == null) {
+            mine = takeWorker();
+        }
+        mine.lock();
+        return mine;
+    }
+
+    private synchronized Worker takeWorker() {
+        Worker mine = worker;
+        if (mine == null) {
+            peers = new Peer[nPes];
+            mine = pool.take();
+            worker = mine;
+        }
+        return mine;
+    }
+
+    private Peer peer(int pe) {
+        Peer peer = peers[pe];
+        if (peer == null) {
+            peer = new Peer();
+            peers[pe] = peer;
+        }
+        return peer;
+    }
+
+    /** Queues an operation. If {@code waits}, returns only once it no longer needs the caller's memory. */
+    void submit(Operation operation, boolean waits) {
+        for (long state = Waiter.START; unfinishedCount >= MAX_UNFINISHED; ) {
+            state = waiter.idle(state, Waiter.ANY_PE);
+        }
+        Worker mine = lock();
+        try {
+            // Under the lock, so that a detach either makes this throw or finds the operation and waits for it.
+            transport.checkAttached(operation.keyed);
+            transport.checkAttached(operation.inPlace);
+            operation.isAwaited = waits;
+            enqueue(mine, operation);
+        } finally {
+            mine.unlock();
+        }
+        if (waits) {
+            await(mine, operation);
+        }
+    }
+
+    /**
+     * Queues an operation and never waits, however much is unfinished. If it cannot start at once, {@code ifHeld} runs
+     * before any other thread can start it.
+     */
+    void submitAtOnce(Operation operation, Runnable ifHeld) {
+        Worker mine = lock();
+        try {
+            enqueue(mine, operation);
+            if (operation.startedPieces == 0) {
+                ifHeld.run();
+            }
+        } finally {
+            mine.unlock();
+        }
+    }
+
+    private void enqueue(Worker mine, Operation operation) {
+        Peer peer = peer(operation.pe);
+        operation.number = ++lastNumber;
+        operation.fence = Math.max(fence, peer.fence);
+        if (operation.kind == Kind.NIC_WRITE) {
+            unflushed.set(operation.pe);
+        }
+        unfinished.add(operation.number);
+        peer.waiting.add(operation);
+        if (peer.waiting.size() == 1 && !advance(mine, peer)) {
+            held.add(peer);
+        }
+        publish();
+    }
+
+    private void publish() {
+        unfinishedCount = unfinished.size();
+        oldestUnfinished = unfinished.isEmpty() ? NONE : unfinished.getFirst();
+    }
+
+    private void await(Worker mine, Operation operation) {
+        try {
+            for (long state = Waiter.START, left = operation.piecesInUse; left > 0; ) {
+                state = waiter.idle(state, operation.pe);
+                long now = operation.piecesInUse;
+                state = now == left ? state : Waiter.START;
+                left = now;
+            }
+        } catch (RuntimeException | Error e) {
+            mine.ifOpen(() -> operation.isAbandoned = true);
+            throw e;
+        }
+        if (operation.error != null) {
+            throw operation.error;
+        }
+    }
+
+    /** Starts what can be started for a peer, and returns whether that was everything. */
+    private boolean advance(Worker mine, Peer peer) {
+        for (Operation next; (next = peer.waiting.peek()) != null; ) {
+            if (next.startedPieces == next.pieces) {
+                peer.waiting.remove();
+            } else if (!isBehindFence(mine, peer, next) && hasKey(mine, peer, next) && hasRoom(peer, next)) {
+                startPiece(mine, peer, next);
+            } else {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean hasRoom(Peer peer, Operation next) {
+        return !next.isLarge || largePieces < (peer.runningPieces == 0 ? MAX_FIRST_LARGE_PIECES : MAX_LARGE_PIECES);
+    }
+
+    /** Whether a write must wait for those before a fence. Active messages to one PE keep their order by themselves. */
+    private boolean isBehindFence(Worker mine, Peer peer, Operation next) {
+        if (!next.kind.isOrderedByFences
+                || peer.oldestWrite > next.fence
+                || !(next.kind.isByNic || peer.hasNicWrites)) {
+            return false;
+        }
+        if (peer.needsFlush) {
+            startPiece(mine, peer, new Flush(next.pe));
+        }
+        return peer.runningPieces > 0;
+    }
+
+    /** Whether the operation needs no key that the worker lacks. If it does, this asks the target for it. */
+    private boolean hasKey(Worker mine, Peer peer, Operation next) {
+        Region region = next.keyed;
+        if (region == null || next.error != null || mine.remote(region, next.pe) != null) {
+            return true;
+        }
+        if (!peer.awaitsKey) {
+            try {
+                mine.requests.askForKey(next.pe, region.key(), answer -> {
+                    byte[] key = answer.toArray(JAVA_BYTE);
+                    mine.completions.later(() -> learn(mine, peer, next, key));
+                });
+                peer.awaitsKey = true;
+            } catch (RuntimeException e) {
+                next.error = e;
+            }
+        }
+        return next.error != null;
+    }
+
+    private void learn(Worker mine, Peer peer, Operation operation, byte[] key) {
+        try {
+            if (key.length == 0) {
+                throw new IllegalStateException("the memory of PE " + operation.pe + " is no longer attached");
+            }
+            mine.learn(requireNonNull(operation.keyed), operation.pe, key);
+        } catch (RuntimeException e) {
+            operation.error = e;
+        }
+        peer.awaitsKey = false;
+        resumeLater();
+    }
+
+    private void startPiece(Worker mine, Peer peer, Operation operation) {
+        if (operation.kind.isOrderedByFences) {
+            peer.oldestWrite = Math.min(peer.oldestWrite, operation.number);
+            peer.hasNicWrites |= operation.kind.isByNic;
+            peer.needsFlush |= operation.kind == Kind.NIC_WRITE;
+        }
+        peer.runningPieces++;
+        largePieces += operation.isLarge ? 1 : 0;
+        long piece = operation.startedPieces++;
+        try {
+            if (operation.error == null && !operation.isAbandoned) {
+                operation.start(mine, piece);
+                return;
+            }
+            operation.pieces = operation.startedPieces;
+        } catch (RuntimeException e) {
+            operation.fail(e);
+        }
+        finishPiece(operation);
+    }
+
+    /** Finishes a piece that UCX has ended with {@code status}. */
+    void finishPiece(Operation operation, long status) {
+        if (status != UcpH.UCS_OK) {
+            operation.fail(transport.lost(operation.pe, status));
+        }
+        finishPiece(operation);
+    }
+
+    /** It starts nothing, because it may be called from inside one of UCX's callbacks or a piece's start. */
+    void finishPiece(Operation operation) {
+        Peer peer = peer(operation.pe);
+        if (--peer.runningPieces == 0 && !peer.needsFlush) {
+            peer.oldestWrite = NONE;
+            peer.hasNicWrites = false;
+        }
+        largePieces -= operation.isLarge ? 1 : 0;
+        if (++operation.finishedPieces == operation.pieces) {
+            if (operation.error != null && !operation.isAwaited && lateError == null) {
+                lateError = explain(operation.error, operation.pe);
+            }
+            unfinished.remove(operation.number);
+            publish();
+            operation.piecesInUse = 0;
+        }
+        resumeLater();
+    }
+
+    private static RuntimeException explain(RuntimeException error, int pe) {
+        return error instanceof IllegalStateException
+                ? new IllegalStateException(
+                        "a non-blocking call on PE " + pe
+                                + " did not finish, because its memory was freed before quiet",
+                        error)
+                : error;
+    }
+
+    private void resumeLater() {
+        if (!held.isEmpty() && !isResumeDue) {
+            isResumeDue = true;
+            Worker mine = requireNonNull(worker);
+            mine.completions.later(() -> {
+                isResumeDue = false;
+                held.removeIf(peer -> advance(mine, peer));
+            });
+        }
+    }
+
+    /** Ends when the NIC's earlier writes to a PE have arrived. */
+    private final class Flush extends Operation {
+        Flush(int pe) {
+            super(Kind.FLUSH, pe, null, null, 1, false);
+        }
+
+        @Override
+        void start(Worker mine, long piece) {
+            Peer peer = peer(pe);
+            long result = UcpH.UCS_OK;
+            if (peer.needsFlush) {
+                peer.needsFlush = false;
+                result = Calls.call(mine.ucp.epFlush, mine.endpoint(pe), mine.trackedParams(0, 0, 0));
+            }
+            mine.completions.track(result, status -> finishPiece(this, status));
+        }
+    }
+
+    void fence() {
+        if (worker != null) {
+            Worker mine = lock();
+            fence = lastNumber;
+            mine.unlock();
+        }
+    }
+
+    /** A fence that orders only the writes to one PE. */
+    void fence(int pe) {
+        Worker mine = lock();
+        try {
+            peer(pe).fence = lastNumber;
+        } finally {
+            mine.unlock();
+        }
+    }
+
+    void quiet() {
+        drain();
+        if (lateError != null) {
+            throwLateError();
+        }
+    }
+
+    private void throwLateError() {
+        Worker mine = lock();
+        RuntimeException error = lateError;
+        lateError = null;
+        mine.unlock();
+        if (error != null) {
+            throw error;
+        }
+    }
+
+    /** Waits for the operations that were queued before this call, and for none after it. */
+    void drain() {
+        Worker mine = worker;
+        if (mine == null) {
+            return;
+        }
+        long last;
+        mine.lock();
+        try {
+            for (int pe = unflushed.nextSetBit(0); pe >= 0; pe = unflushed.nextSetBit(pe + 1)) {
+                enqueue(mine, new Flush(pe));
+            }
+            unflushed.clear();
+            last = lastNumber;
+        } finally {
+            mine.unlock();
+        }
+        for (long state = Waiter.START, oldest = oldestUnfinished; oldest <= last; ) {
+            state = waiter.idle(state, Waiter.ANY_PE);
+            long now = oldestUnfinished;
+            state = now == oldest ? state : Waiter.START;
+            oldest = now;
+        }
+    }
+
+    int progress() {
+        return pool.progress(worker);
+    }
+
+    /** Leaves the worker to other contexts. Operations that a failed job left behind may still end on it. */
+    synchronized void close() {
+        Worker mine = worker;
+        if (transport.forget(this) && mine != null) {
+            pool.giveBack(mine);
+        }
+    }
+}
