@@ -220,14 +220,13 @@ public final class LifePrograms {
     /** The heap stays full until both PEs have ended. */
     private static void fillHeapEmbedded() throws InterruptedException {
         boolean[] hasPassed = new boolean[2];
-        Object lock = new Object();
         int[] running = {2};
         List<Throwable> thrown = Embedded.run(2, (rank, builder) -> {
             try (Shmem _ = builder.init()) {
                 Shmem.run(LifePrograms::fillHeap);
                 hasPassed[rank] = true;
             } finally {
-                synchronized (lock) {
+                synchronized (LifePrograms.class) {
                     hog = --running[0] == 0 ? null : hog;
                 }
             }
