@@ -37,7 +37,7 @@ final class TeamOnStream implements StreamTeam {
             onDevice.enqueue(collective, stream, false);
             return false;
         });
-        this.messagePath = (messages, count, _) -> onDevice.pipes().enqueue(messages, count, stream);
+        this.messagePath = onDevice.messagesOn(stream);
     }
 
     private void open(String call) {
