@@ -110,7 +110,8 @@ public final class PeerMemory {
         context.makeCurrent();
         Driver.check(
                 Driver.cuIpcOpenMemHandle_v2(address, ipc, Driver.CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS),
-                "cuIpcOpenMemHandle");
+                "mapping a peer's GPU memory (the PEs of a host must share their PID and IPC namespaces):"
+                        + " cuIpcOpenMemHandle");
         return address[0];
     }
 
