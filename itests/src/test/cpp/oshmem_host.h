@@ -154,6 +154,12 @@ inline void store_passing(u128* to, u128 value) { *to = value; }
 inline float from_half(u16 bits) { return __builtin_bit_cast(_Float16, bits); }
 inline u16 to_half(float value) { return __builtin_bit_cast(u16, (_Float16)value); }
 
+template <class T>
+T rounded_product(T a, T b) {
+    volatile T product = a * b;
+    return product;
+}
+
 inline u64 nanoseconds() { return std::chrono::steady_clock::now().time_since_epoch() / std::chrono::nanoseconds(1); }
 
 inline u32 milliseconds() {

@@ -167,9 +167,51 @@ void check_fault(u64 seed, Fault expected, const std::function<void(DirectCall&,
     for (u8* dest : setup.dest) REQUIRE(std::count(dest, dest + 100, 0) == 100, "dest was written");
 }
 
+std::vector<u128> cells_from_hex(const char* hex) {
+    std::vector<u128> cells(strlen(hex) / 2 / CELL_BYTES);
+    for (u64 i = 0; i < cells.size() * CELL_BYTES; i++) ((u8*)cells.data())[i] = std::stoi(std::string(hex + 2 * i, 2), nullptr, 16);
+    return cells;
+}
+
+// inputs holds one member's data after another's.
+template <class T>
+void check_fold(u32 op, const char* inputs, const char* result) {
+    using Stored = typename Number<T>::Stored;
+    std::vector<u128> all = cells_from_hex(inputs), expected = cells_from_hex(result);
+    for (u64 cell = 0; cell < expected.size(); cell++) {
+        Fold<AnyOp, T> fold({op});
+        for (u64 at = cell; at < all.size(); at += expected.size()) fold.add(all[at]);
+        u128 got = fold.result();
+        for (u32 i = 0; op == AnyOp::COMPLEX_PROD && i < CELL_BYTES / sizeof(Stored); i++) {
+            if (Number<T>::widen(((Stored*)&got)[i]) == 0) ((Stored*)&got)[i] = 0;  // the model has no -0 in these
+        }
+        REQUIRE(memcmp(&got, &expected[cell], CELL_BYTES) == 0, "%s: operation %u, cell %llu", __PRETTY_FUNCTION__, op, cell);
+    }
+}
+
+// Kernels also have unsigned types, and larger teams.
+template <class T>
+void check_average(u32 members) {
+    std::mt19937_64 random(members);
+    for (T near : {std::numeric_limits<T>::max(), std::numeric_limits<T>::min(), T(0)}) {
+        Fold<oshmem::Avg, T> fold({});
+        __int128 sum = 0;
+        for (u32 pe = 0; pe < members; pe++) {
+            T value = near == 0 ? (T)random() : near ^ (T)(random() % 4);
+            fold.add({(u64)value, 0});
+            sum += value;
+        }
+        REQUIRE((T)fold.result().low == sum / members, "%s: %u members", __PRETTY_FUNCTION__, members);
+    }
+}
+
 }  // namespace
 
 int main() {
+#include "fold_cases.h"
+    for (u32 members : {3, 1000, 32767, 32768}) {
+        for (auto check : {check_average<u16>, check_average<int>, check_average<u32>, check_average<i64>, check_average<u64>}) check(members);
+    }
     for (u32 pes : {1, 2, 3, 5}) check_job(pes);
     for (u64 seed : {0, 6, 10, 20}) check_fault(seed, CALLS_DIFFER, [](DirectCall& call, u64*) { call.signature += 2 * call.me; });
     check_fault(15, BAD_COUNTS, [](DirectCall&, u64* counts) { counts[0] = -1, counts[1] = 1; });

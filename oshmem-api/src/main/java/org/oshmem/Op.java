@@ -5,7 +5,11 @@ package org.oshmem;
  * may add operations; compare with {@code ==}.
  *
  * <p>Integer arithmetic wraps around on overflow, so the sum, the product and the bitwise operations are also correct
- * for unsigned values. For floating-point types, the minimum and the maximum are NaN if any element is NaN.
+ * for unsigned values. Only {@link #AVG} never overflows.
+ *
+ * <p>For floating-point types, the minimum and the maximum are NaN if any element is NaN, and -0 is less than +0. A
+ * result that is NaN always has the same bits, whatever the sign and payload of the members' NaNs: those of
+ * {@link Double#NaN} or {@link Float#NaN}, 0x7E00 in {@link #fp16}, and 0x7FC0 in {@link #bf16}.
  */
 public final class Op {
     /** The sum, for all types. On pairs of floats or doubles it is also the sum of complex numbers. */
@@ -20,7 +24,11 @@ public final class Op {
     /** The maximum, for all types. Integers are compared as signed. */
     public static final Op MAX = new Op("MAX");
 
-    /** The sum divided by the number of members, for all types but not for scans. Integers round towards zero. */
+    /**
+     * The sum divided by the number of members, for all types but not for scans. It is right even if that sum does not
+     * fit in the type. The average of integers is exact, and rounded towards zero. The average of finite floating-point
+     * values is finite, and has the rounding errors of their sum.
+     */
     public static final Op AVG = new Op("AVG");
 
     /** The minimum of integers that are compared as unsigned. */

@@ -12,7 +12,8 @@ import java.lang.foreign.MemorySegment;
  *
  * <p>An algorithm that sends intermediate results between members must send them as <em>partial</em> results. These
  * have the precision of the arithmetic, which may be wider than the elements, and are not yet divided for an average.
- * Only the final result is written with {@code store}, so that it is rounded once.
+ * Their format is private, so size buffers by {@link #partialBytes}. Only the final result is written with
+ * {@code store}, so that it is rounded once, and an average does not overflow.
  *
  * <p>Offsets are in bytes, and counts in elements.
  */
@@ -23,7 +24,10 @@ public interface Accumulator {
      */
     int BLOCK = 1024;
 
-    /** Returns the size in bytes of one element of a partial result. */
+    /**
+     * Returns the size in bytes of one element of a partial result: 4, 8 or, for the average of longs or doubles, 16. In
+     * a team of up to 65,536 members it is at most four times the size of an element.
+     */
     int partialBytes();
 
     /**
@@ -56,7 +60,7 @@ public interface Accumulator {
     void merge();
 
     /**
-     * Writes the running value as a final result: divided if it is an average, and rounded to the element type. The
+     * Writes the running value as a final result: divided if it is an average, rounded to the element type, and with the same bits for every NaN. The
      * running value and the operand stay as they are.
      */
     void store(MemorySegment dest, long offset);

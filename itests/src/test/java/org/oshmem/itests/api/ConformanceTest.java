@@ -10,7 +10,10 @@ import org.oshmem.testkit.SpmlConformance;
 class ConformanceTest {
     @TestFactory
     ScollConformance scollBasic() {
-        return ScollConformance.of("basic").in(MemorySpace.HOST).teamSizes(1, 2, 3, 4, 7);
+        return ScollConformance.of("basic")
+                .withExtremeValues()
+                .in(MemorySpace.HOST)
+                .teamSizes(1, 2, 3, 4, 7);
     }
 
     @TestFactory
@@ -24,12 +27,13 @@ class ConformanceTest {
 
     @TestFactory
     ScollConformance scollSm() {
-        return ScollConformance.of("sm");
+        return ScollConformance.of("sm").withExtremeValues();
     }
 
     @TestFactory
     ScollConformance scollSmWithLargeMailboxes() {
         return ScollConformance.of("sm/mailbox")
+                .withExtremeValues()
                 .with("scoll_sm_mailbox_size", "64k")
                 .with("scoll_sm_pair_mailbox_size", "64k")
                 .teamSizes(2, 3, 8);
@@ -47,7 +51,10 @@ class ConformanceTest {
 
     @TestFactory
     ScollConformance scollHier() {
-        return ScollConformance.of("hier").with("scoll_hier_buffer_size", "16k").teamSizes(2, 3, 4, 5, 7);
+        return ScollConformance.of("hier")
+                .withExtremeValues()
+                .with("scoll_hier_buffer_size", "16k")
+                .teamSizes(2, 3, 4, 5, 7);
     }
 
     @TestFactory

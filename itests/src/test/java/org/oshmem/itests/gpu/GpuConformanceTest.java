@@ -8,6 +8,6 @@ class GpuConformanceTest {
     @TestFactory
     ScollConformance scollDevice() {
         Needs.gpu();
-        return ScollConformance.of("device").teamSizes(1, 2, 3, 8);
+        return ScollConformance.of("device").withExtremeValues().teamSizes(1, 2, 3, 8);
     }
 }

@@ -1,11 +1,15 @@
 package org.oshmem.itests.gpu;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Random;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -13,6 +17,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.oshmem.ElementType;
+import org.oshmem.Op;
 import org.oshmem.Shmem;
 import org.oshmem.SymmetricFloats;
 import org.oshmem.SymmetricInts;
@@ -26,7 +32,11 @@ import org.oshmem.itests.program.Launch;
 import org.oshmem.itests.support.Needs;
 import org.oshmem.itests.support.Run;
 import org.oshmem.itests.support.TestJob;
+import org.oshmem.spi.Collective;
+import org.oshmem.testkit.model.CollectiveOracle;
 import org.oshmem.testkit.model.KernelChecks;
+import org.oshmem.testkit.model.Reduction;
+import org.oshmem.testkit.model.Step;
 
 /** Users' kernels on a real GPU. */
 @Timeout(value = 300, threadMode = Timeout.ThreadMode.SEPARATE_THREAD) // with a transfer, compiling takes minutes
@@ -41,6 +51,15 @@ class GpuKernelTest {
                 if (threadIdx.x == 0 && blockIdx.x == 0) launches += gridDim.x == 1;
             }
             __global__ void mangled() {}
+            """;
+
+    private static final String REDUCE = """
+            #include "oshmem.cuh"
+            using namespace oshmem;
+            #define REDUCE(T, Op) \\
+                extern "C" __global__ void reduce_##T##_##Op(Team team, T* dest, const T* source, int count) { \\
+                    team.reduce(Block(), Op(), dest, source, count); \\
+                }
             """;
 
     @BeforeEach
@@ -90,6 +109,39 @@ class GpuKernelTest {
         Run.Result bench = Run.succeed(Run.command(
                 "bench --device --csv -n 3 --warps 6 --sizes 1000,4k --ops all --types " + types + " warp_reduce"));
         assertThat(bench.assertQuietSuccess().lines()).hasSize(1 + 2 * pairs);
+    }
+
+    /** The benchmark above has no NaNs, and no floating-point sums that overflow. */
+    @ParameterizedTest
+    @ValueSource(strings = {"auto", "signal"})
+    void kernelsReduceExtremeValues(String form) {
+        Map<Reduction, String> cases = new LinkedHashMap<>();
+        cases.put(new Reduction(ElementType.INT, Op.AVG, true), "int, Avg");
+        cases.put(new Reduction(ElementType.LONG, Op.AVG, true), "i64, Avg");
+        cases.put(new Reduction(ElementType.FLOAT, Op.AVG, true), "float, Avg");
+        cases.put(new Reduction(ElementType.DOUBLE, Op.AVG, true), "double, Avg");
+        cases.put(new Reduction(ElementType.SHORT, Op.AVG.bf16(), true), "bfloat16, Avg");
+        cases.put(new Reduction(ElementType.SHORT, Op.MIN.fp16(), true), "half, Min");
+        cases.put(new Reduction(ElementType.DOUBLE, Op.MAX, true), "double, Max");
+        cases.put(new Reduction(ElementType.FLOAT, Op.COMPLEX_PROD, true), "float, ComplexProd");
+        String source =
+                REDUCE + cases.values().stream().map("REDUCE(%s)\n"::formatted).collect(joining());
+        TestJob.run(3, "scoll_device_kernel_form=" + form, shmem -> {
+            DeviceModule module = shmem.device().compile(source);
+            CollectiveOracle oracle = new CollectiveOracle(shmem.device(), _ -> 21_000);
+            Random own = new Random(shmem.myPe());
+            try (DeviceStream stream = shmem.device().createStream()) {
+                cases.forEach((reduction, name) -> {
+                    DeviceKernel kernel = module.kernel("reduce_" + name.replace(", ", "_"));
+                    for (int count : new int[] {38, 20_000}) {
+                        oracle.check(shmem.world(), new Step(Collective.REDUCE, reduction, count, count), own, call -> {
+                            kernel.launch(stream, 1, 64, shmem.world(), call.dest(), call.source(), count);
+                            stream.synchronize();
+                        });
+                    }
+                });
+            }
+        });
     }
 
     private static void assertScales(Shmem shmem, DeviceModule module) {

@@ -59,7 +59,7 @@ public final class CollectiveModel {
 
     public void check(Team team, long seed, List<Kind> kinds, int calls) {
         Random shared = new Random(seed), own = new Random(seed + 1 + team.myPe());
-        List<Reduction> reductions = Reduction.all();
+        List<Reduction> reductions = Reduction.allExtreme();
         for (int call = 0; call < calls; call++) {
             Reduction reduction = reductions.get(shared.nextInt(reductions.size()));
             int count = call < kinds.size() ? 0 : shared.nextInt(1 + (maxCount >> shared.nextInt(13)));
@@ -72,7 +72,8 @@ public final class CollectiveModel {
 
     public void checkEveryReduction(Team team, int count) {
         Random own = new Random(team.myPe());
-        Reduction.all().forEach(reduction -> check(team, new Step(Collective.REDUCE, reduction, count, count), own));
+        Reduction.allExtreme()
+                .forEach(reduction -> check(team, new Step(Collective.REDUCE, reduction, count, count), own));
     }
 
     public void checkEveryKind(Team team, int count) {

@@ -1,19 +1,25 @@
 package org.oshmem.scoll.device;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.oshmem.ElementType;
+import org.oshmem.Op;
 import org.oshmem.spml.cuda.CudaBindingTest;
 import org.oshmem.spml.cuda.HostThreads;
+import org.oshmem.testkit.model.Reduction;
 
 /** Compiles the stream-ordered collectives for the GPU, and runs them on host threads. No GPU is needed. */
 class StreamKernelsTest {
@@ -54,6 +60,37 @@ class StreamKernelsTest {
         files.put(
                 "stream_layout.h",
                 "#pragma GCC diagnostic ignored \"-Winvalid-offsetof\"\n" + HostThreads.assertions(layout.toArray()));
+        files.put("fold_cases.h", foldCases());
         HostThreads.assertMatchesTheModel("streams_on_host.cpp", files, folder);
+    }
+
+    /** Calls of {@code check_fold}: the members' data for every reduction, and the result of the test kit's model. */
+    private static String foldCases() {
+        StringBuilder calls = new StringBuilder();
+        for (Reduction reduction : Reduction.allExtreme()) {
+            for (int members : new int[] {1, 2, 7}) {
+                int count = 48;
+                List<byte[]> inputs = IntStream.range(0, members)
+                        .mapToObj(pe -> reduction.input(members, pe, count))
+                        .toList();
+                calls.append("check_fold<%s>(AnyOp::%s, \"%s\", \"%s\");\n"
+                        .formatted(
+                                deviceType(reduction),
+                                reduction.op().plain(),
+                                inputs.stream().map(HexFormat.of()::formatHex).collect(joining()),
+                                HexFormat.of().formatHex(reduction.fold(inputs, 0, count))));
+            }
+        }
+        return calls.toString();
+    }
+
+    private static String deviceType(Reduction reduction) {
+        Op op = reduction.op();
+        if (op != op.plain()) {
+            return op == op.fp16() ? "oshmem::half" : "oshmem::bfloat16";
+        }
+        return reduction.type() == ElementType.BYTE
+                ? "signed char"
+                : reduction.type().toString();
     }
 }

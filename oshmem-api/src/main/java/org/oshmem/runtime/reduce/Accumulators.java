@@ -77,7 +77,9 @@ public final class Accumulators {
 
     private Accumulator create(ElementType<?> type, Op op) {
         Kind kind = Kind.valueOf(op.plain().toString());
-        if (op != op.plain()) {
+        if (kind == Kind.AVG) {
+            return createAverage(type, op);
+        } else if (op != op.plain()) {
             return new HalfAccumulator(kind, nPes, op == op.bf16());
         } else if (type == ElementType.DOUBLE) {
             return new DoubleAccumulator(kind, nPes);
@@ -89,5 +91,27 @@ public final class Accumulators {
         return type == ElementType.INT
                 ? new IntAccumulator(kind, nPes)
                 : new NarrowAccumulator(kind, nPes, type == ElementType.SHORT);
+    }
+
+    /** Takes the narrowest arithmetic in which this team's sum cannot overflow, since members send partial sums. */
+    private Accumulator createAverage(ElementType<?> type, Op op) {
+        boolean fitsIn32Bits = nPes <= 1 << 16; // for elements of up to 16 bits
+        if (op == Op.AVG.fp16()) {
+            return new HalfAccumulator(Kind.AVG, nPes, false);
+        } else if (op == Op.AVG.bf16()) {
+            return fitsIn32Bits
+                    ? new Bfloat16Average(nPes)
+                    : new FloatAverage(nPes, new HalfAccumulator(Kind.SUM, nPes, true));
+        } else if (type == ElementType.DOUBLE) {
+            return new DoubleAverage(nPes);
+        } else if (type == ElementType.FLOAT) {
+            return new FloatAverage(nPes, new FloatAccumulator(Kind.SUM, nPes));
+        } else if (type == ElementType.LONG) {
+            return new LongAverage(nPes);
+        } else if (type == ElementType.INT) {
+            return new IntAverage(nPes, new IntAccumulator(Kind.SUM, nPes));
+        }
+        NarrowAccumulator narrow = new NarrowAccumulator(Kind.AVG, nPes, type == ElementType.SHORT);
+        return fitsIn32Bits ? narrow : new IntAverage(nPes, narrow);
     }
 }

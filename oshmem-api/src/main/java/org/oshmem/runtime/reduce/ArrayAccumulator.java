@@ -43,6 +43,15 @@ abstract class ArrayAccumulator<A> implements Accumulator {
         write(from, dest, offset);
     }
 
+    /** Reads a partial result. A subclass overrides it if that has more than one value for each element. */
+    void readPartial(MemorySegment source, long offset, A into) {
+        read(source, offset, into);
+    }
+
+    void writePartial(A from, MemorySegment dest, long offset) {
+        write(from, dest, offset);
+    }
+
     @Override
     public final void start(MemorySegment source, long offset, int elements) {
         count = elements;
@@ -50,7 +59,7 @@ abstract class ArrayAccumulator<A> implements Accumulator {
     }
 
     /**
-     * Adds two blocks of native memory without copying them first. The JIT vectorises the loop, because the array that
+     * Adds two blocks of native memory without copying them first. The JIT may vectorise the loop, because the array that
      * it writes cannot overlap the memory that it reads.
      */
     abstract void sum(MemorySegment left, MemorySegment right, long offset, A into, int n);
@@ -75,7 +84,7 @@ abstract class ArrayAccumulator<A> implements Accumulator {
     @Override
     public final void startPartial(MemorySegment source, long offset, int elements) {
         count = elements;
-        read(source, offset, value);
+        readPartial(source, offset, value);
     }
 
     @Override
@@ -85,7 +94,7 @@ abstract class ArrayAccumulator<A> implements Accumulator {
 
     @Override
     public final void loadPartial(MemorySegment source, long offset) {
-        read(source, offset, operand);
+        readPartial(source, offset, operand);
     }
 
     @Override
@@ -98,6 +107,6 @@ abstract class ArrayAccumulator<A> implements Accumulator {
 
     @Override
     public final void storePartial(MemorySegment dest, long offset) {
-        write(value, dest, offset);
+        writePartial(value, dest, offset);
     }
 }

@@ -3,12 +3,19 @@ package org.oshmem.runtime.reduce;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
+import java.util.function.IntFunction;
 import org.oshmem.spi.Segments;
 
 /** Reductions in {@code double} arithmetic. */
-final class DoubleAccumulator extends ArrayAccumulator<double[]> {
+class DoubleAccumulator extends ArrayAccumulator<double[]> {
+    final NaNs nans = new NaNs();
+
     DoubleAccumulator(Accumulators.Kind kind, int nPes) {
-        super(kind, nPes, double[]::new);
+        this(kind, nPes, double[]::new);
+    }
+
+    DoubleAccumulator(Accumulators.Kind kind, int nPes, IntFunction<double[]> newArray) {
+        super(kind, nPes, newArray);
     }
 
     @Override
@@ -32,6 +39,12 @@ final class DoubleAccumulator extends ArrayAccumulator<double[]> {
         } else {
             MemorySegment.copy(from, 0, dest, JAVA_DOUBLE_UNALIGNED, offset, count);
         }
+    }
+
+    @Override
+    void writeElements(double[] from, MemorySegment dest, long offset) {
+        nans.makeCanonical(from, count);
+        write(from, dest, offset);
     }
 
     @Override

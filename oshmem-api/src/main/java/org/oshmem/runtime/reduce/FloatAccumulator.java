@@ -3,12 +3,19 @@ package org.oshmem.runtime.reduce;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
+import java.util.function.IntFunction;
 import org.oshmem.spi.Segments;
 
 /** Reductions in {@code float} arithmetic. */
 class FloatAccumulator extends ArrayAccumulator<float[]> {
+    final NaNs nans = new NaNs();
+
     FloatAccumulator(Accumulators.Kind kind, int nPes) {
-        super(kind, nPes, float[]::new);
+        this(kind, nPes, float[]::new);
+    }
+
+    FloatAccumulator(Accumulators.Kind kind, int nPes, IntFunction<float[]> newArray) {
+        super(kind, nPes, newArray);
     }
 
     @Override
@@ -32,6 +39,12 @@ class FloatAccumulator extends ArrayAccumulator<float[]> {
         } else {
             MemorySegment.copy(from, 0, dest, JAVA_FLOAT_UNALIGNED, offset, count);
         }
+    }
+
+    @Override
+    void writeElements(float[] from, MemorySegment dest, long offset) {
+        nans.makeCanonical(from, count);
+        write(from, dest, offset);
     }
 
     @Override

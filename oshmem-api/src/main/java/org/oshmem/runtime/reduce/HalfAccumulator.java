@@ -8,7 +8,7 @@ import java.lang.foreign.MemorySegment;
  * Reductions of 16-bit floating-point numbers (fp16 or bfloat16) that are stored in shorts. They are computed as
  * floats.
  */
-final class HalfAccumulator extends FloatAccumulator {
+class HalfAccumulator extends FloatAccumulator {
     private final boolean isBfloat16;
     private final short[] halves = new short[BLOCK];
 
@@ -40,10 +40,10 @@ final class HalfAccumulator extends FloatAccumulator {
     @Override
     void writeElements(float[] from, MemorySegment dest, long offset) {
         int n = count;
+        nans.makeCanonical(from, n); // unlike some others, that one is still a NaN after rounding
         if (isBfloat16) {
             for (int i = 0; i < n; i++) {
-                // floatToIntBits turns every NaN into the canonical one, which is still a NaN after rounding.
-                int bits = Float.floatToIntBits(from[i]);
+                int bits = Float.floatToRawIntBits(from[i]);
                 // Keep the upper 16 bits, rounding to nearest with ties to even.
                 halves[i] = (short) ((bits + 0x7FFF + (bits >> 16 & 1)) >> 16);
             }

@@ -3,12 +3,17 @@ package org.oshmem.runtime.reduce;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
+import java.util.function.IntFunction;
 import org.oshmem.spi.Segments;
 
 /** Reductions in {@code long} arithmetic. */
-final class LongAccumulator extends ArrayAccumulator<long[]> {
+class LongAccumulator extends ArrayAccumulator<long[]> {
     LongAccumulator(Accumulators.Kind kind, int nPes) {
-        super(kind, nPes, long[]::new);
+        this(kind, nPes, long[]::new);
+    }
+
+    LongAccumulator(Accumulators.Kind kind, int nPes, IntFunction<long[]> newArray) {
+        super(kind, nPes, newArray);
     }
 
     @Override

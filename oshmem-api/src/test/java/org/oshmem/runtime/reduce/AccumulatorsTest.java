@@ -1,9 +1,12 @@
 package org.oshmem.runtime.reduce;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -13,6 +16,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.oshmem.ElementType;
 import org.oshmem.Op;
 import org.oshmem.runtime.util.ElementBits;
@@ -92,7 +96,7 @@ class AccumulatorsTest {
         for (Reduction reduction : everyPair()) {
             if (reduction.isAllowed() && (count % 2 == 0 || reduction.op.plain() != Op.COMPLEX_PROD)) {
                 try (Arena arena = Arena.ofConfined()) {
-                    int bytes = (count + 1) * Long.BYTES;
+                    int bytes = (count + 1) * 2 * Long.BYTES;
                     check(
                             reduction,
                             accumulators,
@@ -119,6 +123,9 @@ class AccumulatorsTest {
             for (int i = 0; i < count; i++) {
                 double real = random.nextInt(20) == 0 ? AWKWARD[random.nextInt(AWKWARD.length)] : random.nextGaussian();
                 inputs[pe][i] = reduction.isFloating() ? reduction.encode(real) : reduction.truncate(random.nextLong());
+                if (reduction.isFloating() && Double.isNaN(real)) {
+                    inputs[pe][i] |= (long) (pe % 2) << (Byte.SIZE * width - 1) | pe; // its own sign and payload
+                }
                 ElementBits.write(sources[pe], offset + (long) i * width, width, inputs[pe][i]);
             }
         }
@@ -142,9 +149,6 @@ class AccumulatorsTest {
 
         long[] actual = new long[count];
         Arrays.setAll(actual, i -> ElementBits.read(result, offset + (long) i * width, width));
-        if (reduction.isFloating()) {
-            Arrays.setAll(actual, i -> Double.doubleToLongBits(reduction.decode(actual[i])));
-        }
         long[] expected =
                 reduction.isFloating() ? reduceFloating(reduction, inputs) : reduceIntegers(reduction, inputs);
         assertThat(Arrays.mismatch(actual, expected))
@@ -154,7 +158,7 @@ class AccumulatorsTest {
 
     private static long[] reduceIntegers(Reduction reduction, long[][] inputs) {
         LongBinaryOperator operator = switch (reduction.op.toString()) {
-            case "SUM", "AVG" -> Long::sum;
+            case "SUM" -> Long::sum;
             case "PROD" -> (a, b) -> a * b;
             case "MIN" -> Math::min;
             case "MAX" -> Math::max;
@@ -170,15 +174,18 @@ class AccumulatorsTest {
                 result[i] = operator.applyAsLong(result[i], inputs[pe][i]);
             }
             if (reduction.op == Op.AVG) {
-                // Bytes and shorts are summed as ints, so only the sums of ints and longs wrap around.
-                result[i] = (reduction.type.bytes() < Integer.BYTES ? result[i] : reduction.truncate(result[i])) / PES;
+                BigInteger sum = BigInteger.ZERO;
+                for (long[] input : inputs) {
+                    sum = sum.add(BigInteger.valueOf(input[i]));
+                }
+                result[i] = sum.divide(BigInteger.valueOf(PES)).longValueExact();
             }
             result[i] = reduction.truncate(result[i]);
         }
         return result;
     }
 
-    /** Returns the results as the bits of doubles, in which all NaNs are equal and the two zeros differ. */
+    /** Returns the results' bits, with Java's own constant for every NaN. */
     private static long[] reduceFloating(Reduction reduction, long[][] inputs) {
         double[] result =
                 Arrays.stream(inputs[0]).mapToDouble(reduction::decode).toArray();
@@ -202,8 +209,88 @@ class AccumulatorsTest {
         }
         int divisor = reduction.op.plain() == Op.AVG ? PES : 1;
         return Arrays.stream(result)
-                .mapToLong(value -> Double.doubleToLongBits(reduction.decode(reduction.encode(value / divisor))))
+                .mapToLong(value -> reduction.encode(Double.isNaN(value) ? Double.NaN : value / divisor))
                 .toArray();
+    }
+
+    /** Gives the first {@code members} of the team one value and the rest another, and sums them as a tree would. */
+    private static long average(Reduction reduction, int nPes, long first, int members, long rest) {
+        Accumulator sum = new Accumulators(nPes).select(reduction.type, reduction.op);
+        int width = reduction.type.bytes();
+        MemorySegment element = MemorySegment.ofArray(new byte[width]);
+        MemorySegment doubled = MemorySegment.ofArray(new byte[sum.partialBytes()]);
+        List<MemorySegment> partials = new ArrayList<>();
+        for (long[] group : new long[][] {{first, members}, {rest, nPes - members}}) {
+            ElementBits.write(element, 0, width, group[0]);
+            sum.start(element, 0, 1);
+            for (long left = group[1]; left != 0; left /= 2) {
+                sum.storePartial(doubled, 0);
+                if (left % 2 == 1) {
+                    partials.add(MemorySegment.ofArray(doubled.toArray(JAVA_BYTE)));
+                }
+                sum.loadPartial(doubled, 0);
+                sum.merge();
+            }
+        }
+        sum.startPartial(partials.removeFirst(), 0, 1);
+        for (MemorySegment partial : partials) {
+            sum.loadPartial(partial, 0);
+            sum.merge();
+        }
+        sum.store(element, 0);
+        return ElementBits.read(element, 0, width);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 3, 7, 65_536, 65_537, Integer.MAX_VALUE})
+    void theAverageOfIntegersIsExactAtTheEndsOfTheirRange(int nPes) {
+        for (ElementType<?> type : TYPES.subList(0, 4)) {
+            long largest = Long.MAX_VALUE >> (Long.SIZE - Byte.SIZE * type.bytes());
+            long[] values = {largest, largest - 1, largest / nPes + 1, 1, 0, -1, ~(largest / nPes), -largest, ~largest};
+            for (long one : values) {
+                for (long others : values) {
+                    BigInteger sum = BigInteger.valueOf(others)
+                            .multiply(BigInteger.valueOf(nPes - 1))
+                            .add(BigInteger.valueOf(one));
+                    assertThat(average(new Reduction(type, Op.AVG), nPes, one, 1, others))
+                            .as("one %s of %d, and the rest %d", type, one, others)
+                            .isEqualTo(sum.divide(BigInteger.valueOf(nPes)).longValueExact());
+                }
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 3, 4, 65_536, 1 << 17})
+    void theAverageOfTheLargestOrTheSmallestFloatingValueIsThatValue(int nPes) {
+        for (Reduction reduction : everyPair()) {
+            if (reduction.isAllowed() && reduction.isFloating() && reduction.op.plain() == Op.AVG) {
+                long largest = reduction.encode(Double.POSITIVE_INFINITY) - 1;
+                long lowest = reduction.encode(Double.NEGATIVE_INFINITY) - 1;
+                for (long bits : new long[] {largest, lowest, largest + 1, 1, reduction.encode(-0.0)}) {
+                    assertThat(average(reduction, nPes, bits, nPes, bits))
+                            .as("%s of 0x%x", reduction, bits)
+                            .isEqualTo(bits);
+                }
+                if (nPes % 2 == 0) {
+                    assertThat(average(reduction, nPes, largest, nPes / 2, lowest))
+                            .as("%s of values that cancel", reduction)
+                            .isZero();
+                }
+            }
+        }
+    }
+
+    @Test
+    void partialResultsAreNoWiderThanPluginsAreTold() {
+        for (Reduction reduction : everyPair()) {
+            if (reduction.isAllowed()) {
+                assertThat(new Accumulators(65_536)
+                                .select(reduction.type, reduction.op)
+                                .partialBytes())
+                        .isLessThanOrEqualTo(Math.min(16, 4 * reduction.type.bytes()));
+            }
+        }
     }
 
     @Test

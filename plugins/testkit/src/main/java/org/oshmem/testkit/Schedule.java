@@ -27,26 +27,26 @@ final class Schedule {
     /** Teams up to this size get more calls: timing faults show most often in them, and their calls cost least. */
     private static final int SMALL_TEAM = 4;
 
-    private static final List<Reduction> REDUCTIONS = Reduction.all();
-
     private final List<Step> steps = new ArrayList<>();
     private final Random random;
     private final Trial trial;
+    private final List<Reduction> reductions;
 
-    private Schedule(Trial trial, int pes) {
+    private Schedule(Trial trial, List<Reduction> reductions, int pes) {
+        this.reductions = reductions;
         this.trial = trial;
         this.random = new Random(trial.seed() * 8191 + pes);
     }
 
-    static List<Step> forWorld(Trial trial, List<Candidate> candidates) {
-        Schedule schedule = new Schedule(trial, trial.pes());
+    static List<Step> forWorld(Trial trial, List<Reduction> reductions, List<Candidate> candidates) {
+        Schedule schedule = new Schedule(trial, reductions, trial.pes());
         candidates.forEach(schedule::climb);
         schedule.mix(candidates, trial.pes() <= SMALL_TEAM ? 16 : 3);
         return schedule.steps;
     }
 
-    static List<Step> forSubTeam(Trial trial, List<Candidate> candidates) {
-        Schedule schedule = new Schedule(trial, -trial.pes());
+    static List<Step> forSubTeam(Trial trial, List<Reduction> reductions, List<Candidate> candidates) {
+        Schedule schedule = new Schedule(trial, reductions, -trial.pes());
         schedule.mix(candidates, 2);
         return schedule.steps;
     }
@@ -67,7 +67,11 @@ final class Schedule {
         add(candidate, top, anyReduction());
         boolean isNarrowed = !trial.part().equals(Trial.ALL);
         if (Step.reduces(candidate.collective()) && (trial.pes() == 3 || isNarrowed)) {
-            REDUCTIONS.forEach(reduction -> add(candidate, Math.min(top, candidate.minBytes() + 48), reduction));
+            reductions.forEach(reduction -> add(candidate, Math.min(top, candidate.minBytes() + 48), reduction));
+            // The averages of 64-bit elements have the widest partial results, so they fill buffers first.
+            reductions.stream()
+                    .filter(each -> each.op() == Op.AVG && each.type().bytes() == Long.BYTES)
+                    .forEach(reduction -> add(candidate, top, reduction));
         }
         if (isNarrowed) {
             Bytes.TYPES.forEach(type -> add(candidate, top, new Reduction(type, Op.SUM)));
@@ -91,7 +95,7 @@ final class Schedule {
     }
 
     private Reduction anyReduction() {
-        return REDUCTIONS.get(random.nextInt(REDUCTIONS.size()));
+        return reductions.get(random.nextInt(reductions.size()));
     }
 
     private void add(Candidate candidate, long bytes, Reduction wanted) {

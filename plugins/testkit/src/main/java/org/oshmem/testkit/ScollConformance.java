@@ -18,6 +18,7 @@ import org.junit.jupiter.api.TestFactory;
 import org.oshmem.MemorySpace;
 import org.oshmem.spi.Collective;
 import org.oshmem.spi.Group;
+import org.oshmem.testkit.model.Reduction;
 
 /**
  * The tests that a collective algorithm must pass. Return it from a {@link TestFactory}. Immutable.
@@ -33,12 +34,19 @@ public final class ScollConformance implements Iterable<DynamicTest> {
     private final String name;
     private final List<MemorySpace> spaces;
     private final List<Integer> teamSizes;
+    private final List<Reduction> reductions;
     private final Options options;
 
-    private ScollConformance(String name, List<MemorySpace> spaces, List<Integer> teamSizes, Options options) {
+    private ScollConformance(
+            String name,
+            List<MemorySpace> spaces,
+            List<Integer> teamSizes,
+            List<Reduction> reductions,
+            Options options) {
         this.name = name;
         this.spaces = spaces;
         this.teamSizes = teamSizes;
+        this.reductions = reductions;
         this.options = options;
     }
 
@@ -48,17 +56,18 @@ public final class ScollConformance implements Iterable<DynamicTest> {
                 requireNonNull(name, "of: name"),
                 List.of(MemorySpace.HOST, MemorySpace.DEVICE),
                 IntStream.rangeClosed(1, 9).boxed().toList(),
+                Reduction.all(),
                 Options.forCallerOf(ScollConformance.class));
     }
 
     /** Sets a parameter, as {@code --mca} would. */
     public ScollConformance with(String parameter, String value) {
-        return new ScollConformance(name, spaces, teamSizes, options.with(parameter, value));
+        return new ScollConformance(name, spaces, teamSizes, reductions, options.with(parameter, value));
     }
 
     /** Only the algorithms for that memory space. */
     public ScollConformance in(MemorySpace space) {
-        return new ScollConformance(name, List.of(space), teamSizes, options);
+        return new ScollConformance(name, List.of(space), teamSizes, reductions, options);
     }
 
     /** These numbers of PEs, in place of 1 to 9. */
@@ -68,12 +77,21 @@ public final class ScollConformance implements Iterable<DynamicTest> {
                     "teamSizes: " + Arrays.toString(sizes) + " must be one or more positive numbers");
         }
         return new ScollConformance(
-                name, spaces, IntStream.of(sizes).sorted().distinct().boxed().toList(), options);
+                name, spaces, IntStream.of(sizes).sorted().distinct().boxed().toList(), reductions, options);
+    }
+
+    /**
+     * Also gives reductions NaNs, infinities, zeros of both signs, subnormal values, and averages whose sums overflow.
+     * An algorithm that leaves its arithmetic to {@link org.oshmem.spi.Accumulator} gets these right. One that does its
+     * own must give the results that {@link org.oshmem.Op} describes.
+     */
+    public ScollConformance withExtremeValues() {
+        return new ScollConformance(name, spaces, teamSizes, Reduction.allExtreme(), options);
     }
 
     /** How long one job may take, in place of 40 seconds. One wait may take half of it. */
     public ScollConformance deadline(Duration limit) {
-        return new ScollConformance(name, spaces, teamSizes, options.withDeadline(limit));
+        return new ScollConformance(name, spaces, teamSizes, reductions, options.withDeadline(limit));
     }
 
     /** One test for each algorithm and memory space, or one that fails if there is none. */
@@ -101,7 +119,8 @@ public final class ScollConformance implements Iterable<DynamicTest> {
 
     private Stream<DynamicTest> test(Target target) {
         Set<Collective> ran = new HashSet<>();
-        Search search = new Search(target.subject(), trial -> new ScollJob(target, trial).attempt(ran), options);
+        Search search =
+                new Search(target.subject(), trial -> new ScollJob(target, trial, reductions).attempt(ran), options);
         return search.test(() -> {
             if (target.space() == MemorySpace.DEVICE) {
                 options.assumeDevice();

@@ -39,15 +39,17 @@ final class ScollJob {
 
     private final Target target;
     private final Trial trial;
+    private final List<Reduction> reductions;
     private final Route route;
     private final Map<Integer, Place> places = new ConcurrentHashMap<>();
     private final Set<Collective> called = ConcurrentHashMap.newKeySet();
     private final Map<Integer, AtomicInteger> arrivalsByTeamSize = new ConcurrentHashMap<>();
     private final Map<Integer, double[]> sumsByCount = new ConcurrentHashMap<>();
 
-    ScollJob(Target target, Trial trial) {
+    ScollJob(Target target, Trial trial, List<Reduction> reductions) {
         this.target = target;
         this.trial = trial;
+        this.reductions = reductions;
         this.route = Route.of(trial.route());
     }
 
@@ -120,7 +122,7 @@ final class ScollJob {
         Random own = new Random(trial.seed() * 4099 + shmem.myPe());
         List<Candidate> candidates = candidates(shmem.world());
         candidates.forEach(candidate -> called.add(candidate.collective()));
-        List<Step> steps = Schedule.forWorld(trial, candidates);
+        List<Step> steps = Schedule.forWorld(trial, reductions, candidates);
         CollectiveOracle oracle = CollectiveOracle.forSteps(allocator, steps, trial.pes());
         BiConsumer<Team, Invocation<?>> caller = caller(shmem, own);
         check(shmem, shmem.world(), steps, oracle, own, caller);
@@ -131,7 +133,7 @@ final class ScollJob {
         }
         if (subTeamSize() > 0) {
             shmem.world().splitStrided(trial.pes() - 1, -2, subTeamSize()).ifPresent(team -> {
-                List<Step> fitting = Schedule.forSubTeam(trial, candidates(team)).stream()
+                List<Step> fitting = Schedule.forSubTeam(trial, reductions, candidates(team)).stream()
                         .filter(step -> oracle.fits(step, team.nPes()))
                         .toList();
                 check(shmem, team, fitting, oracle, own, caller);

@@ -27,6 +27,12 @@ public:
         Wide operand[ELEMENTS];
 #pragma unroll
         for (int i = 0; i < ELEMENTS; i++) operand[i] = Number<T>::widen(elements.at[i]);
+        if constexpr (MAY_AVERAGE<Op>) {
+            if (is_average(op_)) {
+#pragma unroll
+                for (int i = 0; i < ELEMENTS; i++) operand[i] = averages_[i].add(operand[i]);
+            }
+        }
         if (members_++ != 0) return op_.combine(sum_, operand);
 #pragma unroll
         for (int i = 0; i < ELEMENTS; i++) sum_[i] = operand[i];
@@ -36,14 +42,22 @@ public:
     OSHMEM_FN u128 result() const {
         Elements elements;
 #pragma unroll
-        for (int i = 0; i < ELEMENTS; i++) elements.at[i] = Number<T>::narrow(op_.finish(sum_[i], members_));
+        for (int i = 0; i < ELEMENTS; i++) elements.at[i] = Number<T>::narrow(finished(i));
         return bit_cast<u128>(elements);
     }
 
 private:
+    OSHMEM_FN Wide finished(int i) const {
+        if constexpr (MAY_AVERAGE<Op>) {
+            if (is_average(op_)) return averages_[i].divide(sum_[i], members_);
+        }
+        return op_.finish(sum_[i], members_);
+    }
+
     Op op_;
     u32 members_ = 0;
     Wide sum_[ELEMENTS] = {};
+    Average<T> averages_[ELEMENTS];
 };
 
 // Adds cell_of(pe) for each pe below count. It loads two cells before it uses either, so that their latencies overlap.

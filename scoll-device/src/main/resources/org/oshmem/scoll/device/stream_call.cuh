@@ -47,8 +47,11 @@ struct AnyOp {
         }
     }
 
-    template <class T> OSHMEM_FN T finish(T sum, u32 members) const { return code == AVG ? Avg().finish(sum, members) : sum; }
+    template <class T> OSHMEM_FN T finish(T sum, u32) const { return sum; }  // Fold divides an average itself
 };
+
+template <> inline constexpr bool MAY_AVERAGE<AnyOp> = true;
+OSHMEM_FN bool is_average(AnyOp op) { return op.code == AnyOp::AVG; }
 
 // The words through which the direct algorithms synchronize. Where streams do the waiting, they use ready and done too.
 struct DirectFlags {

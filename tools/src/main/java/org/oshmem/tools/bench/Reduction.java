@@ -1,5 +1,6 @@
 package org.oshmem.tools.bench;
 
+import java.math.BigInteger;
 import java.util.List;
 import java.util.Locale;
 import java.util.SplittableRandom;
@@ -56,7 +57,7 @@ record Reduction(String type, String op) {
     /** Whether {@code bits} is the correct result for element {@code index}. */
     boolean isResult(long bits, long index, int nPes) {
         if (!isFloating()) {
-            return narrow(bits) == narrow(integerResult(index, nPes));
+            return narrow(bits) == narrow(op.equals("avg") ? integerAverage(index, nPes) : integerResult(index, nPes));
         }
         double real = decode(input(0, op.equals("complex_prod") ? index & -2 : index));
         double imaginary = decode(input(0, index | 1));
@@ -93,11 +94,19 @@ record Reduction(String type, String op) {
                 default -> result + next;
             };
         }
-        if (!op.equals("avg")) {
-            return result;
+        return result;
+    }
+
+    private long integerAverage(long index, int nPes) {
+        BigInteger sum = BigInteger.ZERO;
+        for (int pe = 0; pe < nPes; pe++) {
+            long next = input(pe, index);
+            sum = sum.add(BigInteger.valueOf(next));
+            if (next < 0 && type.startsWith("u")) {
+                sum = sum.add(BigInteger.ONE.shiftLeft(Long.SIZE));
+            }
         }
-        long sum = bytes() < 4 ? result : narrow(result); // narrow types are summed as ints
-        return unsigned ? Long.divideUnsigned(sum, nPes) : sum / nPes;
+        return sum.divide(BigInteger.valueOf(nPes)).longValue();
     }
 
     private long narrow(long bits) {

@@ -2,6 +2,7 @@ package org.oshmem.testkit.model;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.math.BigInteger;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,8 +10,12 @@ import java.util.function.LongBinaryOperator;
 import org.oshmem.ElementType;
 import org.oshmem.Op;
 
-/** Reductions one element at a time, and data on which the order of a floating-point sum makes no difference. */
-public record Reduction(ElementType<?> type, Op op) {
+/**
+ * Reductions one element at a time, and data on which the order of a floating-point sum makes no difference.
+ *
+ * @param isExtreme whether the data include {@link ExtremeValues}
+ */
+public record Reduction(ElementType<?> type, Op op, boolean isExtreme) {
     private static final List<Op> FLOATING = List.of(Op.SUM, Op.PROD, Op.MIN, Op.MAX, Op.AVG, Op.COMPLEX_PROD);
     private static final List<Op> INTEGRAL =
             List.of(Op.SUM, Op.PROD, Op.MIN, Op.MAX, Op.AVG, Op.MIN_UNSIGNED, Op.MAX_UNSIGNED, Op.AND, Op.OR, Op.XOR);
@@ -18,7 +23,19 @@ public record Reduction(ElementType<?> type, Op op) {
     private static final VarHandle INTS = viewOfBytes(int[].class);
     private static final VarHandle LONGS = viewOfBytes(long[].class);
 
-    /** Every pair of a type and an operation. */
+    /** With ordinary data. */
+    public Reduction(ElementType<?> type, Op op) {
+        this(type, op, false);
+    }
+
+    /** Every pair of a type and an operation, with extreme values among the data. */
+    public static List<Reduction> allExtreme() {
+        return all().stream()
+                .map(each -> new Reduction(each.type, each.op, true))
+                .toList();
+    }
+
+    /** Every pair of a type and an operation, with ordinary data. */
     public static List<Reduction> all() {
         List<Reduction> all = new ArrayList<>();
         for (ElementType<?> type : Bytes.TYPES) {
@@ -33,10 +50,10 @@ public record Reduction(ElementType<?> type, Op op) {
     /** Returns this reduction, or the sum if this is an average, since scans have no average. */
     Reduction forScan() {
         Op sum = op == op.fp16() ? Op.SUM.fp16() : op == op.bf16() ? Op.SUM.bf16() : Op.SUM;
-        return op.plain() == Op.AVG ? new Reduction(type, sum) : this;
+        return op.plain() == Op.AVG ? new Reduction(type, sum, isExtreme) : this;
     }
 
-    private boolean isFloating() {
+    boolean isFloating() {
         return op != op.plain() || type == ElementType.FLOAT || type == ElementType.DOUBLE;
     }
 
@@ -44,7 +61,7 @@ public record Reduction(ElementType<?> type, Op op) {
         return MethodHandles.byteArrayViewVarHandle(arrayType, ByteOrder.nativeOrder());
     }
 
-    private long bits(byte[] bytes, int i) {
+    long bits(byte[] bytes, int i) {
         return switch (type.bytes()) {
             case 1 -> bytes[i];
             case 2 -> (short) SHORTS.get(bytes, 2 * i);
@@ -53,7 +70,7 @@ public record Reduction(ElementType<?> type, Op op) {
         };
     }
 
-    private void setBits(byte[] bytes, int i, long bits) {
+    void setBits(byte[] bytes, int i, long bits) {
         switch (type.bytes()) {
             case 1 -> bytes[i] = (byte) bits;
             case 2 -> SHORTS.set(bytes, 2 * i, (short) bits);
@@ -71,7 +88,9 @@ public record Reduction(ElementType<?> type, Op op) {
                         : type.bytes() == 4 ? Float.intBitsToFloat((int) bits) : Double.longBitsToDouble(bits);
     }
 
-    private void setValue(byte[] bytes, int i, double value) {
+    /** Rounds the value to the type. Every NaN becomes the canonical one. */
+    void setValue(byte[] bytes, int i, double unrounded) {
+        double value = Double.isNaN(unrounded) ? Double.NaN : unrounded;
         long bits = op == op.fp16()
                 ? Float.floatToFloat16((float) value)
                 : op == op.bf16()
@@ -82,11 +101,12 @@ public record Reduction(ElementType<?> type, Op op) {
 
     /** Rounds to the 8 significant bits that bfloat16 keeps. */
     private static double roundToBfloat16(double value) {
-        double unit = Math.scalb(1.0, Math.getExponent(value) - 7);
+        double unit = Math.scalb(1.0, Math.max(Math.getExponent(value), Float.MIN_EXPONENT) - 7);
         return value == 0 ? value : Math.rint(value / unit) * unit;
     }
 
-    byte[] input(long seed, int pe, int count) {
+    /** One member's data, which every member can work out. */
+    public byte[] input(long seed, int pe, int count) {
         byte[] bytes = Bytes.random(seed, pe, count * type.bytes());
         if (isFloating()) {
             // Sums grow beyond what half precision holds exactly, so rounding a partial sum would change the result.
@@ -95,10 +115,13 @@ public record Reduction(ElementType<?> type, Op op) {
                 long random = bits(bytes, i);
                 setValue(bytes, i, (random < 0 ? -1 : 1) * (1 + Math.floorMod(random, largest)));
             }
-        } else if (op == Op.AVG) {
+        } else if (op == Op.AVG && !isExtreme) {
             for (int i = 0; i < count; i++) {
                 setBits(bytes, i, bits(bytes, i) >> 4);
             }
+        }
+        if (isExtreme) {
+            new ExtremeValues(this).mixInto(bytes, seed, pe);
         }
         return bytes;
     }
@@ -106,13 +129,15 @@ public record Reduction(ElementType<?> type, Op op) {
     /** Turns negative zeros into positive ones, because in a complex product their sign depends on the order. */
     byte[] canonical(byte[] bytes, int from, int count) {
         for (int i = from; op.plain() == Op.COMPLEX_PROD && i < from + count; i++) {
-            setValue(bytes, i, value(bytes, i) + 0.0);
+            if (value(bytes, i) == 0) {
+                setBits(bytes, i, 0);
+            }
         }
         return bytes;
     }
 
     /** Folds elements {@code first} to {@code first + count - 1} of the inputs; zeros if there is none. */
-    byte[] fold(List<byte[]> inputs, int first, int count) {
+    public byte[] fold(List<byte[]> inputs, int first, int count) {
         byte[] result = new byte[count * type.bytes()];
         byte[][] each = inputs.toArray(byte[][]::new);
         LongBinaryOperator onBits = operatorOnBits();
@@ -121,6 +146,8 @@ public record Reduction(ElementType<?> type, Op op) {
                 setValue(result, i, complexProduct(each, first + i, i % 2 == 0) + 0.0);
             } else if (isFloating()) {
                 setValue(result, i, foldValues(each, first + i));
+            } else if (op == Op.AVG) {
+                setBits(result, i, averageOfIntegers(each, first + i));
             } else {
                 setBits(result, i, foldBits(each, first + i, onBits));
             }
@@ -130,9 +157,9 @@ public record Reduction(ElementType<?> type, Op op) {
 
     /** One part of the product of the complex numbers, which are pairs of elements, that hold element {@code at}. */
     private double complexProduct(byte[][] inputs, int at, boolean wantsRealPart) {
-        double real = 1, imaginary = 0;
-        for (byte[] input : inputs) {
-            double x = value(input, at & -2), y = value(input, at | 1);
+        double real = value(inputs[0], at & -2), imaginary = value(inputs[0], at | 1);
+        for (int pe = 1; pe < inputs.length; pe++) {
+            double x = value(inputs[pe], at & -2), y = value(inputs[pe], at | 1);
             double nextReal = real * x - imaginary * y;
             imaginary = real * y + imaginary * x;
             real = nextReal;
@@ -145,7 +172,26 @@ public record Reduction(ElementType<?> type, Op op) {
         for (int pe = 1; pe < inputs.length; pe++) {
             folded = apply(folded, value(inputs[pe], at));
         }
-        return op.plain() == Op.AVG ? folded / inputs.length : folded;
+        if (op.plain() != Op.AVG) {
+            return folded;
+        }
+        return Double.isFinite(folded) ? folded / inputs.length : averageOfHugeValues(inputs, at);
+    }
+
+    private double averageOfHugeValues(byte[][] inputs, int at) {
+        double sum = 0;
+        for (byte[] input : inputs) {
+            sum += Math.scalb(value(input, at), -100);
+        }
+        return Math.scalb(sum / inputs.length, 100);
+    }
+
+    private long averageOfIntegers(byte[][] inputs, int at) {
+        BigInteger sum = BigInteger.ZERO;
+        for (byte[] input : inputs) {
+            sum = sum.add(BigInteger.valueOf(bits(input, at)));
+        }
+        return sum.divide(BigInteger.valueOf(inputs.length)).longValueExact();
     }
 
     private long foldBits(byte[][] inputs, int at, LongBinaryOperator operator) {
@@ -153,7 +199,7 @@ public record Reduction(ElementType<?> type, Op op) {
         for (int pe = 1; pe < inputs.length; pe++) {
             folded = operator.applyAsLong(folded, bits(inputs[pe], at));
         }
-        return op == Op.AVG ? folded / inputs.length : folded;
+        return folded;
     }
 
     private double apply(double a, double b) {

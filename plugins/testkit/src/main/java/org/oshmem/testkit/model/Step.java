@@ -72,6 +72,7 @@ public record Step(Collective kind, Reduction reduction, int count, int destStri
                 ? "barrier"
                 : kind + " of " + count + " " + type() + (count == 1 ? "" : "s")
                         + (reduces(kind) ? " with " + reduction.op() : "")
+                        + (reduces(kind) && reduction.isExtreme() ? " on extreme values" : "")
                         + (kind == Collective.ALLTOALLS
                                 ? ", dest stride " + destStride + ", source stride " + sourceStride
                                 : "");

@@ -174,6 +174,11 @@ OSHMEM_FN u16 to_half(float value) {
     return bits;
 }
 
+// A product that is rounded by itself. The compiler may fuse a plain one with an addition in one kernel and not in
+// another, which changes the last bit.
+OSHMEM_FN float rounded_product(float a, float b) { return __fmul_rn(a, b); }
+OSHMEM_FN double rounded_product(double a, double b) { return __dmul_rn(a, b); }
+
 // Also a compiler barrier: no memory access is moved across it.
 OSHMEM_FN u64 nanoseconds() {
     u64 nanos;
