@@ -16,9 +16,9 @@ package org.oshmem;
  * <p>A group's spans must be all in host memory or all in device memory, and a send matches only a receive in the same
  * memory space.
  *
- * <p>A send carries what its span held when {@link #run} began, even if the group also receives into that memory. On
- * the host that costs a copy, and in device memory {@code run} refuses it. If two receives overlap, what the shared
- * elements hold afterwards is undefined.
+ * <p>On the host, a send carries what its span held when {@link #run} began, even if the group also receives into that
+ * memory; that costs a copy. In device memory no copy is made, so the data that arrive there must be a reply to that send.
+ * If two receives overlap, what the shared elements hold afterwards is undefined.
  *
  * <p>A group belongs to one thread and runs once. Do not keep a reference to it afterwards, because the library reuses
  * the object. Closing the team or the PE logs a warning if a group has messages but was never run.

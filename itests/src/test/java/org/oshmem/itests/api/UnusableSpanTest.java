@@ -161,6 +161,7 @@ class UnusableSpanTest {
                     Bad readOnly =
                             new Bad(Span.ofLongs(memory.asReadOnly()), IllegalArgumentException.class, "read-only");
                     assertRefused(twoSidedCallsThatWrite(shmem, array), readOnly);
+                    assertRefused(oneSidedCallsThatWrite(shmem, array), readOnly);
                     assertRefused(Map.of("copyFrom", span -> span.copyFrom(array)), readOnly);
                 }
                 try (Arena arena = Arena.ofConfined()) {
@@ -289,12 +290,7 @@ class UnusableSpanTest {
             if (shmem.myPe() == 0) {
                 assertThatThrownBy(() -> team.exchange().send(wrapped.get(1), 1))
                         .hasMessageContaining("another PE");
-                assertThatThrownBy(() -> team.exchange()
-                                .send(array, 1)
-                                .recv(wrapped.get(0).slice(7, 1), 1)
-                                .run())
-                        .isInstanceOf(IllegalArgumentException.class)
-                        .hasMessageContaining("overlaps");
+
                 assertThatThrownBy(() -> team.exchange().send(array, 1).run())
                         .isExactlyInstanceOf(ShmemException.class)
                         .hasMessageContaining("need a GPU that runs them");

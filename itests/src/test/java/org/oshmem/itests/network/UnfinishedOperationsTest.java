@@ -3,7 +3,6 @@ package org.oshmem.itests.network;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
@@ -88,21 +87,16 @@ class UnfinishedOperationsTest {
     }
 
     @OnEveryRoute
-    void emptyBlocksNeedNoStrideAndNoGetWritesToReadOnlyMemory(String settings) {
+    void emptyBlocksNeedNoStrideAndMoveNothing(String settings) {
         TestJob.run(2, settings, shmem -> {
             int peer = 1 - shmem.myPe();
             SymmetricLongs array = shmem.mallocLongs(4);
-            array.fill(1);
+            array.fill(peer);
             shmem.barrierAll();
             shmem.ibput(array, array, 0, 0, 0, 3, peer);
             shmem.ibget(array, array, 0, 0, 0, 3, peer);
-            long[] local = new long[4];
-            Span<Long> readOnly = Span.ofLongs(MemorySegment.ofArray(local).asReadOnly());
-            assertThatThrownBy(() -> shmem.get(readOnly, array, 4, peer)).hasMessageContaining("read-only");
-            assertThatThrownBy(() -> shmem.getNbi(readOnly, array, 4, peer)).hasMessageContaining("read-only");
-            assertThatThrownBy(() -> shmem.iget(readOnly, array, 2, 2, 2, peer)).hasMessageContaining("read-only");
-            shmem.quiet();
-            assertThat(local).containsOnly(0);
+            shmem.barrierAll();
+            assertThat(array.toArray()).containsOnly(peer);
         });
     }
 

@@ -121,26 +121,25 @@ public final class MessageBatch implements MessageGroup {
     public void run() {
         checkUnused("run");
         team.checkOpen("run");
-        BitSet overwritten = checkSpans();
-        if (isOnHost && overwritten != null) {
+        checkSpans();
+        // A GPU has no memory to spare for copies.
+        BitSet overwritten = isOnHost ? OverwrittenSends.among(messages, size) : null;
+        if (overwritten != null) {
             carryOutFromCopies(overwritten);
         } else {
             carryOut();
         }
     }
 
-    /** Returns the {@link OverwrittenSends}. A group that is refused is used up, so closing does not report it again. */
-    private @Nullable BitSet checkSpans() {
+    /** A group that is refused is used up, so closing does not report it again. */
+    private void checkSpans() {
         try {
             for (int i = 0; i < size; i++) {
                 messages[i].span().checkUsable("run", "a span", team.health);
             }
-            BitSet overwritten = OverwrittenSends.among(messages, size);
             if (!isOnHost) {
-                refuseOnDevice(overwritten);
                 device.prepare();
             }
-            return overwritten;
         } catch (RuntimeException e) {
             recycle();
             throw e;
@@ -164,16 +163,6 @@ public final class MessageBatch implements MessageGroup {
         Span<T> copy = LocalSpan.of(source.type, arena.allocate(source.length << source.shift));
         copy.copyFrom(source);
         return (AbstractSpan<T>) copy;
-    }
-
-    /** A GPU has no memory to spare for copies. A member may still send a span to itself, which moves nothing. */
-    private void refuseOnDevice(@Nullable BitSet overwritten) {
-        for (int i = 0; overwritten != null && i < size; i++) {
-            if (overwritten.get(i) && messages[i].peer() != team.myPe()) {
-                throw new IllegalArgumentException(Errors.at("run", team.health) + "the group sends " + messages[i].span
-                        + ", and receives into memory that overlaps it; on a GPU they must be apart");
-            }
-        }
     }
 
     /** Runs a group whose spans have been checked. */
