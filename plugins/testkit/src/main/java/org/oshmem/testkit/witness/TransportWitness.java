@@ -12,6 +12,7 @@ import org.oshmem.MemorySpace;
 import org.oshmem.mca.Offer;
 import org.oshmem.mca.Param;
 import org.oshmem.mca.Settings;
+import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.ForwardingSpml;
 import org.oshmem.spi.ForwardingTransport;
 import org.oshmem.spi.Job;
@@ -80,11 +81,13 @@ public final class TransportWitness implements SpmlComponent {
 
     /** Records the transport when it maps, puts or gets. Every job does one of these as it starts. */
     private static final class Watched extends ForwardingSpml {
+        private final Spml context;
         private final Class<?> transport;
         private final boolean hides;
 
         Watched(Spml context, Class<?> transport, boolean hides) {
             super(context);
+            this.context = context;
             this.transport = transport;
             this.hides = hides;
         }
@@ -109,6 +112,37 @@ public final class TransportWitness implements SpmlComponent {
         public void get(Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe) {
             USED.add(transport);
             super.get(dest, destOffset, source, sourceOffset, bytes, pe);
+        }
+
+        // ForwardingSpml makes these two blocking, which would leave the transport's own forms untested.
+
+        @Override
+        public void putSignalNbi(
+                Region dest,
+                long destOffset,
+                Memory source,
+                long sourceOffset,
+                long bytes,
+                AtomicOp op,
+                Region signal,
+                long signalOffset,
+                long value,
+                int pe) {
+            context.putSignalNbi(dest, destOffset, source, sourceOffset, bytes, op, signal, signalOffset, value, pe);
+        }
+
+        @Override
+        public void fetchAtomicNbi(
+                Memory result,
+                long resultOffset,
+                AtomicOp op,
+                Region dest,
+                long offset,
+                int width,
+                long operand,
+                long expected,
+                int pe) {
+            context.fetchAtomicNbi(result, resultOffset, op, dest, offset, width, operand, expected, pe);
         }
     }
 }
