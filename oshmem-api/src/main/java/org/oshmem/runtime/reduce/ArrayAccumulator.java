@@ -59,21 +59,20 @@ abstract class ArrayAccumulator<A> implements Accumulator {
     }
 
     /**
-     * Adds two blocks of native memory without copying them first. The JIT may vectorise the loop, because the array that
-     * it writes cannot overlap the memory that it reads.
+     * Adds two blocks of native memory without copying them first, or returns false if copying is faster. Copying wins for
+     * elements that must be widened, and for floats, since the JIT vectorises only loops that read integers from segments.
      */
-    abstract void sum(MemorySegment left, MemorySegment right, long offset, A into, int n);
-
-    /** Whether the elements must be converted to a wider type for the arithmetic. */
-    boolean widensElements() {
+    boolean trySum(MemorySegment left, MemorySegment right, long offset, A into, int n) {
         return false;
     }
 
     @Override
     public final void start(MemorySegment left, MemorySegment right, long offset, int elements) {
-        if (kind == Accumulators.Kind.SUM && !widensElements() && left.isNative() && right.isNative()) {
+        if (kind == Accumulators.Kind.SUM
+                && left.isNative()
+                && right.isNative()
+                && trySum(left, right, offset, value, elements)) {
             count = elements;
-            sum(left, right, offset, value, elements);
         } else {
             start(left, offset, elements);
             load(right, offset);

@@ -48,13 +48,14 @@ class DoubleAccumulator extends ArrayAccumulator<double[]> {
     }
 
     @Override
-    void sum(MemorySegment left, MemorySegment right, long offset, double[] into, int n) {
+    boolean trySum(MemorySegment left, MemorySegment right, long offset, double[] into, int n) {
         MemorySegment a = Segments.offHeap(left);
         MemorySegment b = Segments.offHeap(right);
         for (int i = 0; i < n; i++) {
             long at = offset + (long) i * Double.BYTES;
             into[i] = a.get(JAVA_DOUBLE_UNALIGNED, at) + b.get(JAVA_DOUBLE_UNALIGNED, at);
         }
+        return true;
     }
 
     @Override

@@ -48,16 +48,6 @@ class FloatAccumulator extends ArrayAccumulator<float[]> {
     }
 
     @Override
-    void sum(MemorySegment left, MemorySegment right, long offset, float[] into, int n) {
-        MemorySegment a = Segments.offHeap(left);
-        MemorySegment b = Segments.offHeap(right);
-        for (int i = 0; i < n; i++) {
-            long at = offset + (long) i * Float.BYTES;
-            into[i] = a.get(JAVA_FLOAT_UNALIGNED, at) + b.get(JAVA_FLOAT_UNALIGNED, at);
-        }
-    }
-
-    @Override
     void divide(float[] into) {
         for (int i = 0; i < count; i++) {
             into[i] = value[i] / nPes;

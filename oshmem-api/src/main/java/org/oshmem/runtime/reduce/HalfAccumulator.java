@@ -18,11 +18,6 @@ class HalfAccumulator extends FloatAccumulator {
     }
 
     @Override
-    boolean widensElements() {
-        return true;
-    }
-
-    @Override
     void readElements(MemorySegment source, long offset, float[] into) {
         int n = count;
         MemorySegment.copy(source, JAVA_SHORT_UNALIGNED, offset, halves, 0, n);

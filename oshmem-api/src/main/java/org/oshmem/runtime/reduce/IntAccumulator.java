@@ -35,13 +35,14 @@ class IntAccumulator extends ArrayAccumulator<int[]> {
     }
 
     @Override
-    void sum(MemorySegment left, MemorySegment right, long offset, int[] into, int n) {
+    boolean trySum(MemorySegment left, MemorySegment right, long offset, int[] into, int n) {
         MemorySegment a = Segments.offHeap(left);
         MemorySegment b = Segments.offHeap(right);
         for (int i = 0; i < n; i++) {
             long at = offset + (long) i * Integer.BYTES;
             into[i] = a.get(JAVA_INT_UNALIGNED, at) + b.get(JAVA_INT_UNALIGNED, at);
         }
+        return true;
     }
 
     @Override

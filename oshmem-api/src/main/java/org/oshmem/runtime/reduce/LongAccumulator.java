@@ -40,13 +40,14 @@ class LongAccumulator extends ArrayAccumulator<long[]> {
     }
 
     @Override
-    void sum(MemorySegment left, MemorySegment right, long offset, long[] into, int n) {
+    boolean trySum(MemorySegment left, MemorySegment right, long offset, long[] into, int n) {
         MemorySegment a = Segments.offHeap(left);
         MemorySegment b = Segments.offHeap(right);
         for (int i = 0; i < n; i++) {
             long at = offset + (long) i * Long.BYTES;
             into[i] = a.get(JAVA_LONG_UNALIGNED, at) + b.get(JAVA_LONG_UNALIGNED, at);
         }
+        return true;
     }
 
     @Override

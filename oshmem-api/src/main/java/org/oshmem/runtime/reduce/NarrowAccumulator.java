@@ -20,8 +20,8 @@ final class NarrowAccumulator extends IntAccumulator {
     }
 
     @Override
-    boolean widensElements() {
-        return true;
+    boolean trySum(MemorySegment left, MemorySegment right, long offset, int[] into, int n) {
+        return false;
     }
 
     @Override
