@@ -1,5 +1,6 @@
 package org.oshmem.spi;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
@@ -81,7 +82,9 @@ public final class Segments {
         } else if (isOffHeap(dest) && isOffHeap(source)) {
             MemorySegment.copy(offHeap(source), sourceOffset, offHeap(dest), destOffset, bytes);
         } else {
-            MemorySegment.copy(source, sourceOffset, dest, destOffset, bytes);
+            // Not the form without layouts, which copies a few bytes in a Java loop. JDK 25's escape analysis can lose
+            // that loop's stores to a new array, which then still reads as zeros.
+            MemorySegment.copy(source, JAVA_BYTE, sourceOffset, dest, JAVA_BYTE, destOffset, bytes);
         }
     }
 
