@@ -102,7 +102,11 @@ public interface Spml extends AutoCloseable {
         postAtomic(op, signal, signalOffset, Long.BYTES, value, pe);
     }
 
-    /** Like {@link #putSignal}, but it may go on reading {@code source} until the next {@link #quiet}. */
+    /**
+     * Like {@link #putSignal}, but it may go on reading {@code source} until the next {@link #quiet}.
+     *
+     * @param bytes the size of the data. It may be 0, and then {@code dest} and {@code source} must not be used.
+     */
     default void putSignalNbi(
             Region dest,
             long destOffset,
@@ -114,7 +118,11 @@ public interface Spml extends AutoCloseable {
             long signalOffset,
             long value,
             int pe) {
-        putSignal(dest, destOffset, source, sourceOffset, bytes, op, signal, signalOffset, value, pe);
+        if (bytes == 0) {
+            postAtomic(op, signal, signalOffset, Long.BYTES, value, pe);
+        } else {
+            putSignal(dest, destOffset, source, sourceOffset, bytes, op, signal, signalOffset, value, pe);
+        }
     }
 
     /**

@@ -87,6 +87,20 @@ class UnfinishedOperationsTest {
     }
 
     @OnEveryRoute
+    void aFenceOrdersAnAtomicAndAPutToThePeItself(String settings) {
+        TestJob.run(2, settings, shmem -> {
+            SymmetricLongs word = shmem.mallocLongs(1);
+            for (int round = 0; round < 50; round++) {
+                shmem.atomicSet(word, 0, 1, shmem.myPe());
+                shmem.fence();
+                shmem.p(word, 0, 2, shmem.myPe());
+                shmem.quiet();
+                assertThat(word.get(0)).isEqualTo(2);
+            }
+        });
+    }
+
+    @OnEveryRoute
     void emptyBlocksNeedNoStrideAndMoveNothing(String settings) {
         TestJob.run(2, settings, shmem -> {
             int peer = 1 - shmem.myPe();

@@ -44,7 +44,7 @@ public final class ContextRoutes {
     private boolean direct;
 
     /**
-     * Counts the atomics that did not wait for their result, and took another transport than the puts to their PE do. A
+     * Counts the atomics that did not wait for their result, and took another way than the puts to their PE do. A
      * fence must complete those, since nothing else keeps a later put from overtaking them.
      */
     private final AtomicLong detours = new AtomicLong();
@@ -126,7 +126,8 @@ public final class ContextRoutes {
     /** Call it after starting an atomic that may still be on its way. */
     void noteAtomic(Region region, int worldPe) {
         SpaceTransports space = contextsFor(region).spaceTransports;
-        if (space.route(worldPe) != space.atomicRoute()) {
+        // Puts to a mapped PE are plain stores, even if its transport is that of the atomics.
+        if (space.route(worldPe) != space.atomicRoute() || ((SymmetricRegion) region).peers[worldPe] != null) {
             detours.incrementAndGet();
         }
     }

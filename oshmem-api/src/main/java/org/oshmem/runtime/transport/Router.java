@@ -154,7 +154,7 @@ public final class Router implements Spml {
             int pe) {
         int target = members.worldPe(pe);
         Spml atomics = routes.atomicRoute(signal, target);
-        if (bytes != 0 && routes.route(dest, source, target) == atomics) {
+        if (bytes == 0 || routes.route(dest, source, target) == atomics) {
             atomics.putSignalNbi(
                     dest, destOffset, source, sourceOffset, bytes, op, signal, signalOffset, value, target);
             routes.noteAtomic(signal, target);

@@ -145,8 +145,8 @@ final class ReorderingSpml extends ForwardingSpml {
             long signalOffset,
             long value,
             int pe) {
-        if (!network.isRemote(pe) || !canUseLater(source)) {
-            putSignal(dest, to, source, from, bytes, op, signal, signalOffset, value, pe);
+        if (bytes == 0 || !network.isRemote(pe) || !canUseLater(source)) {
+            super.putSignalNbi(dest, to, source, from, bytes, op, signal, signalOffset, value, pe);
             return;
         }
         backlog.holdWrite(

@@ -4,6 +4,8 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * A pool of native buffers for data in flight. UCX cannot be given a Java array, which the garbage collector may move.
@@ -14,10 +16,11 @@ final class BufferPool {
     static final long MAX_DATA = 256 << 10;
 
     private static final long SMALL = 1024;
-    private static final long LARGE = MAX_DATA + Requests.HEADER_BYTES;
 
-    private final Deque<MemorySegment> small = new ArrayDeque<>();
-    private final Deque<MemorySegment> large = new ArrayDeque<>();
+    /** The free buffers of each size. Sizes double from one class to the next, so a buffer is more than half used. */
+    private final List<Deque<MemorySegment>> free = Stream.<Deque<MemorySegment>>generate(ArrayDeque::new)
+            .limit(sizeClass(MAX_DATA + Requests.HEADER_BYTES) + 1)
+            .toList();
 
     /** Owns all buffers until the worker closes, since UCX may still be using one that was never given back. */
     private final Arena arena = Arena.ofShared();
@@ -26,18 +29,24 @@ final class BufferPool {
         return Math.ceilDiv(bytes, MAX_DATA);
     }
 
-    /** Whether so many bytes of data may need one of the large buffers. */
+    /** Whether so many bytes of data need more than the smallest buffer. */
     static boolean isLarge(long bytes) {
-        return bytes + Requests.HEADER_BYTES > SMALL;
+        return bytes > SMALL;
+    }
+
+    /** Class c holds {@code SMALL << c} bytes and a message's header. */
+    private static int sizeClass(long bytes) {
+        return Long.SIZE - Long.numberOfLeadingZeros(Math.max(0, bytes - Requests.HEADER_BYTES - 1) / SMALL);
     }
 
     MemorySegment take(long bytes) {
-        MemorySegment free = (bytes <= SMALL ? small : large).poll();
-        return free != null ? free : arena.allocate(bytes <= SMALL ? SMALL : LARGE, 64);
+        int sizeClass = sizeClass(bytes);
+        MemorySegment buffer = free.get(sizeClass).poll();
+        return buffer != null ? buffer : arena.allocate((SMALL << sizeClass) + Requests.HEADER_BYTES, 64);
     }
 
     void giveBack(MemorySegment buffer) {
-        (buffer.byteSize() == SMALL ? small : large).push(buffer);
+        free.get(sizeClass(buffer.byteSize())).push(buffer);
     }
 
     void close() {

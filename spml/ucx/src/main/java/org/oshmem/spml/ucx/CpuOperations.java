@@ -37,9 +37,6 @@ final class CpuOperations {
     }
 
     void put(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe, boolean isBlocking) {
-        if (bytes == 0) {
-            return;
-        }
         LocalSide side = LocalSide.of(source, isBlocking);
         queue.submit(
                 new Operation(

@@ -18,6 +18,9 @@ import org.oshmem.spml.ucx.Operation.Kind;
  * because the transport cannot keep it from being moved or freed.
  */
 final class NicOperations implements Spml {
+    /** A longer transfer is split, so that a wait for it can see that it moves. */
+    private static final long MAX_IN_PLACE_PIECE = 16 << 20;
+
     private final OperationQueue queue;
 
     NicOperations(OperationQueue queue) {
@@ -60,13 +63,24 @@ final class NicOperations implements Spml {
         private final long address;
 
         InPlace(Kind kind, Region remote, long offset, Memory local, long localOffset, long bytes, int pe) {
-            super(kind, remote, offset, bytes, pe, local instanceof Region region ? region : null, 1, false);
+            super(
+                    kind,
+                    remote,
+                    offset,
+                    bytes,
+                    pe,
+                    local instanceof Region region ? region : null,
+                    Math.ceilDiv(bytes, MAX_IN_PLACE_PIECE),
+                    false);
             this.address = local.address() + localOffset;
         }
 
         @Override
         void start(Worker worker, long piece) {
-            worker.completions.track(call(worker, address, 0, bytes), status -> queue.finishPiece(this, status));
+            long done = piece * MAX_IN_PLACE_PIECE;
+            long now = Math.min(MAX_IN_PLACE_PIECE, bytes - done);
+            worker.completions.track(
+                    call(worker, address + done, done, now), status -> queue.finishPiece(this, status));
         }
     }
 
@@ -114,9 +128,6 @@ final class NicOperations implements Spml {
             long bytes,
             int pe,
             boolean isBlocking) {
-        if (bytes == 0) {
-            return;
-        }
         if (local.space() != MemorySpace.HOST || (local instanceof Region && remote.space() == MemorySpace.HOST)) {
             queue.submit(new InPlace(kind, remote, offset, local, localOffset, bytes, pe), isBlocking);
         } else {

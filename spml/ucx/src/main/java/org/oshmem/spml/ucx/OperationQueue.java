@@ -6,9 +6,12 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
-import java.util.SequencedSet;
+import java.util.Map;
+import java.util.SequencedMap;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Waiter;
@@ -40,6 +43,8 @@ final class OperationQueue {
     private static final class Peer {
         final Deque<Operation> waiting = new ArrayDeque<>(2);
         int runningPieces;
+        /** Volatile, so that a wait, which holds no lock, can tell a long transfer from one that stands still. */
+        volatile long finishedPieces;
         /** The number of the oldest write that has started and may not have arrived. */
         long oldestWrite = NONE;
         /** Whether one of the writes since that one went by the NIC. */
@@ -64,7 +69,9 @@ final class OperationQueue {
     /** The PEs for which a write by the NIC was queued after the last flush. */
     private final BitSet unflushed = new BitSet();
 
-    private final SequencedSet<Long> unfinished = new LinkedHashSet<>();
+    /** The peer of each unfinished operation, by its number. */
+    private final SequencedMap<Long, Peer> unfinished = new LinkedHashMap<>();
+
     private long lastNumber;
     private long fence;
     private int largePieces;
@@ -74,9 +81,7 @@ final class OperationQueue {
     // earlier operations delivered; it pairs with the store in publish().
     private volatile long oldestUnfinished = NONE;
     private volatile int unfinishedCount;
-
-    /** The first error of an operation whose caller had already returned. The next quiet throws it. */
-    private volatile @Nullable RuntimeException lateError;
+    private volatile Peer oldestPeer = new Peer();
 
     OperationQueue(UcxTransport transport, WorkerPool pool, Waiter waiter, int nPes) {
         this.transport = transport;
@@ -115,21 +120,26 @@ final class OperationQueue {
 
     /** Queues an operation. If {@code waits}, returns only once it no longer needs the caller's memory. */
     void submit(Operation operation, boolean waits) {
-        for (long state = Waiter.START; unfinishedCount >= MAX_UNFINISHED; ) {
-            state = waiter.idle(state, Waiter.ANY_PE);
+        if (operation.pieces == 0) {
+            return;
+        }
+        if (unfinishedCount >= MAX_UNFINISHED) {
+            awaitOldest(() -> unfinishedCount < MAX_UNFINISHED);
         }
         Worker mine = lock();
+        Peer peer;
         try {
             // Under the lock, so that a detach either makes this throw or finds the operation and waits for it.
             transport.checkAttached(operation.keyed);
             transport.checkAttached(operation.inPlace);
-            operation.isAwaited = waits;
-            enqueue(mine, operation);
+            operation.isAwaited = true;
+            peer = enqueue(mine, operation);
+            operation.isAwaited = waits || operation.error != null;
         } finally {
             mine.unlock();
         }
-        if (waits) {
-            await(mine, operation);
+        if (operation.isAwaited) {
+            await(mine, peer, operation);
         }
     }
 
@@ -149,33 +159,43 @@ final class OperationQueue {
         }
     }
 
-    private void enqueue(Worker mine, Operation operation) {
+    private Peer enqueue(Worker mine, Operation operation) {
         Peer peer = peer(operation.pe);
         operation.number = ++lastNumber;
         operation.fence = Math.max(fence, peer.fence);
-        if (operation.kind == Kind.NIC_WRITE) {
-            unflushed.set(operation.pe);
+        try {
+            if (operation.kind == Kind.NIC_WRITE) {
+                unflushed.set(operation.pe);
+            }
+            unfinished.put(operation.number, peer);
+            peer.waiting.add(operation);
+            if (peer.waiting.size() == 1 && !advance(mine, peer)) {
+                held.add(peer);
+            }
+            publish();
+        } catch (Error e) {
+            transport.failBecauseOf(e); // the operation is half queued, and would never finish
+            throw e;
         }
-        unfinished.add(operation.number);
-        peer.waiting.add(operation);
-        if (peer.waiting.size() == 1 && !advance(mine, peer)) {
-            held.add(peer);
-        }
-        publish();
+        return peer;
     }
 
     private void publish() {
+        Map.Entry<Long, Peer> oldest = unfinished.firstEntry();
+        if (oldest != null) {
+            oldestPeer = oldest.getValue();
+        }
         unfinishedCount = unfinished.size();
-        oldestUnfinished = unfinished.isEmpty() ? NONE : unfinished.getFirst();
+        oldestUnfinished = oldest == null ? NONE : oldest.getKey();
     }
 
-    private void await(Worker mine, Operation operation) {
+    private void await(Worker mine, Peer peer, Operation operation) {
         try {
-            for (long state = Waiter.START, left = operation.piecesInUse; left > 0; ) {
+            for (long state = Waiter.START, seen = peer.finishedPieces; operation.piecesInUse > 0; ) {
                 state = waiter.idle(state, operation.pe);
-                long now = operation.piecesInUse;
-                state = now == left ? state : Waiter.START;
-                left = now;
+                long now = peer.finishedPieces;
+                state = now == seen ? state : Waiter.START;
+                seen = now;
             }
         } catch (RuntimeException | Error e) {
             mine.ifOpen(() -> operation.isAbandoned = true);
@@ -183,6 +203,20 @@ final class OperationQueue {
         }
         if (operation.error != null) {
             throw operation.error;
+        }
+    }
+
+    /** Waits for something that the oldest operations hold up, and tells the waiter whenever those move. */
+    @SuppressWarnings("ReferenceEquality")
+    private void awaitOldest(BooleanSupplier condition) {
+        Peer peer = oldestPeer;
+        for (long state = Waiter.START, seen = peer.finishedPieces; !condition.getAsBoolean(); ) {
+            state = waiter.idle(state, Waiter.ANY_PE);
+            if (peer.finishedPieces != seen || peer != oldestPeer) {
+                peer = oldestPeer;
+                seen = peer.finishedPieces;
+                state = Waiter.START;
+            }
         }
     }
 
@@ -280,31 +314,24 @@ final class OperationQueue {
     }
 
     /** It starts nothing, because it may be called from inside one of UCX's callbacks or a piece's start. */
+    @SuppressWarnings("NonAtomicVolatileUpdate") // every writer holds the worker's lock
     void finishPiece(Operation operation) {
         Peer peer = peer(operation.pe);
+        peer.finishedPieces++;
         if (--peer.runningPieces == 0 && !peer.needsFlush) {
             peer.oldestWrite = NONE;
             peer.hasNicWrites = false;
         }
         largePieces -= operation.isLarge ? 1 : 0;
         if (++operation.finishedPieces == operation.pieces) {
-            if (operation.error != null && !operation.isAwaited && lateError == null) {
-                lateError = explain(operation.error, operation.pe);
+            if (operation.error != null && !operation.isAwaited) {
+                transport.failUnawaited(operation.pe, operation.error);
             }
             unfinished.remove(operation.number);
             publish();
             operation.piecesInUse = 0;
         }
         resumeLater();
-    }
-
-    private static RuntimeException explain(RuntimeException error, int pe) {
-        return error instanceof IllegalStateException
-                ? new IllegalStateException(
-                        "a non-blocking call on PE " + pe
-                                + " did not finish, because its memory was freed before quiet",
-                        error)
-                : error;
     }
 
     private void resumeLater() {
@@ -354,25 +381,8 @@ final class OperationQueue {
         }
     }
 
-    void quiet() {
-        drain();
-        if (lateError != null) {
-            throwLateError();
-        }
-    }
-
-    private void throwLateError() {
-        Worker mine = lock();
-        RuntimeException error = lateError;
-        lateError = null;
-        mine.unlock();
-        if (error != null) {
-            throw error;
-        }
-    }
-
     /** Waits for the operations that were queued before this call, and for none after it. */
-    void drain() {
+    void quiet() {
         Worker mine = worker;
         if (mine == null) {
             return;
@@ -388,12 +398,8 @@ final class OperationQueue {
         } finally {
             mine.unlock();
         }
-        for (long state = Waiter.START, oldest = oldestUnfinished; oldest <= last; ) {
-            state = waiter.idle(state, Waiter.ANY_PE);
-            long now = oldestUnfinished;
-            state = now == oldest ? state : Waiter.START;
-            oldest = now;
-        }
+        awaitOldest(() -> oldestUnfinished > last);
+        transport.checkNothingLost();
     }
 
     int progress() {

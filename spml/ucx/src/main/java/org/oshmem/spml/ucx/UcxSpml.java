@@ -142,6 +142,9 @@ final class UcxSpml implements Spml {
 
     private void putBeforeSignal(
             Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe, boolean isBlocking) {
+        if (bytes == 0) {
+            return;
+        }
         if (!transport.hasNativePuts() || (!transport.hasNativeAtomics() && bytes <= MAX_CPU_SIGNALLED_BYTES)) {
             cpu.put(dest, destOffset, source, sourceOffset, bytes, pe, isBlocking);
         } else {

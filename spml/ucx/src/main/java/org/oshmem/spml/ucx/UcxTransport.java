@@ -34,6 +34,9 @@ final class UcxTransport implements Transport {
     private boolean nativeAtomics;
     private volatile boolean departing;
     private volatile boolean aborted;
+    /** The job's failure, if an operation caused it after its caller had returned. */
+    private volatile @Nullable JobFailedException lostOperation;
+
     private boolean flushed;
     private boolean hasAbandonedWorker;
     private boolean stopped;
@@ -166,7 +169,7 @@ final class UcxTransport implements Transport {
     private boolean drain(Registered region) {
         region.close();
         try {
-            queues.forEach(OperationQueue::drain);
+            queues.forEach(OperationQueue::quiet);
             pool.service.ifOpen(() -> {}); // an answer that saw the region open has been counted after this
             for (long state = Waiter.START; region.isLent(); ) {
                 state = job.waiter().idle(state, Waiter.ANY_PE);
@@ -212,6 +215,24 @@ final class UcxTransport implements Transport {
     /** It does not throw, so a callback may call it, where an exception would end the JVM. */
     void failBecauseOf(Throwable thrown) {
         job.failBecauseOf(thrown);
+    }
+
+    /** Fails the job for an operation whose caller has returned, and so cannot be told. */
+    void failUnawaited(int pe, RuntimeException error) {
+        if (!departing) {
+            lostOperation = job.fail(
+                    job.myPe(),
+                    "PE " + job.myPe() + " could not finish a non-blocking call on PE " + pe
+                            + "; its memory must not be freed before the next quiet (" + error + ")");
+        }
+    }
+
+    /** A quiet that did not have to wait would otherwise not notice that failure. */
+    void checkNothingLost() {
+        JobFailedException failure = lostOperation;
+        if (failure != null) {
+            throw job.fail(failure.pe(), String.valueOf(failure.getMessage()));
+        }
     }
 
     ShmemException whyClosed() {

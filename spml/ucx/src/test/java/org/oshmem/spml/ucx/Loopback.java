@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
@@ -93,14 +94,19 @@ final class Loopback implements AutoCloseable {
         @Override
         public JobFailedException fail(int culprit, String reason) {
             failure.compareAndSet(null, reason);
-            return Job.super.fail(culprit, reason);
+            transports.forEach(UcxTransport::abort);
+            return Job.super.fail(culprit, failure.get());
         }
 
         @Override
         public long idle(long state, int peer) {
-            if (failure.get() != null || System.nanoTime() > deadline) {
-                throw new AssertionError(failure.get() == null ? "a wait passed the deadline" : failure.get());
+            if (failure.get() != null) {
+                throw fail(pe, failure.get());
             }
+            if (System.nanoTime() > deadline) {
+                throw new AssertionError("a wait passed the deadline");
+            }
+            waitsStarted.addAndGet(state == Waiter.START ? 1 : 0);
             onIdle.run();
             // One thread polls for all PEs, so a test does not depend on the naps of the progress threads.
             transports.forEach(transport -> transport.pool.all().forEach(Worker::progress));
@@ -109,6 +115,7 @@ final class Loopback implements AutoCloseable {
     }
 
     final List<UcxTransport> transports = new ArrayList<>();
+    final AtomicInteger waitsStarted = new AtomicInteger();
     /** Runs each time that a wait finds its condition false. */
     volatile Runnable onIdle = () -> {};
 

@@ -13,7 +13,9 @@ import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.oshmem.JobFailedException;
 import org.oshmem.ShmemException;
 import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.Memory;
@@ -63,6 +65,7 @@ class OperationQueueTest {
             spml.fetchAtomicNbi(of(old), 0, AtomicOp.ADD, words.getFirst(), 8, 8, 2, 0, 1);
             spml.fence();
             spml.fetchAtomicNbi(of(old), 8, AtomicOp.SWAP, words.getFirst(), 8, 8, 3, 0, 1);
+            spml.putSignalNbi(dest.getFirst(), 0, of(), 0, 0, AtomicOp.ADD, words.getFirst(), 0, 0, 1);
             spml.putNbi(dest.getFirst(), 0, of(8), 0, 8, 1);
             spml.post(words.getFirst(), 16, of(message), 0, 8, 24, 6, 1);
             message[0] = -1;
@@ -154,28 +157,41 @@ class OperationQueueTest {
         }
     }
 
-    @Test
-    void anArenaThatIsClosedBeforeTheQuietIsReportedByIt() throws Exception {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anArenaThatIsClosedBeforeTheQuietFailsTheJob(boolean gets) throws Exception {
         try (Loopback job = new Loopback(2, byNic, 1)) {
             Part mine = job.region(LARGE).getFirst();
             Spml spml = job.transports.getFirst().openContext();
-            for (boolean gets : new boolean[] {true, false}) {
-                Runnable resume = job.pause(1);
-                try (Arena arena = Arena.ofShared()) {
-                    Memory local = Memory.of(arena.allocate(LARGE));
-                    spml.getNbi(of(new long[WORDS]), 0, mine, 0, LARGE, 1);
-                    if (gets) {
-                        spml.getNbi(local, 0, mine, 0, LARGE, 1);
-                    } else {
-                        spml.putNbi(mine, 0, local, 0, LARGE, 1);
-                    }
+            Runnable resume = job.pause(1);
+            try (Arena arena = Arena.ofShared()) {
+                Memory local = Memory.of(arena.allocate(LARGE));
+                spml.getNbi(of(new long[WORDS]), 0, mine, 0, LARGE, 1);
+                if (gets) {
+                    spml.getNbi(local, 0, mine, 0, LARGE, 1);
+                } else {
+                    spml.putNbi(mine, 0, local, 0, LARGE, 1);
                 }
-                resume.run();
-                assertThatThrownBy(spml::quiet)
-                        .isInstanceOf(IllegalStateException.class)
-                        .hasMessageContaining("freed before quiet");
-                spml.quiet();
             }
+            resume.run();
+            assertThatThrownBy(spml::quiet)
+                    .isInstanceOf(JobFailedException.class)
+                    .hasMessageContaining("must not be freed before the next quiet");
+        }
+    }
+
+    @Test
+    void aWaitForALongTransferSaysWhenItMoves() {
+        try (Loopback job = new Loopback(2, byNic, 1)) {
+            long bytes = 80 << 20;
+            Part mine = job.region(bytes).getFirst();
+            Spml spml = job.transports.getFirst().openContext();
+            spml.peek(of(0), 0, mine, 0, 0, 1);
+            spml.getNbi(mine, 0, mine, 0, bytes, 1);
+            spml.quiet();
+            assertThat(job.waitsStarted.getAndSet(0)).isGreaterThan(1);
+            spml.get(mine, 0, mine, 0, bytes, 1);
+            assertThat(job.waitsStarted).hasValueGreaterThan(1);
         }
     }
 
