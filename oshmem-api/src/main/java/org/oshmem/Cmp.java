@@ -2,7 +2,7 @@ package org.oshmem;
 
 /**
  * The condition of a wait or test. The element is on the left, so {@code GE} means {@code element >= value}. Orderings
- * are signed unless the name says otherwise; only {@link Waits#signalWaitUntil}, and its form on a stream, treat them all as unsigned.
+ * are signed unless the name says otherwise; {@link Waits#signalWaitUntil} alone treats them all as unsigned.
  */
 public enum Cmp {
     /** Equal. */

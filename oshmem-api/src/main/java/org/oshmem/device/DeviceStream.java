@@ -76,8 +76,8 @@ public interface DeviceStream extends AutoCloseable {
      * Enqueues a wait: the stream's later work does not start until this PE's own {@code signals[index]} meets a
      * condition. The host does not wait.
      *
-     * @param cmp the comparison, with the word on its left. As in {@link org.oshmem.Waits#signalWaitUntil}, it is
-     *     always unsigned.
+     * @param cmp the comparison, with the word on its left. Unlike in {@link org.oshmem.Waits#signalWaitUntil}, it is
+     *     signed unless its name says otherwise.
      */
     void signalWaitUntil(SymmetricLongs signals, long index, Cmp cmp, long value);
 

@@ -1,10 +1,8 @@
 package org.oshmem.itests.fake;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
 import java.util.List;
 import org.oshmem.Cmp;
@@ -18,7 +16,6 @@ import org.oshmem.spi.Waiter;
 /** A stream of the {@link EmulatedComponent}'s GPU. It works at once, unless it is recording. */
 final class EmulatedStream implements Gpu.Stream {
     private static final MemorySegment MEMORY = EmulatedComponent.EVERYTHING;
-    private static final VarHandle WORD = JAVA_LONG.varHandle();
 
     private final Waiter waiter;
     private List<Runnable> recording;
@@ -81,24 +78,7 @@ final class EmulatedStream implements Gpu.Stream {
     /** The tests' words only grow. */
     @Override
     public void awaitSignal(long address, Cmp cmp, long value) {
-        enqueue(() -> {
-            // Acquire; pairs with the atomic update in putSignal.
-            for (long state = Waiter.START; !holds((long) WORD.getAcquire(MEMORY, address), cmp, value); ) {
-                state = waiter.idle(state, Waiter.ANY_PE);
-            }
-        });
-    }
-
-    private static boolean holds(long word, Cmp cmp, long value) {
-        int order = cmp.name().endsWith("UNSIGNED") ? Long.compareUnsigned(word, value) : Long.compare(word, value);
-        return switch (cmp) {
-            case EQ -> order == 0;
-            case NE -> order != 0;
-            case GT, GT_UNSIGNED -> order > 0;
-            case GE, GE_UNSIGNED -> order >= 0;
-            case LT, LT_UNSIGNED -> order < 0;
-            case LE, LE_UNSIGNED -> order <= 0;
-        };
+        enqueue(() -> waiter.awaitAtLeast(MEMORY, address, cmp == Cmp.GT ? value + 1 : value, Waiter.ANY_PE));
     }
 
     @Override

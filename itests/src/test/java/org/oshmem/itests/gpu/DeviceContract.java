@@ -157,11 +157,6 @@ abstract class DeviceContract {
     }
 
     @Test
-    void aStreamComparesSignalsAsUnsigned() {
-        run(2, StreamRing::passUnsignedSignals);
-    }
-
-    @Test
     void aGraphRunsOnlyWhenLaunchedAndOnlyOnWhatIsStillThere() {
         run(1, shmem -> {
             Device gpu = shmem.device();

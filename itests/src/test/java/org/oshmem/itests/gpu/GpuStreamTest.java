@@ -98,7 +98,6 @@ class GpuStreamTest {
     @Test
     void signalsWorkWhenStreamsWait() {
         TestJob.run(3, IN_STREAMS, StreamRing::passRoundARing);
-        TestJob.run(3, IN_STREAMS, StreamRing::passUnsignedSignals);
     }
 
     /** PE 1 gets PE 2's message only after it has taken PE 0's, so it must not wait for both first. */

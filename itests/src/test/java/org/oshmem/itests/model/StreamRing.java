@@ -1,7 +1,5 @@
 package org.oshmem.itests.model;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.util.List;
 import org.oshmem.Cmp;
 import org.oshmem.Shmem;
@@ -15,36 +13,6 @@ import org.oshmem.testkit.model.Bytes;
 /** Passes data round a ring of PEs with the operations of a stream. */
 public final class StreamRing {
     private StreamRing() {}
-
-    /** Each PE in turn sets the next one's signal to a value that meets the condition only if it is unsigned. */
-    public static void passUnsignedSignals(Shmem shmem) {
-        record Wait(long signal, Cmp cmp, long value) {}
-        List<Wait> waits = List.of(
-                new Wait(-1, Cmp.GT, 5),
-                new Wait(Long.MIN_VALUE, Cmp.GE, 0b1011_0101),
-                new Wait(-2, Cmp.GE, Long.MAX_VALUE),
-                new Wait(5, Cmp.LT, -1),
-                new Wait(Long.MAX_VALUE, Cmp.LE, Long.MIN_VALUE));
-        SymmetricLongs signals = shmem.device().mallocLongs(1),
-                seen = shmem.device().mallocLongs(1);
-        try (DeviceStream stream = shmem.device().createStream()) {
-            for (Wait wait : waits) {
-                signals.fill(wait.value < 0 ? -1 : 0); // does not meet the condition
-                shmem.barrierAll();
-                if (shmem.myPe() == 0) {
-                    stream.signal(signals, 0, wait.signal, SignalOp.SET, 1);
-                }
-                stream.signalWaitUntil(signals, 0, wait.cmp, wait.value);
-                stream.copy(seen, signals, 1);
-                if (shmem.myPe() != 0) {
-                    stream.signal(signals, 0, wait.signal, SignalOp.SET, (shmem.myPe() + 1) % shmem.nPes());
-                }
-                stream.synchronize();
-                assertThat(seen.get(0)).as("%s", wait).isEqualTo(wait.signal);
-                shmem.barrierAll();
-            }
-        }
-    }
 
     /** In each lap every PE passes its data to the next, with other operations than in the lap before. */
     public static void passRoundARing(Shmem shmem) {

@@ -149,9 +149,7 @@ public class CudaBindingTest {
                     "offsetof(CUstreamBatchMemOpParams, " + kind + ".address)",
                     constant(StreamWords.class, "WORD"),
                     "offsetof(CUstreamBatchMemOpParams, " + kind + ".value64)",
-                    constant(StreamWords.class, "VALUE"),
-                    "offsetof(CUstreamBatchMemOpParams, " + kind + ".flags)",
-                    constant(StreamWords.class, "FLAGS")));
+                    constant(StreamWords.class, "VALUE")));
         }
         Path file = Files.writeString(folder.resolve("binding.cpp"), source);
         Run.of(Needs.compiler(), "-std=c++17", "-fsyntax-only", "-I" + include, file.toString())

@@ -15,7 +15,6 @@ import org.oshmem.SymmetricLongs;
 import org.oshmem.device.DeviceGraph;
 import org.oshmem.device.DeviceStream;
 import org.oshmem.device.StreamTeam;
-import org.oshmem.runtime.access.ElementWaits;
 import org.oshmem.runtime.collective.TeamCore;
 import org.oshmem.runtime.health.Errors;
 import org.oshmem.runtime.health.Health;
@@ -235,8 +234,7 @@ final class RuntimeStream implements DeviceStream, Waiter, WaitSubject {
     public void signalWaitUntil(SymmetricLongs signals, long index, Cmp cmp, long value) {
         LongArray words = word("signalWaitUntil", signals, index);
         awaitRoom(this);
-        Cmp unsigned = ElementWaits.unsigned(requireNonNull(cmp, "cmp"));
-        queue.awaitSignal(words.region.address() + words.at(index), unsigned, value);
+        queue.awaitSignal(words.region.address() + words.at(index), requireNonNull(cmp, "cmp"), value);
     }
 
     @Override

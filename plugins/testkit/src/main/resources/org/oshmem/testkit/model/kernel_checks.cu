@@ -200,7 +200,6 @@ extern "C" __global__ void __launch_bounds__(512) words(Shmem shmem, i64* memory
     EXPECT(shmem.wait_until_some(flags, 3, found, all_but_first, Cmp::LE, 2) == 2 && found[0] == 1 && found[1] == 2);
     EXPECT(shmem.test_some(flags, 3, found, nullptr, Cmp::GT, 0) == 1 && found[0] == 2);
     EXPECT(shmem.signal_wait_until(flags + 2, Cmp::GE, 1) == 2);
-    EXPECT(shmem.signal_wait_until(flags + 1, Cmp::GT, 5) == -7);  // signals are unsigned
     if (i64* theirs = shmem.ptr(flags, next)) EXPECT(theirs[1] == -7);
     EXPECT(!shmem.aborted());
 }

@@ -28,7 +28,6 @@ public final class Driver {
     public static final int CU_STREAM_MEM_OP_WAIT_VALUE_64 = 4;
     public static final int CU_STREAM_MEM_OP_WRITE_VALUE_64 = 5;
     static final int CU_STREAM_WAIT_VALUE_GEQ = 0;
-    public static final int CU_STREAM_WAIT_VALUE_AND = 2;
     static final int CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT = 16;
     static final int CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = 75;
     static final int CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76;

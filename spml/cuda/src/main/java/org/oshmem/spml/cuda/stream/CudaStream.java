@@ -250,14 +250,12 @@ public final class CudaStream implements Gpu.Stream {
     public synchronized void awaitSignal(long address, Cmp cmp, long value) {
         // A stream can only wait until a word is at least some value. Where the condition implies that, the stream
         // waits first, so that the kernel after it normally finds the condition met and does not spin.
-        long least = cmp == Cmp.GT_UNSIGNED ? value + 1 : cmp == Cmp.GE_UNSIGNED || cmp == Cmp.EQ ? value : 0;
-        if (signals.waitsInStreams() && least > 0 && least < StreamWords.LIMIT) {
+        if (signals.waitsInStreams()
+                && (cmp == Cmp.EQ || cmp == Cmp.GE || cmp == Cmp.GT)
+                && value >= 0
+                && value < StreamWords.LIMIT) {
             words = words != null ? words : signals.streamWords();
-            if (cmp == Cmp.EQ) {
-                words.awaitAtLeast(address, least, Waiter.ANY_PE, true);
-            } else {
-                words.awaitAtLeastUnsigned(address, least);
-            }
+            words.awaitAtLeast(address, cmp == Cmp.GT ? value + 1 : value, Waiter.ANY_PE, true);
             words.enqueue(this);
         }
         int comparison = switch (cmp) {

@@ -19,12 +19,11 @@ public final class StreamWords {
     /** Every awaited value is below this, so {@link StreamReleaser} can end any wait by writing it. */
     static final long LIMIT = 1L << 62;
 
-    // The size of a CUstreamBatchMemOpParams and the offsets of its fields. Flags of 0 mean that a write is ordered
-    // after the stream's earlier writes, and that a wait is for "at least".
+    // The size of a CUstreamBatchMemOpParams and the offsets of its fields. Its flags stay 0, which means that a write
+    // is ordered after the stream's earlier writes, and that a wait is for "at least".
     static final long OPERATION_BYTES = 48;
     static final long WORD = 8;
     static final long VALUE = 16;
-    static final long FLAGS = 24;
 
     private static final int MAX_IN_A_CALL = 255;
 
@@ -41,12 +40,11 @@ public final class StreamWords {
     }
 
     public void write(long address, long value) {
-        add(Driver.CU_STREAM_MEM_OP_WRITE_VALUE_64, address, value, 0);
+        add(Driver.CU_STREAM_MEM_OP_WRITE_VALUE_64, address, value);
     }
 
     /**
-     * Adds a wait until a word in this PE's memory is at least {@code value}. The driver takes the sign of the
-     * difference, so the word must not be 2^63 or more above the value.
+     * Adds a wait until a word in this PE's memory is at least {@code value}.
      *
      * @param pe the world PE that is to write the word, or {@link Waiter#ANY_PE}
      * @param watched whether the stream notes the wait in the {@link KernelWatch}; needed where the host has no other
@@ -55,50 +53,16 @@ public final class StreamWords {
     public void awaitAtLeast(long address, long value, int pe, boolean watched) {
         releaser.addWord(address);
         if (watched) {
-            noteWait(pe);
+            write(watch.address() + KernelWatch.STREAM_WAIT, pe + 2L);
         }
-        add(Driver.CU_STREAM_MEM_OP_WAIT_VALUE_64, address, value, 0);
+        add(Driver.CU_STREAM_MEM_OP_WAIT_VALUE_64, address, value);
         if (watched) {
-            noteEndOfWait();
+            write(watch.address() + KernelWatch.STREAM_MOVED, 1);
+            write(watch.address() + KernelWatch.STREAM_WAIT, 0);
         }
     }
 
-    /** Adds a watched wait until a user's signal, which may have any value, is at least {@code value} as unsigned. */
-    void awaitAtLeastUnsigned(long address, long value) {
-        releaser.addWord(address);
-        noteWait(Waiter.ANY_PE);
-        for (long mask : masksForAtLeast(value)) {
-            add(Driver.CU_STREAM_MEM_OP_WAIT_VALUE_64, address, mask, Driver.CU_STREAM_WAIT_VALUE_AND);
-        }
-        noteEndOfWait();
-    }
-
-    /**
-     * The driver has no unsigned comparison, but it can wait until a word has any bit of a mask. A word is at least
-     * {@code value} exactly if, for each 1 in the value, it has that bit or a higher one that the value lacks. The
-     * highest comes first, so that a word that counts up passes the last mask just when it reaches the value.
-     */
-    static long[] masksForAtLeast(long value) {
-        long[] masks = new long[Long.bitCount(value)];
-        long rest = value;
-        for (int i = 0; i < masks.length; i++) {
-            long bit = Long.highestOneBit(rest);
-            masks[i] = bit | (~value & -bit);
-            rest ^= bit;
-        }
-        return masks;
-    }
-
-    private void noteWait(int pe) {
-        write(watch.address() + KernelWatch.STREAM_WAIT, pe + 2L);
-    }
-
-    private void noteEndOfWait() {
-        write(watch.address() + KernelWatch.STREAM_MOVED, 1);
-        write(watch.address() + KernelWatch.STREAM_WAIT, 0);
-    }
-
-    private void add(int operation, long address, long value, int flags) {
+    private void add(int operation, long address, long value) {
         long at = count++ * OPERATION_BYTES;
         if (at == operations.byteSize()) {
             operations = Arena.ofAuto()
@@ -108,7 +72,6 @@ public final class StreamWords {
         operations.set(JAVA_INT, at, operation);
         operations.set(JAVA_LONG, at + WORD, address);
         operations.set(JAVA_LONG, at + VALUE, value);
-        operations.set(JAVA_INT, at + FLAGS, flags);
     }
 
     /** Enqueues the operations that have been added, and empties the batch. */

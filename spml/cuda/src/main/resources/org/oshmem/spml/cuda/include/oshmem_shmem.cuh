@@ -5,7 +5,7 @@
 
 namespace oshmem {
 
-// Read as "word CMP value", in the word's own type; but signal_wait_until compares as unsigned.
+// Read as "word CMP value", in the word's own type.
 enum class Cmp { EQ, NE, GT, GE, LT, LE };
 
 namespace detail {
@@ -157,12 +157,12 @@ public:
         return tested(detail::WordSet<T, Values>{words, count, status, cmp, values}.list_met(indices, count));
     }
 
-    // Returns the value that met the condition. A signal is compared as unsigned, whatever its type.
+    // Returns the value that met the condition.
     template <class Signal>
     OSHMEM_FN Signal signal_wait_until(const Signal* signal, Cmp cmp, detail::Like<Signal> value) const {
-        u64 seen, wanted = detail::bit_cast<u64>(value);
-        detail::rejoin(Thread(), await([&] { return detail::compare(seen = read_signal((const u64*)signal), cmp, wanted); }));
-        return detail::bit_cast<Signal>(seen);
+        Signal seen;
+        detail::rejoin(Thread(), await([&] { return detail::compare(seen = read_signal(signal), cmp, value); }));
+        return seen;
     }
 
     template <class Signal>
