@@ -62,6 +62,11 @@ public final class Launchers {
         return launchedPes > 0 ? launchedPes : tasksOfAnotherLauncher();
     }
 
+    /** Whether a launcher has started this process as one of several PEs. */
+    static boolean isOneOfSeveral() {
+        return !areThreads && launchedPes() > 1;
+    }
+
     /**
      * Returns the best offer to join the launcher's job, or null if this process runs alone.
      *

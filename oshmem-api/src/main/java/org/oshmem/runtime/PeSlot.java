@@ -60,6 +60,11 @@ final class PeSlot {
         return current != null && !current.lifecycle.health.isClosed() ? current : null;
     }
 
+    boolean isOneOfSeveral() {
+        Bootstrap own = member;
+        return own != null && own.size() > 1;
+    }
+
     boolean isOpen() {
         return openPe() != null;
     }

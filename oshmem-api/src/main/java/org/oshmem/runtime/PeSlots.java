@@ -57,6 +57,10 @@ final class PeSlots {
         if (given.isOpen()) {
             return List.of(given);
         }
+        // Other PEs are waiting for this one to join, so a builder's PE must not stand in for it.
+        if (given == PROCESS ? Launchers.isOneOfSeveral() : given.isOneOfSeveral()) {
+            return given == PROCESS ? List.of() : List.of(given);
+        }
         List<PeSlot> own = nearestOpened();
         if (!own.isEmpty()) {
             return own;

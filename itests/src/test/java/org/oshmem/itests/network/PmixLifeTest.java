@@ -31,6 +31,14 @@ class PmixLifeTest {
         assertThat(result.status()).isEqualTo(-2 & 0xff);
     }
 
+    @Test
+    void aProgramMayStartAgainAndOutliveAFailureThatItCaught() throws Exception {
+        Run.Result result =
+                Cluster.start("conda", 1, LifePrograms.java("recover")).await(SOON);
+        assertThat(result.lines()).as(result.err()).containsExactly("sum 2", "sum 2", "saved");
+        assertThat(result.status()).isZero();
+    }
+
     /** The first fails before the task has connected to PMIx, and the second between two fences. */
     @ParameterizedTest
     @CsvSource({"conda,export OMPI_MCA_scoll_sm_priorty=1,scoll_sm_priority", "system,cd /proc,monitor_trace_dir"})

@@ -28,6 +28,7 @@ import org.oshmem.Shmem;
 import org.oshmem.SymmetricLongs;
 import org.oshmem.itests.support.Embedded;
 import org.oshmem.itests.support.Run;
+import org.oshmem.mca.McaException;
 
 /** Programs that start and end jobs in unusual ways. Unlike the {@link Scenarios}, they begin with no PE open. */
 public final class LifePrograms {
@@ -44,6 +45,7 @@ public final class LifePrograms {
             case "child" -> Shmem.run(shmem -> IO.println("child is " + shmem));
             case "fillHeap" -> Shmem.run(LifePrograms::fillHeap);
             case "fillHeapEmbedded" -> fillHeapEmbedded();
+            case "recover" -> recoverTwice();
             case "sum" -> Shmem.run(LifePrograms::sumOfOnes);
             default -> throw new IllegalArgumentException(args[0]);
         }
@@ -180,6 +182,30 @@ public final class LifePrograms {
                         }));
                 return null;
             });
+        }
+    }
+
+    /** For two PEs of mpirun. Neither a start that failed on both nor a caught failure may get them killed. */
+    private static void recoverTwice() throws Exception {
+        System.setProperty("oshmem.mca.spml", "^sm,ucx");
+        assertThatThrownBy(Shmem::init).isInstanceOf(McaException.class);
+        System.clearProperty("oshmem.mca.spml");
+        int[] me = {-1};
+        try (Shmem _ = Shmem.builder().rank(0).size(1).allGather(List::of).init()) {
+            assertThatThrownBy(() -> Shmem.run(launched -> {
+                        me[0] = launched.myPe();
+                        IO.println("sum " + sumOfOnes(launched));
+                        launched.barrierAll();
+                        if (me[0] == 1) {
+                            throw new ArithmeticException();
+                        }
+                        launched.barrierAll();
+                    }))
+                    .isInstanceOf(JobFailedException.class);
+        }
+        if (me[0] == 0) {
+            Thread.sleep(3000); // longer than a launcher would take to kill it
+            IO.println("saved");
         }
     }
 

@@ -30,8 +30,11 @@ record FreeMemory(long bytes, @Nullable Path cgroup, long limit) {
         for (String line : KernelFiles.lines(root.resolve("proc/self/cgroup"))) {
             String[] parts = line.split(":", 3);
             if (parts.length == 3 && parts[1].isEmpty()) {
-                // Above memory.high the kernel stalls a process until it has reclaimed memory, which a heap's is not.
-                add(all, new Controller(mount, List.of("memory.max", "memory.high"), "memory.current", ""), parts[2]);
+                // Above memory.high the kernel stalls a process until it has reclaimed memory. Only swap can take a
+                // heap's.
+                boolean hasSwap = field(root.resolve("proc/meminfo"), "SwapTotal:") > 0;
+                List<String> limits = hasSwap ? List.of("memory.max") : List.of("memory.max", "memory.high");
+                add(all, new Controller(mount, limits, "memory.current", ""), parts[2]);
             } else if (parts.length == 3 && List.of(parts[1].split(",", -1)).contains("memory")) {
                 add(
                         all,

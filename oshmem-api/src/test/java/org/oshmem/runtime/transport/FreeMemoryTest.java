@@ -38,6 +38,9 @@ class FreeMemoryTest {
                         "the cgroup's limit of 700 MiB leaves 700 MiB",
                         "the cgroup's limit of 512 MiB leaves 212 MiB",
                         "the host leaves 1 GiB");
+
+        tree.write("proc/meminfo", "SwapTotal: 1024 kB");
+        assertThat(FreeMemory.read(tree.root()).getFirst()).hasToString("the cgroup's limit of 900 MiB leaves 900 MiB");
     }
 
     @Test

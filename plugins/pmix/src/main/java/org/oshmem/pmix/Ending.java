@@ -1,15 +1,18 @@
 package org.oshmem.pmix;
 
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
  * How this process leaves its launcher. Slurm ends the other tasks after an abort or a connection that is lost, but not
- * after a finalize, whatever the exit status. So the process finalizes only if its last job went well.
+ * after a finalize, whatever the exit status. So the process finalizes only if no other task can be waiting for it
+ * in PMIx.
  *
- * <p>Both of the other ways get every process killed, so they first leave a moment for exceptions to be printed.
+ * <p>The other ways get every process killed, and so may a bad exit status. So after a failure they all first leave a moment for exceptions to be printed.
  */
 final class Ending {
     private static final Duration TIME_TO_PRINT = Duration.ofSeconds(1);
@@ -20,12 +23,19 @@ final class Ending {
      */
     private static final Duration TIME_TO_SPREAD = Duration.ofMillis(200);
 
+    /** How long a PE that could not start waits to hear that the others could not either. */
+    private static final Duration TIME_TO_WITHDRAW = Duration.ofSeconds(3);
+
     private final Runnable finalize;
     private final BiConsumer<Integer, String> abort;
     private volatile boolean isOrderly;
+    private volatile boolean hasFailed;
 
     /** Why an abort is due. */
     private volatile @Nullable String reason;
+
+    /** Ends when a failed start has turned out to be harmless, or has made an abort due. */
+    private volatile CompletableFuture<Void> verdict = CompletableFuture.completedFuture(null);
 
     private boolean hasAborted;
 
@@ -43,9 +53,33 @@ final class Ending {
         }
     }
 
-    /** Records whether the latest job has started and has not failed. */
-    void setOrderly(boolean orderly) {
-        isOrderly = orderly;
+    /** First waits until a failed start has been judged, so that its outcome is not taken for this one's. */
+    void starting() {
+        verdict.join();
+        isOrderly = false;
+        hasFailed = false;
+    }
+
+    void started() {
+        isOrderly = true;
+    }
+
+    void failed() {
+        hasFailed = true;
+    }
+
+    /** After a failed start: aborts, unless all PEs have failed together, and so are free to try again or do without. */
+    void abortUnless(CompletableFuture<Boolean> allHaveWithdrawn, String why) {
+        verdict = allHaveWithdrawn
+                .completeOnTimeout(false, TIME_TO_WITHDRAW.toMillis(), TimeUnit.MILLISECONDS)
+                .exceptionally(_ -> false)
+                .thenAccept(isHarmless -> {
+                    if (isHarmless) {
+                        isOrderly = true;
+                    } else {
+                        abortSoon(why);
+                    }
+                });
     }
 
     /** Aborts when the JVM ends, or after a moment if the program goes on. */
@@ -65,20 +99,23 @@ final class Ending {
     }
 
     void exit(int status, String message) {
+        verdict.join();
         isOrderly = false;
-        pause(TIME_TO_SPREAD);
         String earlier = reason;
+        pause(earlier != null ? TIME_TO_PRINT : TIME_TO_SPREAD);
         abortOnce(status, earlier != null ? earlier : message);
     }
 
     private void leave() {
+        verdict.join();
+        if (hasFailed || !isOrderly) {
+            pause(TIME_TO_PRINT);
+        }
         String why = reason;
         if (why != null) {
             abortOnce(1, why);
         } else if (isOrderly) {
             finalize.run();
-        } else {
-            pause(TIME_TO_PRINT);
         }
     }
 

@@ -1,5 +1,10 @@
 package org.oshmem.pmix;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -11,9 +16,13 @@ import org.oshmem.spi.Bootstrap;
 
 /**
  * One job's use of the PMIx connection. PMIx can report a failure only by having the launcher kill every process, so
- * once it is connected the runtime spreads failures itself, and PEs get an exception first.
+ * once it is connected the runtime spreads failures itself, and PEs get an exception first. A PE that fails before then <em>withdraws</em>: it sends its reason in place of its next
+ * all-gather's data.
  */
 final class PmixBootstrap implements Bootstrap {
+    // The first byte of what a PE sends.
+    private static final byte DATA = 0;
+    private static final byte WITHDRAWAL = 1;
     private final Pmix pmix;
     private final int size;
     private final BitSet localPeers;
@@ -23,7 +32,7 @@ final class PmixBootstrap implements Bootstrap {
 
     PmixBootstrap(Pmix pmix) {
         this.pmix = pmix;
-        pmix.ending.setOrderly(false);
+        pmix.ending.starting();
         this.size = pmix.size();
         this.localPeers = pmix.localPeers();
     }
@@ -46,7 +55,7 @@ final class PmixBootstrap implements Bootstrap {
     @Override
     public List<byte[]> allGather(byte[] mine) {
         try {
-            return start(mine).get();
+            return unwrap(start(mine).get());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             String reason = "PE " + rank() + " was interrupted while it waited for the others in PMIx";
@@ -64,14 +73,32 @@ final class PmixBootstrap implements Bootstrap {
         if (failure != null) {
             throw failure;
         }
-        gathering = pmix.startAllGather(mine, size);
+        gathering = pmix.startAllGather(wrap(DATA, mine), size);
         return gathering;
+    }
+
+    private static byte[] wrap(byte kind, byte[] bytes) {
+        return ByteBuffer.allocate(1 + bytes.length).put(kind).put(bytes).array();
+    }
+
+    private synchronized List<byte[]> unwrap(List<byte[]> all) {
+        List<byte[]> data = new ArrayList<>();
+        for (byte[] theirs : all) {
+            byte[] bytes = Arrays.copyOfRange(theirs, 1, theirs.length);
+            if (theirs[0] == WITHDRAWAL) {
+                // That PE aborts the job, having seen that this one did not withdraw.
+                failure = new JobFailedException(data.size(), new String(bytes, UTF_8), null);
+                throw failure;
+            }
+            data.add(bytes);
+        }
+        return data;
     }
 
     @Override
     public synchronized void connected() {
         isConnected = true;
-        pmix.ending.setOrderly(failure == null);
+        pmix.ending.started();
     }
 
     @Override
@@ -86,14 +113,18 @@ final class PmixBootstrap implements Bootstrap {
 
     @Override
     public synchronized void abort(int culprit, String reason) {
-        pmix.ending.setOrderly(false);
-        if (failure == null) {
-            failure = new JobFailedException(culprit, reason, null);
+        pmix.ending.failed();
+        if (failure != null) {
+            return;
         }
-        // Only the launcher can end a fence, or reach PEs to which this one is not yet connected.
-        boolean hasLeftFence = gathering != null && gathering.completeExceptionally(failure);
-        if (hasLeftFence || !isConnected) {
-            pmix.ending.abortSoon(reason);
+        failure = new JobFailedException(culprit, reason, null);
+        if (gathering != null && gathering.completeExceptionally(failure)) {
+            pmix.ending.abortSoon(reason); // only the launcher can end a fence
+        } else if (!isConnected) {
+            pmix.ending.abortUnless(
+                    pmix.startAllGather(wrap(WITHDRAWAL, reason.getBytes(UTF_8)), size)
+                            .thenApply(all -> all.stream().allMatch(theirs -> theirs[0] == WITHDRAWAL)),
+                    reason);
         }
     }
 
