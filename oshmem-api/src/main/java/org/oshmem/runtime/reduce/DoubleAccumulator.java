@@ -8,7 +8,13 @@ import org.oshmem.spi.Segments;
 
 /** Reductions in {@code double} arithmetic. */
 class DoubleAccumulator extends ArrayAccumulator<double[]> {
+    /** Below this many elements, copying them and adding the copies is faster than {@link #trySum}. */
+    private static final int MIN_DIRECT_COUNT = 512;
+
     final NaNs nans = new NaNs();
+
+    /** Whether the running value is a sum that was seen to have no NaN, which spares its store the search. */
+    private boolean isFreeOfNaNs;
 
     DoubleAccumulator(Accumulators.Kind kind, int nPes) {
         this(kind, nPes, double[]::new);
@@ -25,6 +31,7 @@ class DoubleAccumulator extends ArrayAccumulator<double[]> {
 
     @Override
     void read(MemorySegment source, long offset, double[] into) {
+        isFreeOfNaNs = false;
         if (count == 1 && source.isNative()) {
             into[0] = Segments.offHeap(source).get(JAVA_DOUBLE_UNALIGNED, offset);
         } else {
@@ -43,18 +50,31 @@ class DoubleAccumulator extends ArrayAccumulator<double[]> {
 
     @Override
     void writeElements(double[] from, MemorySegment dest, long offset) {
-        nans.makeCanonical(from, count);
+        if (!isFreeOfNaNs) {
+            nans.makeCanonical(from, count);
+        }
         write(from, dest, offset);
     }
 
     @Override
     boolean trySum(MemorySegment left, MemorySegment right, long offset, double[] into, int n) {
+        if (n < MIN_DIRECT_COUNT || n % 2 != 0) {
+            return false;
+        }
         MemorySegment a = Segments.offHeap(left);
         MemorySegment b = Segments.offHeap(right);
-        for (int i = 0; i < n; i++) {
+        // The total is NaN if any sum is. It grows by pairs, or its chain of additions would set the loop's pace.
+        double total = 0;
+        for (int i = 0; i < n; i += 2) {
             long at = offset + (long) i * Double.BYTES;
-            into[i] = a.get(JAVA_DOUBLE_UNALIGNED, at) + b.get(JAVA_DOUBLE_UNALIGNED, at);
+            double even = a.get(JAVA_DOUBLE_UNALIGNED, at) + b.get(JAVA_DOUBLE_UNALIGNED, at);
+            double odd =
+                    a.get(JAVA_DOUBLE_UNALIGNED, at + Double.BYTES) + b.get(JAVA_DOUBLE_UNALIGNED, at + Double.BYTES);
+            into[i] = even;
+            into[i + 1] = odd;
+            total += even + odd;
         }
+        isFreeOfNaNs = !Double.isNaN(total);
         return true;
     }
 
@@ -67,6 +87,7 @@ class DoubleAccumulator extends ArrayAccumulator<double[]> {
 
     @Override
     public void merge() {
+        isFreeOfNaNs = false;
         // Sums of one element bypass the loop. Otherwise the JIT's profile would show it as too short to vectorise.
         if (count == 1 && kind == Accumulators.Kind.SUM) {
             value[0] += operand[0];
