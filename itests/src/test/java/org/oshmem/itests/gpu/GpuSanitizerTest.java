@@ -12,12 +12,13 @@ import org.oshmem.itests.support.Run;
 
 /** NVIDIA's checker, on the library's kernels and on the header. */
 class GpuSanitizerTest {
+    /** Under memcheck, two PEs must be processes: as threads they hang inside the driver. */
     @ParameterizedTest
-    @CsvSource({"memcheck,1", "memcheck,2", "synccheck,2", "racecheck,1"})
+    @CsvSource({"memcheck,--threads -n 1", "memcheck,-n 2", "synccheck,--threads -n 2", "racecheck,--threads -n 1"})
     @Timeout(value = 180, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
-    void itFindsNothing(String tool, int n) throws Exception {
+    void itFindsNothing(String tool, String pes) throws Exception {
         Needs.gpu();
-        ProcessBuilder job = Launch.scenarioCommand("--threads -n " + n, "everyGpuKernel");
+        ProcessBuilder job = Launch.scenarioCommand(pes, "everyGpuKernel");
         // The library probes the driver with calls that are expected to fail, so the checker must not report those
         // errors.
         job.command()
@@ -27,6 +28,8 @@ class GpuSanitizerTest {
                                 Needs.cudaTool("compute-sanitizer"),
                                 "--tool",
                                 tool,
+                                "--target-processes",
+                                "all",
                                 "--error-exitcode",
                                 "9",
                                 "--report-api-errors",
