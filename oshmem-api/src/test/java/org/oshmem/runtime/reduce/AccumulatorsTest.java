@@ -185,6 +185,31 @@ class AccumulatorsTest {
         return result;
     }
 
+    /** The sum of two native blocks looks for NaNs as it goes, and what it found must not outlive it. */
+    @Test
+    void aNanGetsTheOneFormWhereverItEntersASumOfDoubles() {
+        Accumulator sum = new Accumulators(3).select(ElementType.DOUBLE, Op.SUM);
+        MemorySegment zeros = Arena.ofAuto().allocate(Accumulator.BLOCK * 8L);
+        MemorySegment result = Arena.ofAuto().allocate(zeros.byteSize());
+        for (long at : new long[] {0, 8, zeros.byteSize() - 8}) {
+            MemorySegment odd = Arena.ofAuto().allocate(zeros.byteSize());
+            ElementBits.write(odd, at, 8, -1);
+            List<Runnable> ways = List.of(
+                    () -> sum.start(zeros, odd, 0, Accumulator.BLOCK),
+                    () -> sum.start(odd, 0, Accumulator.BLOCK),
+                    () -> {
+                        sum.load(odd, 0);
+                        sum.merge();
+                    });
+            for (Runnable way : ways) {
+                sum.start(zeros, zeros, 0, Accumulator.BLOCK);
+                way.run();
+                sum.store(result, 0);
+                assertThat(ElementBits.read(result, at, 8)).isEqualTo(Double.doubleToRawLongBits(Double.NaN));
+            }
+        }
+    }
+
     /** Returns the results' bits, with Java's own constant for every NaN. */
     private static long[] reduceFloating(Reduction reduction, long[][] inputs) {
         double[] result =

@@ -42,6 +42,13 @@ abstract class Operation {
     /** The number of the last operation before the latest fence. */
     long fence;
 
+    // Its neighbours in the list of unfinished operations.
+    @Nullable
+    Operation older;
+
+    @Nullable
+    Operation newer;
+
     long pieces;
     long startedPieces;
     long finishedPieces;

@@ -6,10 +6,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.Deque;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
-import java.util.Map;
-import java.util.SequencedMap;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -69,19 +66,11 @@ final class OperationQueue {
     /** The PEs for which a write by the NIC was queued after the last flush. */
     private final BitSet unflushed = new BitSet();
 
-    /** The peer of each unfinished operation, by its number. */
-    private final SequencedMap<Long, Peer> unfinished = new LinkedHashMap<>();
-
+    private final Unfinished unfinished = new Unfinished();
     private long lastNumber;
     private long fence;
     private int largePieces;
     private boolean isResumeDue;
-
-    // Copies of what is in unfinished, for waits, which hold no lock. Reading oldestUnfinished acquires the data that
-    // earlier operations delivered; it pairs with the store in publish().
-    private volatile long oldestUnfinished = NONE;
-    private volatile int unfinishedCount;
-    private volatile Peer oldestPeer = new Peer();
 
     OperationQueue(UcxTransport transport, WorkerPool pool, Waiter waiter, int nPes) {
         this.transport = transport;
@@ -123,8 +112,8 @@ final class OperationQueue {
         if (operation.pieces == 0) {
             return;
         }
-        if (unfinishedCount >= MAX_UNFINISHED) {
-            awaitOldest(() -> unfinishedCount < MAX_UNFINISHED);
+        if (unfinished.size() >= MAX_UNFINISHED) {
+            awaitOldest(() -> unfinished.size() < MAX_UNFINISHED);
         }
         Worker mine = lock();
         Peer peer;
@@ -164,29 +153,22 @@ final class OperationQueue {
         operation.number = ++lastNumber;
         operation.fence = Math.max(fence, peer.fence);
         try {
+            // The start comes first, so that the bookkeeping overlaps with the message's flight.
+            if (!peer.waiting.isEmpty() || !start(mine, peer, operation)) {
+                peer.waiting.add(operation);
+                held.add(peer);
+            }
+            if (operation.finishedPieces < operation.pieces) {
+                unfinished.add(operation);
+            }
             if (operation.kind == Kind.NIC_WRITE) {
                 unflushed.set(operation.pe);
             }
-            unfinished.put(operation.number, peer);
-            peer.waiting.add(operation);
-            if (peer.waiting.size() == 1 && !advance(mine, peer)) {
-                held.add(peer);
-            }
-            publish();
         } catch (Error e) {
             transport.failBecauseOf(e); // the operation is half queued, and would never finish
             throw e;
         }
         return peer;
-    }
-
-    private void publish() {
-        Map.Entry<Long, Peer> oldest = unfinished.firstEntry();
-        if (oldest != null) {
-            oldestPeer = oldest.getValue();
-        }
-        unfinishedCount = unfinished.size();
-        oldestUnfinished = oldest == null ? NONE : oldest.getKey();
     }
 
     private void await(Worker mine, Peer peer, Operation operation) {
@@ -207,29 +189,36 @@ final class OperationQueue {
     }
 
     /** Waits for something that the oldest operations hold up, and tells the waiter whenever those move. */
-    @SuppressWarnings("ReferenceEquality")
     private void awaitOldest(BooleanSupplier condition) {
-        Peer peer = oldestPeer;
-        for (long state = Waiter.START, seen = peer.finishedPieces; !condition.getAsBoolean(); ) {
+        for (long state = Waiter.START, seen = movement(); !condition.getAsBoolean(); ) {
             state = waiter.idle(state, Waiter.ANY_PE);
-            if (peer.finishedPieces != seen || peer != oldestPeer) {
-                peer = oldestPeer;
-                seen = peer.finishedPieces;
-                state = Waiter.START;
-            }
+            long now = movement();
+            state = now == seen ? state : Waiter.START;
+            seen = now;
         }
     }
 
-    /** Starts what can be started for a peer, and returns whether that was everything. */
-    private boolean advance(Worker mine, Peer peer) {
-        for (Operation next; (next = peer.waiting.peek()) != null; ) {
-            if (next.startedPieces == next.pieces) {
-                peer.waiting.remove();
-            } else if (!isBehindFence(mine, peer, next) && hasKey(mine, peer, next) && hasRoom(peer, next)) {
-                startPiece(mine, peer, next);
-            } else {
+    /** A number that changes when the oldest operation finishes, or any piece that goes to its PE does. */
+    private long movement() {
+        Operation oldest = unfinished.oldest();
+        return oldest == null ? 0 : (oldest.number << Integer.SIZE) + requireNonNull(peers[oldest.pe]).finishedPieces;
+    }
+
+    /** Starts the operations that are held for a peer, and returns whether it could start them all. */
+    private boolean resume(Worker mine, Peer peer) {
+        while (!peer.waiting.isEmpty() && start(mine, peer, peer.waiting.element())) {
+            peer.waiting.remove();
+        }
+        return peer.waiting.isEmpty();
+    }
+
+    /** Starts as many of an operation's pieces as it can, and returns whether none is left. */
+    private boolean start(Worker mine, Peer peer, Operation next) {
+        while (next.startedPieces < next.pieces) {
+            if (isBehindFence(mine, peer, next) || !hasKey(mine, peer, next) || !hasRoom(peer, next)) {
                 return false;
             }
+            startPiece(mine, peer, next);
         }
         return true;
     }
@@ -327,8 +316,7 @@ final class OperationQueue {
             if (operation.error != null && !operation.isAwaited) {
                 transport.failUnawaited(operation.pe, operation.error);
             }
-            unfinished.remove(operation.number);
-            publish();
+            unfinished.remove(operation);
             operation.piecesInUse = 0;
         }
         resumeLater();
@@ -340,7 +328,7 @@ final class OperationQueue {
             Worker mine = requireNonNull(worker);
             mine.completions.later(() -> {
                 isResumeDue = false;
-                held.removeIf(peer -> advance(mine, peer));
+                held.removeIf(peer -> resume(mine, peer));
             });
         }
     }
@@ -398,7 +386,7 @@ final class OperationQueue {
         } finally {
             mine.unlock();
         }
-        awaitOldest(() -> oldestUnfinished > last);
+        awaitOldest(() -> unfinished.isPast(last));
         transport.checkNothingLost();
     }
 
