@@ -19,15 +19,16 @@ import org.oshmem.spi.BootstrapComponent;
 
 /** What started this process: {@code oshmem run}, mpirun or srun, a PE of one of those, or nothing of the kind. */
 public final class Launchers {
-    /** The variables in which launchers say how many tasks they started. */
-    private static final List<String> TASK_COUNTS = List.of("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS");
-
     private static final String PMIX = "pmix";
     private static final String PMIX_RANK = "PMIX_RANK";
     private static final String PMIX_NAMESPACE = "PMIX_NAMESPACE";
 
     /** Whether the launcher's variables are only inherited, from the PE that has this rank. */
     private static final boolean IS_CHILD_OF_PE = System.getenv(PMIX_RANK) != null && hasPeAsAncestor();
+
+    /** The variables in which launchers say how many tasks they started. A PE's child ignores those that it inherits. */
+    private static final List<String> TASK_COUNTS =
+            IS_CHILD_OF_PE ? List.of() : List.of("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS");
 
     private static final AtomicBoolean WILL_ABORT = new AtomicBoolean();
 
@@ -47,7 +48,7 @@ public final class Launchers {
 
     /** Returns how many tasks mpirun or srun has started, if this process is one of them; otherwise 0. */
     public static int tasksOfAnotherLauncher() {
-        for (String variable : IS_CHILD_OF_PE ? List.<String>of() : TASK_COUNTS) {
+        for (String variable : TASK_COUNTS) {
             String tasks = System.getenv().getOrDefault(variable, "");
             // Under Slurm, a single task is as likely to be an interactive shell from which the user starts a job.
             if (tasks.matches("[0-9]{1,9}") && (!tasks.equals("1") || variable.startsWith("OMPI"))) {
@@ -86,7 +87,7 @@ public final class Launchers {
             throw new McaException(
                     "oshmem run started this PE, but no bootstrap may join it to the others " + answers + ".");
         }
-        for (String variable : IS_CHILD_OF_PE ? List.<String>of() : TASK_COUNTS) {
+        for (String variable : TASK_COUNTS) {
             String tasks = System.getenv().getOrDefault(variable, "1");
             if (!tasks.equals("1")) {
                 throw new McaException(

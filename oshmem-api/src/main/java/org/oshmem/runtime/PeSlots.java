@@ -53,19 +53,19 @@ final class PeSlots {
     /** Returns the slots that the calling thread can mean. If there is none, its init starts a new PE. */
     static List<PeSlot> meant() {
         PeSlot member = MEMBER.get();
-        PeSlot given = member != null && member.member() != null ? member : PROCESS;
-        if (given.isOpen()) {
-            return List.of(given);
+        // While other PEs wait for this one to join, a builder's PE must not stand in for it.
+        if (member != null && member.member() != null) {
+            List<PeSlot> own = member.isOpen() || member.isOneOfSeveral() ? List.of() : nearestOpened();
+            return own.isEmpty() ? List.of(member) : own;
         }
-        // Other PEs are waiting for this one to join, so a builder's PE must not stand in for it.
-        if (given == PROCESS ? Launchers.isOneOfSeveral() : given.isOneOfSeveral()) {
-            return given == PROCESS ? List.of() : List.of(given);
+        if (PROCESS.isOpen()) {
+            return List.of(PROCESS);
+        }
+        if (Launchers.isOneOfSeveral()) {
+            return List.of();
         }
         List<PeSlot> own = nearestOpened();
-        if (!own.isEmpty()) {
-            return own;
-        }
-        return given == PROCESS ? served() : List.of(given);
+        return own.isEmpty() ? served() : own;
     }
 
     /** Whether some job of several PEs is open in this JVM, apart from a launcher's. */

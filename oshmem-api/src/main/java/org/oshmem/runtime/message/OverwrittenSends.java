@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 import org.oshmem.runtime.memory.AbstractSpan;
 import org.oshmem.runtime.memory.Operands;
 
-/** Finds the sends of a group whose data one of its receives could overwrite. Each message must be a whole span. */
+/** Finds the sends of a host group whose data one of its receives could overwrite. Each message must be a whole span. */
 final class OverwrittenSends {
     /** Up to this many messages, comparing every pair is quicker than sorting, and allocates nothing. */
     private static final int FEW = 16;
@@ -14,7 +14,7 @@ final class OverwrittenSends {
     private OverwrittenSends() {}
 
     /**
-     * Returns the positions of those sends, or null if there are none. For native and device memory the answer is exact.
+     * Returns the positions of those sends, or null if there are none. For native memory the answer is exact.
      * In a large group it may include a send from a Java array that is in fact safe.
      */
     static @Nullable BitSet among(Message[] messages, int size) {
@@ -75,7 +75,7 @@ final class OverwrittenSends {
     }
 
     private static boolean isOfJavaArray(AbstractSpan<?> span) {
-        return span.isOnHost && !span.elements.isNative();
+        return !span.elements.isNative();
     }
 
     private static boolean hidesItsArray(AbstractSpan<?> span) {
