@@ -21,7 +21,8 @@ import org.oshmem.runtime.Jobs;
  *
  * <p>A PE made in this way never exits the JVM, installs no signal handler and prints only through a logger. Each
  * {@link #init} makes a new PE, so one JVM can hold several. While it is open, {@link Shmem#init} returns it on the
- * thread that made it and on the threads which that one starts, unless they belong to a launcher's job. A builder is not thread-safe.
+ * thread that made it and on the threads which that one starts, unless they belong to a launcher's job. A builder is
+ * not thread-safe.
  */
 public final class ShmemBuilder {
     /**

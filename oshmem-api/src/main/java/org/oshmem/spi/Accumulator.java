@@ -60,8 +60,8 @@ public interface Accumulator {
     void merge();
 
     /**
-     * Writes the running value as a final result: divided if it is an average, rounded to the element type, and with the same bits for every NaN. The
-     * running value and the operand stay as they are.
+     * Writes the running value as a final result: divided if it is an average, rounded to the element type, and
+     * with the same bits for every NaN. The running value and the operand stay as they are.
      */
     void store(MemorySegment dest, long offset);
 

@@ -121,8 +121,7 @@ public final class CollectiveCall implements Call, CallHistory.LatestCall {
             long newCount,
             long otherArguments) {
         // Loops pass the same arguments again and again. Comparing is cheaper than storing, since every store must
-        // drain
-        // before the next call can take the team, and one of a reference also runs the collector's write barrier.
+        // drain before the next call can take the team, and storing a reference also runs the collector's barrier.
         if (dest != newDest
                 || source != newSource
                 || count != newCount

@@ -12,7 +12,8 @@ import org.slf4j.LoggerFactory;
  * after a finalize, whatever the exit status. So the process finalizes only if no other task can be waiting for it
  * in PMIx.
  *
- * <p>The other ways get every process killed, and so may a bad exit status. So after a failure they all first leave a moment for exceptions to be printed.
+ * <p>The other ways get every process killed, and so may a bad exit status. So after a failure the process first
+ * waits a moment, in which the PEs print their exceptions.
  */
 final class Ending {
     private static final Duration TIME_TO_PRINT = Duration.ofSeconds(1);

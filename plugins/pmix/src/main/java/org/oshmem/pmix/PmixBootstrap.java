@@ -16,8 +16,8 @@ import org.oshmem.spi.Bootstrap;
 
 /**
  * One job's use of the PMIx connection. PMIx can report a failure only by having the launcher kill every process, so
- * once it is connected the runtime spreads failures itself, and PEs get an exception first. A PE that fails before then <em>withdraws</em>: it sends its reason in place of its next
- * all-gather's data.
+ * once it is connected the runtime spreads failures itself, and PEs get an exception first. A PE that fails before
+ * then <em>withdraws</em>: it sends its reason in place of its next all-gather's data.
  */
 final class PmixBootstrap implements Bootstrap {
     // The first byte of what a PE sends.

@@ -16,7 +16,7 @@ record Descriptors(long open, long limit) {
     /** What UCX needs to start, with some left for the JVM. */
     private static final int TO_START = 32;
 
-    /** Over TCP, measured with UCX 1.13 and 1.22. RDMA takes fewer. */
+    /** Over TCP a worker takes about 7. */
     private static final int PER_WORKER = 8;
 
     /** A worker's connections to a peer, and those from the peer's worker of the same rank in its pool. */

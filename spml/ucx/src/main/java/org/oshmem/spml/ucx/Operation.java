@@ -52,7 +52,7 @@ abstract class Operation {
     long pieces;
     long startedPieces;
     long finishedPieces;
-    /** Whether a caller waits for {@link #piecesInUse} to reach 0, and will throw the {@link #error}. If not, an error fails the job. */
+    /** Whether a caller waits for it, and will throw its {@link #error}. If not, an error fails the job. */
     boolean isAwaited;
     /** Whether that caller's wait threw, after which its memory must not be touched. */
     boolean isAbandoned;
