@@ -42,6 +42,9 @@ public final class Heap {
      */
     private static final long REGION_ALIGNMENT = 64 << 10;
 
+    /** A transport may give huge pages to a region of host memory that is aligned to this. */
+    private static final long HUGE_PAGE = 2L << 20;
+
     private static final long MAX_ALIGNMENT = 1L << 30;
     private static final long MAX_ARRAY_BYTES = 1L << 46;
 
@@ -221,9 +224,13 @@ public final class Heap {
         long needed = ByteSizes.roundUp(size, ByteSizes.PAGE);
         long preferred =
                 alignment > REGION_ALIGNMENT ? needed : Math.max(needed, Math.clamp(heapBytes, MIN_GROWTH, MAX_SPARE));
-        String problem = addChunk(preferred, alignment);
+        // A job that has only a few small arrays would touch little of a huge page, and is spared its cost.
+        boolean suitsHugePages =
+                transports.space() == MemorySpace.HOST && (size >= HUGE_PAGE / 2 || preferred > MIN_GROWTH);
+        long regionAlignment = suitsHugePages ? Math.max(alignment, HUGE_PAGE) : alignment;
+        String problem = addChunk(preferred, regionAlignment);
         if (problem != null && preferred > needed) {
-            problem = addChunk(needed, alignment);
+            problem = addChunk(needed, regionAlignment);
         }
         if (problem != null) {
             throw refuse(

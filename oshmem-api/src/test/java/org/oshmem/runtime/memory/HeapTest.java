@@ -105,6 +105,17 @@ class HeapTest {
         });
     }
 
+    @Test
+    void theRegionsOfLargeArraysAreAlignedForHugePagesAndAreNoLarger() {
+        TestPe.run(2, pe -> {
+            for (long bytes : new long[] {1 << 20, (5 << 20) + 4096}) {
+                Region region = pe.longs(bytes / 8).region;
+                assertThat(region.address() % (2 << 20)).isZero();
+                assertThat(region.size()).isEqualTo(Math.max(bytes, 2 << 20));
+            }
+        });
+    }
+
     @ParameterizedTest
     @CsvSource({"8192,200,2097152", "65536,30,2097152", "131072,9,36864", "16777216,9,36864"})
     void alignedArraysTakeMemoryInProportion(long alignment, int count, long heapBytes) {

@@ -6,7 +6,7 @@ import com.sun.jna.NativeLibrary;
 import java.io.File;
 import org.jspecify.annotations.Nullable;
 
-/** The few calls of the C library that the JDK lacks. Loaded only for PEs that are processes. */
+/** The few calls of the C library that the JDK lacks. PEs that are threads load it only for huge pages. */
 final class Libc {
     static final int MFD_CLOEXEC = 1;
     static final int O_RDWR = 2;
@@ -16,8 +16,16 @@ final class Libc {
     static final int ENOENT = 2;
     static final int EINTR = 4;
     static final int EACCES = 13;
+    static final int PROT_NONE = 0;
+    static final int PROT_READ_WRITE = 3;
+    static final int MAP_SHARED = 1;
+    static final int MAP_PRIVATE = 2;
+    static final int MAP_FIXED = 0x10;
+    static final int MAP_ANONYMOUS = 0x20;
+    static final int MADV_HUGEPAGE = 14;
     static final int MADV_POPULATE_READ = 22;
     static final int MADV_POPULATE_WRITE = 23;
+    static final int MADV_COLLAPSE = 25;
 
     private static final int EMFILE = 24;
     private static final int EFBIG = 27;
@@ -61,16 +69,6 @@ final class Libc {
         };
     }
 
-    /** Says why this process cannot open one more file; null if it can. */
-    static @Nullable String whyNoMoreFiles() {
-        try {
-            close(open("/", O_PATH | O_CLOEXEC));
-            return null;
-        } catch (LastErrorException e) {
-            return explain(e);
-        }
-    }
-
     private static long limit(int resource) {
         long[] softAndHard = new long[2];
         getrlimit(resource, softAndHard);
@@ -90,6 +88,13 @@ final class Libc {
     static native int fchmod(int fd, int mode);
 
     static native int fallocate(int fd, int mode, long offset, long length) throws LastErrorException;
+
+    static native int getpagesize();
+
+    static native long mmap(long address, long length, int protection, int flags, int fd, long offset)
+            throws LastErrorException;
+
+    static native int munmap(long address, long length);
 
     static native int madvise(long address, long length, int advice);
 

@@ -16,60 +16,53 @@ final class Memfd implements Backing {
     private static final long COMMIT_STEP = 8 << 20;
 
     /**
-     * Page tables are filled in advance only for regions this large. Smaller ones are mostly reserved for teams that
-     * may never be created.
+     * Page tables are filled in advance for regions this large, and for those that suit huge pages. The others hold
+     * small arrays, or are reserved for teams that may never be created.
      */
     private static final long MIN_POPULATED_BYTES = 8 << 20;
 
     /**
-     * Peers' regions are not populated if they exceed this in total, since page tables for memory that a PE may never
-     * touch would cost more than the faults.
+     * Peers' regions of small pages are not populated if they exceed this in total, since page tables for memory that a
+     * PE may never touch would cost more than the faults.
      */
     private static final long MAX_POPULATED_BYTES = 1 << 30;
 
-    private static final long PAGE = 4096;
-
     private final MemoryFile file;
     private final Mapping mapping;
+    private final boolean isPopulated;
+    private boolean hasHugePages;
 
-    /**
-     * Where the region starts in the file. A mapping is only page-aligned, so a stricter alignment skips some pages,
-     * which take no memory.
-     */
-    private final long start;
-
-    private Memfd(MemoryFile file, Mapping whole, long bytes, long alignment) {
+    private Memfd(MemoryFile file, Mapping mapping, boolean isPopulated) {
         this.file = file;
-        this.start = -whole.segment().address() & (alignment - 1);
-        this.mapping = new Mapping(whole.arena(), whole.segment().asSlice(start, bytes));
+        this.mapping = mapping;
+        this.isPopulated = isPopulated;
     }
 
-    static Memfd create(long bytes, long alignment) {
-        long fileBytes = bytes + Math.max(0, alignment - PAGE);
+    static Memfd create(long bytes, long alignment, boolean allowsHugePages) {
+        boolean suitsHugePages = HugePages.suit(bytes, alignment);
         MemoryFile file = MemoryFile.create();
         Memfd memfd = null;
         try {
-            Libc.ftruncate(file.fd(), fileBytes);
-            memfd = new Memfd(file, Mapping.of(file, 0, fileBytes), bytes, alignment);
+            Libc.ftruncate(file.fd(), bytes);
+            memfd = new Memfd(
+                    file, Mapping.ofFile(file.fd(), bytes, alignment), suitsHugePages || bytes >= MIN_POPULATED_BYTES);
+            memfd.hasHugePages = allowsHugePages && suitsHugePages && HugePages.fill(memfd.mapping);
             memfd.commit();
             return memfd;
-        } catch (LastErrorException | ShmemException e) {
+        } catch (LastErrorException e) {
             if (memfd != null) {
                 memfd.close();
             }
             file.close();
-            throw new ShmemException(
-                    "cannot make " + bytes + " bytes of shared memory: "
-                            + (e instanceof LastErrorException error ? Libc.explain(error) : e.getMessage()),
-                    e);
+            throw new ShmemException("cannot make " + bytes + " bytes of shared memory: " + Libc.explain(e), e);
         }
     }
 
-    /** Allocates the pages now. If that were left to first touch, running out of memory would raise SIGBUS. */
+    /** Allocates the pages that are still missing. If that were left to first touch, running out of memory would raise SIGBUS. */
     private void commit() {
         for (long done = 0; done < size(); ) {
             try {
-                Libc.fallocate(file.fd(), 0, start + done, Math.min(COMMIT_STEP, size() - done));
+                Libc.fallocate(file.fd(), 0, done, Math.min(COMMIT_STEP, size() - done));
                 done += COMMIT_STEP;
             } catch (LastErrorException e) {
                 if (e.getErrorCode() != Libc.EINTR) {
@@ -77,26 +70,30 @@ final class Memfd implements Backing {
                 }
             }
         }
-        if (size() >= MIN_POPULATED_BYTES) {
+        if (isPopulated) {
             // Much cheaper than one fault per page. Old kernels reject this advice, which does no harm.
-            var _ = Libc.madvise(address(), size(), Libc.MADV_POPULATE_WRITE);
+            var _ = mapping.advise(Libc.MADV_POPULATE_WRITE);
         }
     }
 
     /** Maps the memory that a peer's {@link #handle} names. */
     static Mapping open(byte[] handle, long bytes, int nPes) {
-        String[] parts = new String(handle, UTF_8).split(" ", 2);
-        try (MemoryFile theirs = MemoryFile.open(parts[1])) {
-            Mapping mapping = Mapping.of(theirs, Long.parseLong(parts[0]), bytes);
-            if (bytes >= MIN_POPULATED_BYTES && bytes <= MAX_POPULATED_BYTES / nPes) {
-                var _ = Libc.madvise(mapping.segment().address(), bytes, Libc.MADV_POPULATE_READ);
+        String[] parts = new String(handle, UTF_8).split(" ", 3);
+        boolean isPopulated = Boolean.parseBoolean(parts[0]);
+        boolean hasHugePages = Boolean.parseBoolean(parts[1]);
+        try (MemoryFile theirs = MemoryFile.open(parts[2])) {
+            // A huge page is mapped as one only at an aligned address. Even a region that got only some profits.
+            Mapping mapping = theirs.map(bytes, isPopulated ? HugePages.SIZE : 1);
+            if (hasHugePages || (isPopulated && bytes <= MAX_POPULATED_BYTES / nPes)) {
+                var _ = mapping.advise(Libc.MADV_POPULATE_READ);
             }
             return mapping;
         }
     }
 
     byte[] handle() {
-        return (start + " " + file.handle()).getBytes(UTF_8);
+        return String.join(" ", Boolean.toString(isPopulated), Boolean.toString(hasHugePages), file.handle())
+                .getBytes(UTF_8);
     }
 
     /** Gives back the descriptor, after which the {@link #handle} names nothing. The mappings keep the memory alive. */

@@ -1,6 +1,7 @@
 package org.oshmem.spml.sm;
 
 import com.sun.jna.LastErrorException;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -90,8 +91,28 @@ final class MemoryFile implements AutoCloseable {
 
     /** Throws unless this process may also write to the file. */
     void checkWritable() {
+        Libc.close(openForWriting());
+    }
+
+    /** Maps the first {@code bytes} of a peer's file. */
+    Mapping map(long bytes, long alignment) {
+        long length = new File(path()).length();
+        if (length < bytes) { // an access past the end would raise SIGBUS
+            throw new ShmemException("cannot map shared memory: it has " + length + " bytes, not " + bytes);
+        }
+        int writable = openForWriting();
         try {
-            Libc.close(Libc.open(path(), Libc.O_RDWR | Libc.O_CLOEXEC));
+            return Mapping.ofFile(writable, bytes, alignment);
+        } catch (LastErrorException e) {
+            throw new ShmemException("cannot map shared memory: " + Libc.explain(e), e);
+        } finally {
+            Libc.close(writable);
+        }
+    }
+
+    private int openForWriting() {
+        try {
+            return Libc.open(path(), Libc.O_RDWR | Libc.O_CLOEXEC);
         } catch (LastErrorException e) {
             throw new ShmemException(whyRefused("the memfd " + name, e), e);
         }

@@ -3,6 +3,7 @@ package org.oshmem.spml.sm;
 import java.util.List;
 import java.util.ServiceLoader;
 import org.oshmem.MemorySpace;
+import org.oshmem.mca.Level;
 import org.oshmem.mca.Offer;
 import org.oshmem.mca.Param;
 import org.oshmem.mca.Settings;
@@ -13,6 +14,9 @@ import org.oshmem.spi.Transport;
 /** Offers shared memory for the PEs of this host. */
 public final class SmComponent implements SpmlComponent {
     private static final Param<Integer> PRIORITY = Param.priority(80);
+    private static final Param<Boolean> HUGE_PAGES = Param.bool("huge_pages", true)
+            .level(Level.USER_DETAIL)
+            .help("Whether to ask Linux for huge pages for large arrays. They are quicker to allocate and to reach.");
 
     /** For {@link ServiceLoader}. */
     public SmComponent() {}
@@ -24,7 +28,7 @@ public final class SmComponent implements SpmlComponent {
 
     @Override
     public List<Param<?>> parameters() {
-        return List.of(PRIORITY);
+        return List.of(PRIORITY, HUGE_PAGES);
     }
 
     @Override
@@ -37,6 +41,6 @@ public final class SmComponent implements SpmlComponent {
         if (missing != null) {
             return Offer.decline(missing + "; PEs as threads need no such thing");
         }
-        return Offer.of(settings.get(PRIORITY), () -> new SmTransport(job, acrossProcesses));
+        return Offer.of(settings.get(PRIORITY), () -> new SmTransport(job, acrossProcesses, settings.get(HUGE_PAGES)));
     }
 }

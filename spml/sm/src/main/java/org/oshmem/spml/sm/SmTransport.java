@@ -31,8 +31,15 @@ final class SmTransport implements Transport, Spml {
         }
     }
 
+    /**
+     * PEs that are threads get huge pages only for a region that comes to this much on all of them together. Below that,
+     * binding the C library would take longer than huge pages save.
+     */
+    private static final long MIN_HUGE_BYTES_OF_THREADS = 32 << 20;
+
     private final Job job;
     private final boolean acrossProcesses;
+    private final boolean allowsHugePages;
 
     /** An empty file, on which peers try whether they can open this process's memory. Null if the PEs are threads. */
     private final @Nullable MemoryFile probe;
@@ -40,9 +47,10 @@ final class SmTransport implements Transport, Spml {
     /** By region id. Copied on write, so that operations read it without a lock. */
     private volatile @Nullable Attached[] regions = new Attached[0];
 
-    SmTransport(Job job, boolean acrossProcesses) {
+    SmTransport(Job job, boolean acrossProcesses, boolean allowsHugePages) {
         this.job = job;
         this.acrossProcesses = acrossProcesses;
+        this.allowsHugePages = allowsHugePages;
         this.probe = acrossProcesses ? MemoryFile.create() : null;
     }
 
@@ -65,7 +73,12 @@ final class SmTransport implements Transport, Spml {
 
     @Override
     public @Nullable Backing allocate(long bytes, long alignment) {
-        return acrossProcesses ? Memfd.create(bytes, alignment) : null;
+        if (acrossProcesses) {
+            return Memfd.create(bytes, alignment, allowsHugePages);
+        }
+        return allowsHugePages && bytes >= MIN_HUGE_BYTES_OF_THREADS / job.nPes() && HugePages.suit(bytes, alignment)
+                ? HugePages.allocatePrivate(bytes, alignment)
+                : null;
     }
 
     @Override

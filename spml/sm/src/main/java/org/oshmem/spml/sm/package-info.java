@@ -3,7 +3,8 @@
  *
  * <p>{@code SmComponent} makes an {@code SmTransport}, whose operations are loads and stores. PEs that are processes
  * allocate each region as a {@code Memfd}. A peer finds its {@code MemoryFile}, proves that it is the right one, and
- * makes a {@code Mapping} of it. PEs that are threads share the segments directly.
+ * makes a {@code Mapping} of it. PEs that are threads share the segments directly. Either kind asks for
+ * {@code HugePages} for the regions of large arrays.
  *
  * <p>Operations run on the caller's thread, take no lock, and may come from any number of threads. This package starts
  * no threads itself.
