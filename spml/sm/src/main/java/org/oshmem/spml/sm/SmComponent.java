@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.ServiceLoader;
 import org.oshmem.MemorySpace;
 import org.oshmem.mca.Level;
+import org.oshmem.mca.McaException;
 import org.oshmem.mca.Offer;
 import org.oshmem.mca.Param;
 import org.oshmem.mca.Settings;
@@ -41,6 +42,14 @@ public final class SmComponent implements SpmlComponent {
         if (missing != null) {
             return Offer.decline(missing + "; PEs as threads need no such thing");
         }
-        return Offer.of(settings.get(PRIORITY), () -> new SmTransport(job, acrossProcesses, settings.get(HUGE_PAGES)));
+        return Offer.of(settings.get(PRIORITY), () -> new SmTransport(job, acrossProcesses, allowsHugePages(settings)));
+    }
+
+    private static boolean allowsHugePages(Settings settings) {
+        try {
+            return settings.get(HUGE_PAGES);
+        } catch (McaException _) {
+            return HUGE_PAGES.defaultValue(); // a component that wraps this one passes its own settings
+        }
     }
 }
