@@ -1,5 +1,6 @@
 package org.oshmem.runtime;
 
+import java.util.List;
 import org.oshmem.JobFailedException;
 import org.oshmem.MemorySpace;
 import org.oshmem.Team;
@@ -8,6 +9,7 @@ import org.oshmem.runtime.access.CompletionGuard;
 import org.oshmem.runtime.access.ContextCore;
 import org.oshmem.runtime.access.ElementWaits;
 import org.oshmem.runtime.access.Locks;
+import org.oshmem.runtime.bootstrap.CpuLimits;
 import org.oshmem.runtime.bootstrap.Hosts;
 import org.oshmem.runtime.bootstrap.SettingsCheck;
 import org.oshmem.runtime.bootstrap.SetupGather;
@@ -89,9 +91,11 @@ final class Pe {
         health.listen();
         StallWatchdog watchdog = startWatchdog();
         SetupGather job = SetupGather.through(bootstrap, waits);
-        SettingsCheck.require(job, registry);
+        List<List<String>> introductions = job.allGatherEach(
+                SettingsCheck.hash(registry), CpuLimits.ofThisThread().encode());
+        SettingsCheck.require(job, registry, introductions.get(0));
 
-        boolean isCrowded = Hosts.isCrowded(registry.base(), bootstrap);
+        boolean isCrowded = Hosts.isCrowded(registry.base(), bootstrap, introductions.get(1));
         Backoff backoff = new Backoff(health, waits, isCrowded);
         Transports transports = new Transports(registry, bootstrap, health, backoff);
         resources.add(transports::close);
@@ -155,7 +159,7 @@ final class Pe {
                 waits,
                 histories,
                 new ProgramThreads(thread -> bootstrap instanceof ThreadJob.Member member && member.isFellow(thread)),
-                StallLimits.of(registry.base(), Hosts.pesOnThisHost(bootstrap)),
+                StallLimits.of(registry.base(), Hosts.estimatePesPerCore(registry.base(), bootstrap)),
                 System::nanoTime,
                 Log::warn);
         watchdog.start();

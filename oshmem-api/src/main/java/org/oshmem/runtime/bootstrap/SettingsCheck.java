@@ -27,17 +27,17 @@ public final class SettingsCheck {
         return text.toString();
     }
 
-    /** Collective. Throws on every PE if two PEs' settings differ. */
-    public static void require(SetupGather gather, Registry registry) {
-        String mine = sharedSettings(registry);
-        // Compare hashes first. Gathering the text sends much more, and is needed only to say what differs.
-        if (Set.copyOf(gather.allGather(
-                                Long.toHexString(mine.chars().asLongStream().reduce(0, Hash::of))))
-                        .size()
-                == 1) {
+    /** What PEs compare first. Gathering the text sends much more, and is needed only to say what differs. */
+    public static String hash(Registry registry) {
+        return Long.toHexString(sharedSettings(registry).chars().asLongStream().reduce(0, Hash::of));
+    }
+
+    /** Collective. Throws on every PE if two PEs' settings differ. {@code hashes} has every PE's {@link #hash}. */
+    public static void require(SetupGather gather, Registry registry, List<String> hashes) {
+        if (Set.copyOf(hashes).size() == 1) {
             return;
         }
-        List<String> all = gather.allGather(mine);
+        List<String> all = gather.allGather(sharedSettings(registry));
         for (int pe = 1; pe < all.size(); pe++) {
             if (!all.get(pe).equals(all.getFirst())) {
                 throw new McaException(

@@ -46,7 +46,7 @@ public final class BaseParams {
     public static final Param<Integer> CORES = Param.integer("cores", 0)
             .range(0, Integer.MAX_VALUE)
             .help(
-                    "Cores that the PEs of one host share; 0 asks the JVM, which counts affinity and cgroup limits. With fewer cores than PEs, waits yield at once and do not spin.");
+                    "Cores that the PEs of one host share; 0 counts them from the affinity masks and cgroup quotas of those PEs. With fewer cores than PEs, waits yield at once and do not spin.");
 
     public static final Param<Boolean> VERSION = Param.bool("version", false)
             .level(Level.USER_DETAIL)

@@ -19,10 +19,10 @@ public record StallLimits(
         long warnNanos, long timeoutNanos, long jobNanos, long jobSeconds, boolean endsDeadlocks, long periodNanos) {
     static final long NEVER = Long.MAX_VALUE;
 
-    public static StallLimits of(Settings base, int pesOnThisHost) {
+    public static StallLimits of(Settings base, int pesPerCore) {
         Long deadlineMillis = Long.getLong(LauncherProperties.DEADLINE_MILLIS);
         // Thousands of PEs on a host must not keep it busy by waking.
-        long periodMillis = Math.max(100, pesOnThisHost / Runtime.getRuntime().availableProcessors());
+        long periodMillis = Math.max(100, pesPerCore);
         return new StallLimits(
                 limit(base.get(BaseParams.STALL_WARN)),
                 limit(base.get(BaseParams.TIMEOUT)),

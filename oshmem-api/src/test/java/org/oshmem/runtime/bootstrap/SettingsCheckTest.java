@@ -17,12 +17,16 @@ class SettingsCheckTest {
         return TestRegistry.of(Map.of(name, value), List.of());
     }
 
+    private static void require(SetupGather gather, Registry registry) {
+        SettingsCheck.require(gather, registry, gather.allGather(SettingsCheck.hash(registry)));
+    }
+
     @Test
     void everyPeIsToldWhichSettingDiffers() {
         TestPe.runBootstraps(3, member -> {
             SetupGather gather = SetupGather.through(member, new WaitRegistry());
             Registry registry = with("shmem_base_check", String.valueOf(member.rank() == 2));
-            assertThatThrownBy(() -> SettingsCheck.require(gather, registry))
+            assertThatThrownBy(() -> require(gather, registry))
                     .isInstanceOf(McaException.class)
                     .hasMessageEndingWith(
                             "PE 0 has [shmem_base_check = false], but PE 2 has [shmem_base_check = true].");
@@ -35,9 +39,8 @@ class SettingsCheckTest {
                 2,
                 member -> assertThatCode(() -> {
                             SetupGather gather = SetupGather.through(member, new WaitRegistry());
-                            SettingsCheck.require(gather, with("shmem_base_timeout", "1" + member.rank()));
-                            SettingsCheck.require(
-                                    gather, with("shmem_base_symmetric_size", member.rank() == 0 ? "1m" : "1024k"));
+                            require(gather, with("shmem_base_timeout", "1" + member.rank()));
+                            require(gather, with("shmem_base_symmetric_size", member.rank() == 0 ? "1m" : "1024k"));
                         })
                         .doesNotThrowAnyException());
     }
