@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.net.ProtocolException;
-import java.nio.channels.SocketChannel;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Objects;
@@ -45,7 +44,7 @@ final class LauncherLink implements Bootstrap {
 
     static LauncherLink connect(PeMain.Start start) {
         try {
-            Wire wire = new Wire(SocketChannel.open(Wire.socketIn(start.folder())));
+            Wire wire = new Wire(LinkChannel.connect(Wire.socketIn(start.folder())));
             LauncherLink link = new LauncherLink(start, wire);
             link.send(Wire.Kind.HELLO, start.rank(), new byte[0]);
             wire.receive();
