@@ -14,7 +14,9 @@ public class BuildJars {
             Path source = Path.of(args[i]).toAbsolutePath();
             String name = source.getFileName().toString().replace(".java", "");
             Path classes = Files.createDirectories(Path.of(args[0], name));
-            String[] javac = {"-proc:none", "-sourcepath", source.getParent().toString(), "-d", classes.toString(), args[i]};
+            String[] javac = {
+                "-proc:none", "-sourcepath", source.getParent().toString(), "-d", classes.toString(), args[i]
+            };
             if (ToolProvider.getSystemJavaCompiler().run(null, null, null, javac) != 0) System.exit(1);
             pack(classes, name, Path.of(args[0], name + ".jar"));
         }
@@ -24,7 +26,8 @@ public class BuildJars {
         var manifest = new Manifest();
         manifest.getMainAttributes().put(Attributes.Name.MANIFEST_VERSION, "1.0");
         manifest.getMainAttributes().put(Attributes.Name.MAIN_CLASS, mainClass);
-        try (var out = new JarOutputStream(Files.newOutputStream(jar), manifest); var files = Files.newDirectoryStream(classes)) {
+        try (var out = new JarOutputStream(Files.newOutputStream(jar), manifest);
+                var files = Files.newDirectoryStream(classes)) {
             for (Path file : files) {
                 out.putNextEntry(new JarEntry(file.getFileName().toString()));
                 Files.copy(file, out);

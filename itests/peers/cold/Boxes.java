@@ -18,7 +18,8 @@ final class Boxes {
         n = shmem.nPes();
         SymmetricBytes box = shmem.mallocBytes(bytes);
         of = new ByteBuffer[n];
-        for (int pe = 0; pe < n; pe++) of[pe] = shmem.ptr(box, pe).orElseThrow().asByteBuffer().order(ByteOrder.nativeOrder());
+        for (int pe = 0; pe < n; pe++)
+            of[pe] = shmem.ptr(box, pe).orElseThrow().asByteBuffer().order(ByteOrder.nativeOrder());
     }
 
     static void publish(int pe, int flag, long value) {

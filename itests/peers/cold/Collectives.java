@@ -28,9 +28,11 @@ public class Collectives {
                 world.inscan(Op.SUM, upToMe, share, 1);
                 if (me == root) page.set(4095, (byte) step);
                 world.broadcast(page, page, 4096, root);
-                if (sum.get(0) != small * n || largest.get(1023) != small + n - 1 || pairs.get(2 * left + 1) != small + left
-                        || upToMe.get(0) != step * (me + 1) || page.get(4095) != (byte) step)
-                    throw new AssertionError("wrong data in step " + step);
+                if (sum.get(0) != small * n
+                        || largest.get(1023) != small + n - 1
+                        || pairs.get(2 * left + 1) != small + left
+                        || upToMe.get(0) != step * (me + 1)
+                        || page.get(4095) != (byte) step) throw new AssertionError("wrong data in step " + step);
                 if (watch.pausesAfter(step)) {
                     world.sync();
                     watch.resume();

@@ -4,7 +4,12 @@ import org.oshmem.Shmem;
 
 /** Collectives.java's pattern with the least code and no checks. Each collective has its own place in a PE's box. */
 public class CollectivesFloor {
-    static final int SUM = Boxes.DATA, PAIR = 192, SHARE = 256, VALUES = 1024, LARGEST = VALUES + 4096, PAGE = LARGEST + 4096;
+    static final int SUM = Boxes.DATA,
+            PAIR = 192,
+            SHARE = 256,
+            VALUES = 1024,
+            LARGEST = VALUES + 4096,
+            PAGE = LARGEST + 4096;
 
     static ByteBuffer[] boxes;
     static FloatBuffer[] floats;
@@ -31,7 +36,8 @@ public class CollectivesFloor {
         }
         floats[me].put(LARGEST / 4, largest, 0, count);
         Boxes.meet();
-        for (int pe = 0; pe < n; pe++) floats[pe].get(LARGEST / 4, largest, 1024 * pe / n, 1024 * (pe + 1) / n - 1024 * pe / n);
+        for (int pe = 0; pe < n; pe++)
+            floats[pe].get(LARGEST / 4, largest, 1024 * pe / n, 1024 * (pe + 1) / n - 1024 * pe / n);
     }
 
     static void raise(float[] largest, int count) {
@@ -81,9 +87,11 @@ public class CollectivesFloor {
                 long upToMe = scan(step);
                 if (me == root) page[4095] = (byte) step;
                 broadcast(page, root);
-                if (sum != small * n || largest[1023] != small + n - 1 || pairs[2 * left + 1] != small + left
-                        || upToMe != step * (me + 1) || page[4095] != (byte) step)
-                    throw new AssertionError("wrong data in step " + step);
+                if (sum != small * n
+                        || largest[1023] != small + n - 1
+                        || pairs[2 * left + 1] != small + left
+                        || upToMe != step * (me + 1)
+                        || page[4095] != (byte) step) throw new AssertionError("wrong data in step " + step);
                 if (watch.pausesAfter(step)) {
                     Boxes.meet();
                     watch.resume();

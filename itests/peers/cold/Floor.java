@@ -61,7 +61,11 @@ public class Floor {
             SymmetricLongs box = shmem.mallocLongs(2048);
             boxes = new LongBuffer[n];
             for (int pe = 0; pe < n; pe++) {
-                boxes[pe] = shmem.ptr(box, pe).orElseThrow().asByteBuffer().order(ByteOrder.nativeOrder()).asLongBuffer();
+                boxes[pe] = shmem.ptr(box, pe)
+                        .orElseThrow()
+                        .asByteBuffer()
+                        .order(ByteOrder.nativeOrder())
+                        .asLongBuffer();
             }
             long[] out = new long[64], fromLeft = new long[64], fromRight = new long[64];
             shmem.barrierAll();
@@ -69,13 +73,21 @@ public class Floor {
             for (long step = 1, next = 1; step <= steps; step++) {
                 out[0] = step + me;
                 halo(out, fromLeft, fromRight, left, right);
-                if (combine(step, true, false) != step * n || combine(step, false, false) != step
-                        || combine(me == 0 ? step : -1, false, false) != step || combine(step, false, true) != step
+                if (combine(step, true, false) != step * n
+                        || combine(step, false, false) != step
+                        || combine(me == 0 ? step : -1, false, false) != step
+                        || combine(step, false, true) != step
                         || fromLeft[0] != step + left) throw new AssertionError("wrong data in step " + step);
                 if (step == next || step == steps) {
                     next *= 10;
                     long pause = System.nanoTime();
-                    if (me == 0) IO.println(new StringBuilder("solver,").append(step).append(',').append(n).append(',').append(pause - start));
+                    if (me == 0)
+                        IO.println(new StringBuilder("solver,")
+                                .append(step)
+                                .append(',')
+                                .append(n)
+                                .append(',')
+                                .append(pause - start));
                     combine(0, true, false);
                     start += System.nanoTime() - pause;
                 }

@@ -48,7 +48,9 @@ public class OneSidedFloor {
                 Boxes.meet();
 
                 inbox.get(INBOX / 8, back);
-                isRight &= back[63] == step + me && first.getLong(GUARDED) == 2 * step && own.getLong(COUNTERS + 16) == 2 * step;
+                isRight &= back[63] == step + me
+                        && first.getLong(GUARDED) == 2 * step
+                        && own.getLong(COUNTERS + 16) == 2 * step;
                 if (!isRight) throw new AssertionError("wrong data in step " + step);
                 Boxes.meet();
                 if (watch.pausesAfter(step)) {

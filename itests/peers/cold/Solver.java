@@ -18,8 +18,12 @@ public class Solver {
             long start = System.nanoTime();
             for (long step = 1, next = 1; step <= steps; step++) {
                 out[0] = step + me;
-                world.exchange().send(Span.of(out), right).send(Span.of(out), left)
-                        .recv(Span.of(fromLeft), left).recv(Span.of(fromRight), right).run();
+                world.exchange()
+                        .send(Span.of(out), right)
+                        .send(Span.of(out), left)
+                        .recv(Span.of(fromLeft), left)
+                        .recv(Span.of(fromRight), right)
+                        .run();
                 part.set(0, step);
                 world.reduce(Op.SUM, sum, part, 1);
                 double total = sum.get(0);
@@ -33,7 +37,13 @@ public class Solver {
                 if (step == next || step == steps) {
                     next *= 10;
                     long nanos = System.nanoTime() - start, pause = System.nanoTime();
-                    if (me == 0) IO.println(new StringBuilder("solver,").append(step).append(',').append(n).append(',').append(nanos));
+                    if (me == 0)
+                        IO.println(new StringBuilder("solver,")
+                                .append(step)
+                                .append(',')
+                                .append(n)
+                                .append(',')
+                                .append(nanos));
                     world.sync();
                     start += System.nanoTime() - pause;
                 }

@@ -15,7 +15,13 @@ final class Stopwatch {
         if (step != next && step != steps) return false;
         paused = System.nanoTime();
         next *= 10;
-        if (me == 0) IO.println(new StringBuilder("steps,").append(step).append(',').append(n).append(',').append(paused - start));
+        if (me == 0)
+            IO.println(new StringBuilder("steps,")
+                    .append(step)
+                    .append(',')
+                    .append(n)
+                    .append(',')
+                    .append(paused - start));
         return true;
     }
 

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Stack;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.runtime.Launchers;
+import org.oshmem.tools.launch.Binding;
 import org.oshmem.tools.launch.JobFolder;
 import org.oshmem.tools.launch.JobPlan;
 import org.oshmem.tools.launch.Joiner;
@@ -32,6 +33,13 @@ final class JobOptions {
             names = "--threads",
             description = "Makes the PEs threads of one JVM, not processes. Best for PEs that share a GPU.")
     private boolean threads;
+
+    @Option(
+            names = {"--bind-to", "-bind-to"},
+            paramLabel = "core|numa|none",
+            converter = BindingName.class,
+            description = "Keeps each PE on a core or in a NUMA node. By default none: the kernel places them.")
+    private Binding binding = Binding.NONE;
 
     @Option(
             names = "-x",
@@ -83,6 +91,18 @@ final class JobOptions {
         }
     }
 
+    static final class BindingName implements CommandLine.ITypeConverter<Binding> {
+        @Override
+        public Binding convert(String name) {
+            for (Binding binding : Binding.values()) {
+                if (binding.name().equalsIgnoreCase(name)) {
+                    return binding;
+                }
+            }
+            throw new CommandLine.TypeConversionException("\"" + name + "\" is not core, numa or none.");
+        }
+    }
+
     CommandLine.ParameterException usageError(String message) {
         return new CommandLine.ParameterException(requireNonNull(spec).commandLine(), message);
     }
@@ -114,6 +134,10 @@ final class JobOptions {
             throw usageError((threads ? "--threads" : "--tag-output")
                     + " needs -n: without it, this command joins the job of mpirun or srun.");
         }
+        if (joins() && binding != Binding.NONE) {
+            throw usageError(
+                    "--bind-to needs -n: mpirun and srun bind their own tasks, with --bind-to and --cpu-bind.");
+        }
         Map<String, String> environment = new LinkedHashMap<>();
         for (String variable : variables) {
             String[] parts = variable.split("=", 2);
@@ -138,6 +162,7 @@ final class JobOptions {
             JobPlan plan = new JobPlan(
                     n,
                     threads || alwaysThreads,
+                    binding,
                     resolved,
                     arguments,
                     allJvmOptions,

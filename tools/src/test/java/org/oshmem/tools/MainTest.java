@@ -24,6 +24,7 @@ class MainTest {
                 "run -n 2|2|Missing required parameter: 'PROGRAM'",
                 "run -n 2 -J|2|-J needs an option",
                 "run --thread Main|2|Unknown option: '--thread'",
+                "run --bind-to socket Main|2|is not core, numa or none",
                 "rnu|2|Unmatched argument",
                 "bench --mca scoll_sm_priorty 1|1|did you mean scoll_sm_priority?",
                 "bench --mca scoll sm --mca scoll basic|1|--mca scoll is given twice",

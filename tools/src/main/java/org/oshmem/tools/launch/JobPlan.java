@@ -3,6 +3,7 @@ package org.oshmem.tools.launch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,7 @@ import org.oshmem.tools.pe.PeMain;
 public record JobPlan(
         int nPes,
         boolean threads,
+        Binding binding,
         UserProgram program,
         List<String> arguments,
         List<String> jvmOptions,
@@ -60,21 +62,26 @@ public record JobPlan(
      * JVM options for the AOT cache that {@code tools/train-startup} builds, unless the user has set AOT or CDS
      * options.
      */
-    private List<String> startupCache() {
+    private static List<String> startupCache(UserOptions user) {
         String caches = System.getProperty("oshmem.startupCaches");
-        if (caches == null
-                || jvmOptions.stream().anyMatch(option -> option.matches("-Xshare.*|-XX:.*(AOT|Archive).*"))) {
+        if (caches == null || user.has("-Xshare|-XX:[+-]?\\w*(AOT|Archive)")) {
             return List.of();
         }
         return List.of("-XX:AOTCache=" + Path.of(caches, "pe.aot"), "-Xlog:aot*=off");
     }
 
-    List<String> command(Path folder, int process) throws IOException {
-        List<String> command = jvmCommand(JavaHeapShare.amongOwn(processes(), jvmOptions, wholeEnvironment()));
-        command.add(PeMain.class.getName());
-        command.addAll(new PeMain.Start(folder, process, nPes, threads, tagOutput, program.mainClass(), arguments)
+    /** The {@code java} command line of this command's own processes, up to but not including the main class. */
+    List<String> ownJvmCommand() throws IOException {
+        return jvmCommand(HostShare.amongOwn(processes()));
+    }
+
+    /** The rest of that line. */
+    List<String> mainAndArguments(Path folder, int process, List<BitSet> cpusOfThreads) {
+        List<String> words = new ArrayList<>(List.of(PeMain.class.getName()));
+        words.addAll(new PeMain.Start(
+                        folder, process, nPes, threads, tagOutput, cpusOfThreads, program.mainClass(), arguments)
                 .toArguments());
-        return command;
+        return words;
     }
 
     private Map<String, String> wholeEnvironment() {
@@ -84,12 +91,12 @@ public record JobPlan(
     }
 
     /** The {@code java} command line for a task of another launcher, up to but not including the main class. */
-    List<String> jvmCommand() throws IOException {
-        return jvmCommand(JavaHeapShare.amongTasks(jvmOptions, wholeEnvironment()));
+    List<String> taskJvmCommand() throws IOException {
+        return jvmCommand(HostShare.amongTasks(System.getenv()));
     }
 
-    private List<String> jvmCommand(List<String> heapOptions) throws IOException {
-        ClassPath own = ClassPath.ofLauncher().without("picocli");
+    private List<String> jvmCommand(HostShare share) throws IOException {
+        ClassPath own = ClassPath.ofLauncher().without("picocli").without("jackson");
         if (program.classPath().has("META-INF/services/org.slf4j.spi.SLF4JServiceProvider")) {
             own = own.without("logback"); // two providers would make SLF4J complain
         }
@@ -97,8 +104,9 @@ public record JobPlan(
         command.add(Path.of(System.getProperty("java.home", ""), "bin", "java").toString());
         command.add("--enable-native-access=ALL-UNNAMED");
         command.add("-XX:-UsePerfData"); // its file would outlive a killed PE
-        command.addAll(startupCache());
-        command.addAll(heapOptions);
+        UserOptions user = new UserOptions(jvmOptions, wholeEnvironment());
+        command.addAll(startupCache(user));
+        command.addAll(JvmSizing.options(share, user));
         if (timeoutSeconds != 0) {
             command.add("-D" + LauncherProperties.TIMEOUT_SECONDS + "=" + timeoutSeconds);
             command.add("-D" + LauncherProperties.DEADLINE_MILLIS + "=" + deadlineMillis());

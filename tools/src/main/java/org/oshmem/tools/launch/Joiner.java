@@ -11,7 +11,7 @@ public final class Joiner {
 
     /** Returns the PE's exit status. */
     public static int run(JobPlan plan) throws IOException, InterruptedException {
-        List<String> command = plan.jvmCommand();
+        List<String> command = plan.taskJvmCommand();
         command.addAll(List.of(JoinedMain.class.getName(), plan.program().mainClass()));
         command.addAll(plan.arguments());
         ProcessBuilder builder = new ProcessBuilder(command).inheritIO();

@@ -39,15 +39,17 @@ public final class Launcher {
     /** Returns the job's exit status. */
     public int run() throws IOException, InterruptedException {
         Runtime.getRuntime().addShutdownHook(new Thread(this::stopAll));
-        try (Hub hub = Hub.listen(Wire.socketIn(folder), plan)) {
+        try (Hub hub = Hub.listen(Wire.socketIn(folder), plan);
+                Placement placement = Placement.of(plan)) {
             // The threads that serve the PEs and copy their output: without one of them, the job would hang.
             Thread.setDefaultUncaughtExceptionHandler((_, thrown) -> hub.end(1, "the launcher threw " + thrown));
             LineSink out = new LineSink(
                     FileDescriptor.out,
                     () -> hub.end(new Hub.Ending(-1, BROKEN_PIPE, "standard output was closed", true)));
             LineSink err = new LineSink(FileDescriptor.err, () -> {});
+            List<String> jvm = plan.ownJvmCommand();
             for (int rank = 0; rank < plan.processes() && hub.ending() == null; rank++) {
-                start(rank, hub, out, err);
+                start(rank, jvm, placement, hub, out, err);
             }
             if (!hub.awaitEnd()) {
                 hub.end(TIMED_OUT, plan.overdueText());
@@ -66,11 +68,13 @@ public final class Launcher {
         }
     }
 
-    private synchronized void start(int rank, Hub hub, LineSink out, LineSink err) throws IOException {
+    private synchronized void start(
+            int rank, List<String> jvm, Placement placement, Hub hub, LineSink out, LineSink err) throws IOException {
         if (stopping) {
             throw new IOException("the launcher is stopping");
         }
-        ProcessBuilder builder = new ProcessBuilder(plan.command(folder, rank));
+        ProcessBuilder builder = new ProcessBuilder(new ArrayList<>(jvm));
+        builder.command().addAll(plan.mainAndArguments(folder, rank, placement.cpusOfThreads(rank)));
         builder.environment().putAll(plan.environment());
         // A single process inherits our streams: no other output can mix with its own, and it may prompt for input or
         // write binary data.
@@ -80,7 +84,7 @@ public final class Launcher {
         } else if (rank == 0) {
             builder.redirectInput(ProcessBuilder.Redirect.INHERIT);
         }
-        Process process = builder.start();
+        Process process = placement.start(builder, rank);
         processes.add(process);
         process.getOutputStream().close();
         if (!direct) {

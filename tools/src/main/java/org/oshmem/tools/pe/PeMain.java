@@ -4,25 +4,42 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
 import org.oshmem.JobFailedException;
 import org.oshmem.runtime.Jobs;
 import org.oshmem.runtime.Launchers;
+import org.oshmem.runtime.util.CpuLists;
 
 /** The main class of a launched JVM. It links up with the launcher, runs the user's main, and reports what it throws. */
 public final class PeMain {
-    /** What the launcher tells a process, as its arguments. */
+    /**
+     * What the launcher tells a process, as its arguments.
+     *
+     * @param cpusOfThreads the CPUs to which each of its PEs binds its thread; empty if they do not
+     */
     public record Start(
             Path folder,
             int rank,
             int nPes,
             boolean threads,
             boolean tagOutput,
+            List<BitSet> cpusOfThreads,
             String mainClass,
             List<String> arguments) {
         public List<String> toArguments() {
-            List<String> all = new ArrayList<>(
-                    List.of(folder.toString(), "" + rank, "" + nPes, "" + threads, "" + tagOutput, mainClass));
+            StringJoiner masks = new StringJoiner(":");
+            cpusOfThreads.forEach(cpus -> masks.add(CpuLists.format(cpus)));
+            List<String> all = new ArrayList<>(List.of(
+                    folder.toString(),
+                    "" + rank,
+                    "" + nPes,
+                    "" + threads,
+                    "" + tagOutput,
+                    masks.toString(),
+                    mainClass));
             all.addAll(arguments);
             return all;
         }
@@ -34,8 +51,19 @@ public final class PeMain {
                     Integer.parseInt(args[2]),
                     Boolean.parseBoolean(args[3]),
                     Boolean.parseBoolean(args[4]),
-                    args[5],
-                    List.of(args).subList(6, args.length));
+                    args[5].isEmpty()
+                            ? List.of()
+                            : Stream.of(args[5].split(":", -1))
+                                    .map(CpuLists::parse)
+                                    .toList(),
+                    args[6],
+                    List.of(args).subList(7, args.length));
+        }
+
+        private void bindThread(int peOfProcess) {
+            if (!cpusOfThreads.isEmpty()) {
+                Affinity.bindThisThread(cpusOfThreads.get(peOfProcess));
+            }
         }
     }
 
@@ -51,6 +79,7 @@ public final class PeMain {
             if (start.threads()) {
                 runThreads(start, main);
             } else {
+                start.bindThread(0);
                 main.run(start.arguments());
             }
         } catch (Throwable thrown) {
@@ -62,6 +91,7 @@ public final class PeMain {
         ThreadOutput output = new ThreadOutput(start.tagOutput());
         Jobs.runThreads(start.nPes(), rank -> {
             output.claim(rank);
+            start.bindThread(rank);
             try {
                 main.run(start.arguments());
             } catch (RuntimeException | Error e) {
