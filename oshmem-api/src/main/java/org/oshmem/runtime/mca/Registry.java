@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,8 +26,9 @@ public final class Registry {
 
     private final Map<String, Setting> strongest = new LinkedHashMap<>();
     private final Map<String, Parameter> parameters = new LinkedHashMap<>();
-    private final Map<Framework<?>, List<? extends Component>> components = new HashMap<>();
-    private final Map<Framework<?>, ComponentList> lists = new HashMap<>();
+    // By identity, because the first use of a record's hashCode would slow down start-up.
+    private final Map<Framework<?>, List<? extends Component>> components = new IdentityHashMap<>();
+    private final Map<Framework<?>, ComponentList> lists = new IdentityHashMap<>();
     private final List<String> warnings = new ArrayList<>();
     private final List<Rule> rules = new ArrayList<>();
     private final Set<String> synonyms = new HashSet<>();

@@ -17,8 +17,21 @@ import org.oshmem.spi.Group;
  * components' candidates by priority, and lets the user's rules move one to the front.
  */
 public final class Selection {
-    /** A candidate, with the component that offered it and that component's priority. */
+    /**
+     * A candidate, with the component that offered it and that component's priority. Choices are compared by identity,
+     * because the first use of a record's own {@code equals} or {@code hashCode} would slow down start-up.
+     */
     public record Choice(String component, int priority, Candidate candidate) {
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return this == other;
+        }
+
+        @Override
+        public int hashCode() {
+            return System.identityHashCode(this);
+        }
+
         @Override
         public String toString() {
             return component + "/" + candidate.name();
@@ -128,22 +141,13 @@ public final class Selection {
             Row row = row(min, max, offered, applicableRules);
             if (!rows.isEmpty()
                     && rows.getLast().rule() == row.rule()
-                    && isSame(rows.getLast().inLine(), row.inLine())) {
+                    && rows.getLast().inLine().equals(row.inLine())) {
                 row = new Row(rows.removeLast().minBytes(), max, row.inLine(), row.rule());
             }
             rows.add(row);
             min = max + 1;
         }
         return rows;
-    }
-
-    /** Compares by identity, because the first use of a record's {@code equals} would slow down start-up. */
-    private static boolean isSame(List<Choice> some, List<Choice> others) {
-        boolean same = some.size() == others.size();
-        for (int i = 0; same && i < some.size(); i++) {
-            same = some.get(i) == others.get(i);
-        }
-        return same;
     }
 
     private static Row row(long min, long max, List<Choice> offered, List<Rule> applicableRules) {
