@@ -6,8 +6,15 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.stream.IntStream;
+import org.oshmem.ShmemException;
 import org.oshmem.tools.pe.LineBuffer;
 import org.oshmem.tools.pe.LineSink;
 import org.oshmem.tools.pe.Wire;
@@ -27,9 +34,16 @@ public final class Launcher {
 
     private final JobPlan plan;
     private final Path folder;
-    private final List<Process> processes = new CopyOnWriteArrayList<>();
-    private final List<LinePump> pumps = new ArrayList<>();
-    private volatile boolean stopping;
+
+    /** By rank. */
+    private final Map<Integer, Process> processes = new ConcurrentHashMap<>();
+
+    private final Queue<LinePump> pumps = new ConcurrentLinkedQueue<>();
+
+    /** Its read lock is held while a process starts, so that {@link #stopAll} misses none. */
+    private final ReadWriteLock starts = new ReentrantReadWriteLock();
+
+    private boolean stopping;
 
     public Launcher(JobPlan plan, Path folder) {
         this.plan = plan;
@@ -48,9 +62,21 @@ public final class Launcher {
                     () -> hub.end(new Hub.Ending(-1, BROKEN_PIPE, "standard output was closed", true)));
             LineSink err = new LineSink(FileDescriptor.err, () -> {});
             List<String> jvm = plan.ownJvmCommand();
-            for (int rank = 0; rank < plan.processes() && hub.ending() == null; rank++) {
-                start(rank, jvm, placement, hub, out, err);
-            }
+            // Each start takes some milliseconds, and the job waits for the last.
+            IntStream.range(0, plan.processes()).parallel().forEach(rank -> {
+                starts.readLock().lock();
+                try {
+                    if (stopping) {
+                        hub.end(1, "the launcher is stopping");
+                    } else if (hub.ending() == null) {
+                        start(rank, jvm, placement, hub, out, err);
+                    }
+                } catch (IOException | ShmemException e) {
+                    hub.end(1, plan.nameOf(rank) + " cannot be started: " + e.getMessage());
+                } finally {
+                    starts.readLock().unlock();
+                }
+            });
             if (!hub.awaitEnd()) {
                 hub.end(TIMED_OUT, plan.overdueText());
             }
@@ -68,11 +94,8 @@ public final class Launcher {
         }
     }
 
-    private synchronized void start(
-            int rank, List<String> jvm, Placement placement, Hub hub, LineSink out, LineSink err) throws IOException {
-        if (stopping) {
-            throw new IOException("the launcher is stopping");
-        }
+    private void start(int rank, List<String> jvm, Placement placement, Hub hub, LineSink out, LineSink err)
+            throws IOException {
         ProcessBuilder builder = new ProcessBuilder(new ArrayList<>(jvm));
         builder.command().addAll(plan.mainAndArguments(folder, rank, placement.cpusOfThreads(rank)));
         builder.environment().putAll(plan.environment());
@@ -85,7 +108,7 @@ public final class Launcher {
             builder.redirectInput(ProcessBuilder.Redirect.INHERIT);
         }
         Process process = placement.start(builder, rank);
-        processes.add(process);
+        processes.put(rank, process);
         process.getOutputStream().close();
         if (!direct) {
             pumps.add(new LinePump(
@@ -110,9 +133,9 @@ public final class Launcher {
      */
     private Hub.Ending windDown(Hub.Ending ending) throws InterruptedException {
         Hub.Ending fuller = ending;
-        if (ending.culprit() >= 0 && ending.culprit() < processes.size()) {
+        Process culprit = processes.get(ending.culprit());
+        if (culprit != null) {
             long deadline = System.nanoTime() + GRACE.toNanos();
-            Process culprit = processes.get(ending.culprit());
             if (Processes.isStopped(culprit)) {
                 culprit.descendants().forEach(ProcessHandle::destroyForcibly);
                 culprit.toHandle().destroyForcibly();
@@ -132,7 +155,7 @@ public final class Launcher {
     }
 
     private void awaitAll(long deadline) throws InterruptedException {
-        for (Process process : processes) {
+        for (Process process : processes.values()) {
             process.waitFor(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
         }
     }
@@ -142,9 +165,14 @@ public final class Launcher {
      * closes the pipes and would lose output.
      */
     private synchronized void stopAll() {
-        stopping = true;
+        starts.writeLock().lock();
+        try {
+            stopping = true;
+        } finally {
+            starts.writeLock().unlock();
+        }
         List<ProcessHandle> running = new ArrayList<>();
-        for (Process process : processes) {
+        for (Process process : processes.values()) {
             if (process.isAlive()) {
                 running.add(process.toHandle());
                 process.descendants().forEach(running::add);
