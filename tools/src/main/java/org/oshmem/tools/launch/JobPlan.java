@@ -67,7 +67,12 @@ public record JobPlan(
         if (caches == null || user.has("-Xshare|-XX:[+-]?\\w*(AOT|Archive)")) {
             return List.of();
         }
-        return List.of("-XX:AOTCache=" + Path.of(caches, "pe.aot"), "-Xlog:aot*=off");
+        // At the address that it was made for, the cache need not be relocated, and all PEs share its pages.
+        return List.of(
+                "-XX:AOTCache=" + Path.of(caches, "pe.aot"),
+                "-Xlog:aot*=off",
+                "-XX:+UnlockDiagnosticVMOptions",
+                "-XX:ArchiveRelocationMode=0");
     }
 
     /** The {@code java} command line of this command's own processes, up to but not including the main class. */
