@@ -1,7 +1,7 @@
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
-
-import java.lang.foreign.MemorySegment;
+import java.nio.ByteOrder;
+import java.nio.DoubleBuffer;
 import java.util.Locale;
+import java.util.function.IntUnaryOperator;
 import org.oshmem.Op;
 import org.oshmem.Shmem;
 import org.oshmem.SymmetricDoubles;
@@ -12,8 +12,9 @@ import org.oshmem.SymmetricDoubles;
  *
  * <pre>oshmem run -n 4 NasFt.java [S|W|A|B] [--device] [--time]</pre>
  *
- * <p>Complex numbers are pairs of doubles. In space, a PE holds {@code planes} planes, as [z][y][x]. In frequency it
- * holds {@code rows} values of y, as [z][y][x] too. Where the PEs do not divide the grid, the last ones hold less.
+ * <p>In space, a PE holds {@code planes} values of z, as [z][y][x]. In frequency it holds {@code columns} values of x, as
+ * [z][x][y]. Where the PEs do not divide the grid, the last ones hold less. A <em>row</em> is a run along the last axis:
+ * all its real parts, and then all its imaginary parts. The arithmetic is done on a {@link Sheet} of rows at a time.
  */
 public final class NasFt {
     private record Problem(int nx, int ny, int nz, int steps) {}
@@ -25,12 +26,13 @@ public final class NasFt {
 
     private final Shmem shmem;
     private final int nx, ny, nz;
-    private final int planes, rows; // for each PE, rounded up
-    private final int firstZ, firstY, myPlanes, myRows;
+    private final int planes, columns; // for each PE, rounded up
+    private final int firstZ, firstX, myPlanes, myColumns;
     private final int block; // doubles that one PE sends to another
-    private final SymmetricDoubles space, packed, spectrum, evolved, sums;
+    private final SymmetricDoubles space, blocks, spectrum, evolved, sums;
     private final SymmetricDoubles[] onGpu; // for --device: what is sent, and what is received
-    private final Fft alongX, alongY, alongZ;
+    private final Rows inSpace, inBlocks, inSpectrum, inEvolved;
+    private final Sheet alongX, alongY, alongZ;
     private long transposeNanos;
 
     public static void main(String[] args) {
@@ -53,20 +55,27 @@ public final class NasFt {
     private static void solve(Problem problem, boolean onDevice, boolean showsTime) {
         Shmem.run(shmem -> {
             NasFt ft = new NasFt(shmem, problem, onDevice);
+            double[][] checksums = new double[problem.steps()][];
             long start = System.nanoTime();
             ft.randomize();
-            ft.forward();
+            ft.transformForward();
             for (int t = 1; t <= problem.steps(); t++) {
-                ft.evolve(t);
-                ft.backward();
-                ft.printChecksum(t);
+                ft.evolveAndTransformBack(t);
+                checksums[t - 1] = ft.checksum();
             }
-            if (showsTime && shmem.myPe() == 0) {
-                IO.println(String.format(
-                        Locale.ROOT,
-                        "%.6f s in the transposes, and %.6f s in all",
-                        ft.transposeNanos / 1e9,
-                        (System.nanoTime() - start) / 1e9));
+            long nanos = System.nanoTime() - start;
+            if (shmem.myPe() == 0) {
+                for (int t = 1; t <= problem.steps(); t++) {
+                    IO.println(
+                            String.format(Locale.ROOT, "%d %.10f %.10f", t, checksums[t - 1][0], checksums[t - 1][1]));
+                }
+                if (showsTime) {
+                    IO.println(String.format(
+                            Locale.ROOT,
+                            "%.6f s in the transposes, and %.6f s in all",
+                            ft.transposeNanos / 1e9,
+                            nanos / 1e9));
+                }
             }
         });
     }
@@ -78,70 +87,94 @@ public final class NasFt {
         ny = problem.ny();
         nz = problem.nz();
         planes = Math.ceilDiv(nz, n);
-        rows = Math.ceilDiv(ny, n);
+        columns = Math.ceilDiv(nx, n);
         firstZ = shmem.myPe() * planes;
-        firstY = shmem.myPe() * rows;
+        firstX = shmem.myPe() * columns;
         myPlanes = Math.clamp(nz - firstZ, 0, planes);
-        myRows = Math.clamp(ny - firstY, 0, rows);
-        block = planes * rows * nx * 2;
+        myColumns = Math.clamp(nx - firstX, 0, columns);
+        block = planes * columns * ny * 2;
         space = shmem.mallocDoubles(2L * planes * ny * nx);
-        packed = shmem.mallocDoubles((long) n * block);
-        spectrum = shmem.mallocDoubles(packed.length());
-        evolved = shmem.mallocDoubles(packed.length());
+        blocks = shmem.mallocDoubles((long) n * block);
+        spectrum = shmem.mallocDoubles(blocks.length());
+        evolved = shmem.mallocDoubles(blocks.length());
         sums = shmem.mallocDoubles(2);
         onGpu = new SymmetricDoubles[onDevice ? 2 : 0];
         for (int i = 0; i < onGpu.length; i++) {
-            onGpu[i] = shmem.device().mallocDoubles(packed.length());
+            onGpu[i] = shmem.device().mallocDoubles(blocks.length());
         }
-        alongX = new Fft(nx);
-        alongY = new Fft(ny);
-        alongZ = new Fft(nz);
+        inSpace = new Rows(space, ny, nx, ny, y -> y);
+        inBlocks = new Rows(blocks, nx, ny, columns, x -> x / columns * planes * columns + x % columns);
+        inSpectrum = new Rows(spectrum, nz, ny, 1, z -> z * columns);
+        inEvolved = new Rows(evolved, nz, ny, 1, z -> z * columns);
+        alongX = new Sheet(nx, ny);
+        alongY = new Sheet(ny, nx);
+        alongZ = new Sheet(nz, ny);
     }
 
     /** Fills this PE's planes, jumping to its part of the one random sequence. */
     private void randomize() {
-        long x = SEED;
+        long random = SEED;
         long power = MULTIPLIER;
         for (long skip = 2L * firstZ * ny * nx; skip > 0; skip >>= 1) {
-            x = (skip & 1) == 0 ? x : x * power & MODULUS_MASK;
+            random = (skip & 1) == 0 ? random : random * power & MODULUS_MASK;
             power = power * power & MODULUS_MASK;
         }
-        for (int i = 0; i < myPlanes * ny * nx * 2; i++) {
-            x = x * MULTIPLIER & MODULUS_MASK;
-            space.set(i, x * 0x1p-46);
+        double[] row = new double[2 * nx];
+        for (int i = 0; i < myPlanes * ny; i++) {
+            random = fillRandomly(row, random);
+            inSpace.data.put(i * row.length, row);
         }
     }
 
-    private void forward() {
-        transformPlanes(1);
-        transpose(() -> {
-            forEachRun(
-                    (inSpace, inBlocks, length) -> shmem.get(packed, inBlocks, space, inSpace, length, shmem.myPe()));
-            alltoall(spectrum, packed);
-        });
-        alongZ.transform(spectrum, 0, myRows * nx, 1, rows * nx, 1);
+    private long fillRandomly(double[] row, long random) {
+        for (int x = 0; x < nx; x++) {
+            random = random * MULTIPLIER & MODULUS_MASK;
+            row[x] = random * 0x1p-46;
+            random = random * MULTIPLIER & MODULUS_MASK;
+            row[nx + x] = random * 0x1p-46;
+        }
+        return random;
     }
 
-    private void backward() {
-        alongZ.transform(evolved, 0, myRows * nx, 1, rows * nx, -1);
-        transpose(() -> {
-            alltoall(packed, evolved);
-            forEachRun(
-                    (inSpace, inBlocks, length) -> shmem.get(space, inSpace, packed, inBlocks, length, shmem.myPe()));
-        });
-        transformPlanes(-1);
+    private void transformForward() {
+        for (int z = 0; z < myPlanes; z++) {
+            alongY.load(inSpace, z);
+            alongY.transform(1);
+            alongX.loadTransposed(alongY);
+            alongX.transform(1);
+            alongX.store(inBlocks, z);
+        }
+        transpose(spectrum, blocks);
+        for (int x = 0; x < myColumns; x++) {
+            alongZ.load(inSpectrum, x);
+            alongZ.transform(1);
+            alongZ.store(inSpectrum, x);
+        }
     }
 
-    /** Times a transpose. The barrier keeps the wait for a slower PE's FFTs out of the measurement. */
-    private void transpose(Runnable steps) {
-        shmem.barrierAll();
-        long start = System.nanoTime();
-        steps.run();
-        transposeNanos += System.nanoTime() - start;
+    /** Damps each frequency for time t, by a product of one factor for each axis, and returns to space. */
+    private void evolveAndTransformBack(int t) {
+        double[] inX = damping(nx, t), inY = damping(ny, t), inZ = damping(nz, t);
+        for (int x = 0; x < myColumns; x++) {
+            alongZ.load(inSpectrum, x);
+            alongZ.scale(inX[firstX + x], inZ, inY);
+            alongZ.transform(-1);
+            alongZ.store(inEvolved, x);
+        }
+        transpose(blocks, evolved);
+        for (int z = 0; z < myPlanes; z++) {
+            alongX.load(inBlocks, z);
+            alongX.transform(-1);
+            alongY.loadTransposed(alongX);
+            alongY.transform(-1);
+            alongY.store(inSpace, z);
+        }
     }
 
     /** The same call serves both memory spaces: its arrays decide where it runs. */
-    private void alltoall(SymmetricDoubles dest, SymmetricDoubles source) {
+    private void transpose(SymmetricDoubles dest, SymmetricDoubles source) {
+        shmem.barrierAll(); // only keeps the wait for a slower PE's FFTs out of the measurement
+        long start = System.nanoTime();
         if (onGpu.length == 0) {
             shmem.world().alltoall(dest, source, block);
         } else {
@@ -149,42 +182,7 @@ public final class NasFt {
             shmem.world().alltoall(onGpu[1], onGpu[0], block);
             dest.copyFrom(onGpu[1]);
         }
-    }
-
-    private interface RunCopier {
-        void copy(int inSpace, int inBlocks, int length);
-    }
-
-    /** Visits the rows of each plane that belong to each peer. They are contiguous in both layouts. */
-    private void forEachRun(RunCopier copier) {
-        for (int z = 0; z < myPlanes; z++) {
-            for (int y = 0, peer = 0; y < ny; y += rows, peer++) {
-                copier.copy((z * ny + y) * nx * 2, peer * block + z * rows * nx * 2, Math.min(rows, ny - y) * nx * 2);
-            }
-        }
-    }
-
-    private void transformPlanes(int sign) {
-        for (int z = 0; z < myPlanes; z++) {
-            alongX.transform(space, z * ny * nx, ny, nx, 1, sign);
-            alongY.transform(space, z * ny * nx, nx, 1, nx, sign);
-        }
-    }
-
-    /** Damps each frequency for time t. The factor is a product of one for each axis. */
-    private void evolve(int t) {
-        double[] inX = damping(nx, t), inY = damping(ny, t), inZ = damping(nz, t);
-        for (int z = 0; z < nz; z++) {
-            for (int y = 0; y < myRows; y++) {
-                dampRow((z * rows + y) * nx * 2, inZ[z] * inY[firstY + y], inX);
-            }
-        }
-    }
-
-    private void dampRow(int start, double outer, double[] inX) {
-        for (int i = 0; i < 2 * nx; i++) {
-            evolved.set(start + i, spectrum.get(start + i) * outer * inX[i / 2]);
-        }
+        transposeNanos += System.nanoTime() - start;
     }
 
     private static double[] damping(int n, int t) {
@@ -196,86 +194,135 @@ public final class NasFt {
         return factors;
     }
 
-    private void printChecksum(int t) {
-        sums.fill(0);
+    private double[] checksum() {
+        double re = 0, im = 0;
         for (int j = 1; j <= 1024; j++) {
             int z = 5 * j % nz - firstZ;
             if (z >= 0 && z < myPlanes) {
-                int at = ((z * ny + 3 * j % ny) * nx + j % nx) * 2;
-                sums.set(0, sums.get(0) + space.get(at));
-                sums.set(1, sums.get(1) + space.get(at + 1));
+                int at = (z * ny + 3 * j % ny) * nx * 2 + j % nx;
+                re += space.get(at);
+                im += space.get(at + nx);
             }
         }
+        sums.set(0, re);
+        sums.set(1, im);
         shmem.world().reduce(Op.SUM, sums, sums, 2);
-        if (shmem.myPe() == 0) {
-            double points = (double) nx * ny * nz;
-            IO.println(String.format(Locale.ROOT, "%d %.10f %.10f", t, sums.get(0) / points, sums.get(1) / points));
+        double points = (double) nx * ny * nz;
+        return new double[] {sums.get(0) / points, sums.get(1) / points};
+    }
+
+    /** Where the rows of each sheet are in a symmetric array. */
+    private static final class Rows {
+        final DoubleBuffer data;
+        final int sheetStep;
+        final int[] starts; // in sheet 0, of each row's real parts and its imaginary parts in turn
+
+        /** Row k of sheet s is the array's row {@code s * rowsApart + place(k)}. */
+        Rows(SymmetricDoubles array, int n, int width, int rowsApart, IntUnaryOperator place) {
+            data = array.segment().asByteBuffer().order(ByteOrder.nativeOrder()).asDoubleBuffer();
+            sheetStep = rowsApart * 2 * width;
+            starts = new int[2 * n];
+            for (int i = 0; i < 2 * n; i++) {
+                starts[i] = (2 * place.applyAsInt(i / 2) + i % 2) * width;
+            }
         }
     }
 
-    /** Radix-2 FFTs of one length. Lines go through a buffer in batches, so the inner loop is long and contiguous. */
-    private static final class Fft {
-        private static final int BATCH = 16;
+    /**
+     * Rows in Java arrays, on which it does a radix-2 FFT down every column at once. Each inner loop is a small method
+     * that runs along whole rows with one index: the JIT compiles that within milliseconds, and into vector instructions.
+     */
+    private static final class Sheet {
+        /** With its 16-byte header, a row then fills whole cache lines, so vectors can be aligned in all rows at once. */
+        private static final int PADDING = 6;
 
-        private final int n;
+        private final int n, width;
         private final double[] cos, sin;
-        private final double[][] re, im;
+        private final double[][] output; // each row's real parts and its imaginary parts in turn
+        private final double[][] input; // the same arrays, with the rows in bit-reversed order
 
-        Fft(int n) {
+        Sheet(int n, int width) {
             this.n = n;
-            cos = new double[n / 2];
-            sin = new double[n / 2];
-            for (int k = 0; k < n / 2; k++) {
+            this.width = width;
+            cos = new double[n];
+            sin = new double[n];
+            output = new double[2 * n][width + PADDING];
+            input = new double[2 * n][];
+            for (int k = 0; k < n; k++) {
                 cos[k] = Math.cos(2 * Math.PI * k / n);
                 sin[k] = Math.sin(2 * Math.PI * k / n);
-            }
-            re = new double[n][BATCH];
-            im = new double[n][BATCH];
-        }
-
-        /** Point k of line l is complex number {@code start + l * lineStep + k * pointStep}. Unscaled. */
-        void transform(SymmetricDoubles array, int start, int lines, int lineStep, int pointStep, int sign) {
-            MemorySegment data = array.segment();
-            int unusedBits = Integer.numberOfLeadingZeros(n) + 1;
-            for (int line = 0; line < lines; line += BATCH) { // the grids make lines a multiple of BATCH
-                for (int k = 0; k < n; k++) {
-                    load(Integer.reverse(k) >>> unusedBits, data, start + line * lineStep + k * pointStep, lineStep);
-                }
-                butterflies(sign);
-                for (int k = 0; k < n; k++) {
-                    store(k, data, start + line * lineStep + k * pointStep, lineStep);
-                }
+                int reversed = Integer.reverse(k) >>> (Integer.numberOfLeadingZeros(n) + 1);
+                System.arraycopy(output, 2 * reversed, input, 2 * k, 2);
             }
         }
 
-        private void load(int point, MemorySegment data, long first, long step) {
-            for (int b = 0; b < BATCH; b++) {
-                re[point][b] = data.getAtIndex(JAVA_DOUBLE, 2 * (first + b * step));
-                im[point][b] = data.getAtIndex(JAVA_DOUBLE, 2 * (first + b * step) + 1);
+        void load(Rows rows, int sheet) {
+            for (int i = 0; i < input.length; i++) {
+                rows.data.get(sheet * rows.sheetStep + rows.starts[i], input[i], 0, width);
             }
         }
 
-        private void store(int point, MemorySegment data, long first, long step) {
-            for (int b = 0; b < BATCH; b++) {
-                data.setAtIndex(JAVA_DOUBLE, 2 * (first + b * step), re[point][b]);
-                data.setAtIndex(JAVA_DOUBLE, 2 * (first + b * step) + 1, im[point][b]);
+        void store(Rows rows, int sheet) {
+            for (int i = 0; i < output.length; i++) {
+                rows.data.put(sheet * rows.sheetStep + rows.starts[i], output[i], 0, width);
             }
         }
 
-        private void butterflies(int sign) {
-            for (int half = 1; half < n; half *= 2) {
-                for (int pair = 0; pair < n / 2; pair++) {
-                    int k = pair & (half - 1), p = 2 * pair - k;
-                    double wr = cos[k * (n / 2 / half)], wi = sign * sin[k * (n / 2 / half)];
-                    double[] pr = re[p], pi = im[p], qr = re[p + half], qi = im[p + half];
-                    for (int b = 0; b < BATCH; b++) {
-                        double tr = wr * qr[b] - wi * qi[b], ti = wr * qi[b] + wi * qr[b];
-                        qr[b] = pr[b] - tr;
-                        qi[b] = pi[b] - ti;
-                        pr[b] += tr;
-                        pi[b] += ti;
+        void loadTransposed(Sheet source) {
+            for (int i = 0; i < width; i += 4) {
+                copyFourRows(source.output, i, 0);
+                copyFourRows(source.output, i, 1);
+            }
+        }
+
+        /** Copies the real parts (0) or the imaginary parts (1) of the rows from i on, into the columns from i on. */
+        private void copyFourRows(double[][] from, int i, int part) {
+            double[] a = from[2 * i + part], b = from[2 * i + 2 + part];
+            double[] c = from[2 * i + 4 + part], d = from[2 * i + 6 + part];
+            for (int k = 0; k < n; k++) {
+                double[] row = input[2 * k + part];
+                row[i] = a[k];
+                row[i + 1] = b[k];
+                row[i + 2] = c[k];
+                row[i + 3] = d[k];
+            }
+        }
+
+        /** Multiplies what was loaded. */
+        void scale(double forAll, double[] forRow, double[] forColumn) {
+            for (int k = 0; k < n; k++) {
+                scaleRow(input[2 * k], input[2 * k + 1], forAll * forRow[k], forColumn);
+            }
+        }
+
+        private static void scaleRow(double[] re, double[] im, double forRow, double[] forColumn) {
+            for (int i = 0; i < forColumn.length; i++) {
+                double factor = forRow * forColumn[i];
+                re[i] *= factor;
+                im[i] *= factor;
+            }
+        }
+
+        /** Unscaled. It joins two transforms as soon as both are done, while their rows are still in the cache. */
+        void transform(int sign) {
+            for (int end = 2; end <= n; end += 2) {
+                for (int half = 1; end % (2 * half) == 0; half *= 2) {
+                    for (int k = 0, angle = 0; k < half; k++, angle += n / 2 / half) {
+                        butterflies(end - 2 * half + k, end - half + k, cos[angle], sign * sin[angle]);
                     }
                 }
+            }
+        }
+
+        private void butterflies(int p, int q, double wr, double wi) {
+            double[] pr = output[2 * p], pi = output[2 * p + 1], qr = output[2 * q], qi = output[2 * q + 1];
+            for (int i = 0; i < width; i++) {
+                double ar = pr[i], ai = pi[i], br = qr[i], bi = qi[i];
+                double tr = wr * br - wi * bi, ti = wr * bi + wi * br;
+                pr[i] = ar + tr;
+                pi[i] = ai + ti;
+                qr[i] = ar - tr;
+                qi[i] = ai - ti;
             }
         }
     }
