@@ -1,6 +1,7 @@
 package org.oshmem.itests.release;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
@@ -9,11 +10,13 @@ import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.oshmem.SymmetricLongs;
 import org.oshmem.itests.support.Examples;
+import org.oshmem.itests.support.Run;
 import org.oshmem.itests.support.TestJob;
 
 /**
@@ -30,7 +33,8 @@ class ExamplesTest {
         "Histogram,5000",
         "Histogram,5000 --aggregate",
         "BucketSort,5000",
-        "BucketSort,5000 --alltoallv"
+        "BucketSort,5000 --alltoallv",
+        "ConjugateGradient,2" // leaves a PE with no rows
     })
     void passesItsOwnCheck(String name, String arguments) throws Exception {
         assertThat(Examples.runHere(PES, "", name, arguments.split(" "))
@@ -93,6 +97,17 @@ class ExamplesTest {
         assertThat(sorted)
                 .hasSize(PES * 5000)
                 .isEqualTo(Stream.of(keys).flatMapToInt(IntStream::of).sorted().toArray());
+    }
+
+    /** The example's own check would also pass if each PE solved a system of its own. */
+    @Test
+    void conjugateGradientTakesAsManyIterationsOnAnyNumberOfPes() throws Exception {
+        assertThat(iterationsOn(PES)).isGreaterThan(20).isCloseTo(iterationsOn(1), within(1));
+    }
+
+    private static int iterationsOn(int pes) throws Exception {
+        Run.Result result = Examples.runHere(pes, "", "ConjugateGradient", "20000");
+        return Integer.parseInt(result.assertQuietSuccess().out().split(" ", -1)[4]);
     }
 
     private static IntStream numbersOf(int pe, int bound) {
