@@ -6,6 +6,7 @@ import java.lang.foreign.MemorySegment;
 import org.oshmem.ShmemException;
 import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Call;
+import org.oshmem.spi.Memory;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Segments;
 import org.oshmem.spi.Spml;
@@ -123,7 +124,11 @@ final class Relay {
     }
 
     void send(int host, int slot, long to, long from, long bytes) {
-        spml.post(scratch, to, scratch, from, bytes, flagOf(slot), flag, hosts.leader(host));
+        send(host, slot, to, scratch, from, bytes);
+    }
+
+    void send(int host, int slot, long to, Memory source, long from, long bytes) {
+        spml.post(scratch, to, source, from, bytes, flagOf(slot), flag, hosts.leader(host));
     }
 
     /** Waits for a message from that host's leader. The acquire load pairs with the flag of its {@link #send}. */

@@ -1,7 +1,6 @@
 package org.oshmem.spml.ucx;
 
 import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -18,8 +17,8 @@ final class BufferPool {
     private static final long SMALL = 1024;
 
     /** The free buffers of each size. Sizes double from one class to the next, so a buffer is more than half used. */
-    private final List<Deque<MemorySegment>> free = Stream.<Deque<MemorySegment>>generate(ArrayDeque::new)
-            .limit(sizeClass(MAX_DATA + Requests.HEADER_BYTES) + 1)
+    private final List<Deque<Buffer>> free = Stream.<Deque<Buffer>>generate(ArrayDeque::new)
+            .limit(sizeClass(MAX_DATA + Header.BYTES) + 1)
             .toList();
 
     /** Owns all buffers until the worker closes, since UCX may still be using one that was never given back. */
@@ -36,17 +35,17 @@ final class BufferPool {
 
     /** Class c holds {@code SMALL << c} bytes and a message's header. */
     private static int sizeClass(long bytes) {
-        return Long.SIZE - Long.numberOfLeadingZeros(Math.max(0, bytes - Requests.HEADER_BYTES - 1) / SMALL);
+        return Long.SIZE - Long.numberOfLeadingZeros(Math.max(0, bytes - Header.BYTES - 1) / SMALL);
     }
 
-    MemorySegment take(long bytes) {
+    Buffer take(long bytes) {
         int sizeClass = sizeClass(bytes);
-        MemorySegment buffer = free.get(sizeClass).poll();
-        return buffer != null ? buffer : arena.allocate((SMALL << sizeClass) + Requests.HEADER_BYTES, 64);
+        Buffer buffer = free.get(sizeClass).poll();
+        return buffer != null ? buffer : new Buffer(arena.allocate((SMALL << sizeClass) + Header.BYTES, 64));
     }
 
-    void giveBack(MemorySegment buffer) {
-        free.get(sizeClass(buffer.byteSize())).push(buffer);
+    void giveBack(Buffer buffer) {
+        free.get(sizeClass(buffer.segment().byteSize())).push(buffer);
     }
 
     void close() {

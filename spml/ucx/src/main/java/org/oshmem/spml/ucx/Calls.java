@@ -19,8 +19,7 @@ import java.util.Collections;
 final class Calls {
     static final MemorySegment MEMORY = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
-    // A C function ignores extra argument registers, so one handle serves every function of up to six arguments.
-    private static final MethodHandle SIX = Linker.nativeLinker().downcallHandle(shape(6));
+    // A C function ignores extra arguments, so one handle, which is costly to make, serves every function.
     private static final MethodHandle SEVEN = Linker.nativeLinker().downcallHandle(shape(7));
 
     private Calls() {}
@@ -43,11 +42,7 @@ final class Calls {
     }
 
     static long call(MemorySegment function, long a, long b, long c, long d, long e, long f) {
-        try {
-            return (long) SIX.invokeExact(function, a, b, c, d, e, f);
-        } catch (Throwable t) {
-            throw new LinkageError("a native call failed", t);
-        }
+        return call(function, a, b, c, d, e, f, 0);
     }
 
     static long call(MemorySegment function, long a, long b, long c, long d, long e, long f, long g) {

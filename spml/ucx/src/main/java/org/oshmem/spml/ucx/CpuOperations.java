@@ -36,32 +36,73 @@ final class CpuOperations {
         return source instanceof Region region && bytes >= Requests.MIN_IN_PLACE_BYTES ? region : null;
     }
 
-    void put(Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe, boolean isBlocking) {
+    /** A put. If it has a signal, that travels with its last piece. */
+    private final class Put extends Operation implements Requests.Answer {
+        private final long region;
+        private final long offset;
+        private final MemorySegment source;
+        private final long sourceOffset;
+        private final long bytes;
+        private final @Nullable Atomic signal;
+
+        Put(
+                Region dest,
+                long offset,
+                MemorySegment source,
+                @Nullable Region inPlace,
+                long sourceOffset,
+                long bytes,
+                @Nullable Atomic signal,
+                int pe) {
+            super(Kind.CPU_WRITE, pe, null, inPlace, BufferPool.piecesOf(bytes), BufferPool.isLarge(bytes));
+            this.region = dest.key();
+            this.offset = offset;
+            this.source = source;
+            this.sourceOffset = sourceOffset;
+            this.bytes = bytes;
+            this.signal = signal;
+        }
+
+        @Override
+        void start(Worker worker, long piece) {
+            long done = piece * BufferPool.MAX_DATA;
+            long now = Math.min(BufferPool.MAX_DATA, bytes - done);
+            Atomic last = done + now == bytes ? signal : null;
+            Buffer message = worker.requests.newMessage(
+                    last == null ? Header.SCATTER : Header.SCATTER_AND_SIGNAL, inPlace == null ? now : 0);
+            Header.setBlocks(message, region, offset + done, now, now, 1);
+            if (last != null) {
+                last.writeTo(message);
+            }
+            if (inPlace == null) {
+                Segments.copy(message.segment(), Header.BYTES, source, sourceOffset + done, now);
+                worker.requests.ask(pe, message, 0, now, null, this);
+                releasePiece();
+            } else {
+                worker.requests.ask(
+                        pe, message, inPlace.address() + sourceOffset + done, now, this::releasePiece, this);
+            }
+        }
+
+        @Override
+        public void arrived(long word, MemorySegment data) {
+            queue.finishPiece(this);
+        }
+    }
+
+    /** {@code signal} is applied after the data have been written. There must then be at least one byte. */
+    void put(
+            Region dest,
+            long destOffset,
+            Memory source,
+            long sourceOffset,
+            long bytes,
+            @Nullable Atomic signal,
+            int pe,
+            boolean isBlocking) {
         LocalSide side = LocalSide.of(source, isBlocking);
         queue.submit(
-                new Operation(
-                        Kind.CPU_WRITE,
-                        pe,
-                        null,
-                        inPlace(source, bytes),
-                        BufferPool.piecesOf(bytes),
-                        BufferPool.isLarge(bytes)) {
-                    @Override
-                    void start(Worker worker, long piece) {
-                        long done = piece * BufferPool.MAX_DATA;
-                        long now = Math.min(BufferPool.MAX_DATA, bytes - done);
-                        long from = inPlace == null ? 0 : inPlace.address() + sourceOffset + done;
-                        MemorySegment message = worker.requests.prepare(
-                                Requests.SCATTER, dest.key(), destOffset + done, now, now, 1, from);
-                        if (from == 0) {
-                            Segments.copy(message, Requests.HEADER_BYTES, side.segment(), sourceOffset + done, now);
-                            worker.requests.ask(pe, message, _ -> queue.finishPiece(this));
-                            releasePiece();
-                        } else {
-                            worker.requests.ask(pe, message, from, this::releasePiece, _ -> queue.finishPiece(this));
-                        }
-                    }
-                },
+                new Put(dest, destOffset, side.segment(), inPlace(source, bytes), sourceOffset, bytes, signal, pe),
                 side.waits());
     }
 
@@ -77,11 +118,10 @@ final class CpuOperations {
                         long now = Math.min(blocks.perMessage(), blocks.count() - done);
                         long to = destOffset + done * blocks.remoteStride();
                         long from = sourceOffset + done * blocks.localStride();
-                        MemorySegment message = worker.requests.prepare(
-                                Requests.SCATTER, dest.key(), to, blocks.remoteStride(), size, now);
-                        Segments.copyStrided(
-                                message, Requests.HEADER_BYTES, size, local, from, blocks.localStride(), size, now);
-                        worker.requests.ask(pe, message, _ -> queue.finishPiece(this));
+                        Buffer message = worker.requests.newMessage(Header.SCATTER, size * now);
+                        Header.setBlocks(message, dest.key(), to, blocks.remoteStride(), size, now);
+                        Segments.copyStrided(message.segment(), Header.BYTES, size, local, from, blocks.localStride(), size, now);
+                        worker.requests.ask(pe, message, 0, size * now, null, (_, _) -> queue.finishPiece(this));
                         releasePiece();
                     }
                 },
@@ -102,9 +142,9 @@ final class CpuOperations {
                     void start(Worker worker, long piece) {
                         long done = piece * BufferPool.MAX_DATA;
                         long now = Math.min(BufferPool.MAX_DATA, bytes - done);
-                        MemorySegment request = worker.requests.prepare(
-                                Requests.GATHER, source.key(), sourceOffset + done, now, now, 1);
-                        worker.requests.ask(pe, request, data -> {
+                        Buffer request = worker.requests.newMessage(Header.GATHER, 0);
+Header.setBlocks(request, source.key(), sourceOffset + done, now, now, 1);
+                        worker.requests.ask(pe, request, (_, data) -> {
                             deliver(() -> Segments.copy(side.segment(), destOffset + done, data, 0, now));
                             queue.finishPiece(this);
                         });
@@ -125,9 +165,9 @@ final class CpuOperations {
                         long now = Math.min(blocks.perMessage(), blocks.count() - done);
                         long to = destOffset + done * blocks.localStride();
                         long from = sourceOffset + done * blocks.remoteStride();
-                        MemorySegment request = worker.requests.prepare(
-                                Requests.GATHER, source.key(), from, blocks.remoteStride(), size, now);
-                        worker.requests.ask(pe, request, data -> {
+                        Buffer request = worker.requests.newMessage(Header.GATHER, 0);
+Header.setBlocks(request, source.key(), from, blocks.remoteStride(), size, now);
+                        worker.requests.ask(pe, request, (_, data) -> {
                             deliver(() ->
                                     Segments.copyStrided(local, to, blocks.localStride(), data, 0, size, size, now));
                             queue.finishPiece(this);
@@ -161,22 +201,26 @@ final class CpuOperations {
             this.flag = flag;
         }
 
-        void copyData() {
+        @Override
+        void keepData() {
             data = MemorySegment.ofArray(data.toArray(JAVA_BYTE));
         }
 
         @Override
         void start(Worker worker, long piece) {
-            long from = inPlace == null ? 0 : data.address();
-            MemorySegment message =
-                    worker.requests.prepare(Requests.POST, region, offset, flagOffset, data.byteSize(), 1, from);
-            if (from == 0) {
-                Segments.copy(message, Requests.HEADER_BYTES, data, 0, data.byteSize());
-                worker.requests.post(pe, message, 0, flag, null);
-                queue.finishPiece(this);
-            } else {
-                worker.requests.post(pe, message, from, flag, () -> queue.finishPiece(this));
+            long bytes = data.byteSize();
+            Buffer message = worker.requests.newMessage(Header.POST, inPlace == null ? bytes : 0);
+            Header.setBlocks(message, region, offset, bytes, bytes, 1);
+            Header.setFlag(message, flagOffset, flag);
+            if (inPlace != null) {
+                worker.requests.post(pe, message, data.address(), bytes, () -> queue.finishPiece(this));
+                return;
             }
+            if (bytes != 0) {
+                Segments.copy(message.segment(), Header.BYTES, data, 0, bytes);
+            }
+            worker.requests.post(pe, message, 0, bytes, null);
+            queue.finishPiece(this);
         }
     }
 
@@ -198,29 +242,41 @@ final class CpuOperations {
                 : LocalSide.of(source, true).segment().asSlice(sourceOffset, bytes);
         Post post = new Post(dest, destOffset, data, inPlace(source, bytes), flagOffset, flag, pe);
         if (post.inPlace == null) {
-            queue.submitAtOnce(post, post::copyData);
+            queue.submitAtOnce(post);
         } else {
             queue.submit(post, true);
         }
     }
 
+    private final class CpuAtomic extends Operation implements Requests.Answer {
+        private final Atomic atomic;
+
+        CpuAtomic(Atomic atomic) {
+            super(Kind.CPU_WRITE, atomic.pe, null, null, 1, false);
+            this.atomic = atomic;
+        }
+
+        @Override
+        void start(Worker worker, long piece) {
+            Buffer message = worker.requests.newMessage(Header.ATOMIC, 0);
+            atomic.writeTo(message);
+            worker.requests.ask(pe, message, this);
+            if (!atomic.fetches()) {
+                releasePiece();
+            }
+        }
+
+        @Override
+        public void arrived(long word, MemorySegment data) {
+            if (atomic.fetches()) {
+                atomic.deliver(this, word);
+            }
+            queue.finishPiece(this);
+        }
+    }
+
     /** An {@link Atomic.Route}. */
-    void atomic(Atomic atomic, @Nullable MemorySegment result, boolean waits) {
-        queue.submit(
-                new Operation(Kind.CPU_WRITE, atomic.pe(), null, null, 1, false) {
-                    @Override
-                    void start(Worker worker, long piece) {
-                        worker.requests.ask(pe, worker.requests.prepare(atomic), old -> {
-                            if (result != null) {
-                                deliver(() -> Segments.copy(result, 0, old, 0, atomic.width()));
-                            }
-                            queue.finishPiece(this);
-                        });
-                        if (result == null) {
-                            releasePiece();
-                        }
-                    }
-                },
-                waits);
+    void atomic(Atomic atomic, boolean waits) {
+        queue.submit(new CpuAtomic(atomic), waits);
     }
 }

@@ -69,8 +69,7 @@ final class Heartbeat {
     private void ping(int pe) {
         try {
             if (pingedAt.putIfAbsent(pe, beats) == null) {
-                service.requests.ask(
-                        pe, service.requests.prepare(Requests.GATHER, 0, 0, 0, 0, 0), _ -> pingedAt.remove(pe));
+                service.requests.ping(pe, (_, _) -> pingedAt.remove(pe));
             }
         } catch (JobFailedException _) {
             // The failed send has already reported the failure to the job.

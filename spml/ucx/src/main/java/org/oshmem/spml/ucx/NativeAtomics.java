@@ -1,7 +1,5 @@
 package org.oshmem.spml.ucx;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicLong;
 import org.oshmem.ShmemException;
@@ -9,8 +7,8 @@ import org.oshmem.spi.AtomicOp;
 
 /** UCX's own atomic operations, which a NIC can carry out in hardware. */
 final class NativeAtomics {
-    /** Where the old value arrives in an operation's buffer. The operand is at offset 0. */
-    static final long OLD_VALUE = Long.BYTES;
+    /** The word of an operation's buffer in which the old value arrives. The operand is in word 0. */
+    static final int OLD_VALUE = 1;
 
     private static final long PROBE_KEY = -1;
     private static final long PROBE_NANOS = 10_000_000_000L;
@@ -26,7 +24,7 @@ final class NativeAtomics {
             int pe,
             Worker.Remote remote,
             long offset,
-            MemorySegment buffer,
+            Buffer buffer,
             AtomicOp op,
             int width,
             long operand,
@@ -40,11 +38,11 @@ final class NativeAtomics {
             case OR -> UcpH.UCP_ATOMIC_OP_OR;
             case XOR -> UcpH.UCP_ATOMIC_OP_XOR;
         };
-        buffer.set(JAVA_LONG, 0, op == AtomicOp.FETCH ? 0 : op == AtomicOp.COMPARE_SWAP ? expected : operand);
-        buffer.set(JAVA_LONG, OLD_VALUE, operand);
+        buffer.words().put(0, op == AtomicOp.FETCH ? 0 : op == AtomicOp.COMPARE_SWAP ? expected : operand);
+        buffer.words().put(OLD_VALUE, operand);
         long endpoint = worker.endpoint(pe);
         boolean replies = fetches || op == AtomicOp.SWAP || op == AtomicOp.COMPARE_SWAP;
-        long params = worker.trackedParams(0, width, replies ? buffer.address() + OLD_VALUE : 0);
+        long params = worker.trackedParams(0, width, replies ? buffer.address() + OLD_VALUE * Long.BYTES : 0);
         return Calls.call(
                 worker.ucp.atomic,
                 endpoint,
@@ -61,8 +59,8 @@ final class NativeAtomics {
      * on an endpoint that reports peer failures. A refusal breaks the endpoint, so {@code worker} must be a throwaway.
      */
     static boolean areSupported(UcxContext context, Worker worker, int myPe) {
-        MemorySegment word = worker.buffers.take(Long.BYTES);
-        MemorySegment buffer = worker.buffers.take(2L * Long.BYTES);
+        MemorySegment word = worker.buffers.take(Long.BYTES).segment();
+        Buffer buffer = worker.buffers.take(2L * Long.BYTES);
         Worker.Remote remote = worker.unpack(myPe, context.register(PROBE_KEY, word).key);
         long status = await(worker, start(worker, myPe, remote, 0, buffer, AtomicOp.FETCH, Long.BYTES, 0, 0, true));
         Calls.call(worker.ucp.rkeyDestroy, remote.rkey());

@@ -104,14 +104,14 @@ final class NicOperations implements Spml {
         void start(Worker worker, long piece) {
             long done = piece * BufferPool.MAX_DATA;
             long now = Math.min(BufferPool.MAX_DATA, bytes - done);
-            MemorySegment buffer = worker.buffers.take(now);
+            Buffer buffer = worker.buffers.take(now);
             if (kind == Kind.NIC_WRITE) {
-                Segments.copy(buffer, 0, local, done, now);
+                Segments.copy(buffer.segment(), 0, local, done, now);
                 releasePiece();
             }
             worker.completions.track(call(worker, buffer.address(), done, now), status -> {
                 if (kind == Kind.NIC_READ && status == UcpH.UCS_OK) {
-                    deliver(() -> Segments.copy(local, done, buffer, 0, now));
+                    deliver(() -> Segments.copy(local, done, buffer.segment(), 0, now));
                 }
                 worker.buffers.giveBack(buffer);
                 queue.finishPiece(this, status);
@@ -166,32 +166,31 @@ final class NicOperations implements Spml {
     }
 
     /** An {@link Atomic.Route}. */
-    void atomic(Atomic atomic, @Nullable MemorySegment result, boolean waits) {
-        Kind kind = result == null ? Kind.NIC_WRITE : Kind.NIC_FETCH;
+    void atomic(Atomic atomic, boolean waits) {
+        Kind kind = atomic.fetches() ? Kind.NIC_FETCH : Kind.NIC_WRITE;
         queue.submit(
-                new Operation(kind, atomic.pe(), atomic.region(), null, 1, false) {
+                new Operation(kind, atomic.pe, atomic.region, null, 1, false) {
                     @Override
                     void start(Worker worker, long piece) {
-                        MemorySegment buffer = worker.buffers.take(2L * Long.BYTES);
-                        Worker.Remote remote = requireNonNull(worker.remote(atomic.region(), pe));
+                        Buffer buffer = worker.buffers.take(2L * Long.BYTES);
+                        Worker.Remote remote = requireNonNull(worker.remote(atomic.region, pe));
                         long started = NativeAtomics.start(
                                 worker,
                                 pe,
                                 remote,
-                                atomic.offset(),
+                                atomic.offset,
                                 buffer,
-                                atomic.op(),
-                                atomic.width(),
-                                atomic.operand(),
-                                atomic.expected(),
-                                result != null);
-                        if (result == null) {
+                                atomic.op,
+                                atomic.width,
+                                atomic.operand,
+                                atomic.expected,
+                                atomic.fetches());
+                        if (!atomic.fetches()) {
                             releasePiece();
                         }
                         worker.completions.track(started, status -> {
-                            if (result != null && status == UcpH.UCS_OK) {
-                                deliver(() ->
-                                        Segments.copy(result, 0, buffer, NativeAtomics.OLD_VALUE, atomic.width()));
+                            if (atomic.fetches() && status == UcpH.UCS_OK) {
+                                atomic.deliver(this, buffer.words().get(NativeAtomics.OLD_VALUE));
                             }
                             worker.buffers.giveBack(buffer);
                             queue.finishPiece(this, status);
@@ -208,7 +207,7 @@ final class NicOperations implements Spml {
 
     @Override
     public void postAtomic(AtomicOp op, Region dest, long offset, int width, long operand, int pe) {
-        atomic(new Atomic(op, dest, offset, width, operand, 0, pe), null, true);
+        atomic(new Atomic(op, dest, offset, width, operand, 0, pe), true);
     }
 
     @Override

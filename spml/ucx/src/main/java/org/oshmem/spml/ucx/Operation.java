@@ -82,6 +82,11 @@ abstract class Operation {
      */
     abstract void start(Worker worker, long piece);
 
+    /** Copies what it needs of the caller's memory. An operation that is submitted at once must override it. */
+    void keepData() {
+        throw new UnsupportedOperationException();
+    }
+
     @SuppressWarnings("NonAtomicVolatileUpdate") // every writer holds the worker's lock
     final void releasePiece() {
         if (piecesInUse > 0) {

@@ -133,15 +133,15 @@ final class OperationQueue {
     }
 
     /**
-     * Queues an operation and never waits, however much is unfinished. If it cannot start at once, {@code ifHeld} runs
-     * before any other thread can start it.
+     * Queues an operation and never waits, however much is unfinished. If it cannot start at once, it
+     * {@linkplain Operation#keepData keeps its data} before any other thread can start it.
      */
-    void submitAtOnce(Operation operation, Runnable ifHeld) {
+    void submitAtOnce(Operation operation) {
         Worker mine = lock();
         try {
             enqueue(mine, operation);
             if (operation.startedPieces == 0) {
-                ifHeld.run();
+                operation.keepData();
             }
         } finally {
             mine.unlock();
@@ -248,7 +248,7 @@ final class OperationQueue {
         }
         if (!peer.awaitsKey) {
             try {
-                mine.requests.askForKey(next.pe, region.key(), answer -> {
+                mine.requests.askForKey(next.pe, region.key(), (_, answer) -> {
                     byte[] key = answer.toArray(JAVA_BYTE);
                     mine.completions.later(() -> learn(mine, peer, next, key));
                 });
@@ -386,7 +386,9 @@ final class OperationQueue {
         } finally {
             mine.unlock();
         }
-        awaitOldest(() -> unfinished.isPast(last));
+        if (!unfinished.isPast(last)) {
+            awaitOldest(() -> unfinished.isPast(last));
+        }
         transport.checkNothingLost();
     }
 

@@ -64,7 +64,7 @@ final class ProgressThread {
                 long polls = service.polls;
                 if (polls - seen >= BUSY_POLLS) {
                     LockSupport.parkNanos(NAP_NANOS);
-                } else if (workers.stream().mapToInt(Worker::progress).sum() == 0) {
+                } else if (progressAll() == 0) {
                     sleep();
                 }
                 seen = polls;
@@ -72,6 +72,14 @@ final class ProgressThread {
         } catch (RuntimeException | Error e) {
             job.failBecauseOf(e);
         }
+    }
+
+    private int progressAll() {
+        int events = 0;
+        for (Worker worker : workers) {
+            events += worker.progress();
+        }
+        return events;
     }
 
     private void sleep() {

@@ -52,7 +52,7 @@ final class UcxSpml implements Spml {
         if (transport.hasNativePuts()) {
             nic.put(dest, destOffset, source, sourceOffset, bytes, pe, isBlocking);
         } else {
-            cpu.put(dest, destOffset, source, sourceOffset, bytes, pe, isBlocking);
+            cpu.put(dest, destOffset, source, sourceOffset, bytes, null, pe, isBlocking);
         }
     }
 
@@ -140,17 +140,17 @@ final class UcxSpml implements Spml {
         cpu.get(dest, destOffset, source, sourceOffset, bytes, pe, true);
     }
 
-    private void putBeforeSignal(
-            Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe, boolean isBlocking) {
-        if (bytes == 0) {
-            return;
+    private void putSignal(
+            Region dest, long destOffset, Memory source, long sourceOffset, long bytes, Atomic signal, boolean isBlocking) {
+        if (bytes != 0) {
+            if (!transport.hasNativePuts() || (!transport.hasNativeAtomics() && bytes <= MAX_CPU_SIGNALLED_BYTES)) {
+                cpu.put(dest, destOffset, source, sourceOffset, bytes, signal, signal.pe, isBlocking);
+                return;
+            }
+            nic.put(dest, destOffset, source, sourceOffset, bytes, signal.pe, isBlocking);
+            queue.fence(signal.pe);
         }
-        if (!transport.hasNativePuts() || (!transport.hasNativeAtomics() && bytes <= MAX_CPU_SIGNALLED_BYTES)) {
-            cpu.put(dest, destOffset, source, sourceOffset, bytes, pe, isBlocking);
-        } else {
-            nic.put(dest, destOffset, source, sourceOffset, bytes, pe, isBlocking);
-            queue.fence(pe);
-        }
+        atomics().submit(signal, isBlocking);
     }
 
     @Override
@@ -165,8 +165,7 @@ final class UcxSpml implements Spml {
             long signalOffset,
             long value,
             int pe) {
-        putBeforeSignal(dest, destOffset, source, sourceOffset, bytes, pe, true);
-        postAtomic(op, signal, signalOffset, Long.BYTES, value, pe);
+        putSignal(dest, destOffset, source, sourceOffset, bytes, new Atomic(op, signal, signalOffset, Long.BYTES, value, 0, pe), true);
     }
 
     @Override
@@ -181,8 +180,7 @@ final class UcxSpml implements Spml {
             long signalOffset,
             long value,
             int pe) {
-        putBeforeSignal(dest, destOffset, source, sourceOffset, bytes, pe, false);
-        atomics().submit(new Atomic(op, signal, signalOffset, Long.BYTES, value, 0, pe), null, false);
+        putSignal(dest, destOffset, source, sourceOffset, bytes, new Atomic(op, signal, signalOffset, Long.BYTES, value, 0, pe), false);
     }
 
     @Override
@@ -220,17 +218,14 @@ final class UcxSpml implements Spml {
             long expected,
             int pe) {
         LocalSide side = LocalSide.of(result, false);
-        atomics()
-                .submit(
-                        new Atomic(op, dest, offset, width, operand, expected, pe),
-                        side.segment().asSlice(resultOffset, width),
-                        side.waits());
+        new Atomic(op, dest, offset, width, operand, expected, pe)
+                .fetchInto(side.segment().asSlice(resultOffset, width), atomics(), side.waits());
     }
 
     @Override
     public void postAtomic(AtomicOp op, Region dest, long offset, int width, long operand, int pe) {
         // It waits for the start. Behind a fence, it would else be left to the progress thread, which may be napping.
-        atomics().submit(new Atomic(op, dest, offset, width, operand, 0, pe), null, true);
+        atomics().submit(new Atomic(op, dest, offset, width, operand, 0, pe), true);
     }
 
     @Override

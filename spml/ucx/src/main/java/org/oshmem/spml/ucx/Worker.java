@@ -7,6 +7,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -39,10 +40,10 @@ final class Worker {
     private final UcxTransport transport;
     private final ReentrantLock lock = new ReentrantLock();
     private final Arena callbacks = Arena.ofShared();
-    private final MemorySegment params = buffers.take(UcpH.STRUCT_BYTES);
-    private final MemorySegment out = buffers.take(Long.BYTES);
+    private final MemorySegment params = buffers.take(UcpH.STRUCT_BYTES).segment();
+    private final Buffer requestParams = buffers.take(UcpH.STRUCT_BYTES);
+    private final MemorySegment out = buffers.take(Long.BYTES).segment();
     private final long onError;
-    private final long onEnd;
     private final long[] endpoints;
 
     /** By region id, then by PE. */
@@ -61,10 +62,10 @@ final class Worker {
         this.transport = transport;
         this.ucp = context.ucp;
         this.endpoints = new long[nPes];
-        this.requests = new Requests(this, context, transport);
+        this.requests = new Requests(this, transport);
         this.completions = new Completions(ucp);
         this.onError = Calls.pointerTo(this::endpointFailed, callbacks);
-        this.onEnd = Calls.pointerTo(this::requestEnded, callbacks);
+        requestParams.segment().set(JAVA_LONG, UcpH.ucp_request_param_t$cb$send, Calls.pointerTo(this::requestEnded, callbacks));
         struct(UcpH.UCP_WORKER_PARAM_FIELD_THREAD_MODE)
                 .set(JAVA_INT, UcpH.ucp_worker_params_t$thread_mode, UcpH.UCS_THREAD_MODE_SERIALIZED);
         ucp.check(Calls.call(ucp.workerCreate, context.handle, params.address(), out.address()), "ucp_worker_create");
@@ -73,7 +74,8 @@ final class Worker {
                 | UcpH.UCP_AM_HANDLER_PARAM_FIELD_FLAGS
                 | UcpH.UCP_AM_HANDLER_PARAM_FIELD_CB);
         params.set(JAVA_INT, UcpH.ucp_am_handler_param_t$flags, UcpH.UCP_AM_FLAG_WHOLE_MSG);
-        params.set(JAVA_LONG, UcpH.ucp_am_handler_param_t$cb, Calls.pointerTo(requests::arrived, callbacks));
+        RequestServer server = new RequestServer(requests, context, transport);
+        params.set(JAVA_LONG, UcpH.ucp_am_handler_param_t$cb, Calls.pointerTo(server::arrived, callbacks));
         ucp.check(Calls.call(ucp.workerSetHandler, handle, params.address()), "ucp_worker_set_am_recv_handler");
     }
 
@@ -91,12 +93,12 @@ final class Worker {
                 | (flags == 0 ? 0 : UcpH.UCP_OP_ATTR_FIELD_FLAGS)
                 | (atomicWidth == 0 ? 0 : UcpH.UCP_OP_ATTR_FIELD_DATATYPE)
                 | (reply == 0 ? 0 : UcpH.UCP_OP_ATTR_FIELD_REPLY_BUFFER);
-        params.set(JAVA_INT, 0, fields);
-        params.set(JAVA_INT, UcpH.ucp_request_param_t$flags, flags);
-        params.set(JAVA_LONG, UcpH.ucp_request_param_t$cb$send, onEnd);
-        params.set(JAVA_LONG, UcpH.ucp_request_param_t$datatype, (long) atomicWidth << UcpH.UCP_DATATYPE_SHIFT);
-        params.set(JAVA_LONG, UcpH.ucp_request_param_t$reply_buffer, reply);
-        return params.address();
+        // Two 32-bit fields share the first word, and the host is little-endian.
+        LongBuffer words = requestParams.words();
+        words.put(0, fields | (long) flags << (UcpH.ucp_request_param_t$flags * Byte.SIZE));
+        words.put((int) UcpH.ucp_request_param_t$datatype / Long.BYTES, (long) atomicWidth << UcpH.UCP_DATATYPE_SHIFT);
+        words.put((int) UcpH.ucp_request_param_t$reply_buffer / Long.BYTES, reply);
+        return requestParams.address();
     }
 
     private long requestEnded(long request, long status, long c, long d, long e, long f) {

@@ -1,0 +1,19 @@
+package org.oshmem.spml.ucx;
+
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteOrder;
+import java.nio.LongBuffer;
+
+/**
+ * Native memory from a {@link BufferPool}.
+ *
+ * @param words the same memory. Until the JIT has compiled them, accesses to it are far cheaper than those to a segment.
+ */
+record Buffer(MemorySegment segment, long address, LongBuffer words) {
+    Buffer(MemorySegment segment) {
+        this(
+                segment,
+                segment.address(),
+                segment.asByteBuffer().order(ByteOrder.nativeOrder()).asLongBuffer());
+    }
+}

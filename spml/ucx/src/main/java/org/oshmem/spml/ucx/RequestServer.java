@@ -1,0 +1,137 @@
+package org.oshmem.spml.ucx;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import java.lang.foreign.MemorySegment;
+import org.oshmem.spi.Segments;
+
+/**
+ * Carries out the active messages that reach a worker. It looks each region up by its key, so a message for a freed
+ * region does no harm. Guarded by the worker's lock.
+ */
+final class RequestServer {
+    private final Requests requests;
+    private final UcxContext context;
+    private final UcxTransport transport;
+
+    /** The latest {@link Header}. Sending an answer may overwrite it, since a PE's messages to itself arrive at once. */
+    private final long[] header = new long[Header.WORDS];
+
+    RequestServer(Requests requests, UcxContext context, UcxTransport transport) {
+        this.requests = requests;
+        this.context = context;
+        this.transport = transport;
+    }
+
+    /** A {@code ucp_am_recv_callback_t}. */
+    long arrived(long argument, long headerAddress, long headerBytes, long data, long bytes, long params) {
+        try {
+            MemorySegment.copy(Calls.MEMORY, JAVA_LONG_UNALIGNED, headerAddress, header, 0, Header.WORDS);
+            int kind = (int) header[Header.KIND];
+            if (kind == Header.ANSWER) {
+                requests.answerArrived(
+                        (int) header[Header.TOKEN],
+                        header[Header.OPERAND],
+                        bytes == 0 ? MemorySegment.NULL : Calls.MEMORY.asSlice(data, bytes));
+            } else if (kind == Header.POST) {
+                post(data, bytes);
+            } else {
+                serve(kind, data, Calls.MEMORY.get(JAVA_LONG, params + UcpH.ucp_am_recv_param_t$reply_ep));
+            }
+        } catch (RuntimeException | Error e) {
+            transport.failBecauseOf(e);
+        }
+        return UcpH.UCS_OK;
+    }
+
+    private void post(long data, long bytes) {
+        Registered region = context.find(header[Header.REGION]);
+        if (region != null) {
+            if (bytes != 0) {
+                Segments.copy(region.memory, header[Header.OFFSET], Calls.MEMORY, data, bytes);
+            }
+            // Release publishes the data; pairs with the acquire load of the flag in the receiver's wait.
+            Segments.setRelease(region.memory, header[Header.WORD_OFFSET], header[Header.OPERAND]);
+        }
+    }
+
+    private void serve(int kind, long data, long sender) {
+        if (kind == Header.GATHER) {
+            gather(sender);
+        } else if (kind == Header.KEY) {
+            sendKey(sender);
+        } else {
+            if (kind != Header.ATOMIC) {
+                scatter(data);
+            }
+            Buffer answer = requests.newMessage(Header.ANSWER, 0);
+            if (kind != Header.SCATTER) {
+                answer.words().put(Header.OPERAND, applyAtomic());
+            }
+            requests.answer(sender, header[Header.TOKEN], answer, 0, 0, null);
+        }
+    }
+
+    private void scatter(long data) {
+        Registered region = context.find(header[Header.REGION]);
+        if (region != null) {
+            long blockBytes = header[Header.BLOCK_BYTES];
+            Segments.copyStrided(
+                    region.memory,
+                    header[Header.OFFSET],
+                    header[Header.STRIDE],
+                    Calls.MEMORY,
+                    data,
+                    blockBytes,
+                    blockBytes,
+                    header[Header.BLOCKS]);
+        }
+    }
+
+    /** Returns the old value. The atomic releases the data of a scatter; that pairs with the wait for the signal. */
+    private long applyAtomic() {
+        Registered region = context.find(header[Header.WORD_REGION]);
+        return region == null
+                ? 0
+                : Segments.atomic(
+                        Header.op(header),
+                        region.memory,
+                        header[Header.WORD_OFFSET],
+                        Header.width(header),
+                        header[Header.OPERAND],
+                        header[Header.EXPECTED]);
+    }
+
+    private void gather(long sender) {
+        Registered region = context.find(header[Header.REGION]);
+        long offset = header[Header.OFFSET];
+        long blockBytes = header[Header.BLOCK_BYTES];
+        long blocks = header[Header.BLOCKS];
+        long bytes = blockBytes * blocks;
+        if (region != null && region.isOpen() && blocks == 1 && bytes >= Requests.MIN_IN_PLACE_BYTES) {
+            long inPlace = region.memory.asSlice(offset, bytes).address();
+            requests.answer(
+                    sender, header[Header.TOKEN], requests.newMessage(Header.ANSWER, 0), inPlace, bytes, region.lend());
+            return;
+        }
+        Buffer answer = requests.newMessage(Header.ANSWER, bytes);
+        if (region == null) {
+            Segments.zero(answer.segment(), Header.BYTES, bytes);
+        } else {
+            long stride = header[Header.STRIDE];
+            Segments.copyStrided(
+                    answer.segment(), Header.BYTES, blockBytes, region.memory, offset, stride, blockBytes, blocks);
+        }
+        requests.answer(sender, header[Header.TOKEN], answer, 0, bytes, null);
+    }
+
+    private void sendKey(long sender) {
+        Registered region = context.find(header[Header.REGION]);
+        byte[] key = region == null ? new byte[0] : region.key;
+        Buffer answer = requests.newMessage(Header.ANSWER, key.length);
+        MemorySegment.copy(key, 0, answer.segment(), JAVA_BYTE, Header.BYTES, key.length);
+        requests.answer(sender, header[Header.TOKEN], answer, 0, key.length, null);
+    }
+}
