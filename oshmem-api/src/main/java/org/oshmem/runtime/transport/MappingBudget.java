@@ -2,6 +2,7 @@ package org.oshmem.runtime.transport;
 
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.runtime.util.KernelFiles;
 
 /**
  * Keeps a process's mappings below {@code vm.max_map_count}, with room to spare: a JVM that cannot map a thread's stack
