@@ -56,7 +56,7 @@ class NetworkHeadersTest {
                 static_assert(sizeof(ucs_status_t) == 1 && UCP_DATATYPE_CONTIG == 0 && sizeof(ucp_request_param_t::op_attr_mask) == 4);
                 static_assert(offsetof(ucp_am_handler_param_t, id) == 8 && sizeof(ucp_ep_params_t::err_mode) == 4);
                 """;
-        assertMatches("org.oshmem.spml.ucx.UcpH", "ucp/api/ucp.h", more, Needs.clusterPrefix(which), folder);
+        assertMatches("org.oshmem.spml.ucx.binding.UcpH", "ucp/api/ucp.h", more, Needs.clusterPrefix(which), folder);
     }
 
     @Test

@@ -75,7 +75,8 @@ class ArchitectureTest {
     @ParameterizedTest
     @CsvSource({
         "org.oshmem.runtime,team device message collective access memory stall monitor transport bootstrap waiting health mca reduce util",
-        "org.oshmem.spml.cuda,stream memory driver compile"
+        "org.oshmem.spml.cuda,stream memory driver compile",
+        "org.oshmem.spml.ucx,operation worker binding"
     })
     void eachPackageUsesOnlyThoseBelowIt(String root, String order) {
         List<String> layers = Stream.concat(

@@ -54,7 +54,8 @@ record FreeMemory(long bytes, @Nullable Cgroup cgroup, long limit) {
     private static long usedIn(Cgroup cgroup) {
         Path stat = cgroup.folder().resolve("memory.stat");
         String prefix = cgroup.isVersion2() ? "" : "total_";
-        long cache = Math.max(0, field(stat, prefix + "inactive_file ")) + Math.max(0, field(stat, prefix + "active_file "));
+        long cache =
+                Math.max(0, field(stat, prefix + "inactive_file ")) + Math.max(0, field(stat, prefix + "active_file "));
         Path usage = cgroup.folder().resolve(cgroup.isVersion2() ? "memory.current" : "memory.usage_in_bytes");
         return Math.max(0, field(usage, "") - cache);
     }

@@ -99,7 +99,10 @@ final class DoublingReduce implements Algorithm {
     }
 
     private void storeResult(Call call, long at) {
-        call.accumulator().store(call.dest().segment(), call.destOffset() + (first + at) * call.type().bytes());
+        call.accumulator()
+                .store(
+                        call.dest().segment(),
+                        call.destOffset() + (first + at) * call.type().bytes());
     }
 
     private void combineMembers(Call call) {
@@ -107,7 +110,9 @@ final class DoublingReduce implements Algorithm {
         for (long at = 0; at < count; at += Accumulator.BLOCK) {
             sum.start(call.source().segment(), sourceAt(call, at), blockAt(at));
             for (int local = 1; local < hosts.size(hosts.mine); local++) {
-                sum.load(scratch, relay.outgoing + local * pieceBytes + at * call.type().bytes());
+                sum.load(
+                        scratch,
+                        relay.outgoing + local * pieceBytes + at * call.type().bytes());
                 sum.merge();
             }
             sum.storePartial(scratch, slots + at * sum.partialBytes());
@@ -146,7 +151,13 @@ final class DoublingReduce implements Algorithm {
     private void send(Call call, int host, int slot) {
         long to = slots + slot * pieceBytes;
         if (isInSource) {
-            relay.send(host, slot, to, call.source(), sourceAt(call, 0), count * call.type().bytes());
+            relay.send(
+                    host,
+                    slot,
+                    to,
+                    call.source(),
+                    sourceAt(call, 0),
+                    count * call.type().bytes());
         } else {
             relay.send(host, slot, to, slots, count * call.accumulator().partialBytes());
         }
@@ -163,7 +174,8 @@ final class DoublingReduce implements Algorithm {
         MemorySegment own = isInSource ? call.source().segment() : scratch;
         for (long at = 0; at < count; at += Accumulator.BLOCK) {
             long ownAt = isInSource ? sourceAt(call, at) : slots + at * sum.partialBytes();
-            long theirsAt = slots + slot * pieceBytes + at * (isSource ? call.type().bytes() : sum.partialBytes());
+            long theirsAt =
+                    slots + slot * pieceBytes + at * (isSource ? call.type().bytes() : sum.partialBytes());
             if (hosts.mine < host) {
                 start(sum, own, ownAt, isInSource, blockAt(at));
                 load(sum, scratch, theirsAt, isSource);

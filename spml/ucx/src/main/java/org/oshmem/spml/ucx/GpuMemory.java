@@ -4,6 +4,7 @@ import java.util.List;
 import org.oshmem.ShmemException;
 import org.oshmem.mca.Level;
 import org.oshmem.mca.Param;
+import org.oshmem.spml.ucx.worker.UcxContext;
 
 /** Checks that UCX supports GPU memory. A build without that support treats it as host memory and crashes. */
 final class GpuMemory {

@@ -11,6 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.oshmem.ShmemException;
+import org.oshmem.spml.ucx.binding.Ucp;
 
 /** What {@code oshmem doctor} says of UCX and of the network below it. */
 final class Probes {

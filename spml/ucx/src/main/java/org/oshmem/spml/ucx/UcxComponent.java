@@ -14,6 +14,9 @@ import org.oshmem.mca.Settings;
 import org.oshmem.spi.Job;
 import org.oshmem.spi.SpmlComponent;
 import org.oshmem.spi.Transport;
+import org.oshmem.spml.ucx.binding.Ucp;
+import org.oshmem.spml.ucx.worker.Descriptors;
+import org.oshmem.spml.ucx.worker.UcxContext;
 
 /** Offers UCX. Nothing native is loaded, and no port opened, unless a job needs it. */
 public final class UcxComponent implements SpmlComponent {

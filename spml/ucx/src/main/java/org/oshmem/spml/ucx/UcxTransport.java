@@ -5,8 +5,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
-import org.jspecify.annotations.Nullable;
-import org.oshmem.JobFailedException;
 import org.oshmem.MemorySpace;
 import org.oshmem.ShmemException;
 import org.oshmem.spi.Job;
@@ -14,6 +12,18 @@ import org.oshmem.spi.Region;
 import org.oshmem.spi.Spml;
 import org.oshmem.spi.Transport;
 import org.oshmem.spi.Waiter;
+import org.oshmem.spml.ucx.binding.Calls;
+import org.oshmem.spml.ucx.operation.NativeAtomics;
+import org.oshmem.spml.ucx.operation.NicOperations;
+import org.oshmem.spml.ucx.operation.OperationQueue;
+import org.oshmem.spml.ucx.operation.UcxSpml;
+import org.oshmem.spml.ucx.worker.Failures;
+import org.oshmem.spml.ucx.worker.Heartbeat;
+import org.oshmem.spml.ucx.worker.ProgressThread;
+import org.oshmem.spml.ucx.worker.Registered;
+import org.oshmem.spml.ucx.worker.UcxContext;
+import org.oshmem.spml.ucx.worker.Worker;
+import org.oshmem.spml.ucx.worker.WorkerPool;
 
 /** One PE's UCX transport for one memory space. It owns the workers, and the regions' registrations. */
 final class UcxTransport implements Transport {
@@ -25,17 +35,19 @@ final class UcxTransport implements Transport {
     private final Job job;
     private final MemorySpace space;
     private final UcxContext context;
+    private final Failures failures;
     final WorkerPool pool;
     private final byte[] address;
     private final Set<OperationQueue> queues = ConcurrentHashMap.newKeySet();
     private final ProgressThread progressThread;
     private List<byte[]> addresses = List.of();
     private final boolean nativePuts;
+
+    /**
+     * Whether to use UCX's atomics. All PEs decide alike, since a NIC's atomics and a CPU's are not atomic with respect
+     * to each other.
+     */
     private boolean nativeAtomics;
-    private volatile boolean departing;
-    private volatile boolean aborted;
-    /** The job's failure, if an operation caused it after its caller had returned. */
-    private volatile @Nullable JobFailedException lostOperation;
 
     private boolean flushed;
     private boolean hasAbandonedWorker;
@@ -46,13 +58,16 @@ final class UcxTransport implements Transport {
         this.nativePuts = byNic;
         this.job = job;
         this.context = context;
+        this.failures = new Failures(job, context.ucp);
         List<Worker> made = List.of();
         try {
             this.nativeAtomics = byNic && space == MemorySpace.HOST && probeAtomics();
-            this.pool = new WorkerPool(() -> new Worker(this, context, job.nPes(), false), maxWorkers);
+            this.pool = new WorkerPool(
+                    () -> new Worker(context, failures, job.nPes(), pe -> addresses.get(pe)), maxWorkers);
             made = pool.all();
             this.address = pool.service.address();
-            this.progressThread = new ProgressThread(job, pool, new Heartbeat(this, job, pool.service, timeoutSeconds));
+            this.progressThread =
+                    new ProgressThread(job, pool, new Heartbeat(failures, job, pool.service, timeoutSeconds));
         } catch (ShmemException e) {
             made.forEach(Worker::close);
             closeContext();
@@ -61,7 +76,7 @@ final class UcxTransport implements Transport {
     }
 
     private boolean probeAtomics() {
-        Worker probe = new Worker(this, context, job.nPes(), true);
+        Worker probe = Worker.forProbe(context, failures, job.nPes());
         try {
             return NativeAtomics.areSupported(context, probe, job.myPe());
         } finally {
@@ -84,10 +99,6 @@ final class UcxTransport implements Transport {
         }
     }
 
-    boolean hasNativePuts() {
-        return nativePuts;
-    }
-
     @Override
     public boolean reaches(int pe) {
         return true;
@@ -101,23 +112,11 @@ final class UcxTransport implements Transport {
                 .array();
     }
 
-    /**
-     * Whether to use UCX's atomics. All PEs decide alike, since a NIC's atomics and a CPU's are not atomic with respect
-     * to each other.
-     */
-    boolean hasNativeAtomics() {
-        return nativeAtomics;
-    }
-
     @Override
     public void connect(List<byte[]> all) {
         addresses = all;
         nativeAtomics = all.stream().allMatch(theirs -> theirs[theirs.length - 1] != 0);
         progressThread.start();
-    }
-
-    byte[] addressOf(int pe) {
-        return addresses.get(pe);
     }
 
     @Override
@@ -139,16 +138,6 @@ final class UcxTransport implements Transport {
         // Nothing to do: the remote key is fetched on first use.
     }
 
-    /** Throws if UCX may no longer be given the address of a region, or a key for it. Call it under a worker's lock. */
-    void checkAttached(@Nullable Region region) {
-        if (region != null) {
-            Registered registered = context.find(region.key());
-            if (registered == null || !registered.isOpen()) {
-                throw new IllegalStateException("PE " + job.myPe() + " has freed the memory of this call");
-            }
-        }
-    }
-
     /**
      * Returns only once no operation of this PE can touch the region, here or on a peer. The runtime has completed the
      * program's operations, but another of its threads may have started more since.
@@ -156,7 +145,7 @@ final class UcxTransport implements Transport {
     @Override
     public void detach(Region region) {
         Registered registered = context.find(region.key());
-        if (aborted || departing || (registered != null && !drain(registered))) {
+        if (failures.isEnding() || (registered != null && !drain(registered))) {
             stop(); // a failed job's operations may never end
         }
         pool.all().forEach(worker -> worker.ifOpen(() -> worker.forget(region.id())));
@@ -182,86 +171,32 @@ final class UcxTransport implements Transport {
 
     @Override
     public Spml openContext() {
-        OperationQueue queue = new OperationQueue(this, pool, job.waiter(), job.nPes());
+        OperationQueue queue = new OperationQueue(job, context, failures, pool, queues::remove);
         queues.add(queue);
-        return space == MemorySpace.HOST ? new UcxSpml(this, queue, job.myPe()) : new NicOperations(queue);
-    }
-
-    /** Returns false if the context was closed before. */
-    boolean forget(OperationQueue queue) {
-        return queues.remove(queue);
-    }
-
-    /** Fails the job, and returns the exception for the thread that found the peer gone. */
-    JobFailedException lost(int pe, long status) {
-        return job.fail(pe, reason(pe, context.ucp.describe(status)));
-    }
-
-    void noteLost(int pe, long status) {
-        noteLost(pe, context.ucp.describe(status));
-    }
-
-    void noteLost(int pe, String why) {
-        if (!departing) {
-            job.fail(pe, reason(pe, why));
-        }
-    }
-
-    private String reason(int pe, String why) {
-        return "PE " + pe + " cannot be reached from PE " + job.myPe() + ": " + why
-                + Descriptors.ofThisProcess().advice();
-    }
-
-    /** It does not throw, so a callback may call it, where an exception would end the JVM. */
-    void failBecauseOf(Throwable thrown) {
-        job.failBecauseOf(thrown);
-    }
-
-    /** Fails the job for an operation whose caller has returned, and so cannot be told. */
-    void failUnawaited(int pe, RuntimeException error) {
-        if (!departing) {
-            lostOperation = job.fail(
-                    job.myPe(),
-                    "PE " + job.myPe() + " could not finish a non-blocking call on PE " + pe
-                            + "; its memory must not be freed before the next quiet (" + error + ")");
-        }
-    }
-
-    /** A quiet that did not have to wait would otherwise not notice that failure. */
-    void checkNothingLost() {
-        JobFailedException failure = lostOperation;
-        if (failure != null) {
-            throw job.fail(failure.pe(), String.valueOf(failure.getMessage()));
-        }
-    }
-
-    ShmemException whyClosed() {
-        return new ShmemException("PE " + job.myPe() + " has left its job");
-    }
-
-    boolean isEnding() {
-        return departing || aborted;
+        return space == MemorySpace.HOST
+                ? new UcxSpml(queue, nativePuts, () -> nativeAtomics, job.myPe())
+                : new NicOperations(queue);
     }
 
     @Override
     public void expectDepartures() {
-        departing = true;
+        failures.expectDepartures();
         flushed = pool.all().stream().allMatch(worker -> worker.flushAll(10 * FLUSH_TIMEOUT_NANOS));
     }
 
     @Override
     public void abort() {
-        aborted = true;
+        failures.noteAbort();
     }
 
     private synchronized void stop() {
         if (!stopped) {
             stopped = true;
             for (long start = System.nanoTime();
-                    aborted && !addresses.isEmpty() && System.nanoTime() - start < LINGER_NANOS; ) {
+                    failures.isAborted() && !addresses.isEmpty() && System.nanoTime() - start < LINGER_NANOS; ) {
                 LockSupport.parkNanos(LINGER_NANOS / 10);
             }
-            departing = true;
+            failures.expectDepartures();
             progressThread.stop();
             pool.stopGrowing();
             pool.all().forEach(worker -> end(worker, flushed || worker.flushAll(FLUSH_TIMEOUT_NANOS)));

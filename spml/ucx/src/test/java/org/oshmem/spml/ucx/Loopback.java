@@ -20,6 +20,9 @@ import org.oshmem.spi.Backing;
 import org.oshmem.spi.Job;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Waiter;
+import org.oshmem.spml.ucx.binding.Ucp;
+import org.oshmem.spml.ucx.worker.UcxContext;
+import org.oshmem.spml.ucx.worker.Worker;
 
 /** Real UCX transports in one JVM and without the runtime, any of which a test can pause. */
 final class Loopback implements AutoCloseable {

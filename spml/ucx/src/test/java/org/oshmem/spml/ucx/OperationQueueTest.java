@@ -19,8 +19,11 @@ import org.oshmem.JobFailedException;
 import org.oshmem.ShmemException;
 import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.Memory;
+import org.oshmem.spi.Segments;
 import org.oshmem.spi.Spml;
 import org.oshmem.spml.ucx.Loopback.Part;
+import org.oshmem.spml.ucx.operation.OperationQueue;
+import org.oshmem.spml.ucx.worker.BufferPool;
 
 @ParameterizedClass
 @ValueSource(booleans = {false, true})
@@ -212,6 +215,28 @@ class OperationQueueTest {
             spml.quiet();
             assertThat(madeAtFirstWait).hasValue(OperationQueue.MAX_UNFINISHED);
             assertThat(region.get(1).word(0)).isEqualTo(made.get());
+        }
+    }
+
+    /** To the PE itself, the answer arrives while the request is still being served. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void aSignalIsAppliedOnceAndOnlyAfterAllOfItsData(int pe) {
+        try (Loopback job = new Loopback(2, byNic, 1)) {
+            int words = (int) (2 * BufferPool.MAX_DATA / Long.BYTES + 1);
+            List<Part> dest = job.region(8L * words), signal = job.region(16);
+            Spml spml = job.transports.getFirst().openContext();
+            int signals = 0;
+            for (int count : new int[] {1, words - 1, words}) {
+                int expected = ++signals;
+                Memory data = of(filled(count, expected));
+                spml.putSignalNbi(dest.getFirst(), 0, data, 0, 8L * count, AtomicOp.ADD, signal.getFirst(), 8, 1, pe);
+                job.pollUntil(() -> Segments.getAcquire(signal.get(pe).segment(), 8) >= expected);
+                assertThat(dest.get(pe).segment().asSlice(0, 8L * count).mismatch(data.segment()))
+                        .isEqualTo(-1);
+                spml.quiet();
+                assertThat(signal.get(pe).segment().toArray(JAVA_LONG)).containsExactly(0, expected);
+            }
         }
     }
 

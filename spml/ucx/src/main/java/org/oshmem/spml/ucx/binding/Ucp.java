@@ -1,4 +1,4 @@
-package org.oshmem.spml.ucx;
+package org.oshmem.spml.ucx.binding;
 
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
@@ -11,11 +11,11 @@ import java.util.Map;
 import org.oshmem.ShmemException;
 
 /** The functions of one copy of libucp. */
-final class Ucp {
+public final class Ucp {
     /** The oldest release that is tested, and the version of the API that we ask for. */
-    static final int MAJOR = 1;
+    public static final int MAJOR = 1;
 
-    static final int MINOR = 13;
+    public static final int MINOR = 13;
 
     private static final String INSTALL = "install Debian's libucx0 or conda-forge's ucx, or set spml_ucx_library";
 
@@ -51,43 +51,43 @@ final class Ucp {
     private static final Map<String, Ucp> LOADED = new HashMap<>();
 
     /** The second part of the library's version. */
-    final int minor;
+    public final int minor;
 
-    final MemorySegment contextQuery;
-    final MemorySegment configRead;
-    final MemorySegment configModify;
-    final MemorySegment configRelease;
-    final MemorySegment init;
-    final MemorySegment cleanup;
-    final MemorySegment memMap;
-    final MemorySegment memUnmap;
-    final MemorySegment rkeyPack;
-    final MemorySegment rkeyBufferRelease;
-    final MemorySegment rkeyUnpack;
-    final MemorySegment rkeyDestroy;
-    final MemorySegment workerCreate;
-    final MemorySegment workerDestroy;
-    final MemorySegment workerGetAddress;
-    final MemorySegment workerReleaseAddress;
-    final MemorySegment workerSetHandler;
-    final MemorySegment workerGetEfd;
-    final MemorySegment workerArm;
-    final MemorySegment workerSignal;
-    final MemorySegment workerProgress;
-    final MemorySegment epCreate;
-    final MemorySegment epFlush;
-    final MemorySegment epClose;
-    final MemorySegment put;
-    final MemorySegment get;
-    final MemorySegment atomic;
-    final MemorySegment amSend;
-    final MemorySegment requestFree;
-    final MemorySegment poll;
+    public final MemorySegment contextQuery;
+    public final MemorySegment configRead;
+    public final MemorySegment configModify;
+    public final MemorySegment configRelease;
+    public final MemorySegment init;
+    public final MemorySegment cleanup;
+    public final MemorySegment memMap;
+    public final MemorySegment memUnmap;
+    public final MemorySegment rkeyPack;
+    public final MemorySegment rkeyBufferRelease;
+    public final MemorySegment rkeyUnpack;
+    public final MemorySegment rkeyDestroy;
+    public final MemorySegment workerCreate;
+    public final MemorySegment workerDestroy;
+    public final MemorySegment workerGetAddress;
+    public final MemorySegment workerReleaseAddress;
+    public final MemorySegment workerSetHandler;
+    public final MemorySegment workerGetEfd;
+    public final MemorySegment workerArm;
+    public final MemorySegment workerSignal;
+    public final MemorySegment workerProgress;
+    public final MemorySegment epCreate;
+    public final MemorySegment epFlush;
+    public final MemorySegment epClose;
+    public final MemorySegment put;
+    public final MemorySegment get;
+    public final MemorySegment atomic;
+    public final MemorySegment amSend;
+    public final MemorySegment requestFree;
+    public final MemorySegment poll;
 
     private final NativeLibrary library;
 
     /** Loads {@code file}. If that is empty, looks for libucp in {@code CONDA_PREFIX} and then on the loader's path. */
-    static synchronized Ucp load(String file) {
+    public static synchronized Ucp load(String file) {
         return LOADED.computeIfAbsent(file, _ -> {
             String conda = System.getenv("CONDA_PREFIX");
             Path inConda = conda == null ? null : Path.of(conda, "lib", "libucp.so.0");
@@ -159,18 +159,18 @@ final class Ucp {
     }
 
     /** UCX's text for a status. Only the low byte counts, as that is the size of a {@code ucs_status_t}. */
-    String describe(long status) {
+    public String describe(long status) {
         return library.getFunction("ucs_status_string").invokeString(new Object[] {(int) (byte) status}, false);
     }
 
-    void check(long status, String call) {
+    public void check(long status, String call) {
         if ((byte) status != UcpH.UCS_OK) {
             throw new ShmemException(call + " failed: " + describe(status));
         }
     }
 
     /** Whether an operation's result is a pending request, rather than 0 (complete) or an error status. */
-    static boolean isRequest(long result) {
+    public static boolean isRequest(long result) {
         return result > 0 || result < UcpH.UCS_ERR_LAST;
     }
 }

@@ -1,12 +1,17 @@
-package org.oshmem.spml.ucx;
+package org.oshmem.spml.ucx.operation;
 
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicLong;
 import org.oshmem.ShmemException;
 import org.oshmem.spi.AtomicOp;
+import org.oshmem.spml.ucx.binding.Calls;
+import org.oshmem.spml.ucx.binding.UcpH;
+import org.oshmem.spml.ucx.worker.Buffer;
+import org.oshmem.spml.ucx.worker.UcxContext;
+import org.oshmem.spml.ucx.worker.Worker;
 
 /** UCX's own atomic operations, which a NIC can carry out in hardware. */
-final class NativeAtomics {
+public final class NativeAtomics {
     /** The word of an operation's buffer in which the old value arrives. The operand is in word 0. */
     static final int OLD_VALUE = 1;
 
@@ -58,7 +63,7 @@ final class NativeAtomics {
      * Tests for support with one atomic on this PE. Without a NIC that has atomics, current UCX refuses to emulate them
      * on an endpoint that reports peer failures. A refusal breaks the endpoint, so {@code worker} must be a throwaway.
      */
-    static boolean areSupported(UcxContext context, Worker worker, int myPe) {
+    public static boolean areSupported(UcxContext context, Worker worker, int myPe) {
         MemorySegment word = worker.buffers.take(Long.BYTES).segment();
         Buffer buffer = worker.buffers.take(2L * Long.BYTES);
         Worker.Remote remote = worker.unpack(myPe, context.register(PROBE_KEY, word).key);

@@ -1,4 +1,4 @@
-package org.oshmem.spml.ucx;
+package org.oshmem.spml.ucx.worker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

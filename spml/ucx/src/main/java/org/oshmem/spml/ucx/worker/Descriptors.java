@@ -1,4 +1,4 @@
-package org.oshmem.spml.ucx;
+package org.oshmem.spml.ucx.worker;
 
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -12,7 +12,7 @@ import org.oshmem.ShmemException;
 /**
  * This process's open files, and its limit on them. UCX may abort the process if it runs out while it makes a worker.
  */
-record Descriptors(long open, long limit) {
+public record Descriptors(long open, long limit) {
     /** What UCX needs to start, with some left for the JVM. */
     private static final int TO_START = 32;
 
@@ -38,19 +38,19 @@ record Descriptors(long open, long limit) {
         return new Descriptors(0, Long.MAX_VALUE);
     }
 
-    static Descriptors ofThisProcess() {
+    public static Descriptors ofThisProcess() {
         return of(Path.of("/proc/self"));
     }
 
     /** Throws if there are too few to start UCX. */
-    void checkEnoughToStart() {
+    public void checkEnoughToStart() {
         if (limit - open < TO_START) {
             throw new ShmemException("spml ucx needs " + TO_START + " file descriptors to start, but " + shortage());
         }
     }
 
     /** How many of the wanted workers fit in half of the free descriptors; at least one. */
-    int affordableWorkers(int wanted, long nPes) {
+    public int affordableWorkers(int wanted, long nPes) {
         return Math.clamp((limit - open) / 2 / (PER_WORKER + PER_WORKER_AND_PEER * nPes), 1, wanted);
     }
 

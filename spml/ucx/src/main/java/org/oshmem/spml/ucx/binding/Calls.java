@@ -1,4 +1,4 @@
-package org.oshmem.spml.ucx;
+package org.oshmem.spml.ucx.binding;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -16,8 +16,8 @@ import java.util.Collections;
  * result that is narrower than a long. Native memory is read through {@link #MEMORY}, with addresses as offsets.
  */
 @SuppressWarnings("restricted")
-final class Calls {
-    static final MemorySegment MEMORY = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+public final class Calls {
+    public static final MemorySegment MEMORY = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
     // A C function ignores extra arguments, so one handle, which is costly to make, serves every function.
     private static final MethodHandle SEVEN = Linker.nativeLinker().downcallHandle(shape(7));
@@ -29,23 +29,23 @@ final class Calls {
                 JAVA_LONG, Collections.nCopies(arguments, JAVA_LONG).toArray(MemoryLayout[]::new));
     }
 
-    static long call(MemorySegment function, long a) {
+    public static long call(MemorySegment function, long a) {
         return call(function, a, 0, 0, 0, 0, 0);
     }
 
-    static long call(MemorySegment function, long a, long b) {
+    public static long call(MemorySegment function, long a, long b) {
         return call(function, a, b, 0, 0, 0, 0);
     }
 
-    static long call(MemorySegment function, long a, long b, long c) {
+    public static long call(MemorySegment function, long a, long b, long c) {
         return call(function, a, b, c, 0, 0, 0);
     }
 
-    static long call(MemorySegment function, long a, long b, long c, long d, long e, long f) {
+    public static long call(MemorySegment function, long a, long b, long c, long d, long e, long f) {
         return call(function, a, b, c, d, e, f, 0);
     }
 
-    static long call(MemorySegment function, long a, long b, long c, long d, long e, long f, long g) {
+    public static long call(MemorySegment function, long a, long b, long c, long d, long e, long f, long g) {
         try {
             return (long) SEVEN.invokeExact(function, a, b, c, d, e, f, g);
         } catch (Throwable t) {
@@ -54,11 +54,11 @@ final class Calls {
     }
 
     /** A callback from C. It must not throw: an exception in an upcall ends the JVM. */
-    interface Callback {
+    public interface Callback {
         long call(long a, long b, long c, long d, long e, long f);
     }
 
-    static long pointerTo(Callback callback, Arena arena) {
+    public static long pointerTo(Callback callback, Arena arena) {
         try {
             MethodHandle target = MethodHandles.lookup().findVirtual(Callback.class, "call", shape(6).toMethodType());
             return Linker.nativeLinker()

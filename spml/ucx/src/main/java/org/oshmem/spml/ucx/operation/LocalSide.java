@@ -1,7 +1,8 @@
-package org.oshmem.spml.ucx;
+package org.oshmem.spml.ucx.operation;
 
 import java.lang.foreign.MemorySegment;
 import org.oshmem.spi.Memory;
+import org.oshmem.spml.ucx.binding.Calls;
 
 /**
  * The caller's memory in an operation that copies it to or from a buffer. Any thread that polls the worker may make that

@@ -1,4 +1,4 @@
-package org.oshmem.spml.ucx;
+package org.oshmem.spml.ucx.worker;
 
 import java.util.HashMap;
 import java.util.Map;
@@ -12,10 +12,10 @@ import org.oshmem.spi.Job;
  * quarter of an hour. On each beat a PE pings a fixed partner on the next host, and one of its connected peers in
  * rotation. Only the progress thread uses this class.
  */
-final class Heartbeat {
+public final class Heartbeat {
     private static final long BEAT_NANOS = 500_000_000;
 
-    private final UcxTransport transport;
+    private final Failures failures;
     private final Worker service;
     private final int timeoutSeconds;
     private final int nPes;
@@ -31,8 +31,8 @@ final class Heartbeat {
     private long lastBeat = System.nanoTime();
     private int lastPinged;
 
-    Heartbeat(UcxTransport transport, Job job, Worker service, int timeoutSeconds) {
-        this.transport = transport;
+    public Heartbeat(Failures failures, Job job, Worker service, int timeoutSeconds) {
+        this.failures = failures;
         this.service = service;
         this.timeoutSeconds = job.isOneJvm() ? 0 : timeoutSeconds;
         this.nPes = job.nPes();
@@ -44,7 +44,7 @@ final class Heartbeat {
     }
 
     void tick() {
-        if (timeoutSeconds != 0 && !transport.isEnding() && System.nanoTime() - lastBeat >= BEAT_NANOS) {
+        if (timeoutSeconds != 0 && !failures.isEnding() && System.nanoTime() - lastBeat >= BEAT_NANOS) {
             lastBeat = System.nanoTime();
             beats++;
             service.ifOpen(this::beat);
@@ -54,7 +54,7 @@ final class Heartbeat {
     private void beat() {
         pingedAt.forEach((pe, beat) -> {
             if ((beats - beat) * BEAT_NANOS >= TimeUnit.SECONDS.toNanos(timeoutSeconds)) {
-                transport.noteLost(pe, "it has not answered for " + timeoutSeconds + " s (spml_ucx_timeout)");
+                failures.noteLost(pe, "it has not answered for " + timeoutSeconds + " s (spml_ucx_timeout)");
             }
         });
         ping(partner);

@@ -1,18 +1,20 @@
-package org.oshmem.spml.ucx;
+package org.oshmem.spml.ucx.operation;
 
 import java.lang.foreign.MemorySegment;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.Memory;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Spml;
-import org.oshmem.spml.ucx.CpuOperations.Blocks;
+import org.oshmem.spml.ucx.operation.CpuOperations.Blocks;
+import org.oshmem.spml.ucx.worker.BufferPool;
 
 /**
  * One context's operations on host memory. It gives each to {@link NicOperations} or {@link CpuOperations}. They share
  * one {@link OperationQueue}, so fence and quiet hold across both.
  */
-final class UcxSpml implements Spml {
+public final class UcxSpml implements Spml {
     /** Without RDMA, UCX answers a larger get in many small pieces, so an active message is faster. */
     private static final long MAX_NATIVE_GET_BYTES = 8192;
 
@@ -25,17 +27,22 @@ final class UcxSpml implements Spml {
     /** Strided blocks up to this size are packed into active messages. Larger ones are sent one by one. */
     private static final long MAX_PACKED_BLOCK_BYTES = BufferPool.MAX_DATA / 8;
 
-    private final UcxTransport transport;
     private final OperationQueue queue;
+    private final boolean hasNativePuts;
+
+    /** The PEs agree on it as they connect, which may be after a context was opened. */
+    private final BooleanSupplier hasNativeAtomics;
+
     private final int myPe;
     private final NicOperations nic;
     private final CpuOperations cpu;
     private final Atomic.Route nicAtomics;
     private final Atomic.Route cpuAtomics;
 
-    UcxSpml(UcxTransport transport, OperationQueue queue, int myPe) {
-        this.transport = transport;
+    public UcxSpml(OperationQueue queue, boolean hasNativePuts, BooleanSupplier hasNativeAtomics, int myPe) {
         this.queue = queue;
+        this.hasNativePuts = hasNativePuts;
+        this.hasNativeAtomics = hasNativeAtomics;
         this.myPe = myPe;
         this.nic = new NicOperations(queue);
         this.cpu = new CpuOperations(queue);
@@ -44,12 +51,12 @@ final class UcxSpml implements Spml {
     }
 
     private Atomic.Route atomics() {
-        return transport.hasNativeAtomics() ? nicAtomics : cpuAtomics;
+        return hasNativeAtomics.getAsBoolean() ? nicAtomics : cpuAtomics;
     }
 
     private void put(
             Region dest, long destOffset, Memory source, long sourceOffset, long bytes, int pe, boolean isBlocking) {
-        if (transport.hasNativePuts()) {
+        if (hasNativePuts) {
             nic.put(dest, destOffset, source, sourceOffset, bytes, pe, isBlocking);
         } else {
             cpu.put(dest, destOffset, source, sourceOffset, bytes, null, pe, isBlocking);
@@ -68,7 +75,7 @@ final class UcxSpml implements Spml {
 
     private void get(
             Memory dest, long destOffset, Region source, long sourceOffset, long bytes, int pe, boolean isBlocking) {
-        if (transport.hasNativePuts() || bytes <= MAX_NATIVE_GET_BYTES) {
+        if (hasNativePuts || bytes <= MAX_NATIVE_GET_BYTES) {
             nic.get(dest, destOffset, source, sourceOffset, bytes, pe, isBlocking);
         } else {
             cpu.get(dest, destOffset, source, sourceOffset, bytes, pe, isBlocking);
@@ -141,9 +148,15 @@ final class UcxSpml implements Spml {
     }
 
     private void putSignal(
-            Region dest, long destOffset, Memory source, long sourceOffset, long bytes, Atomic signal, boolean isBlocking) {
+            Region dest,
+            long destOffset,
+            Memory source,
+            long sourceOffset,
+            long bytes,
+            Atomic signal,
+            boolean isBlocking) {
         if (bytes != 0) {
-            if (!transport.hasNativePuts() || (!transport.hasNativeAtomics() && bytes <= MAX_CPU_SIGNALLED_BYTES)) {
+            if (!hasNativePuts || (!hasNativeAtomics.getAsBoolean() && bytes <= MAX_CPU_SIGNALLED_BYTES)) {
                 cpu.put(dest, destOffset, source, sourceOffset, bytes, signal, signal.pe, isBlocking);
                 return;
             }
@@ -165,7 +178,14 @@ final class UcxSpml implements Spml {
             long signalOffset,
             long value,
             int pe) {
-        putSignal(dest, destOffset, source, sourceOffset, bytes, new Atomic(op, signal, signalOffset, Long.BYTES, value, 0, pe), true);
+        putSignal(
+                dest,
+                destOffset,
+                source,
+                sourceOffset,
+                bytes,
+                new Atomic(op, signal, signalOffset, Long.BYTES, value, 0, pe),
+                true);
     }
 
     @Override
@@ -180,7 +200,14 @@ final class UcxSpml implements Spml {
             long signalOffset,
             long value,
             int pe) {
-        putSignal(dest, destOffset, source, sourceOffset, bytes, new Atomic(op, signal, signalOffset, Long.BYTES, value, 0, pe), false);
+        putSignal(
+                dest,
+                destOffset,
+                source,
+                sourceOffset,
+                bytes,
+                new Atomic(op, signal, signalOffset, Long.BYTES, value, 0, pe),
+                false);
     }
 
     @Override

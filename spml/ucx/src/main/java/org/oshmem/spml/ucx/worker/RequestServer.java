@@ -1,4 +1,4 @@
-package org.oshmem.spml.ucx;
+package org.oshmem.spml.ucx.worker;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
@@ -6,6 +6,8 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
 import org.oshmem.spi.Segments;
+import org.oshmem.spml.ucx.binding.Calls;
+import org.oshmem.spml.ucx.binding.UcpH;
 
 /**
  * Carries out the active messages that reach a worker. It looks each region up by its key, so a message for a freed
@@ -14,15 +16,15 @@ import org.oshmem.spi.Segments;
 final class RequestServer {
     private final Requests requests;
     private final UcxContext context;
-    private final UcxTransport transport;
+    private final Failures failures;
 
     /** The latest {@link Header}. Sending an answer may overwrite it, since a PE's messages to itself arrive at once. */
     private final long[] header = new long[Header.WORDS];
 
-    RequestServer(Requests requests, UcxContext context, UcxTransport transport) {
+    RequestServer(Requests requests, UcxContext context, Failures failures) {
         this.requests = requests;
         this.context = context;
-        this.transport = transport;
+        this.failures = failures;
     }
 
     /** A {@code ucp_am_recv_callback_t}. */
@@ -41,7 +43,7 @@ final class RequestServer {
                 serve(kind, data, Calls.MEMORY.get(JAVA_LONG, params + UcpH.ucp_am_recv_param_t$reply_ep));
             }
         } catch (RuntimeException | Error e) {
-            transport.failBecauseOf(e);
+            failures.failBecauseOf(e);
         }
         return UcpH.UCS_OK;
     }

@@ -1,4 +1,4 @@
-package org.oshmem.spml.ucx;
+package org.oshmem.spml.ucx.operation;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.util.Objects.requireNonNull;
@@ -9,10 +9,19 @@ import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.spi.Job;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Waiter;
-import org.oshmem.spml.ucx.Operation.Kind;
+import org.oshmem.spml.ucx.binding.Calls;
+import org.oshmem.spml.ucx.binding.UcpH;
+import org.oshmem.spml.ucx.operation.Operation.Kind;
+import org.oshmem.spml.ucx.worker.Failures;
+import org.oshmem.spml.ucx.worker.Registered;
+import org.oshmem.spml.ucx.worker.UcxContext;
+import org.oshmem.spml.ucx.worker.Worker;
+import org.oshmem.spml.ucx.worker.WorkerPool;
 
 /**
  * One context's operations that are not yet complete. Those to one PE start in the order of their calls. One that
@@ -25,12 +34,12 @@ import org.oshmem.spml.ucx.Operation.Kind;
  * <p>The state is guarded by the lock of the worker, which the queue takes from the pool on first use. Nobody waits
  * while holding that lock.
  */
-final class OperationQueue {
+public final class OperationQueue {
     /** With so many operations unfinished, a new call waits, which bounds the memory for them. */
-    static final int MAX_UNFINISHED = 1024;
+    public static final int MAX_UNFINISHED = 1024;
 
     /** With so many large pieces in flight, further ones are held, which bounds the memory for buffers. */
-    static final int MAX_LARGE_PIECES = 32;
+    public static final int MAX_LARGE_PIECES = 32;
 
     /** Up to this many, a PE with nothing in flight still gets one, so that a slow PE does not hold up the others. */
     private static final int MAX_FIRST_LARGE_PIECES = 4 * MAX_LARGE_PIECES;
@@ -54,10 +63,12 @@ final class OperationQueue {
         long fence;
     }
 
-    private final UcxTransport transport;
-    private final WorkerPool pool;
+    private final Job job;
     private final Waiter waiter;
-    private final int nPes;
+    private final UcxContext context;
+    private final Failures failures;
+    private final WorkerPool pool;
+    private final Predicate<OperationQueue> onClose;
     private volatile @Nullable Worker worker;
 
     private @Nullable Peer[] peers = {};
@@ -72,11 +83,15 @@ final class OperationQueue {
     private int largePieces;
     private boolean isResumeDue;
 
-    OperationQueue(UcxTransport transport, WorkerPool pool, Waiter waiter, int nPes) {
-        this.transport = transport;
+    /** {@code onClose} returns false if the queue was closed before. */
+    public OperationQueue(
+            Job job, UcxContext context, Failures failures, WorkerPool pool, Predicate<OperationQueue> onClose) {
+        this.job = job;
+        this.waiter = job.waiter();
+        this.context = context;
+        this.failures = failures;
         this.pool = pool;
-        this.waiter = waiter;
-        this.nPes = nPes;
+        this.onClose = onClose;
     }
 
     private Worker lock() {
@@ -91,7 +106,7 @@ final class OperationQueue {
     private synchronized Worker takeWorker() {
         Worker mine = worker;
         if (mine == null) {
-            peers = new Peer[nPes];
+            peers = new Peer[job.nPes()];
             mine = pool.take();
             worker = mine;
         }
@@ -119,8 +134,8 @@ final class OperationQueue {
         Peer peer;
         try {
             // Under the lock, so that a detach either makes this throw or finds the operation and waits for it.
-            transport.checkAttached(operation.keyed);
-            transport.checkAttached(operation.inPlace);
+            checkAttached(operation.keyed);
+            checkAttached(operation.inPlace);
             operation.isAwaited = true;
             peer = enqueue(mine, operation);
             operation.isAwaited = waits || operation.error != null;
@@ -129,6 +144,16 @@ final class OperationQueue {
         }
         if (operation.isAwaited) {
             await(mine, peer, operation);
+        }
+    }
+
+    /** Throws if UCX may no longer be given the address of a region, or a key for it. */
+    private void checkAttached(@Nullable Region region) {
+        if (region != null) {
+            Registered registered = context.find(region.key());
+            if (registered == null || !registered.isOpen()) {
+                throw new IllegalStateException("PE " + job.myPe() + " has freed the memory of this call");
+            }
         }
     }
 
@@ -165,7 +190,7 @@ final class OperationQueue {
                 unflushed.set(operation.pe);
             }
         } catch (Error e) {
-            transport.failBecauseOf(e); // the operation is half queued, and would never finish
+            failures.failBecauseOf(e); // the operation is half queued, and would never finish
             throw e;
         }
         return peer;
@@ -297,7 +322,7 @@ final class OperationQueue {
     /** Finishes a piece that UCX has ended with {@code status}. */
     void finishPiece(Operation operation, long status) {
         if (status != UcpH.UCS_OK) {
-            operation.fail(transport.lost(operation.pe, status));
+            operation.fail(failures.lost(operation.pe, status));
         }
         finishPiece(operation);
     }
@@ -314,7 +339,7 @@ final class OperationQueue {
         largePieces -= operation.isLarge ? 1 : 0;
         if (++operation.finishedPieces == operation.pieces) {
             if (operation.error != null && !operation.isAwaited) {
-                transport.failUnawaited(operation.pe, operation.error);
+                failures.failUnawaited(operation.pe, operation.error);
             }
             unfinished.remove(operation);
             operation.piecesInUse = 0;
@@ -370,7 +395,7 @@ final class OperationQueue {
     }
 
     /** Waits for the operations that were queued before this call, and for none after it. */
-    void quiet() {
+    public void quiet() {
         Worker mine = worker;
         if (mine == null) {
             return;
@@ -389,7 +414,7 @@ final class OperationQueue {
         if (!unfinished.isPast(last)) {
             awaitOldest(() -> unfinished.isPast(last));
         }
-        transport.checkNothingLost();
+        failures.checkNothingLost();
     }
 
     int progress() {
@@ -399,7 +424,7 @@ final class OperationQueue {
     /** Leaves the worker to other contexts. Operations that a failed job left behind may still end on it. */
     synchronized void close() {
         Worker mine = worker;
-        if (transport.forget(this) && mine != null) {
+        if (onClose.test(this) && mine != null) {
             pool.giveBack(mine);
         }
     }

@@ -1,4 +1,4 @@
-package org.oshmem.spml.ucx;
+package org.oshmem.spml.ucx.worker;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -15,29 +15,33 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.spi.Region;
+import org.oshmem.spml.ucx.binding.Calls;
+import org.oshmem.spml.ucx.binding.Ucp;
+import org.oshmem.spml.ucx.binding.UcpH;
 
 /**
  * A UCP worker and its endpoints, which are created on first use. Callers must hold its {@link #lock}, except for
  * methods that say they take it themselves.
  */
-final class Worker {
+public final class Worker {
     /** The address of a peer's part of a region, and the remote key unpacked for this worker's endpoint. */
-    record Remote(long address, long rkey) {}
+    public record Remote(long address, long rkey) {}
 
-    final Ucp ucp;
+    public final Ucp ucp;
     final long handle;
-    final BufferPool buffers = new BufferPool();
-    final Requests requests;
-    final Completions completions;
+    public final BufferPool buffers = new BufferPool();
+    public final Requests requests;
+    public final Completions completions;
 
     /** Counts the program's polls of this worker. Not volatile, since the progress thread only uses it as a hint. */
     long polls;
 
-    private final UcxTransport transport;
+    private final Failures failures;
     private final ReentrantLock lock = new ReentrantLock();
     private final Arena callbacks = Arena.ofShared();
     private final MemorySegment params = buffers.take(UcpH.STRUCT_BYTES).segment();
@@ -50,22 +54,29 @@ final class Worker {
     private final List<@Nullable Remote @Nullable []> remotes = new ArrayList<>();
 
     /**
-     * Whether this worker only tests for native atomics. It then connects only to itself, and its errors do not fail
-     * the job.
+     * Gives each PE's address. It is null if this worker only tests for native atomics. It then connects only to itself,
+     * and its errors do not fail the job.
      */
-    private final boolean isProbe;
+    private final @Nullable IntFunction<byte[]> addresses;
 
     private boolean closed;
 
-    Worker(UcxTransport transport, UcxContext context, int nPes, boolean isProbe) {
-        this.isProbe = isProbe;
-        this.transport = transport;
+    /** Makes a worker that only tests for native atomics. */
+    public static Worker forProbe(UcxContext context, Failures failures, int nPes) {
+        return new Worker(context, failures, nPes, null);
+    }
+
+    public Worker(UcxContext context, Failures failures, int nPes, @Nullable IntFunction<byte[]> addresses) {
+        this.addresses = addresses;
+        this.failures = failures;
         this.ucp = context.ucp;
         this.endpoints = new long[nPes];
-        this.requests = new Requests(this, transport);
+        this.requests = new Requests(this, failures);
         this.completions = new Completions(ucp);
         this.onError = Calls.pointerTo(this::endpointFailed, callbacks);
-        requestParams.segment().set(JAVA_LONG, UcpH.ucp_request_param_t$cb$send, Calls.pointerTo(this::requestEnded, callbacks));
+        requestParams
+                .segment()
+                .set(JAVA_LONG, UcpH.ucp_request_param_t$cb$send, Calls.pointerTo(this::requestEnded, callbacks));
         struct(UcpH.UCP_WORKER_PARAM_FIELD_THREAD_MODE)
                 .set(JAVA_INT, UcpH.ucp_worker_params_t$thread_mode, UcpH.UCS_THREAD_MODE_SERIALIZED);
         ucp.check(Calls.call(ucp.workerCreate, context.handle, params.address(), out.address()), "ucp_worker_create");
@@ -74,7 +85,7 @@ final class Worker {
                 | UcpH.UCP_AM_HANDLER_PARAM_FIELD_FLAGS
                 | UcpH.UCP_AM_HANDLER_PARAM_FIELD_CB);
         params.set(JAVA_INT, UcpH.ucp_am_handler_param_t$flags, UcpH.UCP_AM_FLAG_WHOLE_MSG);
-        RequestServer server = new RequestServer(requests, context, transport);
+        RequestServer server = new RequestServer(requests, context, failures);
         params.set(JAVA_LONG, UcpH.ucp_am_handler_param_t$cb, Calls.pointerTo(server::arrived, callbacks));
         ucp.check(Calls.call(ucp.workerSetHandler, handle, params.address()), "ucp_worker_set_am_recv_handler");
     }
@@ -88,7 +99,7 @@ final class Worker {
      * Fills in a {@code ucp_request_param_t} and returns its address, valid until the next call. An argument of 0
      * leaves its field unset. The result of the call that takes it must go to {@link Completions#track}.
      */
-    long trackedParams(int flags, int atomicWidth, long reply) {
+    public long trackedParams(int flags, int atomicWidth, long reply) {
         int fields = UcpH.UCP_OP_ATTR_FIELD_CALLBACK
                 | (flags == 0 ? 0 : UcpH.UCP_OP_ATTR_FIELD_FLAGS)
                 | (atomicWidth == 0 ? 0 : UcpH.UCP_OP_ATTR_FIELD_DATATYPE)
@@ -105,16 +116,16 @@ final class Worker {
         try {
             completions.ended(request, (byte) status);
         } catch (RuntimeException | Error thrown) {
-            transport.failBecauseOf(thrown);
+            failures.failBecauseOf(thrown);
         }
         return 0;
     }
 
-    void lock() {
+    public void lock() {
         lock.lock();
         if (closed) {
             lock.unlock();
-            throw transport.whyClosed();
+            throw failures.whyClosed();
         }
     }
 
@@ -129,12 +140,12 @@ final class Worker {
         return !closed;
     }
 
-    void unlock() {
+    public void unlock() {
         lock.unlock();
     }
 
     /** Runs {@code action} under the lock, unless the worker is closed. */
-    void ifOpen(Runnable action) {
+    public void ifOpen(Runnable action) {
         lock.lock();
         try {
             if (!closed) {
@@ -149,7 +160,7 @@ final class Worker {
      * Polls UCX once and returns the number of events. Takes the lock itself, and does nothing if another thread holds
      * it.
      */
-    int progress() {
+    public int progress() {
         if (!tryLock()) {
             return 0;
         }
@@ -157,14 +168,14 @@ final class Worker {
             return (int) Calls.call(ucp.workerProgress, handle) + completions.runDue();
         } catch (RuntimeException | Error thrown) {
             // The operation that was being finished never will be.
-            transport.failBecauseOf(thrown);
+            failures.failBecauseOf(thrown);
             return 0;
         } finally {
             unlock();
         }
     }
 
-    byte[] address() {
+    public byte[] address() {
         ucp.check(Calls.call(ucp.workerGetAddress, handle, out.address(), out.address() + 8), "ucp_worker_get_address");
         byte[] address = Calls.MEMORY
                 .asSlice(out.get(JAVA_LONG, 0), out.get(JAVA_LONG, 8))
@@ -182,7 +193,7 @@ final class Worker {
         return endpoints[pe] != 0;
     }
 
-    long endpoint(int pe) {
+    public long endpoint(int pe) {
         if (endpoints[pe] == 0) {
             try (Arena arena = Arena.ofConfined()) {
                 struct(UcpH.UCP_EP_PARAM_FIELD_REMOTE_ADDRESS
@@ -191,14 +202,14 @@ final class Worker {
                 params.set(
                         JAVA_LONG,
                         UcpH.ucp_ep_params_t$address,
-                        arena.allocateFrom(JAVA_BYTE, isProbe ? address() : transport.addressOf(pe))
+                        arena.allocateFrom(JAVA_BYTE, addresses == null ? address() : addresses.apply(pe))
                                 .address());
                 params.set(JAVA_INT, UcpH.ucp_ep_params_t$err_mode, UcpH.UCP_ERR_HANDLING_MODE_PEER);
                 params.set(JAVA_LONG, UcpH.ucp_ep_params_t$err_handler$cb, onError);
                 params.set(JAVA_LONG, UcpH.ucp_ep_params_t$err_handler$arg, pe);
                 long status = Calls.call(ucp.epCreate, handle, params.address(), out.address());
                 if ((byte) status != UcpH.UCS_OK) {
-                    throw transport.lost(pe, status);
+                    throw failures.lost(pe, status);
                 }
                 endpoints[pe] = out.get(JAVA_LONG, 0);
             }
@@ -207,31 +218,31 @@ final class Worker {
     }
 
     private long endpointFailed(long pe, long endpoint, long status, long d, long e, long f) {
-        if (!isProbe) {
-            transport.noteLost((int) pe, status);
+        if (addresses != null) {
+            failures.noteLost((int) pe, status);
         }
         return 0;
     }
 
     @Nullable
-    Remote remote(Region region, int pe) {
+    public Remote remote(Region region, int pe) {
         @Nullable Remote[] known = region.id() < remotes.size() ? remotes.get(region.id()) : null;
         return known == null ? null : known[pe];
     }
 
     /** {@code key} is the peer's {@link Registered#key}. */
-    Remote unpack(int pe, byte[] key) {
+    public Remote unpack(int pe, byte[] key) {
         try (Arena arena = Arena.ofConfined()) {
             long packed = arena.allocateFrom(JAVA_BYTE, key).address() + Long.BYTES;
             long status = Calls.call(ucp.rkeyUnpack, endpoint(pe), packed, out.address());
             if ((byte) status != UcpH.UCS_OK) {
-                throw transport.lost(pe, status);
+                throw failures.lost(pe, status);
             }
         }
         return new Remote(ByteBuffer.wrap(key).getLong(), out.get(JAVA_LONG, 0));
     }
 
-    void learn(Region region, int pe, byte[] key) {
+    public void learn(Region region, int pe, byte[] key) {
         while (remotes.size() <= region.id()) {
             remotes.add(null);
         }
@@ -243,7 +254,7 @@ final class Worker {
         }
     }
 
-    void forget(int regionId) {
+    public void forget(int regionId) {
         @Nullable Remote[] known = regionId < remotes.size() ? remotes.set(regionId, null) : null;
         for (int pe = 0; known != null && pe < known.length; pe++) {
             Remote remote = known[pe];
@@ -254,7 +265,7 @@ final class Worker {
     }
 
     /** Waits until every endpoint is flushed or has failed, and returns false on a timeout. Takes the lock itself. */
-    boolean flushAll(long nanos) {
+    public boolean flushAll(long nanos) {
         AtomicInteger unflushed = new AtomicInteger();
         ifOpen(() -> LongStream.of(endpoints).filter(endpoint -> endpoint != 0).forEach(endpoint -> {
             unflushed.incrementAndGet();
@@ -265,7 +276,7 @@ final class Worker {
     }
 
     /** For waits that the runtime's waiter cannot serve, before a job starts and as it ends. False on a timeout. */
-    boolean pollUntil(BooleanSupplier condition, long nanos) {
+    public boolean pollUntil(BooleanSupplier condition, long nanos) {
         for (long start = System.nanoTime(); !condition.getAsBoolean() && System.nanoTime() - start < nanos; ) {
             if (progress() == 0) {
                 LockSupport.parkNanos(50_000);
@@ -278,12 +289,12 @@ final class Worker {
      * Replaces {@link #close} if {@link #flushAll} timed out, because UCX 1.13 aborts the process when an endpoint is
      * closed while connecting. The worker is never polled again, and its memory leaks. Takes the lock itself.
      */
-    void abandon() {
+    public void abandon() {
         ifOpen(() -> closed = true);
     }
 
     /** Closes the endpoints and destroys the worker. Takes the lock itself. */
-    void close() {
+    public void close() {
         ifOpen(() -> {
             closed = true;
             for (long endpoint : endpoints) {

@@ -1,4 +1,4 @@
-package org.oshmem.spml.ucx;
+package org.oshmem.spml.ucx.worker;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -14,8 +14,8 @@ import org.oshmem.ShmemException;
  * their threads need not share a lock, until the limit is reached; from then on they share. A worker lives as long as
  * the transport, since peers keep an endpoint for each.
  */
-final class WorkerPool {
-    final Worker service;
+public final class WorkerPool {
+    public final Worker service;
     private final Supplier<Worker> maker;
     private final List<Worker> workers = new CopyOnWriteArrayList<>();
     /** How many contexts use each of the workers. */
@@ -23,7 +23,7 @@ final class WorkerPool {
 
     private int maxWorkers;
 
-    WorkerPool(Supplier<Worker> maker, int maxWorkers) {
+    public WorkerPool(Supplier<Worker> maker, int maxWorkers) {
         this.maker = maker;
         this.maxWorkers = maxWorkers;
         this.service = maker.get();
@@ -36,11 +36,11 @@ final class WorkerPool {
     }
 
     /** A live view, which any thread may iterate over. */
-    List<Worker> all() {
+    public List<Worker> all() {
         return workers;
     }
 
-    synchronized Worker take() {
+    public synchronized Worker take() {
         if (!users.contains(0) && workers.size() < maxWorkers) {
             try {
                 add(maker.get());
@@ -53,19 +53,19 @@ final class WorkerPool {
         return workers.get(leastUsed);
     }
 
-    synchronized void giveBack(Worker worker) {
+    public synchronized void giveBack(Worker worker) {
         int index = workers.indexOf(worker);
         users.set(index, users.get(index) - 1);
     }
 
     /** Called before the workers are closed, so that none is added behind the caller's back. */
-    synchronized void stopGrowing() {
+    public synchronized void stopGrowing() {
         maxWorkers = 0;
     }
 
     /** Polls a context's worker, or the service worker if the context has none yet. */
     @SuppressWarnings("ReferenceEquality")
-    int progress(@Nullable Worker own) {
+    public int progress(@Nullable Worker own) {
         if (own != null && own != service) {
             return own.progress();
         }

@@ -1,4 +1,4 @@
-package org.oshmem.spml.ucx;
+package org.oshmem.spml.ucx.worker;
 
 import java.lang.foreign.Arena;
 import java.util.ArrayDeque;
@@ -10,9 +10,9 @@ import java.util.stream.Stream;
  * A pool of native buffers for data in flight. UCX cannot be given a Java array, which the garbage collector may move.
  * Guarded by the worker's lock.
  */
-final class BufferPool {
+public final class BufferPool {
     /** The largest payload of one active message, and of one piece of a transfer that goes through a buffer. */
-    static final long MAX_DATA = 256 << 10;
+    public static final long MAX_DATA = 256 << 10;
 
     private static final long SMALL = 1024;
 
@@ -24,12 +24,12 @@ final class BufferPool {
     /** Owns all buffers until the worker closes, since UCX may still be using one that was never given back. */
     private final Arena arena = Arena.ofShared();
 
-    static long piecesOf(long bytes) {
+    public static long piecesOf(long bytes) {
         return Math.ceilDiv(bytes, MAX_DATA);
     }
 
     /** Whether so many bytes of data need more than the smallest buffer. */
-    static boolean isLarge(long bytes) {
+    public static boolean isLarge(long bytes) {
         return bytes > SMALL;
     }
 
@@ -38,13 +38,13 @@ final class BufferPool {
         return Long.SIZE - Long.numberOfLeadingZeros(Math.max(0, bytes - Header.BYTES - 1) / SMALL);
     }
 
-    Buffer take(long bytes) {
+    public Buffer take(long bytes) {
         int sizeClass = sizeClass(bytes);
         Buffer buffer = free.get(sizeClass).poll();
         return buffer != null ? buffer : new Buffer(arena.allocate((SMALL << sizeClass) + Header.BYTES, 64));
     }
 
-    void giveBack(Buffer buffer) {
+    public void giveBack(Buffer buffer) {
         free.get(sizeClass(buffer.segment().byteSize())).push(buffer);
     }
 

@@ -1,4 +1,4 @@
-package org.oshmem.spml.ucx;
+package org.oshmem.spml.ucx.operation;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
@@ -7,7 +7,12 @@ import org.jspecify.annotations.Nullable;
 import org.oshmem.spi.Memory;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Segments;
-import org.oshmem.spml.ucx.Operation.Kind;
+import org.oshmem.spml.ucx.operation.Operation.Kind;
+import org.oshmem.spml.ucx.worker.Buffer;
+import org.oshmem.spml.ucx.worker.BufferPool;
+import org.oshmem.spml.ucx.worker.Header;
+import org.oshmem.spml.ucx.worker.Requests;
+import org.oshmem.spml.ucx.worker.Worker;
 
 /**
  * One context's operations, sent as active messages ({@link Requests}) that the target's CPU carries out. Messages to
@@ -120,7 +125,8 @@ final class CpuOperations {
                         long from = sourceOffset + done * blocks.localStride();
                         Buffer message = worker.requests.newMessage(Header.SCATTER, size * now);
                         Header.setBlocks(message, dest.key(), to, blocks.remoteStride(), size, now);
-                        Segments.copyStrided(message.segment(), Header.BYTES, size, local, from, blocks.localStride(), size, now);
+                        Segments.copyStrided(
+                                message.segment(), Header.BYTES, size, local, from, blocks.localStride(), size, now);
                         worker.requests.ask(pe, message, 0, size * now, null, (_, _) -> queue.finishPiece(this));
                         releasePiece();
                     }
@@ -143,7 +149,7 @@ final class CpuOperations {
                         long done = piece * BufferPool.MAX_DATA;
                         long now = Math.min(BufferPool.MAX_DATA, bytes - done);
                         Buffer request = worker.requests.newMessage(Header.GATHER, 0);
-Header.setBlocks(request, source.key(), sourceOffset + done, now, now, 1);
+                        Header.setBlocks(request, source.key(), sourceOffset + done, now, now, 1);
                         worker.requests.ask(pe, request, (_, data) -> {
                             deliver(() -> Segments.copy(side.segment(), destOffset + done, data, 0, now));
                             queue.finishPiece(this);
@@ -166,7 +172,7 @@ Header.setBlocks(request, source.key(), sourceOffset + done, now, now, 1);
                         long to = destOffset + done * blocks.localStride();
                         long from = sourceOffset + done * blocks.remoteStride();
                         Buffer request = worker.requests.newMessage(Header.GATHER, 0);
-Header.setBlocks(request, source.key(), from, blocks.remoteStride(), size, now);
+                        Header.setBlocks(request, source.key(), from, blocks.remoteStride(), size, now);
                         worker.requests.ask(pe, request, (_, data) -> {
                             deliver(() ->
                                     Segments.copyStrided(local, to, blocks.localStride(), data, 0, size, size, now));

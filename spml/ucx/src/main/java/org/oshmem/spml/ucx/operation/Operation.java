@@ -1,7 +1,8 @@
-package org.oshmem.spml.ucx;
+package org.oshmem.spml.ucx.operation;
 
 import org.jspecify.annotations.Nullable;
 import org.oshmem.spi.Region;
+import org.oshmem.spml.ucx.worker.Worker;
 
 /**
  * One call of a context, from when it is queued until it is complete. It consists of one or more pieces, which the

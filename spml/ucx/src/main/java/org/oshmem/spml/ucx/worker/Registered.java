@@ -1,14 +1,14 @@
-package org.oshmem.spml.ucx;
+package org.oshmem.spml.ucx.worker;
 
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A region that this PE has registered with UCX. */
-final class Registered {
+public final class Registered {
     final MemorySegment memory;
     final long handle;
     /** What a peer needs to access it: its address, then UCX's packed remote key. */
-    final byte[] key;
+    public final byte[] key;
 
     /** The answers to peers that UCX is sending straight from the region. */
     private final AtomicInteger loans = new AtomicInteger();
@@ -22,11 +22,11 @@ final class Registered {
     }
 
     /** Whether UCX may still be given its address. Ask under a worker's lock. */
-    boolean isOpen() {
+    public boolean isOpen() {
         return isOpen;
     }
 
-    void close() {
+    public void close() {
         isOpen = false;
     }
 
@@ -36,7 +36,7 @@ final class Registered {
         return loans::decrementAndGet;
     }
 
-    boolean isLent() {
+    public boolean isLent() {
         return loans.get() > 0;
     }
 }

@@ -1,4 +1,4 @@
-package org.oshmem.spml.ucx;
+package org.oshmem.spml.ucx.operation;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
@@ -7,6 +7,8 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.Region;
+import org.oshmem.spml.ucx.worker.Buffer;
+import org.oshmem.spml.ucx.worker.Header;
 
 /** The arguments of an atomic operation, and where its old value goes. */
 final class Atomic {

@@ -1,4 +1,4 @@
-package org.oshmem.spml.ucx;
+package org.oshmem.spml.ucx.operation;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,20 +10,25 @@ import org.oshmem.spi.Memory;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Segments;
 import org.oshmem.spi.Spml;
-import org.oshmem.spml.ucx.Operation.Kind;
+import org.oshmem.spml.ucx.binding.Calls;
+import org.oshmem.spml.ucx.binding.UcpH;
+import org.oshmem.spml.ucx.operation.Operation.Kind;
+import org.oshmem.spml.ucx.worker.Buffer;
+import org.oshmem.spml.ucx.worker.BufferPool;
+import org.oshmem.spml.ucx.worker.Worker;
 
 /**
  * One context's operations as UCX's own puts, gets and atomics, which a NIC can carry out. GPU memory is served only
  * this way. The transport's own regions and GPU memory are transferred in place. Other memory goes through a buffer,
  * because the transport cannot keep it from being moved or freed.
  */
-final class NicOperations implements Spml {
+public final class NicOperations implements Spml {
     /** A longer transfer is split, so that a wait for it can see that it moves. */
     private static final long MAX_IN_PLACE_PIECE = 16 << 20;
 
     private final OperationQueue queue;
 
-    NicOperations(OperationQueue queue) {
+    public NicOperations(OperationQueue queue) {
         this.queue = queue;
     }
 

@@ -1,16 +1,18 @@
-package org.oshmem.spml.ucx;
+package org.oshmem.spml.ucx.worker;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.LongConsumer;
+import org.oshmem.spml.ucx.binding.Calls;
+import org.oshmem.spml.ucx.binding.Ucp;
 
 /**
  * What a worker has to do when UCX ends its requests. UCX's callback only takes a note, and the work is done after the
  * poll, where it is free to throw and to call UCX again. Guarded by the worker's lock.
  */
-final class Completions {
+public final class Completions {
     private final Ucp ucp;
     private final Map<Long, LongConsumer> pending = new HashMap<>();
     private final Deque<Runnable> due = new ArrayDeque<>();
@@ -23,7 +25,7 @@ final class Completions {
      * Gives {@code onEnd} the status of a call that was made with {@link Worker#trackedParams}: at once, or when its
      * request has ended.
      */
-    void track(long result, LongConsumer onEnd) {
+    public void track(long result, LongConsumer onEnd) {
         if (Ucp.isRequest(result)) {
             pending.put(result, onEnd);
         } else {
@@ -31,7 +33,7 @@ final class Completions {
         }
     }
 
-    void later(Runnable action) {
+    public void later(Runnable action) {
         due.add(action);
     }
 

@@ -1,4 +1,4 @@
-package org.oshmem.spml.ucx;
+package org.oshmem.spml.ucx.operation;
 
 import org.jspecify.annotations.Nullable;
 

@@ -1,4 +1,4 @@
-package org.oshmem.spml.ucx;
+package org.oshmem.spml.ucx.worker;
 
 import java.nio.LongBuffer;
 import org.oshmem.spi.AtomicOp;
@@ -7,24 +7,24 @@ import org.oshmem.spi.AtomicOp;
  * The header of an active message, as 64-bit words at the start of its {@link Buffer}. It can name strided blocks, a
  * single word, or both; its kind says which. Regions are named by their keys.
  */
-final class Header {
+public final class Header {
     /** Writes one block and then sets the word, which is in the same region, to the operand. It is not answered. */
-    static final int POST = 0;
+    public static final int POST = 0;
 
     /** Writes the blocks, and answers with an acknowledgement. */
-    static final int SCATTER = 1;
+    public static final int SCATTER = 1;
 
     /** Like {@link #SCATTER}, but applies an atomic to the word before it answers. */
-    static final int SCATTER_AND_SIGNAL = 2;
+    public static final int SCATTER_AND_SIGNAL = 2;
 
     /** Answers with the blocks, or with zeros if their region has been freed. */
-    static final int GATHER = 3;
+    public static final int GATHER = 3;
 
     /** Answers with the address and the UCX remote key of the blocks' region. */
     static final int KEY = 4;
 
     /** Applies an atomic to the word, and answers with its old value as the operand. */
-    static final int ATOMIC = 5;
+    public static final int ATOMIC = 5;
 
     static final int ANSWER = 6;
 
@@ -43,13 +43,13 @@ final class Header {
     private static final int OP_AND_WIDTH = 11;
 
     static final int WORDS = 12;
-    static final long BYTES = (long) WORDS * Long.BYTES;
+    public static final long BYTES = (long) WORDS * Long.BYTES;
 
     private static final AtomicOp[] OPS = AtomicOp.values();
 
     private Header() {}
 
-    static void setBlocks(Buffer message, long region, long offset, long stride, long blockBytes, long blocks) {
+    public static void setBlocks(Buffer message, long region, long offset, long stride, long blockBytes, long blocks) {
         LongBuffer words = message.words();
         words.put(REGION, region);
         words.put(OFFSET, offset);
@@ -58,12 +58,12 @@ final class Header {
         words.put(BLOCKS, blocks);
     }
 
-    static void setFlag(Buffer message, long offset, long value) {
+    public static void setFlag(Buffer message, long offset, long value) {
         message.words().put(WORD_OFFSET, offset).put(OPERAND, value);
     }
 
     @SuppressWarnings("EnumOrdinal") // all PEs run the same code
-    static void setAtomic(
+    public static void setAtomic(
             Buffer message, AtomicOp op, long region, long offset, int width, long operand, long expected) {
         LongBuffer words = message.words();
         words.put(WORD_REGION, region);

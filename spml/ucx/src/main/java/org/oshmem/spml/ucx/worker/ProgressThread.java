@@ -1,4 +1,4 @@
-package org.oshmem.spml.ucx;
+package org.oshmem.spml.ucx.worker;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
@@ -9,13 +9,15 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.oshmem.spi.Job;
+import org.oshmem.spml.ucx.binding.Calls;
+import org.oshmem.spml.ucx.binding.UcpH;
 
 /**
  * Serves peers while the program computes, since over TCP nothing reaches a PE's memory without its CPU. It normally
  * sleeps on the worker's event descriptor. While the program itself is polling it takes timed naps instead, or every
  * message would wake it for nothing.
  */
-final class ProgressThread {
+public final class ProgressThread {
     /**
      * The length of a nap. Each wake-up takes a core from a polling thread, so naps should be long; but after the
      * program stops polling, a peer may go unserved for up to two naps.
@@ -40,7 +42,7 @@ final class ProgressThread {
     private final Thread thread;
     private volatile boolean stopped;
 
-    ProgressThread(Job job, WorkerPool pool, Heartbeat heartbeat) {
+    public ProgressThread(Job job, WorkerPool pool, Heartbeat heartbeat) {
         this.job = job;
         this.service = pool.service;
         this.workers = pool.all();
@@ -53,7 +55,7 @@ final class ProgressThread {
                 .unstarted(this::run);
     }
 
-    void start() {
+    public void start() {
         thread.start();
     }
 
@@ -98,7 +100,7 @@ final class ProgressThread {
     }
 
     /** Returns once the thread has ended. */
-    void stop() {
+    public void stop() {
         stopped = true;
         Calls.call(service.ucp.workerSignal, service.handle);
         LockSupport.unpark(thread);

@@ -1,4 +1,4 @@
-package org.oshmem.spml.ucx;
+package org.oshmem.spml.ucx.worker;
 
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteOrder;
@@ -9,7 +9,7 @@ import java.nio.LongBuffer;
  *
  * @param words the same memory. Until the JIT has compiled them, accesses to it are far cheaper than those to a segment.
  */
-record Buffer(MemorySegment segment, long address, LongBuffer words) {
+public record Buffer(MemorySegment segment, long address, LongBuffer words) {
     Buffer(MemorySegment segment) {
         this(
                 segment,

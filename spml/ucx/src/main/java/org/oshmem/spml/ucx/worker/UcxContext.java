@@ -1,4 +1,4 @@
-package org.oshmem.spml.ucx;
+package org.oshmem.spml.ucx.worker;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -10,15 +10,18 @@ import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.spml.ucx.binding.Calls;
+import org.oshmem.spml.ucx.binding.Ucp;
+import org.oshmem.spml.ucx.binding.UcpH;
 
 /** A PE's UCP context, and the regions that it has registered. */
-final class UcxContext {
-    final Ucp ucp;
+public final class UcxContext {
+    public final Ucp ucp;
     final long handle;
 
     private final Map<Long, Registered> regions = new ConcurrentHashMap<>();
 
-    UcxContext(Ucp ucp, int nPes, String transports, String devices) {
+    public UcxContext(Ucp ucp, int nPes, String transports, String devices) {
         this.ucp = ucp;
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment out = arena.allocate(JAVA_LONG);
@@ -63,7 +66,7 @@ final class UcxContext {
     }
 
     /** Whether this UCX was built with CUDA, and has found a GPU. */
-    boolean servesCuda() {
+    public boolean servesCuda() {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment attributes = arena.allocate(UcpH.STRUCT_BYTES, Long.BYTES);
             attributes.set(JAVA_LONG, 0, UcpH.UCP_ATTR_FIELD_MEMORY_TYPES);
@@ -73,7 +76,7 @@ final class UcxContext {
         }
     }
 
-    Registered register(long regionKey, MemorySegment region) {
+    public Registered register(long regionKey, MemorySegment region) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment params = arena.allocate(UcpH.STRUCT_BYTES, Long.BYTES);
             MemorySegment out = arena.allocate(JAVA_LONG, 3);
@@ -104,18 +107,18 @@ final class UcxContext {
     }
 
     @Nullable
-    Registered find(long key) {
+    public Registered find(long key) {
         return regions.get(key);
     }
 
-    void unregister(long regionKey) {
+    public void unregister(long regionKey) {
         Registered gone = regions.remove(regionKey);
         if (gone != null) {
             ucp.check(Calls.call(ucp.memUnmap, handle, gone.handle), "ucp_mem_unmap");
         }
     }
 
-    void close() {
+    public void close() {
         Calls.call(ucp.cleanup, handle);
     }
 }

@@ -1,4 +1,4 @@
-package org.oshmem.spml.ucx;
+package org.oshmem.spml.ucx.worker;
 
 import static java.util.Objects.requireNonNull;
 
@@ -6,14 +6,17 @@ import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.spi.Waiter;
+import org.oshmem.spml.ucx.binding.Calls;
+import org.oshmem.spml.ucx.binding.Ucp;
+import org.oshmem.spml.ucx.binding.UcpH;
 
 /**
  * Sends a worker's active messages, which cover what a NIC cannot do in one operation, and matches answers to their
  * requests. The target's {@link RequestServer} carries them out. Guarded by the worker's lock.
  */
-final class Requests {
+public final class Requests {
     /** What to do when a request is answered. It runs inside UCX's callback. */
-    interface Answer {
+    public interface Answer {
         /**
          * Receives the answer.
          *
@@ -24,10 +27,10 @@ final class Requests {
     }
 
     /** Data of at least this size are sent straight from their region, without a copy into the message. */
-    static final long MIN_IN_PLACE_BYTES = 16 << 10;
+    public static final long MIN_IN_PLACE_BYTES = 16 << 10;
 
     private final Worker worker;
-    private final UcxTransport transport;
+    private final Failures failures;
 
     /** By token. A token is reused once it has been answered, so that a request allocates nothing. */
     private @Nullable Answer[] awaited = {};
@@ -35,13 +38,13 @@ final class Requests {
     private int[] freeTokens = {};
     private int freeCount;
 
-    Requests(Worker worker, UcxTransport transport) {
+    Requests(Worker worker, Failures failures) {
         this.worker = worker;
-        this.transport = transport;
+        this.failures = failures;
     }
 
     /** Returns a message of one of {@link Header}'s kinds, with room for so many bytes of data after the header. */
-    Buffer newMessage(int kind, long bytes) {
+    public Buffer newMessage(int kind, long bytes) {
         Buffer message = worker.buffers.take(Header.BYTES + bytes);
         message.words().put(Header.KIND, kind);
         return message;
@@ -53,17 +56,17 @@ final class Requests {
      * @param inPlace the address of its {@code bytes} of data, or 0 if they follow the header
      * @param onSent runs when UCX no longer reads those data
      */
-    void post(int pe, Buffer message, long inPlace, long bytes, @Nullable Runnable onSent) {
+    public void post(int pe, Buffer message, long inPlace, long bytes, @Nullable Runnable onSent) {
         send(pe, worker.endpoint(pe), message, inPlace, bytes, 0, onSent);
     }
 
     /** Sends a request that has no data. */
-    void ask(int pe, Buffer message, Answer answer) {
+    public void ask(int pe, Buffer message, Answer answer) {
         ask(pe, message, 0, 0, null, answer);
     }
 
     /** Like {@link #post}, for a request. */
-    void ask(int pe, Buffer message, long inPlace, long bytes, @Nullable Runnable onSent, Answer answer) {
+    public void ask(int pe, Buffer message, long inPlace, long bytes, @Nullable Runnable onSent, Answer answer) {
         long endpoint = worker.endpoint(pe);
         if (freeCount == 0) {
             addTokens();
@@ -85,7 +88,7 @@ final class Requests {
     }
 
     /** The answer's data are a {@link Registered#key}, or empty if the PE has freed the region. */
-    void askForKey(int pe, long region, Answer answer) {
+    public void askForKey(int pe, long region, Answer answer) {
         Buffer message = newMessage(Header.KEY, 0);
         Header.setBlocks(message, region, 0, 0, 0, 0);
         ask(pe, message, answer);
@@ -123,7 +126,7 @@ final class Requests {
             sent(message, onSent);
         } else {
             worker.buffers.giveBack(message);
-            throw transport.lost(pe, result);
+            throw failures.lost(pe, result);
         }
     }
 
