@@ -65,9 +65,13 @@ static inline void shmem_int_put(int *dest, const int *source, size_t count, int
 static inline void shmem_long_p(long *dest, long value, int pe) { shmem_putmem(dest, &value, sizeof value, pe); }
 static inline long shmem_long_g(const long *source, int pe) { long value; shmem_getmem(&value, source, sizeof value, pe); return value; }
 
+/* MPI may read an operand until the next flush. Keeping many saves a flush for each. */
 static inline void accumulate(void *dest, long value, MPI_Op op, int pe) {
-    MPI_Accumulate(&value, 1, MPI_LONG, pe, AT(dest), 1, MPI_LONG, op, heap_window);
-    MPI_Win_flush_local(pe, heap_window);
+    static long operands[256];
+    static int used;
+    if (used == 256) MPI_Win_flush_local_all(heap_window), used = 0;
+    operands[used] = value;
+    MPI_Accumulate(operands + used++, 1, MPI_LONG, pe, AT(dest), 1, MPI_LONG, op, heap_window);
 }
 
 static inline void shmem_ulong_atomic_xor(unsigned long *dest, unsigned long value, int pe) { accumulate(dest, value, MPI_BXOR, pe); }
