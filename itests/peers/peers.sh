@@ -45,7 +45,7 @@ isolate() {
         PEERS_ISOLATED=yes exec unshare $flags bash -c 'ip link set lo up && exec bash "$@"' - "$0" "$@"
     fi
     export PEERS_ISOLATED=no
-    say "no private network (it needs unshare and ip), so the launchers use this host's"
+    say "no private network (it needs unshare and ip), so the launchers keep to loopback but may listen on this host's other addresses"
 }
 
 # Sets java and our_jars to those of our command. A checkout builds here, while it still has the network.
@@ -80,7 +80,8 @@ add_peer() { # name interface prefix launcher...
 
 # Sets the array mpirun to Open MPI's launcher under a prefix, for $pes processes with a binding.
 open_mpi_launcher() { # prefix binding
-    mpirun=(env OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "$1/bin/mpirun" -n "$pes")
+    mpirun=(env OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_oob_tcp_if_include=lo
+        PRTE_MCA_prte_if_include=lo OMPI_MCA_btl_tcp_if_include=lo "$1/bin/mpirun" -n "$pes")
     if ((pes > $(nproc))); then
         mpirun+=(--oversubscribe --bind-to none --mca mpi_yield_when_idle 1)
     else
@@ -99,7 +100,7 @@ add_open_mpi() {
         [[ $version == 4.* ]] && btl=vader,self || btl=sm,self
     fi
     # OSHMEM's default collectives go through MPI, so they too must be held to the transport.
-    local ob1=(--mca pml ob1 --mca btl "$btl" --mca btl_tcp_if_include lo)
+    local ob1=(--mca pml ob1 --mca btl "$btl")
     local ucx=(--mca pml ucx --mca pml_ucx_tls any --mca pml_ucx_devices any)
 
     if [[ -x $prefix/bin/oshcc ]]; then
@@ -122,7 +123,7 @@ add_mpich() {
     version=$("$prefix/bin/mpichversion" | awk '/Version:/ {print $3}')
     ((pes > $(nproc))) && bind=none settings+=(MPIR_CVAR_ENABLE_HEAVY_YIELD=1)
     [[ $transport == tcp ]] && settings+=(MPIR_CVAR_NOLOCAL=1)
-    add_peer "mpich-$version" mpi "$prefix" env "${settings[@]}" "$prefix/bin/mpiexec" -n "$pes" -bind-to $bind
+    add_peer "mpich-$version" mpi "$prefix" env "${settings[@]}" "$prefix/bin/mpiexec" -iface lo -n "$pes" -bind-to $bind
 }
 
 add_intel_mpi() {
@@ -132,7 +133,7 @@ add_intel_mpi() {
     ((pes > $(nproc))) && settings+=(I_MPI_PIN=0 I_MPI_SPIN_COUNT=1 I_MPI_THREAD_YIELD=2)
     # Another MPI's libmpi.so.12 on the library path would be loaded in its place.
     add_peer "impi-$version" mpi "$prefix" env I_MPI_ROOT="$prefix" LD_LIBRARY_PATH="$prefix/lib" "${settings[@]}" \
-        "$prefix/bin/mpiexec.hydra" -launcher fork -localhost localhost -hosts localhost -n "$pes"
+        "$prefix/bin/mpiexec.hydra" -launcher fork -iface lo -localhost 127.0.0.1 -hosts 127.0.0.1 -n "$pes"
 }
 
 # Adds the C peers under PEER_PREFIXES whose names match. Lists those prefixes that are Open MPI in open_mpis.
