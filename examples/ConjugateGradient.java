@@ -1,4 +1,5 @@
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Locale;
 import org.oshmem.MessageGroup;
 import org.oshmem.Op;
@@ -18,9 +19,6 @@ import org.oshmem.Team;
 public final class ConjugateGradient {
     private static final double TOLERANCE = 1e-8; // of the residual, as a share of b
     private static final int MAX_ITERATIONS = 10_000;
-
-    /** The loops take this many rows in a call. The JIT compiles a method that is called often sooner, and only once. */
-    private static final int STRIP = 256;
 
     private final Team world;
     private final Matrix a;
@@ -63,6 +61,7 @@ public final class ConjugateGradient {
         return 1 + row % 7 + Math.sin(row * 1e-4);
     }
 
+    /** Each long loop is a method of its own, which the JIT compiles quickly and apart from the library's calls. */
     private int solve(Halo halo) {
         System.arraycopy(r, 0, p, 0, a.rows);
         double rr = sumOverPes(advance(0)), goal = rr * TOLERANCE * TOLERANCE;
@@ -85,18 +84,10 @@ public final class ConjugateGradient {
 
     /** q = A p. Returns this PE's part of p . q. */
     private double multiply() {
-        double pq = 0;
-        for (int i = 0; i < a.rows; i += STRIP) {
-            pq += multiply(i, Math.min(i + STRIP, a.rows));
-        }
-        return pq;
-    }
-
-    private double multiply(int from, int to) {
         int[] starts = a.starts, columns = a.columns;
         double[] values = a.values;
         double pq = 0;
-        for (int i = from; i < to; i++) {
+        for (int i = 0; i < a.rows; i++) {
             double product = 0;
             for (int k = starts[i], end = starts[i + 1]; k < end; k++) {
                 product += values[k] * p[columns[k]];
@@ -110,15 +101,7 @@ public final class ConjugateGradient {
     /** x += alpha p, and r -= alpha q. Returns this PE's part of r . r. */
     private double advance(double alpha) {
         double rr = 0;
-        for (int i = 0; i < a.rows; i += STRIP) {
-            rr += advance(alpha, i, Math.min(i + STRIP, a.rows));
-        }
-        return rr;
-    }
-
-    private double advance(double alpha, int from, int to) {
-        double rr = 0;
-        for (int i = from; i < to; i++) {
+        for (int i = 0; i < a.rows; i++) {
             double residual = r[i] - alpha * q[i];
             x[i] += alpha * p[i];
             r[i] = residual;
@@ -129,13 +112,7 @@ public final class ConjugateGradient {
 
     /** p = r + beta p. */
     private void turn(double beta) {
-        for (int i = 0; i < a.rows; i += STRIP) {
-            turn(beta, i, Math.min(i + STRIP, a.rows));
-        }
-    }
-
-    private void turn(double beta, int from, int to) {
-        for (int i = from; i < to; i++) {
+        for (int i = 0; i < a.rows; i++) {
             p[i] = r[i] + beta * p[i];
         }
     }
@@ -185,14 +162,12 @@ public final class ConjugateGradient {
         }
 
         void fetchGhosts(double[] vector) {
-            for (int i = 0; i < wanted.length; i += STRIP) {
-                pack(vector, i, Math.min(i + STRIP, wanted.length));
-            }
+            pack(vector);
             exchange(Span.of(vector).slice(a.rows, a.ghosts.length), ghostStarts, Span.of(outbox), wantedStarts);
         }
 
-        private void pack(double[] vector, int from, int to) {
-            for (int i = from; i < to; i++) {
+        private void pack(double[] vector) {
+            for (int i = 0; i < wanted.length; i++) {
                 outbox[i] = vector[wanted[i] - a.first];
             }
         }
@@ -252,14 +227,19 @@ public final class ConjugateGradient {
                 values[at] = -weight;
                 values[starts[row]] += weight;
             });
-            ghosts = Arrays.stream(columns)
-                    .filter(column -> !isMine(column))
-                    .distinct()
-                    .sorted()
-                    .toArray();
-            Arrays.setAll(
-                    columns,
-                    k -> isMine(columns[k]) ? columns[k] - first : rows + Arrays.binarySearch(ghosts, columns[k]));
+            ghosts = findGhosts();
+            for (int k = 0; k < columns.length; k++) {
+                columns[k] = isMine(columns[k]) ? columns[k] - first : rows + Arrays.binarySearch(ghosts, columns[k]);
+            }
+        }
+
+        private int[] findGhosts() {
+            BitSet used = new BitSet();
+            for (int column : columns) {
+                used.set(column);
+            }
+            used.clear(first, first + rows);
+            return used.stream().toArray();
         }
 
         private boolean isMine(int row) {
