@@ -1,7 +1,7 @@
 package org.oshmem.spml.sm;
 
+import com.sun.jna.Function;
 import com.sun.jna.LastErrorException;
-import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import java.io.File;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +34,11 @@ final class Libc {
 
     private static final @Nullable String PROBLEM = bind();
 
+    /** A holder, so that {@link #bind} can catch a failure to load JNA. */
+    private static final class Symbols {
+        static final NativeLibrary LIBRARY = NativeLibrary.getProcess();
+    }
+
     private Libc() {}
 
     private static @Nullable String bind() {
@@ -45,7 +50,7 @@ final class Libc {
             return "processes share memory through /proc, which is not mounted";
         }
         try {
-            Native.register(Libc.class, NativeLibrary.getProcess());
+            Function _ = function("memfd_create");
             return null;
         } catch (LinkageError e) {
             return "JNA cannot bind the C library: " + e;
@@ -75,28 +80,61 @@ final class Libc {
         return softAndHard[0];
     }
 
-    private static native int getrlimit(int resource, long[] limits);
+    /** Not JNA's direct mapping, which takes 40 ms of each PE's start to set up. No call here is frequent. */
+    private static Function function(String name) {
+        return Symbols.LIBRARY.getFunction(name);
+    }
 
-    static native long getrandom(byte[] buffer, long length, int flags) throws LastErrorException;
+    private static Function throwing(String name) {
+        return Symbols.LIBRARY.getFunction(name, Function.THROW_LAST_ERROR);
+    }
 
-    static native int open(String path, int flags) throws LastErrorException;
+    private static int getrlimit(int resource, long[] limits) {
+        return function("getrlimit").invokeInt(new Object[] {resource, limits});
+    }
 
-    static native int ftruncate(int fd, long length) throws LastErrorException;
+    static long getrandom(byte[] buffer, long length, int flags) throws LastErrorException {
+        return throwing("getrandom").invokeLong(new Object[] {buffer, length, flags});
+    }
 
-    static native int memfd_create(String name, int flags) throws LastErrorException;
+    static int open(String path, int flags) throws LastErrorException {
+        return throwing("open").invokeInt(new Object[] {path, flags});
+    }
 
-    static native int fchmod(int fd, int mode);
+    static int ftruncate(int fd, long length) throws LastErrorException {
+        return throwing("ftruncate").invokeInt(new Object[] {fd, length});
+    }
 
-    static native int fallocate(int fd, int mode, long offset, long length) throws LastErrorException;
+    static int memfd_create(String name, int flags) throws LastErrorException {
+        return throwing("memfd_create").invokeInt(new Object[] {name, flags});
+    }
 
-    static native int getpagesize();
+    static int fchmod(int fd, int mode) {
+        return function("fchmod").invokeInt(new Object[] {fd, mode});
+    }
 
-    static native long mmap(long address, long length, int protection, int flags, int fd, long offset)
-            throws LastErrorException;
+    static int fallocate(int fd, int mode, long offset, long length) throws LastErrorException {
+        return throwing("fallocate").invokeInt(new Object[] {fd, mode, offset, length});
+    }
 
-    static native int munmap(long address, long length);
+    static int getpagesize() {
+        return function("getpagesize").invokeInt(new Object[] {});
+    }
 
-    static native int madvise(long address, long length, int advice);
+    static long mmap(long address, long length, int protection, int flags, int fd, long offset)
+            throws LastErrorException {
+        return throwing("mmap").invokeLong(new Object[] {address, length, protection, flags, fd, offset});
+    }
 
-    static native int close(int fd);
+    static int munmap(long address, long length) {
+        return function("munmap").invokeInt(new Object[] {address, length});
+    }
+
+    static int madvise(long address, long length, int advice) {
+        return function("madvise").invokeInt(new Object[] {address, length, advice});
+    }
+
+    static int close(int fd) {
+        return function("close").invokeInt(new Object[] {fd});
+    }
 }
