@@ -6,6 +6,7 @@ import java.security.CodeSource;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import java.util.Set;
@@ -37,8 +38,12 @@ public record Framework<C extends Component>(String name, Class<C> type, String 
     /** Finds the components, in the order of their names. */
     List<C> discover() {
         Map<String, C> found = new TreeMap<>();
-        discoverWith(Framework.class.getClassLoader(), found);
-        discoverWith(Thread.currentThread().getContextClassLoader(), found);
+        ClassLoader own = Framework.class.getClassLoader();
+        ClassLoader context = Thread.currentThread().getContextClassLoader();
+        discoverWith(own, found);
+        if (!Objects.equals(context, own)) {
+            discoverWith(context, found);
+        }
         return List.copyOf(found.values());
     }
 

@@ -37,6 +37,11 @@ final class UnknownNames {
     static Optional<String> validate(Setting setting, Collection<Parameter> known) {
         String name = setting.name();
         String[] words = name.split("_", 3);
+        // Open MPI has frameworks named shmem and mca too; only their base parameters can be ours.
+        boolean sharesPrefix = words[0].equals("shmem") || words[0].equals("mca");
+        if (OPEN_MPI_PREFIXES.contains(words[0]) && !sharesPrefix) {
+            return Optional.empty(); // before the slow search for typos, since mpirun sets dozens of these
+        }
         String owner = words.length > 1 ? words[0] + "_" + words[1] : name;
         List<String> names = known.stream()
                 .flatMap(parameter ->
@@ -55,11 +60,9 @@ final class UnknownNames {
                 return Optional.of(
                         name + " is ignored: nothing installed has that parameter (set in " + setting.source() + ").");
             }
-        } else if (OPEN_MPI_PREFIXES.contains(words[0])) {
-            // Open MPI has frameworks named shmem and mca too; only their base parameters can be ours.
-            boolean resemblesOurs = isTypo && (words[0].equals("shmem") || words[0].equals("mca"));
+        } else if (sharesPrefix) {
             boolean oursByPrefix = owner.equals("shmem_base") && !name.equals("shmem_base_verbose");
-            if (!resemblesOurs && !oursByPrefix) {
+            if (!isTypo && !oursByPrefix) {
                 return Optional.empty();
             }
         } else if (setting.origin().isSharedWithOpenMpi() && !isTypo) {

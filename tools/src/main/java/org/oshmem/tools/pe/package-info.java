@@ -7,7 +7,8 @@
  *
  * <p>The program's threads enter here when they start or end a job and, if PEs are threads, when they print. The link
  * starts two daemon threads: {@code oshmem-launcher-in} receives messages and calls the failure listener, and
- * {@code oshmem-launcher-out} sends. {@code ThreadOutput} adds a shutdown hook that flushes unfinished lines.
+ * {@code oshmem-launcher-out} sends. {@code ThreadOutput} adds a shutdown hook that flushes unfinished lines, and
+ * {@code LinkChannel} one that lets the JVM end at once.
  */
 @NullMarked
 package org.oshmem.tools.pe;
