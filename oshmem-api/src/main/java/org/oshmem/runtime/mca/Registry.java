@@ -27,8 +27,8 @@ public final class Registry {
     private final Map<String, Setting> strongest = new LinkedHashMap<>();
     private final Map<String, Parameter> parameters = new LinkedHashMap<>();
     // By identity, because the first use of a record's hashCode would slow down start-up.
-    private final Map<Framework<?>, List<? extends Component>> components = new IdentityHashMap<>();
-    private final Map<Framework<?>, ComponentList> lists = new IdentityHashMap<>();
+    private final IdentityHashMap<Framework<?>, List<? extends Component>> components = new IdentityHashMap<>();
+    private final IdentityHashMap<Framework<?>, ComponentList> lists = new IdentityHashMap<>();
     private final List<String> warnings = new ArrayList<>();
     private final List<Rule> rules = new ArrayList<>();
     private final Set<String> synonyms = new HashSet<>();
