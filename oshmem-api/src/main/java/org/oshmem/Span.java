@@ -16,32 +16,32 @@ import org.oshmem.runtime.memory.LocalSpan;
 public sealed interface Span<T> permits Symmetric, AbstractSpan {
     /** Returns a view of a whole Java array. */
     static Span<Byte> of(byte[] array) {
-        return ofBytes(MemorySegment.ofArray(array));
+        return new LocalSpan<>(ElementType.BYTE, array, MemorySegment.ofArray(array), array.length);
     }
 
     /** Returns a view of a whole Java array. */
     static Span<Short> of(short[] array) {
-        return ofShorts(MemorySegment.ofArray(array));
+        return new LocalSpan<>(ElementType.SHORT, array, MemorySegment.ofArray(array), array.length);
     }
 
     /** Returns a view of a whole Java array. */
     static Span<Integer> of(int[] array) {
-        return ofInts(MemorySegment.ofArray(array));
+        return new LocalSpan<>(ElementType.INT, array, MemorySegment.ofArray(array), array.length);
     }
 
     /** Returns a view of a whole Java array. */
     static Span<Long> of(long[] array) {
-        return ofLongs(MemorySegment.ofArray(array));
+        return new LocalSpan<>(ElementType.LONG, array, MemorySegment.ofArray(array), array.length);
     }
 
     /** Returns a view of a whole Java array. */
     static Span<Float> of(float[] array) {
-        return ofFloats(MemorySegment.ofArray(array));
+        return new LocalSpan<>(ElementType.FLOAT, array, MemorySegment.ofArray(array), array.length);
     }
 
     /** Returns a view of a whole Java array. */
     static Span<Double> of(double[] array) {
-        return ofDoubles(MemorySegment.ofArray(array));
+        return new LocalSpan<>(ElementType.DOUBLE, array, MemorySegment.ofArray(array), array.length);
     }
 
     /** Returns a view of a segment as bytes: see {@link #ofLongs}. */

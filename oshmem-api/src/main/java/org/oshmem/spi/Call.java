@@ -108,6 +108,36 @@ public interface Call {
     Accumulator accumulator();
 
     /**
+     * Copies bytes of this member's source into words. The rest of the last word may be overwritten too.
+     *
+     * @param from where they start, in bytes from the start of the source
+     */
+    default void readSource(long from, Words into, int index, long bytes) {
+        Segments.copy(into.segment(), (long) index * Long.BYTES, source().segment(), sourceOffset() + from, bytes);
+    }
+
+    /**
+     * Copies bytes from words into this member's destination.
+     *
+     * @param to where they go, in bytes from the start of the destination
+     */
+    default void writeDest(long to, Words from, int index, long bytes) {
+        Segments.copy(dest().segment(), destOffset() + to, from.segment(), (long) index * Long.BYTES, bytes);
+    }
+
+    /**
+     * For a reduction or a scan of a few elements, combines the parts in their order, and writes the result to this
+     * member's destination. It gives the same bits as the {@link #accumulator}, faster.
+     *
+     * @param parts each has {@link #count} elements, from the word with that index on
+     * @param members how many of the parts to combine; at least 1
+     * @return false if it has done nothing, because this call needs the accumulator
+     */
+    default boolean tryReduce(Words[] parts, int members, int index) {
+        return false;
+    }
+
+    /**
      * Returns a hash of the kind of collective and of those arguments that must be equal on all members. Unlike
      * {@link #stamp}, it is the same each time that the program repeats the call.
      */

@@ -7,6 +7,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
+import org.oshmem.runtime.util.OutOfLine;
 
 /**
  * Helpers for transports and algorithms that work on mapped memory: copies, flags and atomics. A <em>flag</em> is an
@@ -54,6 +55,7 @@ public final class Segments {
      * Reads a flag with acquire semantics. If it sees the value that a {@link #setRelease} or an atomic wrote,
      * everything that the writer did before that is visible too.
      */
+    @OutOfLine
     public static long getAcquire(MemorySegment memory, long offset) {
         return (long) LONG.getAcquire(offHeap(memory), offset);
     }
@@ -62,30 +64,42 @@ public final class Segments {
      * Writes a flag with release semantics: after all of this thread's earlier reads and writes. Read it with
      * {@link #getAcquire}.
      */
+    @OutOfLine
     public static void setRelease(MemorySegment memory, long offset, long value) {
         LONG.setRelease(offHeap(memory), offset, value);
     }
 
     /** Copies bytes between any two host segments. The ranges may overlap. */
+    @OutOfLine
     public static void copy(MemorySegment dest, long destOffset, MemorySegment source, long sourceOffset, long bytes) {
-        if (bytes == Long.BYTES && isOffHeap(dest) && isOffHeap(source)) {
-            offHeap(dest).set(JAVA_LONG_UNALIGNED, destOffset, offHeap(source).get(JAVA_LONG_UNALIGNED, sourceOffset));
+        if (bytes > PIECE_BYTES) {
+            copyInPieces(dest, destOffset, source, sourceOffset, bytes);
+        } else if (!isOffHeap(dest) || !isOffHeap(source)) {
+            copyAny(dest, destOffset, source, sourceOffset, bytes);
+        } else if (bytes == Long.BYTES) {
+            copyWord(dest, destOffset, source, sourceOffset);
         } else {
-            copyBulk(dest, destOffset, source, sourceOffset, bytes);
+            copyOffHeap(dest, destOffset, source, sourceOffset, bytes);
         }
     }
 
-    private static void copyBulk(
+    @OutOfLine
+    private static void copyWord(MemorySegment dest, long destOffset, MemorySegment source, long sourceOffset) {
+        offHeap(dest).set(JAVA_LONG_UNALIGNED, destOffset, offHeap(source).get(JAVA_LONG_UNALIGNED, sourceOffset));
+    }
+
+    @OutOfLine
+    private static void copyOffHeap(
             MemorySegment dest, long destOffset, MemorySegment source, long sourceOffset, long bytes) {
-        if (bytes > PIECE_BYTES) {
-            copyInPieces(dest, destOffset, source, sourceOffset, bytes);
-        } else if (isOffHeap(dest) && isOffHeap(source)) {
-            MemorySegment.copy(offHeap(source), sourceOffset, offHeap(dest), destOffset, bytes);
-        } else {
-            // Not the form without layouts, which copies a few bytes in a Java loop. JDK 25's escape analysis can lose
-            // that loop's stores to a new array, which then still reads as zeros.
-            MemorySegment.copy(source, JAVA_BYTE, sourceOffset, dest, JAVA_BYTE, destOffset, bytes);
-        }
+        MemorySegment.copy(offHeap(source), JAVA_BYTE, sourceOffset, offHeap(dest), JAVA_BYTE, destOffset, bytes);
+    }
+
+    @OutOfLine
+    private static void copyAny(
+            MemorySegment dest, long destOffset, MemorySegment source, long sourceOffset, long bytes) {
+        // Not the form without layouts, which copies a few bytes in a Java loop. JDK 25's escape analysis can lose
+        // that loop's stores to a new array, which then still reads as zeros.
+        MemorySegment.copy(source, JAVA_BYTE, sourceOffset, dest, JAVA_BYTE, destOffset, bytes);
     }
 
     private static void copyInPieces(
@@ -100,6 +114,7 @@ public final class Segments {
     }
 
     /** Sets bytes to zero. */
+    @OutOfLine
     public static void zero(MemorySegment dest, long offset, long bytes) {
         for (long done = 0; done < bytes; done += ZEROS.byteSize()) {
             MemorySegment.copy(ZEROS, 0, dest, offset + done, Math.min(ZEROS.byteSize(), bytes - done));
@@ -114,6 +129,7 @@ public final class Segments {
      * @param blockBytes the size of each block
      * @param blocks the number of blocks
      */
+    @OutOfLine
     public static void copyStrided(
             MemorySegment dest,
             long destOffset,

@@ -2,6 +2,7 @@ package org.oshmem.spi;
 
 import java.lang.foreign.MemorySegment;
 import org.oshmem.JobFailedException;
+import org.oshmem.runtime.util.OutOfLine;
 
 /**
  * The way in which algorithms and transports wait for other PEs. Implemented by the runtime. Call {@link #idle} each
@@ -59,16 +60,45 @@ public interface Waiter {
      * @param pe the PE that must act before the word gets that value, or {@link #ANY_PE}; the rules of {@link #idle}
      *     apply
      */
+    @OutOfLine
     default void awaitEqual(MemorySegment memory, long offset, long value, int pe) {
         for (long state = START; Segments.getAcquire(memory, offset) != value; ) {
             state = idle(state, pe);
         }
     }
 
+    /** Like {@link #awaitEqual(MemorySegment, long, long, int)}, for one of some {@link Words}. */
+    @OutOfLine
+    default void awaitEqual(Words words, int index, long value, int pe) {
+        for (long state = START; words.getAcquire(index) != value; ) {
+            state = idle(state, pe);
+        }
+    }
+
     /**
-     * Like {@link #awaitEqual}, but waits until the word is at least {@code value}, compared as signed. Use it for a
+     * Waits until the word with that index equals {@code value} in each of the memories. Each pass reads them all, so
+     * that their cache misses overlap.
+     *
+     * @param pes for each memory, the PE that must act before its word gets that value
+     */
+    @OutOfLine
+    default void awaitAllEqual(Words[] memories, int index, long value, int[] pes) {
+        long state = START;
+        for (int first = 0; first < memories.length; ) {
+            int missing = memories.length;
+            for (int i = memories.length - 1; i >= first; i--) {
+                missing = memories[i].getAcquire(index) == value ? missing : i;
+            }
+            state = missing == first ? idle(state, pes[first]) : START;
+            first = missing;
+        }
+    }
+
+    /**
+     * Like {@link #awaitEqual(MemorySegment, long, long, int)}, but waits until the word is at least {@code value}, compared as signed. Use it for a
      * counter, which a fast peer may already have raised further.
      */
+    @OutOfLine
     default void awaitAtLeast(MemorySegment memory, long offset, long value, int pe) {
         for (long state = START; Segments.getAcquire(memory, offset) < value; ) {
             state = idle(state, pe);

@@ -6,15 +6,17 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.transport.SymmetricRegion;
 import org.oshmem.runtime.util.Members;
+import org.oshmem.runtime.util.OutOfLine;
 import org.oshmem.spi.Memory;
 import org.oshmem.spi.Segments;
 import org.oshmem.spi.Spml;
 import org.oshmem.spi.Waiter;
+import org.oshmem.spi.Words;
 
 /**
  * Keeps a put or a get from overtaking a collective. A PE may return from a collective while a peer is still writing
@@ -40,11 +42,11 @@ public final class CompletionGuard {
     public final class Progress {
         private final SymmetricRegion region;
         private final long offset;
-        private final MemorySegment myLastFinished;
+        private final Words myLastFinished;
         private final Spml spml;
         private final Members members;
         private final Waiter waiter;
-        private final AtomicBoolean inCall;
+        private final AtomicInteger inCall;
         private final Memory readBuffer = Memory.of(MemorySegment.ofArray(new long[1]));
         /** Whether it is in {@link #unfinishedTeams}. */
         private volatile boolean listed;
@@ -62,10 +64,10 @@ public final class CompletionGuard {
         private final long[] knownFinished;
 
         public Progress(
-                SymmetricRegion region, long offset, Spml spml, Members members, Waiter waiter, AtomicBoolean inCall) {
+                SymmetricRegion region, long offset, Spml spml, Members members, Waiter waiter, AtomicInteger inCall) {
             this.region = region;
             this.offset = offset;
-            this.myLastFinished = region.segment().asSlice(offset, Long.BYTES);
+            this.myLastFinished = Words.of(region.segment(), offset);
             this.spml = spml;
             this.members = members;
             this.knownFinished = new long[region.isMappedByAll ? 0 : members.size()];
@@ -81,9 +83,10 @@ public final class CompletionGuard {
          *     broadcast, later operations must not wait for them: a member may need this PE's next put before it can
          *     enter.
          */
+        @OutOfLine
         public void finished(long number, boolean allHaveEntered) {
             // Release publishes dest; pairs with the acquire fence in a peer's awaitMember().
-            Segments.setRelease(myLastFinished, 0, number);
+            myLastFinished.setRelease(0, number);
             if (allHaveEntered) {
                 // Pairs with the reads of awaitedCall in awaitTeam().
                 awaitedCall.setRelease(number);
@@ -144,7 +147,7 @@ public final class CompletionGuard {
             // Clear the flag before the reads below. A call that another thread enters after them then sees it cleared
             // and lists the team again, and a call that it entered before them keeps the team listed.
             listed = false;
-            listed = inCall.get() || awaitedCall.get() != number;
+            listed = inCall.get() != 0 || awaitedCall.get() != number;
             return !listed;
         }
     }
@@ -172,6 +175,7 @@ public final class CompletionGuard {
      * Returns once that PE, or every PE for {@link Waiter#ANY_PE}, has finished the collectives that this PE has
      * finished.
      */
+    @OutOfLine
     public synchronized void await(int worldPe) {
         for (int i = unfinishedTeams.size() - 1; i >= 0; i--) {
             if (unfinishedTeams.get(i).awaitTeam(worldPe)) {

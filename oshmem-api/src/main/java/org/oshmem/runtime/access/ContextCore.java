@@ -14,6 +14,7 @@ import org.oshmem.runtime.transport.ContextRoutes;
 import org.oshmem.runtime.transport.Router;
 import org.oshmem.runtime.util.ElementBits;
 import org.oshmem.runtime.util.Members;
+import org.oshmem.runtime.util.OutOfLine;
 import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.Memory;
 import org.oshmem.spi.Segments;
@@ -61,6 +62,7 @@ public final class ContextCore {
     }
 
     /** Checks that the context is usable and has such a PE, and that the PE may be accessed. Returns its world number. */
+    @OutOfLine
     public int target(String call, int pe) {
         if (pe < 0 || pe >= members.size() || isClosed) {
             checkOpen(call);

@@ -14,6 +14,7 @@ import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.memory.SymmetricArray;
 import org.oshmem.runtime.monitor.Monitors;
 import org.oshmem.runtime.util.Hash;
+import org.oshmem.runtime.util.OutOfLine;
 import org.oshmem.runtime.waiting.Backoff;
 import org.oshmem.runtime.waiting.WaitKind;
 import org.oshmem.runtime.waiting.WaitSubject;
@@ -74,6 +75,7 @@ public final class ElementWaits {
     }
 
     /** Returns the value that satisfied the comparison. */
+    @OutOfLine
     public long waitUntil(String call, SymmetricArray<?> array, long index, Cmp cmp, long value) {
         MemorySegment words = checked(call, array, index, cmp);
         long seen = read(array, words, index);
@@ -111,6 +113,7 @@ public final class ElementWaits {
      * @param excluded which elements to leave out; null for none
      * @param values a {@code long[]} or an {@code int[]} with a value for each element; null to use {@code value} for all
      */
+    @OutOfLine
     public long many(
             String call,
             Quantifier how,
@@ -186,6 +189,7 @@ public final class ElementWaits {
         }
     }
 
+    @OutOfLine
     private long idle(long state, String call, SymmetricArray<?> array, long index, Cmp cmp, long value) {
         if (backoff.isSpinning(state)) {
             return backoff.idle(state, Waiter.ANY_PE, SPINNING);
@@ -215,6 +219,7 @@ public final class ElementWaits {
      * Reads an element. The acquire pairs with the writer's fence, quiet or atomic, so whatever the writer put before
      * that is visible once this returns the new value.
      */
+    @OutOfLine
     private static long read(SymmetricArray<?> array, MemorySegment words, long index) {
         if (array.shift == 3) {
             return Segments.getAcquire(words, index << 3);

@@ -7,6 +7,7 @@ import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.memory.LongArray;
 import org.oshmem.runtime.monitor.Monitors;
 import org.oshmem.runtime.transport.Router;
+import org.oshmem.runtime.util.OutOfLine;
 import org.oshmem.runtime.waiting.Backoff;
 import org.oshmem.runtime.waiting.PeerWaiter;
 import org.oshmem.runtime.waiting.WaitKind;
@@ -51,6 +52,7 @@ public final class Locks {
         this.myPe = health.myPe();
     }
 
+    @OutOfLine
     private int atomic(AtomicOp op, LongArray locks, long offset, int operand, int expected, int target) {
         return (int) spml.fetchAtomic(op, locks.region, offset, Integer.BYTES, operand, expected, target);
     }
@@ -85,6 +87,7 @@ public final class Locks {
     }
 
     /** Returns the PE that passed the lock on, or -1 if it was free. */
+    @OutOfLine
     private int acquire(LongArray locks, long index) {
         if (!claimNode("setLock", locks, index)) {
             throw new IllegalStateException(Errors.at("setLock", health)
@@ -111,6 +114,7 @@ public final class Locks {
         return taken;
     }
 
+    @OutOfLine
     public void clear(LongArray locks, long index) {
         health.check("clearLock");
         locks.hostWords("clearLock", health, index);

@@ -35,6 +35,7 @@ import org.oshmem.runtime.memory.ShortArray;
 import org.oshmem.runtime.memory.SymmetricArray;
 import org.oshmem.runtime.transport.ContextRoutes;
 import org.oshmem.runtime.util.ElementBits;
+import org.oshmem.runtime.util.OutOfLine;
 import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.Segments;
 
@@ -199,6 +200,7 @@ public abstract class RuntimeContext implements Context {
         putSignal(dest, source, count, signals, index, value, op, pe, false);
     }
 
+    @OutOfLine
     private <T> void putSignal(
             Symmetric<T> dest,
             Span<T> source,

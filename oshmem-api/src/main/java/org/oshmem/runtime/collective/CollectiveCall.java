@@ -8,14 +8,18 @@ import org.oshmem.Op;
 import org.oshmem.runtime.memory.AbstractSpan;
 import org.oshmem.runtime.memory.SymmetricArray;
 import org.oshmem.runtime.reduce.Accumulators;
+import org.oshmem.runtime.reduce.ScalarReduction;
 import org.oshmem.runtime.stall.CallHistory;
 import org.oshmem.runtime.transport.SymmetricRegion;
+import org.oshmem.runtime.util.ElementBits;
 import org.oshmem.runtime.util.Hash;
 import org.oshmem.runtime.util.Members;
+import org.oshmem.runtime.util.OutOfLine;
 import org.oshmem.spi.Accumulator;
 import org.oshmem.spi.Call;
 import org.oshmem.spi.Gpu;
 import org.oshmem.spi.Region;
+import org.oshmem.spi.Words;
 
 /**
  * Describes a team's current collective call, or else its latest. One object is reused for every call, so that a call
@@ -26,7 +30,13 @@ import org.oshmem.spi.Region;
  * made the same calls in the same order.
  */
 public final class CollectiveCall implements Call, CallHistory.LatestCall {
-    private static final int NO_ROOT = -1;
+    static final int NO_ROOT = -1;
+
+    /** Up to this many bytes, copying word by word is faster than a bulk copy. */
+    private static final long MAX_WORD_COPY = 32;
+
+    /** The bits that an offset may have if it is a whole number of words, and within reach of an array's. */
+    private static final long WORD_OFFSETS = Long.highestOneBit(SymmetricArray.MAX_WORDS_START) - Long.BYTES;
 
     final CallHistory history;
 
@@ -112,6 +122,7 @@ public final class CollectiveCall implements Call, CallHistory.LatestCall {
      *
      * @param otherArguments a hash of any other arguments that must be equal on all members
      */
+    @OutOfLine
     public void begin(
             String call,
             AbstractSpan<?> newDest,
@@ -283,6 +294,59 @@ public final class CollectiveCall implements Call, CallHistory.LatestCall {
     @Override
     public Accumulator accumulator() {
         return accumulators.select(type(), op());
+    }
+
+    @Override
+    @OutOfLine
+    public void readSource(long from, Words into, int index, long size) {
+        if (source instanceof SymmetricArray<?> array
+                && array.words != null
+                && size <= MAX_WORD_COPY
+                && (from & ~WORD_OFFSETS) == 0) {
+            // A block ends on a cache line, so its last word can be read whole.
+            copy(into, index, array.words, array.firstWord + (int) (from >> 3), size);
+        } else {
+            Call.super.readSource(from, into, index, size);
+        }
+    }
+
+    @Override
+    @OutOfLine
+    public void writeDest(long to, Words from, int index, long size) {
+        if (dest instanceof SymmetricArray<?> array
+                && array.words != null
+                && size <= MAX_WORD_COPY
+                && ((to | size) & ~WORD_OFFSETS) == 0) {
+            copy(array.words, array.firstWord + (int) (to >> 3), from, index, size);
+        } else {
+            Call.super.writeDest(to, from, index, size);
+        }
+    }
+
+    @OutOfLine
+    private static void copy(Words into, int to, Words words, int from, long size) {
+        for (int i = 0; i * Long.BYTES < (int) size; i++) {
+            into.set(to + i, words.get(from + i));
+        }
+    }
+
+    @Override
+    @OutOfLine
+    public boolean tryReduce(Words[] parts, int members, int index) {
+        if (op == null
+                || !(dest instanceof SymmetricArray<?> array)
+                || !ScalarReduction.serves(op, array.type, count)) {
+            return false;
+        }
+        for (int i = 0; i < (int) count; i++) {
+            long bits = ScalarReduction.reduce(op, array.type, parts, members, index, i);
+            if (array.words != null && array.shift == 3) {
+                array.words.set(array.firstWord + i, bits);
+            } else {
+                ElementBits.write(array.elements, (long) i << array.shift, array.type.bytes(), bits);
+            }
+        }
+        return true;
     }
 
     @Override

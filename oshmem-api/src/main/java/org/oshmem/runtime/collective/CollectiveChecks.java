@@ -2,6 +2,7 @@ package org.oshmem.runtime.collective;
 
 import static java.util.Objects.requireNonNull;
 
+import org.jspecify.annotations.Nullable;
 import org.oshmem.Op;
 import org.oshmem.Symmetric;
 import org.oshmem.runtime.health.Errors;
@@ -9,6 +10,7 @@ import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.memory.Operands;
 import org.oshmem.runtime.memory.SymmetricArray;
 import org.oshmem.runtime.reduce.Accumulators;
+import org.oshmem.runtime.util.OutOfLine;
 import org.oshmem.spi.Collective;
 
 /**
@@ -18,6 +20,49 @@ import org.oshmem.spi.Collective;
  * @param size the number of members
  */
 public record CollectiveChecks(Health health, int size) {
+    /**
+     * Checks any of the calls below but collect. The usual case passes in one expression, and the rest is checked one
+     * by one, so that a mistake can be named.
+     */
+    @OutOfLine
+    void check(
+            String name,
+            Collective kind,
+            @Nullable Op op,
+            SymmetricArray<?> to,
+            SymmetricArray<?> from,
+            long destStride,
+            long sourceStride,
+            long count,
+            int root) {
+        int destBlocks = kind == Collective.ALLTOALL || kind == Collective.FCOLLECT ? size : 1;
+        int sourceBlocks = kind == Collective.ALLTOALL || kind == Collective.REDUCE_SCATTER ? size : 1;
+        boolean isUsual = kind != Collective.ALLTOALLS
+                && to.isLiveOn(health)
+                && from.isLiveOn(health)
+                && to.type == from.type
+                && to.isOnHost == from.isOnHost
+                && count >>> Integer.SIZE == 0
+                && count * destBlocks <= to.length
+                && count * sourceBlocks <= from.length
+                && (!to.sharesAllocation(from)
+                        || (to.offset == from.offset && (kind == Collective.REDUCE || kind == Collective.BROADCAST)))
+                && (kind != Collective.BROADCAST || (root >= 0 && root < size))
+                && (op == null || op == Op.SUM || op == Op.MAX || op == Op.MIN);
+        if (isUsual) {
+            return;
+        }
+        if (op != null) {
+            reduction(name, kind, op, to, from, count);
+        } else if (kind == Collective.BROADCAST) {
+            broadcast(to, from, count, root);
+        } else if (kind == Collective.FCOLLECT) {
+            fcollect(to, from, count);
+        } else {
+            alltoalls(name, to, from, destStride, sourceStride, count);
+        }
+    }
+
     /** Checks contiguous arrays that hold so many blocks of {@code count}. */
     private void contiguous(
             String name,

@@ -1,7 +1,10 @@
 package org.oshmem.runtime.collective;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.util.Objects.requireNonNull;
+import static org.oshmem.runtime.collective.CollectiveCall.NO_ROOT;
 
+import org.jspecify.annotations.Nullable;
 import org.oshmem.ElementType;
 import org.oshmem.Op;
 import org.oshmem.Symmetric;
@@ -11,6 +14,7 @@ import org.oshmem.runtime.memory.LocalSpan;
 import org.oshmem.runtime.memory.Operands;
 import org.oshmem.runtime.memory.SymmetricArray;
 import org.oshmem.runtime.util.Hash;
+import org.oshmem.runtime.util.OutOfLine;
 import org.oshmem.spi.Collective;
 
 /** A team's standard collectives: each checks its arguments, begins a call and runs its algorithm. */
@@ -54,6 +58,7 @@ public final class Collectives {
     }
 
     /** Every form of barrier and sync makes this same call, so that members may mix them. */
+    @OutOfLine
     public void sync(String name) {
         team.checkOpen(name);
         team.enter(name);
@@ -66,8 +71,49 @@ public final class Collectives {
         }
     }
 
-    /** Runs the call that has begun. */
-    private void run(Collective collective, AbstractSpan<?> dest) {
+    /**
+     * Checks and runs a call. All kinds share this method, so that the JIT compiles it once.
+     *
+     * @param op null unless it is a reduction
+     * @param root {@link CollectiveCall#NO_ROOT} unless it is a broadcast
+     */
+    @OutOfLine
+    private void run(
+            String name,
+            Collective kind,
+            Symmetric<?> dest,
+            Symmetric<?> source,
+            long destStride,
+            long sourceStride,
+            long count,
+            @Nullable Op op,
+            int root,
+            boolean toRootToo) {
+        SymmetricArray<?> to = (SymmetricArray<?>) dest;
+        SymmetricArray<?> from = (SymmetricArray<?>) source;
+        team.checkOpen(name);
+        checks.check(name, kind, op, to, from, destStride, sourceStride, count, root);
+        team.enter(name);
+        try {
+            call.begin(
+                    name,
+                    to,
+                    from,
+                    destStride,
+                    sourceStride,
+                    count,
+                    op != null ? op.toString().hashCode() : Math.max(root, 0));
+            if (op != null) {
+                call.reducesWith(op);
+            }
+            call.broadcastsFrom(root, toRootToo && to.identity != from.identity);
+            runBegun(kind, to);
+        } finally {
+            team.exit();
+        }
+    }
+
+    private void runBegun(Collective collective, AbstractSpan<?> dest) {
         boolean isComplete = true;
         if (dest.isOnHost) {
             team.runOnHost(collective);
@@ -79,16 +125,9 @@ public final class Collectives {
 
     public void alltoalls(
             String name, Symmetric<?> dest, Symmetric<?> source, long destStride, long sourceStride, long count) {
-        team.checkOpen(name);
-        checks.alltoalls(name, dest, source, destStride, sourceStride, count);
-        SymmetricArray<?> to = (SymmetricArray<?>) dest;
-        team.enter(name);
-        try {
-            call.begin(name, to, (SymmetricArray<?>) source, destStride, sourceStride, count, 0);
-            run(destStride == 1 && sourceStride == 1 ? Collective.ALLTOALL : Collective.ALLTOALLS, to);
-        } finally {
-            team.exit();
-        }
+
+        Collective kind = destStride == 1 && sourceStride == 1 ? Collective.ALLTOALL : Collective.ALLTOALLS;
+        run(name, kind, dest, source, destStride, sourceStride, count, null, NO_ROOT, false);
     }
 
     /** The all-to-all whose counts lie in symmetric arrays. Its arguments have been checked. */
@@ -106,7 +145,7 @@ public final class Collectives {
                     to.length,
                     Hash.of(Hash.of(received.identity, sent.identity), from.length));
             call.countsIn(received, sent);
-            run(Collective.ALLTOALLV, to);
+            runBegun(Collective.ALLTOALLV, to);
         } finally {
             team.exit();
         }
@@ -114,31 +153,13 @@ public final class Collectives {
 
     /** {@code toRootToo} is false for an active set's broadcast, which leaves the root's {@code dest} alone. */
     public void broadcast(Symmetric<?> dest, Symmetric<?> source, long count, int root, boolean toRootToo) {
-        team.checkOpen("broadcast");
-        checks.broadcast(dest, source, count, root);
-        SymmetricArray<?> to = (SymmetricArray<?>) dest;
-        SymmetricArray<?> from = (SymmetricArray<?>) source;
-        team.enter("broadcast");
-        try {
-            call.begin("broadcast", to, from, 1, 1, count, root);
-            call.broadcastsFrom(root, toRootToo && to.identity != from.identity);
-            run(Collective.BROADCAST, to);
-        } finally {
-            team.exit();
-        }
+
+        run("broadcast", Collective.BROADCAST, dest, source, 1, 1, count, null, root, toRootToo);
     }
 
     public void fcollect(Symmetric<?> dest, Symmetric<?> source, long count) {
-        team.checkOpen("fcollect");
-        checks.fcollect(dest, source, count);
-        SymmetricArray<?> to = (SymmetricArray<?>) dest;
-        team.enter("fcollect");
-        try {
-            call.begin("fcollect", to, (SymmetricArray<?>) source, 1, 1, count, 0);
-            run(Collective.FCOLLECT, to);
-        } finally {
-            team.exit();
-        }
+
+        run("fcollect", Collective.FCOLLECT, dest, source, 1, 1, count, null, NO_ROOT, false);
     }
 
     /** Returns the number of elements collected. */
@@ -163,7 +184,7 @@ public final class Collectives {
             Operands.checkApart("collect", health, to, 1, total, from, 1, largest);
             call.begin("collect", to, from, 1, 1, largest, 0);
             call.collectsAt(blockStarts);
-            run(Collective.COLLECT, to);
+            runBegun(Collective.COLLECT, to);
             return total;
         } finally {
             team.exit();
@@ -172,23 +193,6 @@ public final class Collectives {
 
     /** A reduction, a reduce-scatter or a scan. */
     public void reduction(String name, Collective kind, Op op, Symmetric<?> dest, Symmetric<?> source, long count) {
-        team.checkOpen(name);
-        checks.reduction(name, kind, op, dest, source, count);
-        SymmetricArray<?> to = (SymmetricArray<?>) dest;
-        team.enter(name);
-        try {
-            call.begin(
-                    name,
-                    to,
-                    (SymmetricArray<?>) source,
-                    1,
-                    1,
-                    count,
-                    op.toString().hashCode());
-            call.reducesWith(op);
-            run(kind, to);
-        } finally {
-            team.exit();
-        }
+        run(name, kind, dest, source, 1, 1, count, requireNonNull(op, "op"), NO_ROOT, false);
     }
 }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
@@ -17,6 +17,7 @@ import org.oshmem.runtime.transport.Router;
 import org.oshmem.runtime.transport.SymmetricRegion;
 import org.oshmem.runtime.transport.Transports;
 import org.oshmem.runtime.util.Members;
+import org.oshmem.runtime.util.OutOfLine;
 import org.oshmem.runtime.util.Resources;
 import org.oshmem.runtime.waiting.Backoff;
 import org.oshmem.runtime.waiting.PeerWaiter;
@@ -62,7 +63,9 @@ public final class TeamCore implements Group {
 
     private final Set<Dependant> dependants = ConcurrentHashMap.newKeySet();
 
-    private final AtomicBoolean inCall = new AtomicBoolean();
+    /** 1 during a call. An AtomicBoolean would go through VarHandles, which are slow until they are compiled. */
+    private final AtomicInteger inCall = new AtomicInteger();
+
     private @Nullable AlgorithmTable hostTable;
     private boolean destroyed;
 
@@ -195,17 +198,18 @@ public final class TeamCore implements Group {
     }
 
     /** Takes the team for one call, after {@link #checkOpen}. {@link #exit} gives it back. */
+    @OutOfLine
     public void enter(String name) {
         queue.awaitEarlierCalls();
         // Pairs with the release in exit(), for a team that threads use in turn.
-        if (!inCall.compareAndSet(false, true)) {
+        if (!inCall.compareAndSet(0, 1)) {
             throw new IllegalStateException(Errors.at(name, health) + "another thread is in " + call
                     + " on this team; threads cannot share a team or an active set");
         }
     }
 
     public void exit() {
-        inCall.setRelease(false); // pairs with the compare-and-set in enter()
+        inCall.setRelease(0); // pairs with the compare-and-set in enter()
     }
 
     /** Runs one of the runtime's own collective calls. Its description must be equal on all members. */
@@ -240,6 +244,7 @@ public final class TeamCore implements Group {
     }
 
     /** Runs the algorithm for the call that has begun. If it throws, the job fails: the members cannot finish alone. */
+    @OutOfLine
     public void runOnHost(Collective collective) {
         try {
             requireNonNull(hostTable)

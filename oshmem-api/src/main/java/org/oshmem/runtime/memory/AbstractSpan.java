@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.MemorySegment;
 import java.math.BigInteger;
+import org.jspecify.annotations.Nullable;
 import org.oshmem.ElementType;
 import org.oshmem.MemorySpace;
 import org.oshmem.Span;
@@ -35,6 +36,15 @@ public abstract non-sealed class AbstractSpan<T> implements Span<T> {
     /** A segment of exactly these elements if they are in host memory, and otherwise an empty one. */
     public final MemorySegment elements;
 
+    /** Where element 0 lies: an address, or for a span of a Java array an offset in that array. */
+    public final long address;
+
+    /**
+     * The array if the span is of one that the program passed as such, and otherwise null. Any thread can always read
+     * and write it, so it needs no checks.
+     */
+    final @Nullable Object javaArray;
+
     final SpaceAccess access;
 
     /**
@@ -45,6 +55,17 @@ public abstract non-sealed class AbstractSpan<T> implements Span<T> {
 
     protected AbstractSpan(
             ElementType<T> type, Memory memory, SpaceAccess access, long offset, long length, long identity) {
+        this(type, memory, access, offset, length, identity, null);
+    }
+
+    AbstractSpan(
+            ElementType<T> type,
+            Memory memory,
+            SpaceAccess access,
+            long offset,
+            long length,
+            long identity,
+            @Nullable Object javaArray) {
         this.access = access;
         this.identity = identity;
         this.type = type;
@@ -52,8 +73,25 @@ public abstract non-sealed class AbstractSpan<T> implements Span<T> {
         this.memory = memory;
         this.offset = offset;
         this.length = length;
+        this.javaArray = javaArray;
         this.isOnHost = memory.space() == MemorySpace.HOST;
         this.elements = isOnHost ? memory.segment().asSlice(offset, length << shift) : MemorySegment.NULL;
+        this.address = isOnHost ? elements.address() : memory.address() + offset;
+    }
+
+    /** A whole Java array. Programs make such spans in their loops, so this asks the segment nothing. */
+    AbstractSpan(ElementType<T> type, Object javaArray, MemorySegment whole, int length) {
+        this.access = HostAccess.INSTANCE;
+        this.identity = 0;
+        this.type = type;
+        this.shift = Integer.numberOfTrailingZeros(type.bytes());
+        this.memory = Memory.of(whole);
+        this.offset = 0;
+        this.length = length;
+        this.javaArray = javaArray;
+        this.isOnHost = true;
+        this.elements = whole;
+        this.address = 0;
     }
 
     @Override
@@ -85,17 +123,19 @@ public abstract non-sealed class AbstractSpan<T> implements Span<T> {
         return offset + (index << shift);
     }
 
-    /** Where an element lies: an address, or for a span of a Java array an offset in that array. */
+    /** Where an element lies, in the terms of {@link #address}. */
     public final long addressOf(long index) {
-        return isOnHost ? elements.address() + (index << shift) : memory.address() + at(index);
+        return address + (index << shift);
     }
 
     /** Checks that the calling PE and thread may use the span, and that its memory has not been given back. */
     public final void checkUsable(String call, String role, Health caller) {
-        if (!(this instanceof SymmetricArray<T> array)) {
+        if (this instanceof SymmetricArray<T> array) {
+            if (array.allocation.owner != caller) {
+                throw array.unusable(call, role, caller);
+            }
+        } else if (javaArray == null) {
             checkReachable(call, role, caller);
-        } else if (array.allocation.owner != caller) {
-            throw array.unusable(call, role, caller);
         }
     }
 
@@ -112,7 +152,7 @@ public abstract non-sealed class AbstractSpan<T> implements Span<T> {
      * acted by the time that the store failed, or because a transport writes to the bare address.
      */
     public final void checkWritable(String call, Health caller) {
-        if (this instanceof LocalSpan && elements.isReadOnly()) {
+        if (javaArray == null && this instanceof LocalSpan && elements.isReadOnly()) {
             throw readOnly(Errors.at(call, caller));
         }
     }

@@ -1,13 +1,18 @@
 package org.oshmem.runtime.memory;
 
 import org.jspecify.annotations.Nullable;
+import org.oshmem.MemorySpace;
 import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.transport.SymmetricRegion;
+import org.oshmem.spi.Words;
 
 /** One allocated block of a heap. An array and its slices share this object, so all of them see when it is freed. */
 final class Allocation {
     final Heap heap;
     final SymmetricRegion region;
+
+    /** The block, if it is in host memory. */
+    final @Nullable Words words;
 
     /** The block's heap address: see {@link HeapMap}. */
     final long address;
@@ -44,6 +49,7 @@ final class Allocation {
             Health owner) {
         this.heap = heap;
         this.region = region;
+        this.words = region.space() == MemorySpace.HOST ? Words.of(region.segment(), offset) : null;
         this.address = address;
         this.offset = offset;
         this.bytes = bytes;

@@ -15,15 +15,26 @@ public final class ByteArray extends SymmetricArray<Byte> implements SymmetricBy
 
     @Override
     public byte get(long index) {
-        return isLoadable(index) ? Segments.offHeap(elements).getAtIndex(JAVA_BYTE, index) : (byte) readBits(index);
+        if (!isLoadable()) {
+            return (byte) readBits(index);
+        }
+        try {
+            return Segments.offHeap(elements).getAtIndex(JAVA_BYTE, index);
+        } catch (IndexOutOfBoundsException _) {
+            throw badIndex("get", index);
+        }
     }
 
     @Override
     public void set(long index, byte value) {
-        if (isLoadable(index)) {
-            Segments.offHeap(elements).setAtIndex(JAVA_BYTE, index, value);
-        } else {
+        if (!isLoadable()) {
             writeBits(index, value);
+            return;
+        }
+        try {
+            Segments.offHeap(elements).setAtIndex(JAVA_BYTE, index, value);
+        } catch (IndexOutOfBoundsException _) {
+            throw badIndex("set", index);
         }
     }
 

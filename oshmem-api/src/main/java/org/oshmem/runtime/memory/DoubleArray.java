@@ -1,6 +1,6 @@
 package org.oshmem.runtime.memory;
 
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import org.oshmem.ElementType;
 import org.oshmem.Span;
@@ -15,17 +15,26 @@ public final class DoubleArray extends SymmetricArray<Double> implements Symmetr
 
     @Override
     public double get(long index) {
-        return isLoadable(index)
-                ? Segments.offHeap(elements).getAtIndex(JAVA_DOUBLE_UNALIGNED, index)
-                : Double.longBitsToDouble(readBits(index));
+        if (!isLoadable()) {
+            return Double.longBitsToDouble(readBits(index));
+        }
+        try {
+            return Double.longBitsToDouble(Segments.offHeap(elements).getAtIndex(JAVA_LONG_UNALIGNED, index));
+        } catch (IndexOutOfBoundsException _) {
+            throw badIndex("get", index);
+        }
     }
 
     @Override
     public void set(long index, double value) {
-        if (isLoadable(index)) {
-            Segments.offHeap(elements).setAtIndex(JAVA_DOUBLE_UNALIGNED, index, value);
-        } else {
+        if (!isLoadable()) {
             writeBits(index, Double.doubleToRawLongBits(value));
+            return;
+        }
+        try {
+            Segments.offHeap(elements).setAtIndex(JAVA_LONG_UNALIGNED, index, Double.doubleToRawLongBits(value));
+        } catch (IndexOutOfBoundsException _) {
+            throw badIndex("set", index);
         }
     }
 

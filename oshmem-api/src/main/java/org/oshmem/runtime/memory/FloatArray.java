@@ -1,6 +1,6 @@
 package org.oshmem.runtime.memory;
 
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 
 import org.oshmem.ElementType;
 import org.oshmem.Span;
@@ -15,17 +15,26 @@ public final class FloatArray extends SymmetricArray<Float> implements Symmetric
 
     @Override
     public float get(long index) {
-        return isLoadable(index)
-                ? Segments.offHeap(elements).getAtIndex(JAVA_FLOAT_UNALIGNED, index)
-                : Float.intBitsToFloat((int) readBits(index));
+        if (!isLoadable()) {
+            return Float.intBitsToFloat((int) readBits(index));
+        }
+        try {
+            return Float.intBitsToFloat(Segments.offHeap(elements).getAtIndex(JAVA_INT_UNALIGNED, index));
+        } catch (IndexOutOfBoundsException _) {
+            throw badIndex("get", index);
+        }
     }
 
     @Override
     public void set(long index, float value) {
-        if (isLoadable(index)) {
-            Segments.offHeap(elements).setAtIndex(JAVA_FLOAT_UNALIGNED, index, value);
-        } else {
+        if (!isLoadable()) {
             writeBits(index, Float.floatToRawIntBits(value));
+            return;
+        }
+        try {
+            Segments.offHeap(elements).setAtIndex(JAVA_INT_UNALIGNED, index, Float.floatToRawIntBits(value));
+        } catch (IndexOutOfBoundsException _) {
+            throw badIndex("set", index);
         }
     }
 

@@ -15,17 +15,26 @@ public final class IntArray extends SymmetricArray<Integer> implements Symmetric
 
     @Override
     public int get(long index) {
-        return isLoadable(index)
-                ? Segments.offHeap(elements).getAtIndex(JAVA_INT_UNALIGNED, index)
-                : (int) readBits(index);
+        if (!isLoadable()) {
+            return (int) readBits(index);
+        }
+        try {
+            return Segments.offHeap(elements).getAtIndex(JAVA_INT_UNALIGNED, index);
+        } catch (IndexOutOfBoundsException _) {
+            throw badIndex("get", index);
+        }
     }
 
     @Override
     public void set(long index, int value) {
-        if (isLoadable(index)) {
-            Segments.offHeap(elements).setAtIndex(JAVA_INT_UNALIGNED, index, value);
-        } else {
+        if (!isLoadable()) {
             writeBits(index, value);
+            return;
+        }
+        try {
+            Segments.offHeap(elements).setAtIndex(JAVA_INT_UNALIGNED, index, value);
+        } catch (IndexOutOfBoundsException _) {
+            throw badIndex("set", index);
         }
     }
 

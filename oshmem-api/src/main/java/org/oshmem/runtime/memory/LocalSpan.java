@@ -1,6 +1,7 @@
 package org.oshmem.runtime.memory;
 
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 import org.oshmem.ElementType;
 import org.oshmem.Span;
 import org.oshmem.runtime.health.Errors;
@@ -18,7 +19,16 @@ public final class LocalSpan<T> extends AbstractSpan<T> {
     }
 
     public LocalSpan(ElementType<T> type, Memory memory, long offset, long length) {
-        super(type, memory, HostAccess.INSTANCE, offset, length, 0);
+        this(type, memory, offset, length, null);
+    }
+
+    private LocalSpan(ElementType<T> type, Memory memory, long offset, long length, @Nullable Object javaArray) {
+        super(type, memory, HostAccess.INSTANCE, offset, length, 0, javaArray);
+    }
+
+    /** {@code whole} is the segment of that Java array, which has so many elements. */
+    public LocalSpan(ElementType<T> type, Object javaArray, MemorySegment whole, int length) {
+        super(type, javaArray, whole, length);
     }
 
     public static <T> Span<T> of(ElementType<T> type, MemorySegment segment) {
@@ -31,7 +41,7 @@ public final class LocalSpan<T> extends AbstractSpan<T> {
 
     @Override
     public Span<T> slice(long index, long count) {
-        return new LocalSpan<>(type, memory, sliceOffset(index, count), count);
+        return new LocalSpan<>(type, memory, sliceOffset(index, count), count, javaArray);
     }
 
     @Override

@@ -15,15 +15,26 @@ public final class LongArray extends SymmetricArray<Long> implements SymmetricLo
 
     @Override
     public long get(long index) {
-        return isLoadable(index) ? Segments.offHeap(elements).getAtIndex(JAVA_LONG_UNALIGNED, index) : readBits(index);
+        if (!isLoadable()) {
+            return readBits(index);
+        }
+        try {
+            return Segments.offHeap(elements).getAtIndex(JAVA_LONG_UNALIGNED, index);
+        } catch (IndexOutOfBoundsException _) {
+            throw badIndex("get", index);
+        }
     }
 
     @Override
     public void set(long index, long value) {
-        if (isLoadable(index)) {
-            Segments.offHeap(elements).setAtIndex(JAVA_LONG_UNALIGNED, index, value);
-        } else {
+        if (!isLoadable()) {
             writeBits(index, value);
+            return;
+        }
+        try {
+            Segments.offHeap(elements).setAtIndex(JAVA_LONG_UNALIGNED, index, value);
+        } catch (IndexOutOfBoundsException _) {
+            throw badIndex("set", index);
         }
     }
 

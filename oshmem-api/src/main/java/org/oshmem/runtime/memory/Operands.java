@@ -2,6 +2,7 @@ package org.oshmem.runtime.memory;
 
 import org.oshmem.runtime.health.Errors;
 import org.oshmem.runtime.health.Health;
+import org.oshmem.runtime.util.OutOfLine;
 
 /**
  * Checks that concern two arguments of a call together, such as whether its {@code dest} and {@code source} overlap.
@@ -74,14 +75,18 @@ public final class Operands {
     }
 
     /** Whether the first so many elements of two spans share a byte. The spans must be in one memory space. */
+    @OutOfLine
     public static boolean overlap(AbstractSpan<?> a, long aCount, AbstractSpan<?> b, long bCount) {
-        long ahead = a.addressOf(0) - b.addressOf(0);
+        long ahead = a.address - b.address;
         return ahead < bCount << b.shift
                 && -ahead < aCount << a.shift
                 && aCount > 0
                 && bCount > 0
                 // The offsets in two different Java arrays can be equal.
-                && (!a.isOnHost || a.elements.asOverlappingSlice(b.elements).isPresent());
+                && (a.javaArray != null && b.javaArray != null
+                        ? a.javaArray == b.javaArray
+                        : !a.isOnHost
+                                || a.elements.asOverlappingSlice(b.elements).isPresent());
     }
 
     /** Refuses a span that the background thread of a non-blocking call could not touch. */

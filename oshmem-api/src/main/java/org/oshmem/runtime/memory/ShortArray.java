@@ -15,17 +15,26 @@ public final class ShortArray extends SymmetricArray<Short> implements Symmetric
 
     @Override
     public short get(long index) {
-        return isLoadable(index)
-                ? Segments.offHeap(elements).getAtIndex(JAVA_SHORT_UNALIGNED, index)
-                : (short) readBits(index);
+        if (!isLoadable()) {
+            return (short) readBits(index);
+        }
+        try {
+            return Segments.offHeap(elements).getAtIndex(JAVA_SHORT_UNALIGNED, index);
+        } catch (IndexOutOfBoundsException _) {
+            throw badIndex("get", index);
+        }
     }
 
     @Override
     public void set(long index, short value) {
-        if (isLoadable(index)) {
-            Segments.offHeap(elements).setAtIndex(JAVA_SHORT_UNALIGNED, index, value);
-        } else {
+        if (!isLoadable()) {
             writeBits(index, value);
+            return;
+        }
+        try {
+            Segments.offHeap(elements).setAtIndex(JAVA_SHORT_UNALIGNED, index, value);
+        } catch (IndexOutOfBoundsException _) {
+            throw badIndex("set", index);
         }
     }
 

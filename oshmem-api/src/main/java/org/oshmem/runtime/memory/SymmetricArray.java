@@ -10,9 +10,13 @@ import org.oshmem.runtime.health.Errors;
 import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.transport.SymmetricRegion;
 import org.oshmem.runtime.util.Hash;
+import org.oshmem.spi.Words;
 
 /** The base class of the six types of symmetric array. */
 public abstract non-sealed class SymmetricArray<T> extends AbstractSpan<T> implements Symmetric<T> {
+    /** Half of what {@link Words} reach, which leaves the other half for the call's own offsets. */
+    public static final long MAX_WORDS_START = (Words.MAX_LENGTH / 2L) * Long.BYTES;
+
     final Allocation allocation;
     final Health health;
     public final SymmetricRegion region;
@@ -20,6 +24,12 @@ public abstract non-sealed class SymmetricArray<T> extends AbstractSpan<T> imple
     // References to the region's tables of mappings, kept here to save a load on every put.
     public final @Nullable MemorySegment[] peers;
     public final @Nullable MemorySegment[] atomicPeers;
+
+    /** For small collectives: words that hold the start of the array, or null if it does not start on one in reach. */
+    public final @Nullable Words words;
+
+    /** The index in {@link #words} of element 0. */
+    public final int firstWord;
 
     /** The length if loads and stores reach the elements, and otherwise 0. One comparison then checks both. */
     private final long hostLength;
@@ -43,6 +53,9 @@ public abstract non-sealed class SymmetricArray<T> extends AbstractSpan<T> imple
         this.health = allocation.heap.health;
         this.peers = Objects.requireNonNullElse(allocation.heap.hiddenMappings, region.peers);
         this.atomicPeers = Objects.requireNonNullElse(allocation.heap.hiddenMappings, region.atomicPeers);
+        long start = offset - allocation.offset;
+        this.words = start % Long.BYTES == 0 && start < MAX_WORDS_START ? allocation.words : null;
+        this.firstWord = (int) (start / Long.BYTES);
         this.hostLength = isOnHost ? length : 0;
         this.wordType = length != 0 && type.bytes() == Long.BYTES ? type : null;
     }
@@ -54,6 +67,10 @@ public abstract non-sealed class SymmetricArray<T> extends AbstractSpan<T> imple
 
     public final boolean isLiveOn(Health caller) {
         return allocation.owner == caller;
+    }
+
+    public final boolean sharesAllocation(SymmetricArray<?> other) {
+        return allocation == other.allocation;
     }
 
     /**
@@ -86,9 +103,9 @@ public abstract non-sealed class SymmetricArray<T> extends AbstractSpan<T> imple
         return isValid ? peers[worldPe] : null;
     }
 
-    /** Whether a load or a store may reach that element. If not, {@link #readBits} or {@link #writeBits} takes over. */
-    final boolean isLoadable(long index) {
-        return allocation.owner != null && index >= 0 && index < hostLength;
+    /** Whether loads and stores may reach the elements. If not, {@link #readBits} and {@link #writeBits} take over. */
+    final boolean isLoadable() {
+        return allocation.owner != null && isOnHost;
     }
 
     @Override
@@ -143,7 +160,8 @@ public abstract non-sealed class SymmetricArray<T> extends AbstractSpan<T> imple
         }
     }
 
-    private IndexOutOfBoundsException badIndex(String call, long index) {
+    /** {@code get} and {@code set} leave the index to the segment's own check, which the JIT lifts out of loops. */
+    final IndexOutOfBoundsException badIndex(String call, long index) {
         return new IndexOutOfBoundsException(
                 where(call) + "index " + index + " is outside the array, of length " + length);
     }

@@ -1,6 +1,7 @@
 package org.oshmem.runtime.message;
 
 import java.util.Arrays;
+import org.oshmem.runtime.util.OutOfLine;
 import org.oshmem.spi.Waiter;
 
 /**
@@ -25,6 +26,7 @@ final class LaneSchedule {
         this.lanes = lanes;
     }
 
+    @OutOfLine
     void complete(Message[] messages, int size, Waiter waiter) {
         for (int i = 0; i < size; i++) {
             messages[i].takeTicket();

@@ -11,6 +11,7 @@ import org.oshmem.runtime.collective.TeamCore;
 import org.oshmem.runtime.memory.AbstractSpan;
 import org.oshmem.runtime.memory.HeapMap;
 import org.oshmem.runtime.memory.SymmetricArray;
+import org.oshmem.runtime.util.OutOfLine;
 import org.oshmem.spi.Waiter;
 
 /**
@@ -49,9 +50,7 @@ public final class Message {
     /** The position of the group's next message in the same lane, for {@link LaneSchedule}. */
     int nextInLane;
 
-    // The whole span's addresses, kept so that a loop's search for overlaps need not ask its segment.
-    long spanStart;
-    long spanEnd;
+    private @Nullable ElementType<?> type;
 
     private long index;
     private long count;
@@ -70,9 +69,10 @@ public final class Message {
     void set(AbstractSpan<?> newSpan, long newIndex, long newCount, int newLane) {
         if (span != newSpan) { // spares a collector's barrier in loops
             span = newSpan;
-            typeBits = (long) TYPES.indexOf(newSpan.type) << TYPE_SHIFT;
-            spanStart = newSpan.addressOf(0);
-            spanEnd = newSpan.addressOf(newSpan.length);
+        }
+        if (type != newSpan.type) {
+            type = newSpan.type;
+            typeBits = (long) TYPES.indexOf(type) << TYPE_SHIFT;
         }
         index = newIndex;
         count = newCount;
@@ -115,6 +115,7 @@ public final class Message {
     }
 
     /** Does what can be done without waiting, and returns whether that was anything. */
+    @OutOfLine
     boolean advance() {
         Lane mine = lanes[lane];
         // Acquire pairs with the release below, in the thread that used the pipe before.
@@ -131,6 +132,7 @@ public final class Message {
         return advanced;
     }
 
+    @OutOfLine
     private boolean send(Lane to, AbstractSpan<?> source, long header) {
         Pipe pipe = to.pipe;
         long bytes = count << source.shift;
@@ -157,6 +159,7 @@ public final class Message {
         return true;
     }
 
+    @OutOfLine
     private boolean receive(Lane from, AbstractSpan<?> dest, long header) {
         Pipe pipe = from.pipe;
         if (!pipe.hasArrival()) {

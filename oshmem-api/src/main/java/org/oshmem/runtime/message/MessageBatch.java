@@ -16,6 +16,7 @@ import org.oshmem.runtime.health.Errors;
 import org.oshmem.runtime.memory.AbstractSpan;
 import org.oshmem.runtime.memory.LocalSpan;
 import org.oshmem.runtime.monitor.Monitors;
+import org.oshmem.runtime.util.OutOfLine;
 import org.oshmem.spi.Waiter;
 
 /** A group of sends and receives that make progress together, so that their order cannot deadlock. */
@@ -50,20 +51,18 @@ public final class MessageBatch implements MessageGroup {
 
     @Override
     public MessageGroup send(Span<?> source, int pe) {
-        AbstractSpan<?> span = checked("send", (AbstractSpan<?>) source, pe);
-        addWhole(span, pe, true);
+        addWhole("send", (AbstractSpan<?>) source, pe, true);
         return this;
     }
 
     @Override
     public MessageGroup recv(Span<?> dest, int pe) {
-        AbstractSpan<?> span = checked("recv", (AbstractSpan<?>) dest, pe);
-        span.checkWritable("recv", team.health);
-        addWhole(span, pe, false);
+        addWhole("recv", (AbstractSpan<?>) dest, pe, false);
         return this;
     }
 
-    private AbstractSpan<?> checked(String call, AbstractSpan<?> span, int pe) {
+    @OutOfLine
+    private void addWhole(String call, AbstractSpan<?> span, int pe, boolean sends) {
         checkUnused(call);
         span.checkUsable(call, "the span", team.health);
         team.checkMember(call, "the peer", pe);
@@ -71,7 +70,13 @@ public final class MessageBatch implements MessageGroup {
             throw new IllegalArgumentException(Errors.at(call, team.health) + "the span is in " + span.space()
                     + " memory, unlike the group's first; a group must be all in one");
         }
-        return span;
+        if (!sends) {
+            span.checkWritable(call, team.health);
+        }
+        add(span, 0, span.length, pe, sends);
+        if (size == 1 && pipes.spare != this) {
+            note = pipes.unrun.add(messages[0], true);
+        }
     }
 
     private void checkUnused(String call) {
@@ -91,13 +96,6 @@ public final class MessageBatch implements MessageGroup {
                 .collect(joining("", "exchange()", ""));
     }
 
-    private void addWhole(AbstractSpan<?> span, int peer, boolean sends) {
-        add(span, 0, span.length, peer, sends);
-        if (size == 1 && pipes.spare != this) {
-            note = pipes.unrun.add(messages[0], true);
-        }
-    }
-
     /** Makes a note of the group if it has messages that have not run. It is about to be forgotten, or to be closed. */
     void noteIfUnrun() {
         if (size > 0 && note == null) {
@@ -106,18 +104,24 @@ public final class MessageBatch implements MessageGroup {
     }
 
     /** Adds a message whose arguments have been checked. */
+    @OutOfLine
     void add(AbstractSpan<?> span, long index, long count, int peer, boolean sends) {
         if (size == messages.length) {
-            messages = Arrays.copyOf(messages, 2 * size + 2);
-            for (int i = size; i < messages.length; i++) {
-                messages[i] = pipes.newMessage();
-            }
+            grow();
         }
         isOnHost = span.isOnHost;
         messages[size++].set(span, index, count, 2 * peer + (sends ? 0 : 1));
     }
 
+    private void grow() {
+        messages = Arrays.copyOf(messages, 2 * size + 2);
+        for (int i = size; i < messages.length; i++) {
+            messages[i] = pipes.newMessage();
+        }
+    }
+
     @Override
+    @OutOfLine
     public void run() {
         checkUnused("run");
         team.checkOpen("run");
@@ -132,6 +136,7 @@ public final class MessageBatch implements MessageGroup {
     }
 
     /** A group that is refused is used up, so closing does not report it again. */
+    @OutOfLine
     private void checkSpans() {
         try {
             for (int i = 0; i < size; i++) {
@@ -166,6 +171,7 @@ public final class MessageBatch implements MessageGroup {
     }
 
     /** Runs a group whose spans have been checked. */
+    @OutOfLine
     void carryOut() {
         Monitors monitors = pipes.monitors;
         long start = monitors == null ? 0 : System.nanoTime();
@@ -184,6 +190,7 @@ public final class MessageBatch implements MessageGroup {
         recycle();
     }
 
+    @OutOfLine
     private void recycle() {
         for (int i = 0; i < size; i++) {
             if (messages[i].span instanceof LocalSpan) {

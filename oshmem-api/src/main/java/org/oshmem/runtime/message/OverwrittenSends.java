@@ -5,6 +5,7 @@ import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.runtime.memory.AbstractSpan;
 import org.oshmem.runtime.memory.Operands;
+import org.oshmem.runtime.util.OutOfLine;
 
 /** Finds the sends of a host group whose data one of its receives could overwrite. Each message must be a whole span. */
 final class OverwrittenSends {
@@ -21,27 +22,19 @@ final class OverwrittenSends {
         return size <= FEW ? byPairs(messages, size) : bySorting(messages, size);
     }
 
+    @OutOfLine
     private static @Nullable BitSet byPairs(Message[] messages, int size) {
         BitSet found = null;
         for (int send = 0; send < size; send++) {
-            if (messages[send].isSend() && isOverwritten(messages[send], messages, size)) {
-                found = with(found, send);
+            Message sent = messages[send];
+            for (int i = sent.isSend() ? 0 : size; i < size; i++) {
+                Message other = messages[i];
+                if (!other.isSend() && Operands.overlap(sent.span(), sent.count(), other.span(), other.count())) {
+                    found = with(found, send);
+                }
             }
         }
         return found;
-    }
-
-    private static boolean isOverwritten(Message send, Message[] messages, int size) {
-        for (int i = 0; i < size; i++) {
-            Message other = messages[i];
-            if (!other.isSend()
-                    && other.spanStart < send.spanEnd
-                    && send.spanStart < other.spanEnd
-                    && Operands.overlap(send.span(), send.count(), other.span(), other.count())) {
-                return true;
-            }
-        }
-        return false;
     }
 
     /** A range meets a receive if more receives start before its end than end at or before its start. */

@@ -1,16 +1,16 @@
 package org.oshmem.runtime.message;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.runtime.util.OutOfLine;
 import org.oshmem.spi.Memory;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Segments;
 import org.oshmem.spi.Spml;
+import org.oshmem.spi.Words;
 
 /**
  * A pair of queues between this member and one peer, one in each direction. One thread may send while another receives.
@@ -25,26 +25,25 @@ import org.oshmem.spi.Spml;
  */
 final class Pipe {
     private static final int SLOTS = 4;
-    private static final long HEADER = Long.BYTES;
-    private static final long EMPTIED = 2 * Long.BYTES;
-    private static final long DATA = 3 * Long.BYTES;
-    private static final VarHandle RECEIVED = field("received");
-    private static final VarHandle REPORTED = field("reportedEmptied");
+    // Where a slot's words lie.
+    private static final int HEADER = 1;
+    private static final int EMPTIED = 2;
+    private static final int DATA = 3;
 
     private final Region region;
     private final Spml spml;
     private final int peer;
-    private final long slotBytes;
+    private final int slotWords;
 
     /**
      * Where this member writes in the peer's region: the count of emptied slots on its own cache line, then the ring.
      */
     private final long outgoingOffset;
 
-    private final @Nullable MemorySegment mappedOutgoing;
+    private final @Nullable Words mappedOutgoing;
 
     /** Where the peer writes in this member's region, in the same layout. */
-    private final MemorySegment incoming;
+    private final Words incoming;
 
     /** If the peer is not mapped, a slot is assembled here, so that one post can send it. */
     private @Nullable Memory sendBuffer;
@@ -53,18 +52,8 @@ final class Pipe {
     private long knownEmptied;
     // The receiving thread writes these two with release in empty(). The sending thread reads them with acquire: the
     // slots that this member has emptied in send(), and those that the peer has reported in hasEmptied().
-    private long received;
-
-    @SuppressWarnings("UnusedVariable") // used through REPORTED
-    private long reportedEmptied;
-
-    private static VarHandle field(String name) {
-        try {
-            return MethodHandles.lookup().findVarHandle(Pipe.class, name, long.class);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError(name, e);
-        }
-    }
+    private final AtomicLong received = new AtomicLong();
+    private final AtomicLong reportedEmptied = new AtomicLong();
 
     /** All of a member's pipes together use {@link #bytes} bytes of the region, from {@code offset} on. */
     Pipe(Region region, long offset, long slotBytes, Spml spml, int me, int peer) {
@@ -72,11 +61,11 @@ final class Pipe {
         this.region = region;
         this.spml = spml;
         this.peer = peer;
-        this.slotBytes = slotBytes;
+        this.slotWords = (int) (slotBytes / Long.BYTES);
         this.outgoingOffset = offset + me * ringBytes;
-        this.incoming = region.segment().asSlice(offset + peer * ringBytes, ringBytes);
+        this.incoming = Words.of(region.segment().asSlice(offset + peer * ringBytes, ringBytes), 0);
         MemorySegment mapped = spml.mapped(region, peer);
-        this.mappedOutgoing = mapped == null ? null : mapped.asSlice(outgoingOffset, ringBytes);
+        this.mappedOutgoing = mapped == null ? null : Words.of(mapped.asSlice(outgoingOffset, ringBytes), 0);
     }
 
     static long bytes(int members, long slotBytes) {
@@ -90,19 +79,23 @@ final class Pipe {
 
     /** The most data in one slot. */
     long capacity() {
-        return slotBytes - DATA;
+        return bytesOf(slotWords - DATA);
     }
 
-    private long slot(long sequence) {
-        return Segments.FLAG_SPACING + (sequence & (SLOTS - 1)) * slotBytes;
+    private static long bytesOf(int words) {
+        return (long) words * Long.BYTES;
+    }
+
+    private int slot(long sequence) {
+        return ((int) sequence & (SLOTS - 1)) * slotWords + Segments.FLAG_SPACING / Long.BYTES;
     }
 
     private boolean hasEmptied(long count) {
-        knownEmptied = Math.max(knownEmptied, (long) REPORTED.getAcquire(this));
+        knownEmptied = Math.max(knownEmptied, reportedEmptied.get());
         if (knownEmptied < count) {
             // Acquire pairs with the peer's release in empty(): it has finished reading these slots, so they can be
             // reused.
-            knownEmptied = Segments.getAcquire(incoming, 0);
+            knownEmptied = incoming.getAcquire(0);
         }
         return knownEmptied >= count;
     }
@@ -117,39 +110,45 @@ final class Pipe {
     }
 
     /** Sends a header word and at most {@link #capacity} bytes. {@link #hasRoom} must have returned true. */
+    @OutOfLine
     void send(long word, MemorySegment source, long offset, long bytes) {
-        long slot = slot(sent++);
-        long emptied = (long) RECEIVED.getAcquire(this);
+        int slot = slot(sent++);
         if (mappedOutgoing != null) {
-            Segments.copy(mappedOutgoing, slot + DATA, source, offset, bytes);
-            Segments.offHeap(mappedOutgoing).set(JAVA_LONG_UNALIGNED, slot + HEADER, word);
-            Segments.offHeap(mappedOutgoing).set(JAVA_LONG_UNALIGNED, slot + EMPTIED, emptied);
+            Segments.copy(mappedOutgoing.segment(), bytesOf(slot + DATA), source, offset, bytes);
+            mappedOutgoing.set(slot + HEADER, word);
+            mappedOutgoing.set(slot + EMPTIED, received.get());
             // Release publishes the writes above; pairs with the acquire in the peer's hasArrival().
-            Segments.setRelease(mappedOutgoing, slot, sent);
+            mappedOutgoing.setRelease(slot, sent);
         } else {
-            if (sendBuffer == null) {
-                sendBuffer = Memory.of(MemorySegment.ofArray(new long[(int) (slotBytes / Long.BYTES)]));
-            }
-            sendBuffer.segment().set(JAVA_LONG, HEADER, word);
-            sendBuffer.segment().set(JAVA_LONG, EMPTIED, emptied);
-            Segments.copy(sendBuffer.segment(), DATA, source, offset, bytes);
-            spml.post(
-                    region,
-                    outgoingOffset + slot + HEADER,
-                    sendBuffer,
-                    HEADER,
-                    DATA - HEADER + bytes,
-                    outgoingOffset + slot,
-                    sent,
-                    peer);
+            post(outgoingOffset + bytesOf(slot), word, source, offset, bytes);
         }
+    }
+
+    private void post(long slotOffset, long word, MemorySegment source, long offset, long bytes) {
+        if (sendBuffer == null) {
+            sendBuffer = Memory.of(MemorySegment.ofArray(new long[slotWords]));
+        }
+        sendBuffer.segment().setAtIndex(JAVA_LONG, HEADER, word);
+        sendBuffer.segment().setAtIndex(JAVA_LONG, EMPTIED, received.get());
+        Segments.copy(sendBuffer.segment(), bytesOf(DATA), source, offset, bytes);
+        long header = bytesOf(HEADER);
+        spml.post(
+                region,
+                slotOffset + header,
+                sendBuffer,
+                header,
+                bytesOf(DATA - HEADER) + bytes,
+                slotOffset,
+                sent,
+                peer);
     }
 
     /**
      * Whether the next slot has arrived. The acquire pairs with the release, or the post, in the peer's {@link #send}.
      */
     boolean hasArrival() {
-        return Segments.getAcquire(incoming, slot(received)) == received + 1;
+        long next = received.get();
+        return incoming.getAcquire(slot(next)) == next + 1;
     }
 
     /** Whether anything has come from that peer. It spares a member that has used no pipe the making of them. */
@@ -160,26 +159,28 @@ final class Pipe {
 
     /** The header word of the slot that has arrived. */
     long word() {
-        return Segments.offHeap(incoming).get(JAVA_LONG_UNALIGNED, slot(received) + HEADER);
+        return incoming.get(slot(received.get()) + HEADER);
     }
 
     long firstDataWord() {
-        return Segments.offHeap(incoming).get(JAVA_LONG_UNALIGNED, slot(received) + DATA);
+        return incoming.get(slot(received.get()) + DATA);
     }
 
     void read(MemorySegment dest, long offset, long bytes) {
-        Segments.copy(dest, offset, incoming, slot(received) + DATA, bytes);
+        Segments.copy(dest, offset, incoming.segment(), bytesOf(slot(received.get()) + DATA), bytes);
     }
 
     /** Frees the slot that has arrived, so that the peer can reuse it, and moves on to the next. */
+    @OutOfLine
     void empty() {
-        REPORTED.setRelease(this, Segments.offHeap(incoming).get(JAVA_LONG_UNALIGNED, slot(received) + EMPTIED));
-        RECEIVED.setRelease(this, received + 1);
+        long emptied = received.get() + 1;
+        reportedEmptied.setRelease(incoming.get(slot(emptied - 1) + EMPTIED));
+        received.setRelease(emptied);
         if (mappedOutgoing != null) {
             // Release keeps the reads of the slot before this store; pairs with the acquire in the peer's hasEmptied().
-            Segments.setRelease(mappedOutgoing, 0, received);
+            mappedOutgoing.setRelease(0, emptied);
         } else {
-            spml.post(region, outgoingOffset, region, 0, 0, outgoingOffset, received, peer);
+            spml.post(region, outgoingOffset, region, 0, 0, outgoingOffset, emptied, peer);
         }
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ElementType;
 import org.oshmem.Op;
+import org.oshmem.runtime.util.OutOfLine;
 import org.oshmem.spi.Accumulator;
 
 /** Makes a team's accumulators and keeps the latest few, so that a loop of reductions allocates nothing. */
@@ -61,6 +62,7 @@ public final class Accumulators {
     }
 
     /** Returns the accumulator for a type and an operation that have passed {@link #whyNot}. */
+    @OutOfLine
     public Accumulator select(ElementType<?> type, Op op) {
         for (int i = 0; i < ops.length; i++) {
             if (ops[i] == op && types[i] == type) {

@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
 import java.util.function.IntFunction;
+import org.oshmem.runtime.util.OutOfLine;
 import org.oshmem.spi.Segments;
 
 /** Reductions in {@code double} arithmetic. */
@@ -30,22 +31,16 @@ class DoubleAccumulator extends ArrayAccumulator<double[]> {
     }
 
     @Override
+    @OutOfLine
     void read(MemorySegment source, long offset, double[] into) {
         isFreeOfNaNs = false;
-        if (count == 1 && source.isNative()) {
-            into[0] = Segments.offHeap(source).get(JAVA_DOUBLE_UNALIGNED, offset);
-        } else {
-            MemorySegment.copy(source, JAVA_DOUBLE_UNALIGNED, offset, into, 0, count);
-        }
+        MemorySegment.copy(source, JAVA_DOUBLE_UNALIGNED, offset, into, 0, count);
     }
 
     @Override
+    @OutOfLine
     void write(double[] from, MemorySegment dest, long offset) {
-        if (count == 1 && dest.isNative()) {
-            Segments.offHeap(dest).set(JAVA_DOUBLE_UNALIGNED, offset, from[0]);
-        } else {
-            MemorySegment.copy(from, 0, dest, JAVA_DOUBLE_UNALIGNED, offset, count);
-        }
+        MemorySegment.copy(from, 0, dest, JAVA_DOUBLE_UNALIGNED, offset, count);
     }
 
     @Override
@@ -96,6 +91,7 @@ class DoubleAccumulator extends ArrayAccumulator<double[]> {
         }
     }
 
+    @OutOfLine
     private void merge(double[] a, double[] b, int n) {
         switch (kind) {
             case SUM, AVG -> {

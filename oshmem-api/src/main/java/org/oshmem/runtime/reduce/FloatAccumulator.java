@@ -4,7 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
 import java.util.function.IntFunction;
-import org.oshmem.spi.Segments;
+import org.oshmem.runtime.util.OutOfLine;
 
 /** Reductions in {@code float} arithmetic. */
 class FloatAccumulator extends ArrayAccumulator<float[]> {
@@ -24,21 +24,15 @@ class FloatAccumulator extends ArrayAccumulator<float[]> {
     }
 
     @Override
+    @OutOfLine
     void read(MemorySegment source, long offset, float[] into) {
-        if (count == 1 && source.isNative()) {
-            into[0] = Segments.offHeap(source).get(JAVA_FLOAT_UNALIGNED, offset);
-        } else {
-            MemorySegment.copy(source, JAVA_FLOAT_UNALIGNED, offset, into, 0, count);
-        }
+        MemorySegment.copy(source, JAVA_FLOAT_UNALIGNED, offset, into, 0, count);
     }
 
     @Override
+    @OutOfLine
     void write(float[] from, MemorySegment dest, long offset) {
-        if (count == 1 && dest.isNative()) {
-            Segments.offHeap(dest).set(JAVA_FLOAT_UNALIGNED, offset, from[0]);
-        } else {
-            MemorySegment.copy(from, 0, dest, JAVA_FLOAT_UNALIGNED, offset, count);
-        }
+        MemorySegment.copy(from, 0, dest, JAVA_FLOAT_UNALIGNED, offset, count);
     }
 
     @Override
@@ -64,6 +58,7 @@ class FloatAccumulator extends ArrayAccumulator<float[]> {
         }
     }
 
+    @OutOfLine
     private void merge(float[] a, float[] b, int n) {
         switch (kind) {
             case SUM, AVG -> {

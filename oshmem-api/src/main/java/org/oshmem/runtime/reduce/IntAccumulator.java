@@ -3,6 +3,7 @@ package org.oshmem.runtime.reduce;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
+import org.oshmem.runtime.util.OutOfLine;
 import org.oshmem.spi.Segments;
 
 /** Reductions in {@code int} arithmetic. */
@@ -17,21 +18,15 @@ class IntAccumulator extends ArrayAccumulator<int[]> {
     }
 
     @Override
+    @OutOfLine
     void read(MemorySegment source, long offset, int[] into) {
-        if (count == 1 && source.isNative()) {
-            into[0] = Segments.offHeap(source).get(JAVA_INT_UNALIGNED, offset);
-        } else {
-            MemorySegment.copy(source, JAVA_INT_UNALIGNED, offset, into, 0, count);
-        }
+        MemorySegment.copy(source, JAVA_INT_UNALIGNED, offset, into, 0, count);
     }
 
     @Override
+    @OutOfLine
     void write(int[] from, MemorySegment dest, long offset) {
-        if (count == 1 && dest.isNative()) {
-            Segments.offHeap(dest).set(JAVA_INT_UNALIGNED, offset, from[0]);
-        } else {
-            MemorySegment.copy(from, 0, dest, JAVA_INT_UNALIGNED, offset, count);
-        }
+        MemorySegment.copy(from, 0, dest, JAVA_INT_UNALIGNED, offset, count);
     }
 
     @Override
@@ -62,6 +57,7 @@ class IntAccumulator extends ArrayAccumulator<int[]> {
         }
     }
 
+    @OutOfLine
     private void merge(int[] a, int[] b, int n) {
         switch (kind) {
             case SUM, AVG -> {

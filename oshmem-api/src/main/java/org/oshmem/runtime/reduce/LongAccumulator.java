@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
 import java.util.function.IntFunction;
+import org.oshmem.runtime.util.OutOfLine;
 import org.oshmem.spi.Segments;
 
 /** Reductions in {@code long} arithmetic. */
@@ -22,21 +23,15 @@ class LongAccumulator extends ArrayAccumulator<long[]> {
     }
 
     @Override
+    @OutOfLine
     void read(MemorySegment source, long offset, long[] into) {
-        if (count == 1 && source.isNative()) {
-            into[0] = Segments.offHeap(source).get(JAVA_LONG_UNALIGNED, offset);
-        } else {
-            MemorySegment.copy(source, JAVA_LONG_UNALIGNED, offset, into, 0, count);
-        }
+        MemorySegment.copy(source, JAVA_LONG_UNALIGNED, offset, into, 0, count);
     }
 
     @Override
+    @OutOfLine
     void write(long[] from, MemorySegment dest, long offset) {
-        if (count == 1 && dest.isNative()) {
-            Segments.offHeap(dest).set(JAVA_LONG_UNALIGNED, offset, from[0]);
-        } else {
-            MemorySegment.copy(from, 0, dest, JAVA_LONG_UNALIGNED, offset, count);
-        }
+        MemorySegment.copy(from, 0, dest, JAVA_LONG_UNALIGNED, offset, count);
     }
 
     @Override
@@ -67,6 +62,7 @@ class LongAccumulator extends ArrayAccumulator<long[]> {
         }
     }
 
+    @OutOfLine
     private void merge(long[] a, long[] b, int n) {
         switch (kind) {
             case SUM, AVG -> {

@@ -1,5 +1,6 @@
 package org.oshmem.runtime.reduce;
 
+import org.oshmem.runtime.util.OutOfLine;
 import org.oshmem.spi.Accumulator;
 
 /**
@@ -17,6 +18,7 @@ final class NaNs {
     private final float[] floats = new float[Accumulator.BLOCK / 4];
     private final double[] doubles = new double[Accumulator.BLOCK / 4];
 
+    @OutOfLine
     void makeCanonical(double[] values, int count) {
         if (Double.isNaN(count == 1 ? values[0] : total(values, count))) {
             for (int i = 0; i < count; i++) {
@@ -28,6 +30,7 @@ final class NaNs {
     }
 
     /** A rough sum. It is NaN if any value is, and not finite if any value is not; but it may also be so otherwise. */
+    @OutOfLine
     double total(double[] values, int count) {
         double total = 0;
         int i = 0;
@@ -52,6 +55,7 @@ final class NaNs {
         }
     }
 
+    @OutOfLine
     void makeCanonical(float[] values, int count) {
         if (Float.isNaN(count == 1 ? values[0] : total(values, count))) {
             for (int i = 0; i < count; i++) {
@@ -63,6 +67,7 @@ final class NaNs {
     }
 
     /** A rough sum. It is NaN if any value is, and not finite if any value is not; but it may also be so otherwise. */
+    @OutOfLine
     float total(float[] values, int count) {
         float total = 0;
         int i = 0;

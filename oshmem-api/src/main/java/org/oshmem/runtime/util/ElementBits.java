@@ -16,6 +16,7 @@ public final class ElementBits {
 
     private ElementBits() {}
 
+    @OutOfLine
     public static long read(MemorySegment memory, long offset, int width) {
         return switch (width) {
             case Long.BYTES -> memory.get(JAVA_LONG_UNALIGNED, offset);
@@ -25,6 +26,7 @@ public final class ElementBits {
         };
     }
 
+    @OutOfLine
     public static void write(MemorySegment memory, long offset, int width, long bits) {
         switch (width) {
             case Long.BYTES -> memory.set(JAVA_LONG_UNALIGNED, offset, bits);

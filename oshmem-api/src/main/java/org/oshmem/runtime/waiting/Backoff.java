@@ -4,6 +4,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.util.LibraryThread;
+import org.oshmem.runtime.util.OutOfLine;
 import org.oshmem.spi.Waiter;
 
 /**
@@ -20,16 +21,9 @@ public final class Backoff {
         void flush();
     }
 
-    /** A thread's wait, once it has stopped spinning. It refers to nothing of a job, since it outlives the job. */
+    /** A thread's latest wait that went on to sleep. It refers to nothing of a job, since it outlives the job. */
     private static final class SlowWait {
-        /** The wait's state for {@link Waiter#idle}. It is negative, and differs from that of the thread's last wait. */
-        long state;
-
         long startNanos;
-
-        /** When the thread last served a peer's request. */
-        long servedNanos = System.nanoTime() - SERVING_NANOS;
-
         int member;
 
         @Nullable
@@ -62,6 +56,9 @@ public final class Backoff {
     /** How long a transport's operation may stand still before an interrupt of its thread fails the job. */
     private static final long INTERRUPT_GRACE_NANOS = 2_000_000_000;
 
+    /** Earlier than any wait, so that a time since then is never negative. */
+    private static final long ORIGIN_NANOS = System.nanoTime();
+
     private static final WaitSubject TRANSPORT = new WaitSubject() {
         @Override
         public String describe() {
@@ -87,6 +84,9 @@ public final class Backoff {
     /** Null until the transports are open. */
     private @Nullable Traffic traffic;
 
+    /** When a wait last served a peer's request. Races on it do no harm. */
+    private long servedNanos = ORIGIN_NANOS - SERVING_NANOS;
+
     /** {@code isCrowded} says that this host has fewer cores than PEs, so that spinning would only hold peers up. */
     public Backoff(Health health, WaitRegistry waits, boolean isCrowded) {
         this.health = health;
@@ -111,52 +111,47 @@ public final class Backoff {
         return (state, member) -> idle(state, member, subject);
     }
 
-    /** {@link Waiter#idle}. */
+    /** {@link Waiter#idle}. A state counts the spins, and after those it is the complement of the time when they ended. */
+    @OutOfLine
     public long idle(long state, int member, WaitSubject subject) {
         boolean served = traffic != null && traffic.progress();
         if (state >= 0 && state < spins) {
             Thread.onSpinWait();
             return state + 1;
         }
-        return rest(state, member, subject, served);
+        health.checkNow("a wait");
+        long now = System.nanoTime();
+        long start = state < 0 ? ORIGIN_NANOS + ~state : now;
+        if (served) {
+            servedNanos = now;
+        }
+        if (now - start < YIELD_NANOS) {
+            stayAwake(now);
+        } else {
+            sleep(start, now, member, subject);
+        }
+        return ~(start - ORIGIN_NANOS);
     }
 
     public boolean isSpinning(long state) {
         return state >= 0 && state < spins;
     }
 
-    private long rest(long state, int member, WaitSubject subject, boolean served) {
-        health.checkNow("a wait");
-        SlowWait wait = (subject == TRANSPORT ? SLOW_TRANSPORT_WAIT : SLOW_WAIT).get();
-        long now = System.nanoTime();
-        if (state >= 0 || state != wait.state) {
-            wait.state--;
-            wait.startNanos = now;
-            if (wait.record != null) {
-                wait.unlist();
-            }
-        }
-        if (served) {
-            wait.servedNanos = now;
-        }
-        long next = wait.state;
-        if (now - wait.startNanos < YIELD_NANOS) {
-            stayAwake(now, wait);
-        } else {
-            sleep(now, member, subject, wait);
-        }
-        return next;
-    }
-
     @SuppressWarnings("ThreadPriorityCheck") // yielding is for speed; nothing relies on it
-    private void stayAwake(long now, SlowWait wait) {
-        if (spins == 0 || now - wait.servedNanos >= SERVING_SPIN_NANOS) {
+    private void stayAwake(long now) {
+        if (spins == 0 || now - servedNanos >= SERVING_SPIN_NANOS) {
             Thread.yield();
         }
     }
 
-    private void sleep(long now, int member, WaitSubject subject, SlowWait wait) {
-        long waited = now - wait.startNanos;
+    @OutOfLine
+    private void sleep(long start, long now, int member, WaitSubject subject) {
+        SlowWait wait = (subject == TRANSPORT ? SLOW_TRANSPORT_WAIT : SLOW_WAIT).get();
+        if (wait.startNanos != start) {
+            wait.startNanos = start;
+            wait.unlist();
+        }
+        long waited = now - start;
         boolean isInterrupted = Thread.currentThread().isInterrupted();
         if (isInterrupted && (subject != TRANSPORT || waited >= INTERRUPT_GRACE_NANOS)) {
             throw subject.interrupted(health);
@@ -164,8 +159,8 @@ public final class Backoff {
         if (waited >= LONG_WAIT_NANOS) {
             showToDetector(member, subject, wait);
         }
-        if (now - wait.servedNanos < SERVING_NANOS || isInterrupted) { // a pending interrupt would end the park anyway
-            stayAwake(now, wait);
+        if (now - servedNanos < SERVING_NANOS || isInterrupted) { // a pending interrupt would end the park anyway
+            stayAwake(now);
         } else {
             LockSupport.parkNanos(Math.min(waited / 64, MAX_SLEEP_NANOS)); // oversleeping adds 1.5% at most
         }

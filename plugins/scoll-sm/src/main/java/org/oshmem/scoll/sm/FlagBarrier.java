@@ -1,13 +1,12 @@
 package org.oshmem.scoll.sm;
 
-import java.lang.foreign.MemorySegment;
-import java.util.stream.IntStream;
 import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Call;
 import org.oshmem.spi.Group;
 import org.oshmem.spi.Segments;
 import org.oshmem.spi.Waiter;
+import org.oshmem.spi.Words;
 
 /**
  * A dissemination barrier of radix 16, split into {@link #arrive} and {@link #await} so that work can go between them.
@@ -21,14 +20,14 @@ import org.oshmem.spi.Waiter;
 final class FlagBarrier implements Algorithm {
     private static final int RADIX = 16;
 
-    private record Flag(int pe, MemorySegment words) {}
+    /** This member's flag in one round, and the members whose flags it reads, with those flags. */
+    private record Round(Words own, int[] pes, Words[] theirs) {}
 
     private final Waiter waiter;
-    /** For each round: this member's flag, then those that it reads. */
-    private final Flag[][] rounds;
+    private final Round[] rounds;
 
-    private final long wordSpacing;
-    private long wordOffset;
+    private final int wordSpacing;
+    private int word;
 
     /**
      * The flag value of the current barrier. Its low byte counts barriers, so a stale flag never matches. The rest is
@@ -39,8 +38,8 @@ final class FlagBarrier implements Algorithm {
     FlagBarrier(AlgorithmContext context) {
         int n = context.group().nPes();
         this.waiter = context.waiter();
-        this.wordSpacing = n == 2 ? Long.BYTES : Segments.FLAG_SPACING;
-        this.rounds = new Flag[roundsFor(n)][];
+        this.wordSpacing = n == 2 ? 1 : Segments.FLAG_SPACING / Long.BYTES;
+        this.rounds = new Round[roundsFor(n)];
         for (int round = 0, step = 1; round < rounds.length; round++, step *= RADIX) {
             rounds[round] = round(context, round, step);
         }
@@ -58,19 +57,22 @@ final class FlagBarrier implements Algorithm {
         return rounds;
     }
 
-    private static Flag[] round(AlgorithmContext context, int round, int step) {
+    private static Round round(AlgorithmContext context, int round, int step) {
         int me = context.group().myPe();
         int n = context.group().nPes();
-        return IntStream.range(0, Math.min(RADIX, Math.ceilDiv(n, step)))
-                .map(i -> Math.floorMod(me - i * step, n))
-                .mapToObj(pe -> new Flag(pe, words(context, round, pe)))
-                .toArray(Flag[]::new);
+        int[] pes = new int[Math.min(RADIX, Math.ceilDiv(n, step)) - 1];
+        Words[] theirs = new Words[pes.length];
+        for (int i = 0; i < pes.length; i++) {
+            pes[i] = Math.floorMod(me - (i + 1) * step, n);
+            theirs[i] = words(context, round, pes[i]);
+        }
+        return new Round(words(context, round, me), pes, theirs);
     }
 
-    private static MemorySegment words(AlgorithmContext context, int round, int pe) {
+    private static Words words(AlgorithmContext context, int round, int pe) {
         return context.group().nPes() == 2
-                ? Peers.scratch(context, 0).asSlice(2L * pe * Long.BYTES)
-                : Peers.scratch(context, pe).asSlice(2L * round * Segments.FLAG_SPACING);
+                ? Peers.scratch(context, 0, 2L * pe * Long.BYTES)
+                : Peers.scratch(context, pe, 2L * round * Segments.FLAG_SPACING);
     }
 
     @Override
@@ -81,7 +83,7 @@ final class FlagBarrier implements Algorithm {
 
     void arrive(Call call) {
         value = (call.stamp() & ~0xFF) | ((value + 1) & 0xFF);
-        wordOffset = wordSpacing - wordOffset;
+        word = wordSpacing - word;
         raise(rounds[0]);
     }
 
@@ -97,13 +99,11 @@ final class FlagBarrier implements Algorithm {
      * Release publishes this member's accesses, and those of the members it has already waited for; pairs with the
      * acquire in {@link #awaitOthers}.
      */
-    private void raise(Flag[] round) {
-        Segments.setRelease(round[0].words(), wordOffset, value);
+    private void raise(Round round) {
+        round.own().setRelease(word, value);
     }
 
-    private void awaitOthers(Flag[] round) {
-        for (int i = 1; i < round.length; i++) {
-            waiter.awaitEqual(round[i].words(), wordOffset, value, round[i].pe());
-        }
+    private void awaitOthers(Round round) {
+        waiter.awaitAllEqual(round.theirs(), word, value, round.pes());
     }
 }

@@ -1,12 +1,11 @@
 package org.oshmem.scoll.sm;
 
-import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
 import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Call;
 import org.oshmem.spi.Segments;
 import org.oshmem.spi.Waiter;
+import org.oshmem.spi.Words;
 
 /**
  * Small broadcast in which the root normally does not wait. It writes the data to the next box of a ring in its own
@@ -17,21 +16,30 @@ final class MailboxBroadcast implements Algorithm {
     private static final int BOXES = 16;
 
     /** Each member's scratch: its count of broadcasts, then its boxes. */
-    private final MemorySegment[] scratch;
+    private final Words[] scratch;
 
     private final Waiter waiter;
-    private final long boxBytes;
+    private final int boxWords;
     private final int me;
+    /** For each member, the box in its ring that it will use next. */
+    private final int[] nextBox;
+
+    /** For each of this member's boxes, how many broadcasts the others must have finished before it can be reused. */
+    private final long[] freeAfter = new long[BOXES];
+
     private long finished;
 
     /** The number of broadcasts that every member is known to have finished. */
     private long finishedByAll;
 
     MailboxBroadcast(AlgorithmContext context, long capacity) {
-        this.scratch = new MemorySegment[context.group().nPes()];
-        Arrays.setAll(scratch, pe -> Peers.scratch(context, pe));
+        this.scratch = new Words[context.group().nPes()];
+        for (int pe = 0; pe < scratch.length; pe++) {
+            scratch[pe] = Peers.scratch(context, pe, 0);
+        }
+        this.nextBox = new int[scratch.length];
         this.waiter = context.waiter();
-        this.boxBytes = boxBytes(capacity);
+        this.boxWords = (int) (boxBytes(capacity) / Long.BYTES);
         this.me = context.group().myPe();
     }
 
@@ -46,31 +54,34 @@ final class MailboxBroadcast implements Algorithm {
     @Override
     public void run(Call call) {
         int root = call.root();
-        long box = Segments.FLAG_SPACING + (finished & (BOXES - 1)) * boxBytes;
-        MemorySegment dest = call.dest().segment();
+        int turn = nextBox[root];
+        nextBox[root] = (turn + 1) & (BOXES - 1);
+        int box = Segments.FLAG_SPACING / Long.BYTES + turn * boxWords;
         if (root == me) {
-            if (finished - finishedByAll >= BOXES) {
-                awaitReaders();
+            if (finishedByAll < freeAfter[turn]) {
+                awaitReaders(freeAfter[turn]);
             }
-            Segments.copy(scratch[me], box + Long.BYTES, call.source().segment(), call.sourceOffset(), call.bytes());
+            freeAfter[turn] = finished + 1;
+            call.readSource(0, scratch[me], box + 1, call.bytes());
             // Release publishes the data; pairs with the acquire in the readers' awaitEqual below.
-            Segments.setRelease(scratch[me], box, call.stamp());
-            if (call.rootCopies()) {
-                Segments.copy(dest, call.destOffset(), call.source().segment(), call.sourceOffset(), call.bytes());
-            }
+            scratch[me].setRelease(box, call.stamp());
         } else {
             waiter.awaitEqual(scratch[root], box, call.stamp(), root);
-            Segments.copy(dest, call.destOffset(), scratch[root], box + Long.BYTES, call.bytes());
+        }
+        if (root != me || call.rootCopies()) {
+            call.writeDest(0, scratch[root], box + 1, call.bytes());
         }
         // Release keeps the read of the box before a root's reuse of it; pairs with the acquires in awaitReaders().
-        Segments.setRelease(scratch[me], 0, ++finished);
+        scratch[me].setRelease(0, ++finished);
     }
 
-    private void awaitReaders() {
+    private void awaitReaders(long count) {
         long least = finished;
         for (int pe = 0; pe < scratch.length; pe++) {
-            waiter.awaitAtLeast(scratch[pe], 0, finished - BOXES + 1, pe);
-            least = Math.min(least, Segments.getAcquire(scratch[pe], 0));
+            for (long state = Waiter.START; scratch[pe].getAcquire(0) < count; ) {
+                state = waiter.idle(state, pe);
+            }
+            least = Math.min(least, scratch[pe].getAcquire(0));
         }
         finishedByAll = least;
     }

@@ -1,6 +1,5 @@
 package org.oshmem.scoll.sm;
 
-import java.lang.foreign.MemorySegment;
 import org.oshmem.spi.Accumulator;
 import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.AlgorithmContext;
@@ -14,8 +13,7 @@ import org.oshmem.spi.Segments;
  */
 final class MailboxFold implements Algorithm {
     private final Mailboxes mailboxes;
-    private final int me;
-    private final int n;
+
     private final boolean scatters;
 
     /** This member's result combines the data of members 0 to {@code sources - 1}. */
@@ -23,44 +21,33 @@ final class MailboxFold implements Algorithm {
 
     MailboxFold(AlgorithmContext context, Mailboxes.Shape shape, Collective collective) {
         this.mailboxes = new Mailboxes(context, shape);
-        this.me = context.group().myPe();
-        this.n = context.group().nPes();
+        int me = context.group().myPe();
+        int n = context.group().nPes();
         this.scatters = collective == Collective.REDUCE_SCATTER;
         this.sources = collective == Collective.INSCAN ? me + 1 : collective == Collective.EXSCAN ? me : n;
     }
 
     @Override
     public void run(Call call) {
-        MemorySegment source = call.source().segment();
-        long from = call.sourceOffset();
-        long bytes = call.bytes();
-        long step = scatters ? bytes : 0;
-        long stamp = call.stamp();
-        long data = mailboxes.nextExchange();
-        for (int peer : mailboxes.receivers) {
-            Segments.copy(mailboxes.to(peer), data, source, from + peer * step, bytes);
-            mailboxes.post(peer, stamp);
-        }
-        Accumulator sum = call.accumulator();
-        MemorySegment dest = call.dest().segment();
-        long to = call.destOffset();
-        long width = call.type().bytes();
-        long total = call.count();
-        mailboxes.awaitAll(stamp);
+        int data = mailboxes.exchange(call, scatters ? call.bytes() : 0, call.bytes());
         if (sources == 0) {
-            Segments.zero(dest, to, bytes);
-            return;
+            Segments.zero(call.dest().segment(), call.destOffset(), call.bytes());
+        } else if (!call.tryReduce(mailboxes.incoming, sources, data)) {
+            foldInBlocks(call, (long) data * Long.BYTES);
         }
-        for (long first = 0; first < total; first += Accumulator.BLOCK) {
-            long own = from + me * step + first * width;
-            long theirs = data + first * width;
-            sum.start(me == 0 ? source : mailboxes.from(0), me == 0 ? own : theirs, (int)
-                    Math.min(Accumulator.BLOCK, total - first));
+    }
+
+    private void foldInBlocks(Call call, long data) {
+        Accumulator sum = call.accumulator();
+        long width = call.type().bytes();
+        for (long first = 0; first < call.count(); first += Accumulator.BLOCK) {
+            long at = data + first * width;
+            sum.start(mailboxes.incoming[0].segment(), at, (int) Math.min(Accumulator.BLOCK, call.count() - first));
             for (int peer = 1; peer < sources; peer++) {
-                sum.load(peer == me ? source : mailboxes.from(peer), peer == me ? own : theirs);
+                sum.load(mailboxes.incoming[peer].segment(), at);
                 sum.merge();
             }
-            sum.store(dest, to + first * width);
+            sum.store(call.dest().segment(), call.destOffset() + first * width);
         }
     }
 }

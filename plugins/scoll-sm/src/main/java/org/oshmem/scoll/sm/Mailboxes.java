@@ -1,10 +1,10 @@
 package org.oshmem.scoll.sm;
 
-import java.lang.foreign.MemorySegment;
-import java.util.stream.IntStream;
 import org.oshmem.spi.AlgorithmContext;
+import org.oshmem.spi.Call;
 import org.oshmem.spi.Segments;
 import org.oshmem.spi.Waiter;
+import org.oshmem.spi.Words;
 
 /**
  * Mailboxes for exchanges in which every member receives from every other. A box is a flag with the data right behind
@@ -38,8 +38,8 @@ final class Mailboxes {
     /** The messages of an exchange: the most bytes in one, and whether a member sends the same to all. */
     record Shape(int nPes, long capacity, boolean isSameForAll) {
         private Layout layout() {
-            if (nPes <= 2) {
-                return capacity <= WORD ? Layout.SHARED_LINE : Layout.ONE_PER_PAIR;
+            if (nPes <= 2 && capacity <= WORD) {
+                return Layout.SHARED_LINE;
             }
             return isSameForAll ? Layout.ONE_PER_SENDER : capacity <= WORD ? Layout.ROW : Layout.ONE_PER_PAIR;
         }
@@ -54,45 +54,62 @@ final class Mailboxes {
 
         long scratchBytes() {
             return switch (layout()) {
-                case SHARED_LINE -> Segments.FLAG_SPACING;
+                case SHARED_LINE -> 2L * Segments.FLAG_SPACING;
                 case ROW, ONE_PER_SENDER -> 2 * bankBytes();
                 case ONE_PER_PAIR -> 2 * bankBytes() * nPes;
             };
         }
 
-        private MemorySegment box(AlgorithmContext context, int sender, int receiver) {
+        private Words box(AlgorithmContext context, int sender, int receiver) {
             return switch (layout()) {
-                case SHARED_LINE -> Peers.scratch(context, 0).asSlice(2L * sender * WORD_BOX);
-                case ROW -> Peers.scratch(context, sender).asSlice(receiver * WORD_BOX);
-                case ONE_PER_SENDER -> Peers.scratch(context, sender);
-                case ONE_PER_PAIR -> Peers.scratch(context, receiver).asSlice(2L * sender * bankBytes());
+                case SHARED_LINE ->
+                    sender == receiver && !isSameForAll
+                            ? Peers.scratch(context, sender, Segments.FLAG_SPACING)
+                            : Peers.scratch(context, 0, 2L * sender * WORD_BOX);
+                case ROW -> Peers.scratch(context, sender, receiver * WORD_BOX);
+                case ONE_PER_SENDER -> Peers.scratch(context, sender, 0);
+                case ONE_PER_PAIR -> Peers.scratch(context, receiver, 2L * sender * bankBytes());
             };
         }
     }
 
-    /** The members to post to. If all read the same box, this lists only one of them. */
+    /** The box from each member, this one included. */
+    final Words[] incoming;
+
+    /** The members to post to, with this one last. If all read the same box, this is the only one. */
     final int[] receivers;
 
-    private final MemorySegment[] outgoing;
-    private final MemorySegment[] incoming;
+    /** The box to each of the {@link #receivers}. */
+    final Words[] outgoing;
+
+    // The other members, and the box from each.
+    private final int[] senders;
+    private final Words[] awaited;
+
     private final Waiter waiter;
-    private final int me;
-    private final long bankBytes;
-    private long bank;
+    private final int bankWords;
+    private int bank;
 
     Mailboxes(AlgorithmContext context, Shape shape) {
         int n = shape.nPes();
-        this.me = context.group().myPe();
+        int me = context.group().myPe();
         this.waiter = context.waiter();
-        this.bankBytes = shape.bankBytes();
-        this.receivers = IntStream.range(1, shape.layout() == Layout.ONE_PER_SENDER ? 2 : n)
-                .map(step -> (me + step) % n)
-                .toArray();
-        this.outgoing = new MemorySegment[n];
-        this.incoming = new MemorySegment[n];
+        this.bankWords = (int) (shape.bankBytes() / Long.BYTES);
+        this.incoming = new Words[n];
         for (int pe = 0; pe < n; pe++) {
-            outgoing[pe] = shape.box(context, me, pe);
             incoming[pe] = shape.box(context, pe, me);
+        }
+        this.senders = new int[n - 1];
+        this.awaited = new Words[n - 1];
+        for (int i = 0; i < senders.length; i++) {
+            senders[i] = (me + 1 + i) % n;
+            awaited[i] = incoming[senders[i]];
+        }
+        this.receivers = new int[shape.isSameForAll() ? 1 : n];
+        this.outgoing = new Words[receivers.length];
+        for (int i = 0; i < receivers.length; i++) {
+            receivers[i] = shape.isSameForAll() ? me : (me + 1 + i) % n;
+            outgoing[i] = shape.box(context, me, receivers[i]);
         }
     }
 
@@ -100,31 +117,37 @@ final class Mailboxes {
         return Math.ceilDiv(bytes, Segments.FLAG_SPACING) * Segments.FLAG_SPACING;
     }
 
-    /** Switches to the other bank, and returns the offset of the data within each box. */
-    long nextExchange() {
-        bank = bankBytes - bank;
-        return bank + Long.BYTES;
+    /** Switches to the other bank, and returns the index of the data within each box. */
+    int nextExchange() {
+        bank = bankWords - bank;
+        return bank + 1;
     }
 
-    MemorySegment to(int receiver) {
-        return outgoing[receiver];
-    }
-
-    MemorySegment from(int sender) {
-        return incoming[sender];
+    /**
+     * Sends each member a block of the call's source, and waits for theirs. Returns the index of the data within each
+     * box.
+     *
+     * @param step the distance between the members' blocks, or 0 if all get the same
+     */
+    int exchange(Call call, long step, long bytes) {
+        int data = nextExchange();
+        for (int i = 0; i < outgoing.length; i++) {
+            call.readSource(receivers[i] * step, outgoing[i], data, bytes);
+            post(outgoing[i], call.stamp());
+        }
+        awaitAll(call.stamp());
+        return data;
     }
 
     /** Release publishes the data; pairs with the acquire in {@link #awaitAll}. */
-    void post(int receiver, long stamp) {
-        Segments.setRelease(outgoing[receiver], bank, stamp);
+    void post(Words box, long stamp) {
+        box.setRelease(bank, stamp);
     }
 
     /**
      * Waits for every other member's post. Write to dest only after this, so that mismatched calls leave it unchanged.
      */
     void awaitAll(long stamp) {
-        for (int sender = Peers.next(me, incoming.length); sender != me; sender = Peers.next(sender, incoming.length)) {
-            waiter.awaitEqual(incoming[sender], bank, stamp, sender);
-        }
+        waiter.awaitAllEqual(awaited, bank, stamp, senders);
     }
 }

@@ -6,6 +6,7 @@ import java.lang.foreign.MemorySegment;
 import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Spml;
+import org.oshmem.spi.Words;
 
 /** The members' mapped memory. */
 final class Peers {
@@ -15,9 +16,9 @@ final class Peers {
         return requireNonNull(spml.mapped(region, pe), "the group is mapped");
     }
 
-    /** A member's scratch memory for one algorithm. */
-    static MemorySegment scratch(AlgorithmContext context, int pe) {
-        return of(context.spml(), context.scratch(), pe).asSlice(context.scratchOffset());
+    /** A member's scratch memory for one algorithm, from so many bytes into it. */
+    static Words scratch(AlgorithmContext context, int pe, long offset) {
+        return Words.of(of(context.spml(), context.scratch(), pe), context.scratchOffset() + offset);
     }
 
     /** The next member round the ring, without a division. */

@@ -57,7 +57,7 @@ public final class SmComponent implements ScollComponent {
         List<Candidate> all = new ArrayList<>();
         all.add(direct("flags", Collective.BARRIER, group, FlagBarrier::new));
         for (Collective collective : List.of(Collective.ALLTOALL, Collective.FCOLLECT)) {
-            all.add(mailbox("word", collective, group, Mailboxes.WORD, WordAlltoall::new)
+            all.add(mailbox("word", collective, group, Mailboxes.WORD, MailboxCopy::new)
                     .forBytes(Mailboxes.WORD, Mailboxes.WORD));
         }
         all.add(mailbox(
@@ -80,7 +80,12 @@ public final class SmComponent implements ScollComponent {
                     all,
                     group,
                     mailboxSize(collective, group, settings),
-                    capacity -> mailbox("mailbox", collective, group, capacity, MailboxAlltoall::new));
+                    capacity -> mailbox(
+                            "mailbox",
+                            collective,
+                            group,
+                            capacity,
+                            collective == Collective.ALLTOALL ? MailboxCopy::new : MailboxAlltoalls::new));
             all.add(direct("direct", collective, group, DirectAlltoall::new));
         }
         for (Collective collective : List.of(Collective.FCOLLECT, Collective.COLLECT)) {
@@ -88,7 +93,7 @@ public final class SmComponent implements ScollComponent {
                     all,
                     group,
                     mailboxSize(collective, group, settings),
-                    capacity -> mailbox("mailbox", collective, group, capacity, MailboxCollect::new));
+                    capacity -> mailbox("mailbox", collective, group, capacity, MailboxCopy::new));
             all.add(direct("direct", collective, group, DirectCollect::new));
         }
         for (Collective collective :
