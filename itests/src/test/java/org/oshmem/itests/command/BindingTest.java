@@ -32,10 +32,13 @@ class BindingTest {
     void eachPesThreadGetsACoreOfItsOwn(boolean threads) throws Exception {
         ProcessBuilder job = Run.program("-n 2 --bind-to core" + (threads ? " --threads" : ""), Where.class);
         job.command().removeIf(word -> word.endsWith("GC"));
-        List<String[]> pes = new Run(job)
-                .await().assertQuietSuccess().lines().stream()
-                        .map(line -> line.split(";", -1))
-                        .toList();
+        if (threads) {
+            job.environment().put("JAVA_TOOL_OPTIONS", "-XX:+UseG1GC"); // the command's own JVM gets it too
+        }
+        Run.Result result = new Run(job).await();
+        assertThat(result.status()).as("status of %s", result).isZero();
+        List<String[]> pes =
+                result.lines().stream().map(line -> line.split(";", -1)).toList();
         assertThat(pes).hasSize(2);
         BitSet first = CpuLists.parse(pes.get(0)[0]), second = CpuLists.parse(pes.get(1)[0]);
         BitSet jvm = CpuLists.parse(pes.get(0)[1]);
@@ -44,8 +47,6 @@ class BindingTest {
         core.and(jvm);
         assertThat(first).isEqualTo(core);
         assertThat(first.intersects(second)).isEqualTo(core.equals(CpuLists.ofThisThread()));
-        if (!threads) {
-            assertThat(pes.getFirst()[2]).startsWith("PS ");
-        }
+        assertThat(pes.getFirst()[2]).startsWith(threads ? "G1 " : "PS ");
     }
 }
