@@ -5,8 +5,11 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
+import java.util.concurrent.locks.LockSupport;
+import org.oshmem.runtime.util.LibcCopy;
 import org.oshmem.runtime.util.OutOfLine;
 
 /**
@@ -72,14 +75,55 @@ public final class Segments {
     /** Copies bytes between any two host segments. The ranges may overlap. */
     @OutOfLine
     public static void copy(MemorySegment dest, long destOffset, MemorySegment source, long sourceOffset, long bytes) {
-        if (bytes > PIECE_BYTES) {
-            copyInPieces(dest, destOffset, source, sourceOffset, bytes);
+        if (bytes >= LibcCopy.MIN_BYTES) {
+            copyLarge(dest, destOffset, source, sourceOffset, bytes, false);
         } else if (!isOffHeap(dest) || !isOffHeap(source)) {
             copyAny(dest, destOffset, source, sourceOffset, bytes);
         } else if (bytes == Long.BYTES) {
             copyWord(dest, destOffset, source, sourceOffset);
         } else {
             copyOffHeap(dest, destOffset, source, sourceOffset, bytes);
+        }
+    }
+
+    /**
+     * Like {@link #copy}, for data that will have left the caches before anybody reads them. A large copy then bypasses
+     * the caches where that is possible, which saves reading the destination first.
+     */
+    public static void copyStreaming(
+            MemorySegment dest, long destOffset, MemorySegment source, long sourceOffset, long bytes) {
+        if (bytes >= LibcCopy.MIN_BYTES) {
+            copyLarge(dest, destOffset, source, sourceOffset, bytes, true);
+        } else {
+            copy(dest, destOffset, source, sourceOffset, bytes);
+        }
+    }
+
+    /**
+     * Closes a shared arena whose memory other threads may be copying with this class. A large copy keeps the arena
+     * open, so {@link Arena#close} would throw; this waits for the copy to end.
+     */
+    public static void close(Arena arena) {
+        while (true) {
+            try {
+                arena.close();
+                return;
+            } catch (IllegalStateException e) {
+                if (!arena.scope().isAlive()) {
+                    throw e;
+                }
+                LockSupport.parkNanos(1000);
+            }
+        }
+    }
+
+    @OutOfLine
+    private static void copyLarge(
+            MemorySegment dest, long destOffset, MemorySegment source, long sourceOffset, long bytes, boolean streams) {
+        if (!isOffHeap(dest)
+                || !isOffHeap(source)
+                || !LibcCopy.tryCopy(dest, destOffset, source, sourceOffset, bytes, streams)) {
+            copyInPieces(dest, destOffset, source, sourceOffset, bytes);
         }
     }
 
@@ -109,7 +153,7 @@ public final class Segments {
         for (long done = 0; done < bytes; done += PIECE_BYTES) {
             long piece = Math.min(PIECE_BYTES, bytes - done);
             long at = backwards ? bytes - done - piece : done;
-            MemorySegment.copy(source, sourceOffset + at, dest, destOffset + at, piece);
+            copyAny(dest, destOffset + at, source, sourceOffset + at, piece);
         }
     }
 
@@ -117,7 +161,7 @@ public final class Segments {
     @OutOfLine
     public static void zero(MemorySegment dest, long offset, long bytes) {
         for (long done = 0; done < bytes; done += ZEROS.byteSize()) {
-            MemorySegment.copy(ZEROS, 0, dest, offset + done, Math.min(ZEROS.byteSize(), bytes - done));
+            copyAny(dest, offset + done, ZEROS, 0, Math.min(ZEROS.byteSize(), bytes - done));
         }
     }
 

@@ -85,13 +85,20 @@ public interface Waiter {
     default void awaitAllEqual(Words[] memories, int index, long value, int[] pes) {
         long state = START;
         for (int first = 0; first < memories.length; ) {
-            int missing = memories.length;
-            for (int i = memories.length - 1; i >= first; i--) {
-                missing = memories[i].getAcquire(index) == value ? missing : i;
-            }
+            int missing = firstUnequal(memories, first, index, value);
             state = missing == first ? idle(state, pes[first]) : START;
             first = missing;
         }
+    }
+
+    /** Apart from the loop that spins, which the JIT compiles twice. */
+    @OutOfLine
+    private static int firstUnequal(Words[] memories, int from, int index, long value) {
+        int first = memories.length;
+        for (int i = memories.length - 1; i >= from; i--) {
+            first = memories[i].getAcquire(index) == value ? first : i;
+        }
+        return first;
     }
 
     /**

@@ -33,19 +33,30 @@ final class LaneSchedule {
         }
         if (size > FEW) {
             pollHeads(messages, chain(messages, size), waiter);
-            return;
+        } else {
+            pollAll(messages, size, waiter);
         }
+    }
+
+    /** The JIT compiles a loop that spins twice, so this one holds nothing else. */
+    @OutOfLine
+    private static void pollAll(Message[] messages, int size, Waiter waiter) {
         long state = Waiter.START;
-        for (int first = 0; first < size; ) {
-            boolean advanced = false;
-            for (int i = first; i < size; i++) {
-                advanced |= messages[i].advance();
-            }
-            while (first < size && messages[first].done) {
-                first++;
-            }
-            state = advanced ? Waiter.START : waiter.idle(state, messages[first].awaited());
+        for (int next = pollOnce(messages, size); next != size; next = pollOnce(messages, size)) {
+            state = next == NONE ? Waiter.START : waiter.idle(state, messages[next].awaited());
         }
+    }
+
+    /** Returns {@code size} if all are done, NONE if any has advanced, and otherwise the first that is not done. */
+    @OutOfLine
+    private static int pollOnce(Message[] messages, int size) {
+        boolean advanced = false;
+        int first = size;
+        for (int i = 0; i < size; i++) {
+            advanced |= messages[i].advance();
+            first = first == size && !messages[i].done ? i : first;
+        }
+        return advanced && first != size ? NONE : first;
     }
 
     /** Links each message to the next in its lane, and returns the number of heads. */

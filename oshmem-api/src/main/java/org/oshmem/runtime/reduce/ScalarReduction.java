@@ -43,6 +43,7 @@ public final class ScalarReduction {
         return type == ElementType.FLOAT ? Float.floatToIntBits(Float.intBitsToFloat((int) result)) : result;
     }
 
+    @OutOfLine
     private static long combine(Op op, ElementType<?> type, long a, long b) {
         if (type == ElementType.DOUBLE) {
             return Double.doubleToRawLongBits(

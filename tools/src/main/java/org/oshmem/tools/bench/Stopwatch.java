@@ -5,6 +5,7 @@ import java.lang.management.ManagementFactory;
 import org.oshmem.Shmem;
 import org.oshmem.ShmemException;
 import org.oshmem.SymmetricDoubles;
+import org.oshmem.runtime.util.CpuLists;
 
 /** Times batches of iterations. Every PE gets the slowest PE's time, so all of them make the same decisions. */
 final class Stopwatch {
@@ -91,8 +92,11 @@ final class Stopwatch {
     Stopwatch(Shmem shmem) {
         this.shmem = shmem;
         this.ownValue = shmem.mallocDoubles(1);
-        this.pesPerCore =
-                maxOverPes(Math.ceilDiv(shmem.nPes(), Runtime.getRuntime().availableProcessors()));
+        this.pesPerCore = maxOverPes(Math.ceilDiv(
+                shmem.nPes(),
+                Math.max(
+                        Runtime.getRuntime().availableProcessors(),
+                        CpuLists.ofThisProcess().cardinality())));
     }
 
     /** The JIT's total compile time in units of 16 ms, so that compiling one small method rarely changes it. */

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.oshmem.runtime.util.LauncherProperties;
+import org.oshmem.runtime.util.LibcCopy;
 import org.oshmem.tools.pe.PeMain;
 
 /**
@@ -87,6 +88,16 @@ public record JobPlan(
                         folder, process, nPes, threads, tagOutput, cpusOfThreads, program.mainClass(), arguments)
                 .toArguments());
         return words;
+    }
+
+    /** What a PE's environment has beyond this process's. */
+    Map<String, String> addedEnvironment() {
+        Map<String, String> added = new HashMap<>(environment);
+        String tunables = wholeEnvironment().getOrDefault(LibcCopy.TUNABLES, "");
+        if (!tunables.contains(LibcCopy.STREAMING_TUNABLE)) {
+            added.put(LibcCopy.TUNABLES, (tunables.isEmpty() ? "" : tunables + ":") + LibcCopy.STREAM_FROM_192_KIB);
+        }
+        return added;
     }
 
     private Map<String, String> wholeEnvironment() {

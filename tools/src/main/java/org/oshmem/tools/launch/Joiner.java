@@ -15,7 +15,7 @@ public final class Joiner {
         command.addAll(List.of(JoinedMain.class.getName(), plan.program().mainClass()));
         command.addAll(plan.arguments());
         ProcessBuilder builder = new ProcessBuilder(command).inheritIO();
-        builder.environment().putAll(plan.environment());
+        builder.environment().putAll(plan.addedEnvironment());
         Process pe = builder.start();
         Runtime.getRuntime().addShutdownHook(new Thread(pe::destroyForcibly));
         if (plan.timeoutSeconds() > 0

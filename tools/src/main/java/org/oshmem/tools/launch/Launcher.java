@@ -98,7 +98,7 @@ public final class Launcher {
             throws IOException {
         ProcessBuilder builder = new ProcessBuilder(new ArrayList<>(jvm));
         builder.command().addAll(plan.mainAndArguments(folder, rank, placement.cpusOfThreads(rank)));
-        builder.environment().putAll(plan.environment());
+        builder.environment().putAll(plan.addedEnvironment());
         // A single process inherits our streams: no other output can mix with its own, and it may prompt for input or
         // write binary data.
         boolean direct = plan.threads() || (plan.nPes() == 1 && !plan.tagOutput());

@@ -4,6 +4,7 @@ import java.lang.foreign.MemorySegment;
 import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Call;
+import org.oshmem.spi.Segments;
 import org.oshmem.spi.Spml;
 
 /**
@@ -12,6 +13,9 @@ import org.oshmem.spi.Spml;
  */
 abstract class DirectAlgorithm implements Algorithm {
     private static final int LINE = 64;
+
+    /** If the members together write this much in one call, most of it has left the caches when the call ends. */
+    private static final long MIN_STREAMED_BYTES = 32 << 20;
 
     final int me;
     final int n;
@@ -38,6 +42,17 @@ abstract class DirectAlgorithm implements Algorithm {
         barrier.arrive(call);
         finishLocally(call);
         barrier.await();
+    }
+
+    /** Copies part of a member's source into this member's dest, of which the whole call writes {@code destBytes}. */
+    final void fetch(Call call, long to, int pe, long from, long bytes, long destBytes) {
+        MemorySegment dest = dest(call, me);
+        MemorySegment source = source(call, pe);
+        if (destBytes >= MIN_STREAMED_BYTES / n) {
+            Segments.copyStreaming(dest, call.destOffset() + to, source, call.sourceOffset() + from, bytes);
+        } else {
+            Segments.copy(dest, call.destOffset() + to, source, call.sourceOffset() + from, bytes);
+        }
     }
 
     final MemorySegment dest(Call call, int pe) {

@@ -23,6 +23,11 @@ final class DirectAlltoall extends DirectAlgorithm {
     }
 
     private void fetch(Call call, int peer) {
+        int width = call.type().bytes();
+        if (call.destStride() == width && call.sourceStride() == width) {
+            fetch(call, peer * call.bytes(), peer, me * call.bytes(), call.bytes(), n * call.bytes());
+            return;
+        }
         long count = call.count();
         Segments.copyStrided(
                 dest(call, me),
@@ -31,7 +36,7 @@ final class DirectAlltoall extends DirectAlgorithm {
                 source(call, peer),
                 call.sourceOffset() + me * count * call.sourceStride(),
                 call.sourceStride(),
-                call.type().bytes(),
+                width,
                 count);
     }
 }

@@ -2,7 +2,6 @@ package org.oshmem.scoll.sm;
 
 import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Call;
-import org.oshmem.spi.Segments;
 
 /** Large broadcast with one copy: members read the root's source. */
 final class DirectBroadcast extends DirectAlgorithm {
@@ -13,8 +12,7 @@ final class DirectBroadcast extends DirectAlgorithm {
     @Override
     void accessPeers(Call call) {
         if (me != call.root() || call.rootCopies()) {
-            Segments.copy(
-                    dest(call, me), call.destOffset(), source(call, call.root()), call.sourceOffset(), call.bytes());
+            fetch(call, 0, call.root(), 0, call.bytes(), call.bytes());
         }
     }
 }

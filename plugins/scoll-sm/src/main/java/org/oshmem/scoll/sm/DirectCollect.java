@@ -2,7 +2,6 @@ package org.oshmem.scoll.sm;
 
 import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Call;
-import org.oshmem.spi.Segments;
 
 /** Large collect and fcollect with one copy: each member reads the others' sources. */
 final class DirectCollect extends DirectAlgorithm {
@@ -24,11 +23,6 @@ final class DirectCollect extends DirectAlgorithm {
 
     private void fetch(Call call, int peer) {
         long start = call.blockStart(peer);
-        Segments.copy(
-                dest(call, me),
-                call.destOffset() + start,
-                source(call, peer),
-                call.sourceOffset(),
-                call.blockStart(peer + 1) - start);
+        fetch(call, start, peer, 0, call.blockStart(peer + 1) - start, call.blockStart(n));
     }
 }

@@ -5,6 +5,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.oshmem.MemorySpace;
 import org.oshmem.spi.Backing;
+import org.oshmem.spi.Segments;
 
 /**
  * Mapped memory. After it is closed, an access from any thread throws instead of crashing the JVM.
@@ -77,7 +78,7 @@ record Mapping(Arena arena, MemorySegment segment) implements Backing {
 
     @Override
     public void close() {
-        arena.close(); // returns only when no thread can touch the memory any more
+        Segments.close(arena); // returns only when no thread can touch the memory any more
         Libc.munmap(address(), size());
     }
 }

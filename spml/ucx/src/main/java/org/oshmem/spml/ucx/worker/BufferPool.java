@@ -5,6 +5,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.stream.Stream;
+import org.oshmem.spi.Segments;
 
 /**
  * A pool of native buffers for data in flight. UCX cannot be given a Java array, which the garbage collector may move.
@@ -49,6 +50,6 @@ public final class BufferPool {
     }
 
     void close() {
-        arena.close();
+        Segments.close(arena);
     }
 }
