@@ -42,11 +42,14 @@ final class RailReduce implements Algorithm {
     }
 
     /**
-     * The size of a slot. A member's three buffers are divided into one slot for each host's contribution. Its own
-     * host's slot holds the data that it is about to send.
+     * The size of a slot. A member's three buffers are divided into one slot for each other host's contribution, and
+     * one for the data that it is about to send. If all members are alone on their hosts, they send from their sources
+     * and need no such slot.
      */
     static long slotBytes(Hosts hosts, long bufferBytes) {
-        return Math.min(bufferBytes, 3 * bufferBytes / hosts.count()) & -64;
+        int slots = hosts.maxHostSize == 1 ? Math.max(1, hosts.count() - 1) : hosts.count();
+        // A part is rounded up to 8 elements, and a partial result has up to 16 bytes for each.
+        return (3 * bufferBytes / slots) & -128;
     }
 
     /**
@@ -118,8 +121,9 @@ final class RailReduce implements Algorithm {
         return hosts.members[host][hosts.local];
     }
 
-    private long slot(int host) {
-        return relay.outgoing + host * slotBytes;
+    /** Where an owner receives the contribution of the host that is {@code distance} ahead of its own. */
+    private long slot(int distance) {
+        return relay.outgoing + (distance - 1) * slotBytes;
     }
 
     private void await(int host, boolean forResult) {
@@ -137,10 +141,11 @@ final class RailReduce implements Algorithm {
         Accumulator sum = call.accumulator();
         long flagAt = relay.railFlag(hosts.mine, false);
         long width = call.type().bytes();
+        long theirs = slot(hosts.ahead(-owner));
         if (localMembers.length == 1) {
             spml.post(
                     scratch,
-                    slot(hosts.mine),
+                    theirs,
                     call.source(),
                     count == 0 ? 0 : call.sourceOffset() + first * width,
                     count * width,
@@ -149,19 +154,12 @@ final class RailReduce implements Algorithm {
                     onRail(owner));
             return;
         }
+        long outgoing = slot(hosts.count());
         for (long at = 0; at < count; at += Accumulator.BLOCK) {
             startWithHost(call, sum, first + at, (int) Math.min(Accumulator.BLOCK, count - at));
-            sum.storePartial(scratch.segment(), slot(hosts.mine) + at * sum.partialBytes());
+            sum.storePartial(scratch.segment(), outgoing + at * sum.partialBytes());
         }
-        spml.post(
-                scratch,
-                slot(hosts.mine),
-                scratch,
-                slot(hosts.mine),
-                count * sum.partialBytes(),
-                flagAt,
-                flag,
-                onRail(owner));
+        spml.post(scratch, theirs, scratch, outgoing, count * sum.partialBytes(), flagAt, flag, onRail(owner));
     }
 
     private void startWithHost(Call call, Accumulator sum, long first, int count) {
@@ -183,11 +181,10 @@ final class RailReduce implements Algorithm {
         for (long at = 0; at < count; at += Accumulator.BLOCK) {
             startWithHost(call, sum, first + at, (int) Math.min(Accumulator.BLOCK, count - at));
             for (int distance = 1; distance < hosts.count(); distance++) {
-                int host = hosts.ahead(distance);
-                if (hosts.size(host) == 1) {
-                    sum.load(scratch.segment(), slot(host) + at * width);
+                if (hosts.size(hosts.ahead(distance)) == 1) {
+                    sum.load(scratch.segment(), slot(distance) + at * width);
                 } else {
-                    sum.loadPartial(scratch.segment(), slot(host) + at * sum.partialBytes());
+                    sum.loadPartial(scratch.segment(), slot(distance) + at * sum.partialBytes());
                 }
                 sum.merge();
             }
