@@ -205,7 +205,8 @@ public final class Segments {
                 : atomicInt(op, offHeap(memory), offset, (int) operand, (int) expected);
     }
 
-    // Comparisons and not a switch: the JIT folds them away when the operation is a constant.
+    // Comparisons and not a switch, so that the JIT leaves out the operations that the program never makes.
+    @OutOfLine
     private static long atomicLong(AtomicOp op, MemorySegment memory, long offset, long operand, long expected) {
         if (op == AtomicOp.ADD) {
             return (long) LONG.getAndAdd(memory, offset, operand);
@@ -223,6 +224,7 @@ public final class Segments {
         return (long) LONG.getAndBitwiseXor(memory, offset, operand);
     }
 
+    @OutOfLine
     private static int atomicInt(AtomicOp op, MemorySegment memory, long offset, int operand, int expected) {
         if (op == AtomicOp.ADD) {
             return (int) INT.getAndAdd(memory, offset, operand);

@@ -68,37 +68,10 @@ public interface Waiter {
     }
 
     /** Like {@link #awaitEqual(MemorySegment, long, long, int)}, for one of some {@link Words}. */
-    @OutOfLine
     default void awaitEqual(Words words, int index, long value, int pe) {
         for (long state = START; words.getAcquire(index) != value; ) {
             state = idle(state, pe);
         }
-    }
-
-    /**
-     * Waits until the word with that index equals {@code value} in each of the memories. Each pass reads them all, so
-     * that their cache misses overlap.
-     *
-     * @param pes for each memory, the PE that must act before its word gets that value
-     */
-    @OutOfLine
-    default void awaitAllEqual(Words[] memories, int index, long value, int[] pes) {
-        long state = START;
-        for (int first = 0; first < memories.length; ) {
-            int missing = firstUnequal(memories, first, index, value);
-            state = missing == first ? idle(state, pes[first]) : START;
-            first = missing;
-        }
-    }
-
-    /** Apart from the loop that spins, which the JIT compiles twice. */
-    @OutOfLine
-    private static int firstUnequal(Words[] memories, int from, int index, long value) {
-        int first = memories.length;
-        for (int i = memories.length - 1; i >= from; i--) {
-            first = memories[i].getAcquire(index) == value ? first : i;
-        }
-        return first;
     }
 
     /**

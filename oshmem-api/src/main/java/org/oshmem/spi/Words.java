@@ -41,13 +41,11 @@ public final class Words {
     }
 
     /** Reads a word, and orders no other access. */
-    @OutOfLine
     public long get(int index) {
         return buffer.get(index);
     }
 
     /** Writes a word, and orders no other access. */
-    @OutOfLine
     public void set(int index, long value) {
         buffer.put(index, value);
     }

@@ -82,6 +82,12 @@ public abstract class RuntimeContext implements Context {
 
     // Contiguous transfers
 
+    /** Unlike {@link Segments#copy}, it can be inlined into the program's loop. */
+    private static void copyWord(MemorySegment dest, long destOffset, MemorySegment source, long sourceOffset) {
+        long word = Segments.offHeap(source).get(JAVA_LONG_UNALIGNED, sourceOffset);
+        Segments.offHeap(dest).set(JAVA_LONG_UNALIGNED, destOffset, word);
+    }
+
     @Override
     public final <T> void put(Symmetric<T> dest, Span<T> source, long count, int pe) {
         SymmetricArray<T> to = (SymmetricArray<T>) dest;
@@ -89,11 +95,7 @@ public abstract class RuntimeContext implements Context {
         int worldPe = target("put", pe);
         MemorySegment peer = count == 1 ? to.mappingForWord(health, from, worldPe) : null;
         if (peer != null) {
-            Segments.offHeap(peer)
-                    .set(
-                            JAVA_LONG_UNALIGNED,
-                            to.offset,
-                            Segments.offHeap(from.elements).get(JAVA_LONG_UNALIGNED, 0));
+            copyWord(peer, to.offset, from.elements, 0);
             return;
         }
         peer = to.mappingForCopy(health, 0, from, 0, count, worldPe);
@@ -112,8 +114,7 @@ public abstract class RuntimeContext implements Context {
         int worldPe = target("get", pe);
         MemorySegment peer = count == 1 ? from.mappingForWord(health, to, worldPe) : null;
         if (peer != null) {
-            Segments.offHeap(to.elements)
-                    .set(JAVA_LONG_UNALIGNED, 0, Segments.offHeap(peer).get(JAVA_LONG_UNALIGNED, from.offset));
+            copyWord(to.elements, 0, peer, from.offset);
             return;
         }
         peer = from.mappingForCopy(health, 0, to, 0, count, worldPe);

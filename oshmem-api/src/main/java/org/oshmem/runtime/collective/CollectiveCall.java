@@ -1,7 +1,9 @@
 package org.oshmem.runtime.collective;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.util.Objects.requireNonNull;
 
+import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ElementType;
 import org.oshmem.Op;
@@ -11,7 +13,6 @@ import org.oshmem.runtime.reduce.Accumulators;
 import org.oshmem.runtime.reduce.ScalarReduction;
 import org.oshmem.runtime.stall.CallHistory;
 import org.oshmem.runtime.transport.SymmetricRegion;
-import org.oshmem.runtime.util.ElementBits;
 import org.oshmem.runtime.util.Hash;
 import org.oshmem.runtime.util.Members;
 import org.oshmem.runtime.util.OutOfLine;
@@ -19,6 +20,7 @@ import org.oshmem.spi.Accumulator;
 import org.oshmem.spi.Call;
 import org.oshmem.spi.Gpu;
 import org.oshmem.spi.Region;
+import org.oshmem.spi.Segments;
 import org.oshmem.spi.Words;
 
 /**
@@ -32,8 +34,8 @@ import org.oshmem.spi.Words;
 public final class CollectiveCall implements Call, CallHistory.LatestCall {
     static final int NO_ROOT = -1;
 
-    /** Up to this many bytes, copying word by word is faster than a bulk copy. */
-    private static final long MAX_WORD_COPY = 32;
+    /** Up to this many bytes, copying word by word is as fast as a bulk copy, and far less to compile. */
+    private static final long MAX_WORD_COPY = 128;
 
     /** The bits that an offset may have if it is a whole number of words, and within reach of an array's. */
     private static final long WORD_OFFSETS = Long.highestOneBit(SymmetricArray.MAX_WORDS_START) - Long.BYTES;
@@ -335,18 +337,24 @@ public final class CollectiveCall implements Call, CallHistory.LatestCall {
     public boolean tryReduce(Words[] parts, int members, int index) {
         if (op == null
                 || !(dest instanceof SymmetricArray<?> array)
+                || array.words == null
                 || !ScalarReduction.serves(op, array.type, count)) {
             return false;
         }
         for (int i = 0; i < (int) count; i++) {
             long bits = ScalarReduction.reduce(op, array.type, parts, members, index, i);
-            if (array.words != null && array.shift == 3) {
+            if (array.type.bytes() == Long.BYTES) {
                 array.words.set(array.firstWord + i, bits);
             } else {
-                ElementBits.write(array.elements, (long) i << array.shift, array.type.bytes(), bits);
+                setInt(array.elements, i, (int) bits);
             }
         }
         return true;
+    }
+
+    @OutOfLine
+    private static void setInt(MemorySegment elements, int index, int bits) {
+        Segments.offHeap(elements).setAtIndex(JAVA_INT_UNALIGNED, index, bits);
     }
 
     @Override

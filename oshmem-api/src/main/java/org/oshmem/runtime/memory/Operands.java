@@ -83,10 +83,10 @@ public final class Operands {
                 && aCount > 0
                 && bCount > 0
                 // The offsets in two different Java arrays can be equal.
-                && (a.javaArray != null && b.javaArray != null
+                && ((a.javaArray != null && b.javaArray != null)
                         ? a.javaArray == b.javaArray
-                        : !a.isOnHost
-                                || a.elements.asOverlappingSlice(b.elements).isPresent());
+                        : (!a.isOnHost
+                                || a.elements.asOverlappingSlice(b.elements).isPresent()));
     }
 
     /** Refuses a span that the background thread of a non-blocking call could not touch. */

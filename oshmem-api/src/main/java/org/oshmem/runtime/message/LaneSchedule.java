@@ -2,6 +2,7 @@ package org.oshmem.runtime.message;
 
 import java.util.Arrays;
 import org.oshmem.runtime.util.OutOfLine;
+import org.oshmem.runtime.waiting.PeerWaiter;
 import org.oshmem.spi.Waiter;
 
 /**
@@ -27,15 +28,39 @@ final class LaneSchedule {
     }
 
     @OutOfLine
-    void complete(Message[] messages, int size, Waiter waiter) {
+    void complete(Message[] messages, int size, PeerWaiter waiter) {
+        boolean areSmall = true;
         for (int i = 0; i < size; i++) {
             messages[i].takeTicket();
+            areSmall &= messages[i].isSmall();
         }
         if (size > FEW) {
             pollHeads(messages, chain(messages, size), waiter);
-        } else {
+        } else if (!areSmall || !sendEach(messages, size) || !receiveEach(messages, size, waiter)) {
             pollAll(messages, size, waiter);
         }
+    }
+
+    @OutOfLine
+    private static boolean sendEach(Message[] messages, int size) {
+        int i = 0;
+        while (i < size && (!messages[i].isSend() || messages[i].advance())) {
+            i++;
+        }
+        return i == size;
+    }
+
+    /**
+     * Waits for one small message after another, in the loop that collectives use. It gives up if one is late, because
+     * that might need a later one to make room in its pipe first.
+     */
+    @OutOfLine
+    private static boolean receiveEach(Message[] messages, int size, PeerWaiter waiter) {
+        int i = 0;
+        while (i < size && (messages[i].done || messages[i].receiveSoon(waiter))) {
+            i++;
+        }
+        return i == size;
     }
 
     /** The JIT compiles a loop that spins twice, so this one holds nothing else. */

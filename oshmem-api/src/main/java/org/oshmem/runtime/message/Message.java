@@ -12,6 +12,7 @@ import org.oshmem.runtime.memory.AbstractSpan;
 import org.oshmem.runtime.memory.HeapMap;
 import org.oshmem.runtime.memory.SymmetricArray;
 import org.oshmem.runtime.util.OutOfLine;
+import org.oshmem.runtime.waiting.PeerWaiter;
 import org.oshmem.spi.Waiter;
 
 /**
@@ -114,6 +115,18 @@ public final class Message {
         return hasTurn ? lanes[lane].peer : Waiter.ANY_PE;
     }
 
+    /** Whether it takes one slot, so that its sender does not wait for its receiver unless the pipe is full. */
+    boolean isSmall() {
+        return count << span().shift <= Math.min(MAX_EAGER_BYTES, lanes[lane].pipe.capacity());
+    }
+
+    /** For a small receive: waits a little for it, and returns whether it has ended. */
+    boolean receiveSoon(PeerWaiter waiter) {
+        Lane mine = lanes[lane];
+        // Acquire as in advance().
+        return mine.serving.getAcquire() == ticket && mine.pipe.awaitArrivalBriefly(waiter) && advance();
+    }
+
     /** Does what can be done without waiting, and returns whether that was anything. */
     @OutOfLine
     boolean advance() {
@@ -148,8 +161,7 @@ public final class Message {
         checkNotFreed("send", source);
         started = true;
         if (byAddress != null) {
-            to.addressWord.set(JAVA_LONG, 0, byAddress.heapAddress() + (index << source.shift));
-            pipe.send(header | BY_ADDRESS, to.addressWord, 0, Long.BYTES);
+            sendAddress(to, byAddress, header);
         } else {
             long piece = Math.min(bytes - moved, pipe.capacity());
             pipe.send(header, source.elements, (index << source.shift) + moved, piece);
@@ -157,6 +169,11 @@ public final class Message {
             done = moved == bytes;
         }
         return true;
+    }
+
+    private void sendAddress(Lane to, SymmetricArray<?> source, long header) {
+        to.addressWord.set(JAVA_LONG, 0, source.heapAddress() + (index << source.shift));
+        to.pipe.send(header | BY_ADDRESS, to.addressWord, 0, Long.BYTES);
     }
 
     @OutOfLine

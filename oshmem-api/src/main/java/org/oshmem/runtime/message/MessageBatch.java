@@ -17,7 +17,7 @@ import org.oshmem.runtime.memory.AbstractSpan;
 import org.oshmem.runtime.memory.LocalSpan;
 import org.oshmem.runtime.monitor.Monitors;
 import org.oshmem.runtime.util.OutOfLine;
-import org.oshmem.spi.Waiter;
+import org.oshmem.runtime.waiting.PeerWaiter;
 
 /** A group of sends and receives that make progress together, so that their order cannot deadlock. */
 public final class MessageBatch implements MessageGroup {
@@ -32,7 +32,7 @@ public final class MessageBatch implements MessageGroup {
 
     private final Messages pipes;
     private final TeamCore team;
-    private final Waiter waiter;
+    private final PeerWaiter waiter;
     private final LaneSchedule schedule;
     private Message[] messages = NO_MESSAGES;
     private int size;
@@ -41,7 +41,7 @@ public final class MessageBatch implements MessageGroup {
     /** Null while the group is empty, and while it is the team's spare one, which closing looks at anyway. */
     private UnrunGroups.@Nullable Note note;
 
-    MessageBatch(Messages pipes, Function<Supplier<String>, Waiter> waiters, DeviceMessages device) {
+    MessageBatch(Messages pipes, Function<Supplier<String>, PeerWaiter> waiters, DeviceMessages device) {
         this.pipes = pipes;
         this.team = pipes.team;
         this.device = device;

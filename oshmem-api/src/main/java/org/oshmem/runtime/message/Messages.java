@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 import org.oshmem.runtime.collective.TeamCore;
 import org.oshmem.runtime.memory.HeapMap;
 import org.oshmem.runtime.monitor.Monitors;
-import org.oshmem.spi.Waiter;
+import org.oshmem.runtime.waiting.PeerWaiter;
 
 /** A team's two-sided messages: a pipe to each member, and the groups that use them. */
 public final class Messages {
@@ -16,7 +16,7 @@ public final class Messages {
     final UnrunGroups unrun = new UnrunGroups();
 
     private final HeapMap heap;
-    private final Function<Supplier<String>, Waiter> waiters;
+    private final Function<Supplier<String>, PeerWaiter> waiters;
 
     /** Each peer's outgoing lane, then its incoming one. */
     private final Lane[] lanes;
@@ -34,7 +34,7 @@ public final class Messages {
             TeamCore team,
             long offset,
             HeapMap heap,
-            Function<Supplier<String>, Waiter> waiters,
+            Function<Supplier<String>, PeerWaiter> waiters,
             @Nullable Monitors monitors) {
         this.team = team;
         this.heap = heap;

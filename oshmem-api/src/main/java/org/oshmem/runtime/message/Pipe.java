@@ -6,6 +6,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.runtime.util.OutOfLine;
+import org.oshmem.runtime.waiting.PeerWaiter;
 import org.oshmem.spi.Memory;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Segments;
@@ -149,6 +150,12 @@ final class Pipe {
     boolean hasArrival() {
         long next = received.get();
         return incoming.getAcquire(slot(next)) == next + 1;
+    }
+
+    /** Like {@link #hasArrival}, but waits a little for it. */
+    boolean awaitArrivalBriefly(PeerWaiter waiter) {
+        long next = received.get();
+        return waiter.awaitEqualBriefly(incoming, slot(next), next + 1, peer);
     }
 
     /** Whether anything has come from that peer. It spares a member that has used no pipe the making of them. */

@@ -4,6 +4,7 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
 import org.oshmem.runtime.util.Members;
+import org.oshmem.runtime.util.OutOfLine;
 import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.Memory;
 import org.oshmem.spi.Region;
@@ -248,6 +249,7 @@ public final class Router implements Spml {
     }
 
     @Override
+    @OutOfLine
     public @Nullable MemorySegment mapped(Region region, int pe) {
         return ((SymmetricRegion) region).peers[members.worldPe(pe)];
     }

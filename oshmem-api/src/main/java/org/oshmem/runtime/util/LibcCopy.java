@@ -30,7 +30,7 @@ public final class LibcCopy {
     private static final long MAX_CACHED_BYTES = 5 << 19;
 
     /** Linking takes tens of milliseconds, which a job wins back only if it copies at least this much. */
-    private static final long BYTES_BEFORE_LINKING = 256L << 20;
+    public static final long BYTES_BEFORE_LINKING = 1L << 30;
 
     /** Races on it do no harm. */
     private static long bytesDeclined;

@@ -6,6 +6,7 @@ import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.util.LibraryThread;
 import org.oshmem.runtime.util.OutOfLine;
 import org.oshmem.spi.Waiter;
+import org.oshmem.spi.Words;
 
 /**
  * How every wait passes its time. It spins if each PE has a core, then yields, then sleeps. All along it keeps the
@@ -121,7 +122,7 @@ public final class Backoff {
         }
         health.checkNow("a wait");
         long now = System.nanoTime();
-        long start = state < 0 ? ORIGIN_NANOS + ~state : now;
+        long start = state < 0 ? startOf(state) : now;
         if (served) {
             servedNanos = now;
         }
@@ -131,6 +132,28 @@ public final class Backoff {
             sleep(start, now, member, subject);
         }
         return ~(start - ORIGIN_NANOS);
+    }
+
+    /**
+     * The one loop in which collectives and small messages wait. A loop that spins is compiled at a different moment on
+     * each PE, and each time all the others wait. If they wait in that same loop, they compile it at the same time.
+     *
+     * @param givesUp whether to return false rather than sleep
+     */
+    @OutOfLine
+    boolean awaitEqual(Words words, int index, long value, int member, WaitSubject subject, boolean givesUp) {
+        long state = Waiter.START;
+        while (words.getAcquire(index) != value) {
+            if (state < 0 && System.nanoTime() - startOf(state) >= YIELD_NANOS / 2 && givesUp) {
+                return false;
+            }
+            state = idle(state, member, subject);
+        }
+        return true;
+    }
+
+    private static long startOf(long state) {
+        return ORIGIN_NANOS + ~state;
     }
 
     public boolean isSpinning(long state) {

@@ -5,6 +5,7 @@ import java.util.function.Supplier;
 import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.util.Members;
 import org.oshmem.spi.Waiter;
+import org.oshmem.spi.Words;
 
 /** The waiter for what other members must take part in: collectives, messages, locks and aggregators. */
 public final class PeerWaiter implements Waiter, WaitSubject {
@@ -37,6 +38,16 @@ public final class PeerWaiter implements Waiter, WaitSubject {
     @Override
     public long idle(long state, int member) {
         return backoff.idle(state, member, this);
+    }
+
+    @Override
+    public void awaitEqual(Words words, int index, long value, int member) {
+        boolean _ = backoff.awaitEqual(words, index, value, member, this, false);
+    }
+
+    /** Waits for a few milliseconds at most, and returns whether the word has that value. */
+    public boolean awaitEqualBriefly(Words words, int index, long value, int member) {
+        return backoff.awaitEqual(words, index, value, member, this, true);
     }
 
     @Override

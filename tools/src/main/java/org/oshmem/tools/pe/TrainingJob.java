@@ -1,5 +1,7 @@
 package org.oshmem.tools.pe;
 
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
 import org.oshmem.Aggregator;
@@ -16,6 +18,7 @@ import org.oshmem.SymmetricInts;
 import org.oshmem.SymmetricLongs;
 import org.oshmem.Team;
 import org.oshmem.runtime.Launchers;
+import org.oshmem.runtime.util.LibcCopy;
 
 /**
  * The job that {@code tools/train-startup} runs to fill the AOT cache. It makes each common call once, so that a
@@ -44,6 +47,17 @@ public final class TrainingJob {
         // What --threads needs. Being told of it spares the warning against threads inside a launched PE.
         Launchers.launchedByCommand(1, true);
         Shmem.run(2, Shmem::barrierAll);
+        linkLargeCopies();
+    }
+
+    private static void linkLargeCopies() {
+        try (Arena arena = Arena.ofConfined()) {
+            long bytes = 1 << 20;
+            MemorySegment memory = arena.allocate(2 * bytes);
+            for (long asked = 0; asked <= LibcCopy.BYTES_BEFORE_LINKING; asked += bytes) {
+                boolean _ = LibcCopy.tryCopy(memory, 0, memory, bytes, bytes, false);
+            }
+        }
     }
 
     private void run() {

@@ -104,6 +104,8 @@ final class FlagBarrier implements Algorithm {
     }
 
     private void awaitOthers(Round round) {
-        waiter.awaitAllEqual(round.theirs(), word, value, round.pes());
+        for (int i = 0; i < round.pes().length; i++) {
+            waiter.awaitEqual(round.theirs()[i], word, value, round.pes()[i]);
+        }
     }
 }

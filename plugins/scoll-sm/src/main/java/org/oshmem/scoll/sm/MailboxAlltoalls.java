@@ -29,7 +29,7 @@ final class MailboxAlltoalls implements Algorithm {
             long block = from + mailboxes.receivers[i] * count * sourceStride;
             Segments.copyStrided(
                     mailboxes.outgoing[i].segment(), data, width, source, block, sourceStride, width, count);
-            mailboxes.post(i, call.stamp());
+            mailboxes.post(mailboxes.outgoing[i], call.stamp());
         }
         mailboxes.awaitAll(call.stamp());
         for (int peer = 0; peer < mailboxes.incoming.length; peer++) {

@@ -1,6 +1,5 @@
 package org.oshmem.scoll.sm;
 
-import org.jspecify.annotations.Nullable;
 import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Call;
 import org.oshmem.spi.Segments;
@@ -28,7 +27,7 @@ final class Mailboxes {
          * The one-word boxes of a team of two share a cache line, so fetching it to write also brings the peer's word.
          */
         SHARED_LINE,
-        /** A sender's words for all receivers lie side by side in its own memory, behind one flag. */
+        /** A sender's one-word boxes for all receivers lie side by side in its own memory. */
         ROW,
         /** A sender has one box, which all read. */
         ONE_PER_SENDER,
@@ -48,7 +47,7 @@ final class Mailboxes {
         private long bankBytes() {
             return switch (layout()) {
                 case SHARED_LINE -> WORD_BOX;
-                case ROW -> roundUpToLines((1 + nPes) * WORD);
+                case ROW -> roundUpToLines(nPes * WORD_BOX);
                 case ONE_PER_SENDER, ONE_PER_PAIR -> roundUpToLines(Long.BYTES + capacity);
             };
         }
@@ -61,18 +60,13 @@ final class Mailboxes {
             };
         }
 
-        /** Where the flag of a box lies: at the start of the box, or of its row. */
-        private Words flag(AlgorithmContext context, int sender, Words box) {
-            return layout() == Layout.ROW ? Peers.scratch(context, sender, 0) : box;
-        }
-
         private Words box(AlgorithmContext context, int sender, int receiver) {
             return switch (layout()) {
                 case SHARED_LINE ->
                     sender == receiver && !isSameForAll
                             ? Peers.scratch(context, sender, Segments.FLAG_SPACING)
                             : Peers.scratch(context, 0, 2L * sender * WORD_BOX);
-                case ROW -> Peers.scratch(context, sender, receiver * WORD);
+                case ROW -> Peers.scratch(context, sender, receiver * WORD_BOX);
                 case ONE_PER_SENDER -> Peers.scratch(context, sender, 0);
                 case ONE_PER_PAIR -> Peers.scratch(context, receiver, 2L * sender * bankBytes());
             };
@@ -88,12 +82,7 @@ final class Mailboxes {
     /** The box to each of the {@link #receivers}. */
     final Words[] outgoing;
 
-    /** The flag to raise once each of those boxes is filled; null if it is raised with a later box. */
-    private final @Nullable Words[] raised;
-
-    // The other members, and the flag from each.
-    private final int[] senders;
-    private final Words[] awaited;
+    private final int me;
 
     private final Waiter waiter;
     private final int bankWords;
@@ -101,27 +90,19 @@ final class Mailboxes {
 
     Mailboxes(AlgorithmContext context, Shape shape) {
         int n = shape.nPes();
-        int me = context.group().myPe();
+        this.me = context.group().myPe();
         this.waiter = context.waiter();
         this.bankWords = (int) (shape.bankBytes() / Long.BYTES);
         this.incoming = new Words[n];
         for (int pe = 0; pe < n; pe++) {
             incoming[pe] = shape.box(context, pe, me);
         }
-        this.senders = new int[n - 1];
-        this.awaited = new Words[n - 1];
-        for (int i = 0; i < senders.length; i++) {
-            senders[i] = (me + 1 + i) % n;
-            awaited[i] = shape.flag(context, senders[i], incoming[senders[i]]);
-        }
+
         this.receivers = new int[shape.isSameForAll() ? 1 : n];
         this.outgoing = new Words[receivers.length];
-        this.raised = new Words[receivers.length];
         for (int i = 0; i < receivers.length; i++) {
             receivers[i] = shape.isSameForAll() ? me : (me + 1 + i) % n;
             outgoing[i] = shape.box(context, me, receivers[i]);
-            raised[i] =
-                    shape.layout() == Layout.ROW && receivers[i] != me ? null : shape.flag(context, me, outgoing[i]);
         }
     }
 
@@ -145,24 +126,24 @@ final class Mailboxes {
         int data = nextExchange();
         for (int i = 0; i < outgoing.length; i++) {
             call.readSource(receivers[i] * step, outgoing[i], data, bytes);
-            post(i, call.stamp());
+            post(outgoing[i], call.stamp());
         }
         awaitAll(call.stamp());
         return data;
     }
 
-    /** Says that the box with that index in {@link #outgoing} is filled. They must be filled in order. */
-    void post(int box, long stamp) {
-        Words flag = raised[box];
-        if (flag != null) {
-            flag.setRelease(bank, stamp); // publishes the data; pairs with the acquire in awaitAll
-        }
+    /** Release publishes the data; pairs with the acquire in {@link #awaitAll}. */
+    void post(Words box, long stamp) {
+        box.setRelease(bank, stamp);
     }
 
     /**
      * Waits for every other member's post. Write to dest only after this, so that mismatched calls leave it unchanged.
      */
     void awaitAll(long stamp) {
-        waiter.awaitAllEqual(awaited, bank, stamp, senders);
+
+        for (int sender = Peers.next(me, incoming.length); sender != me; sender = Peers.next(sender, incoming.length)) {
+            waiter.awaitEqual(incoming[sender], bank, stamp, sender);
+        }
     }
 }

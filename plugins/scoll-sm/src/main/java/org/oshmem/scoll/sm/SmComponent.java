@@ -56,10 +56,12 @@ public final class SmComponent implements ScollComponent {
         }
         List<Candidate> all = new ArrayList<>();
         all.add(direct("flags", Collective.BARRIER, group, FlagBarrier::new));
-        for (Collective collective : List.of(Collective.ALLTOALL, Collective.FCOLLECT)) {
-            all.add(mailbox("word", collective, group, Mailboxes.WORD, MailboxCopy::new)
-                    .forBytes(Mailboxes.WORD, Mailboxes.WORD));
-        }
+        Mailboxes.Shape words = new Mailboxes.Shape(group.nPes(), Mailboxes.WORD, false);
+        all.add(Candidate.of("word", Collective.ALLTOALL, context -> new WordAlltoall(context, words))
+                .forBytes(Mailboxes.WORD, Mailboxes.WORD)
+                .withScratch(WordAlltoall.scratchBytes(words)));
+        all.add(mailbox("word", Collective.FCOLLECT, group, Mailboxes.WORD, MailboxCopy::new)
+                .forBytes(Mailboxes.WORD, Mailboxes.WORD));
         all.add(mailbox(
                 "word",
                 Collective.REDUCE,

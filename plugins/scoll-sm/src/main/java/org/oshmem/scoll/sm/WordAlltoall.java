@@ -1,0 +1,41 @@
+package org.oshmem.scoll.sm;
+
+import org.oshmem.spi.Algorithm;
+import org.oshmem.spi.AlgorithmContext;
+import org.oshmem.spi.Call;
+import org.oshmem.spi.Words;
+
+/**
+ * All-to-all of one 64-bit word for each member. Several boxes share a cache line, which their readers poll, so they
+ * must be filled in one burst. The words therefore pass through a row of this member's own.
+ */
+final class WordAlltoall implements Algorithm {
+    private final Mailboxes mailboxes;
+    private final Words row;
+
+    WordAlltoall(AlgorithmContext context, Mailboxes.Shape shape) {
+        this.mailboxes = new Mailboxes(context, shape);
+        this.row = Peers.scratch(context, context.group().myPe(), shape.scratchBytes());
+    }
+
+    static long scratchBytes(Mailboxes.Shape shape) {
+        return shape.scratchBytes() + shape.nPes() * Mailboxes.WORD;
+    }
+
+    @Override
+    public void run(Call call) {
+        int n = mailboxes.incoming.length;
+        long stamp = call.stamp();
+        int data = mailboxes.nextExchange();
+        call.readSource(0, row, 0, n * Mailboxes.WORD);
+        for (int i = 0; i < n; i++) {
+            mailboxes.outgoing[i].set(data, row.get(mailboxes.receivers[i]));
+            mailboxes.post(mailboxes.outgoing[i], stamp);
+        }
+        mailboxes.awaitAll(stamp);
+        for (int peer = 0; peer < n; peer++) {
+            row.set(peer, mailboxes.incoming[peer].get(data));
+        }
+        call.writeDest(0, row, 0, n * Mailboxes.WORD);
+    }
+}
