@@ -5,10 +5,8 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
-import java.util.concurrent.locks.LockSupport;
 import org.oshmem.runtime.util.LibcCopy;
 import org.oshmem.runtime.util.OutOfLine;
 
@@ -96,24 +94,6 @@ public final class Segments {
             copyLarge(dest, destOffset, source, sourceOffset, bytes, true);
         } else {
             copy(dest, destOffset, source, sourceOffset, bytes);
-        }
-    }
-
-    /**
-     * Closes a shared arena whose memory other threads may be copying with this class. A large copy keeps the arena
-     * open, so {@link Arena#close} would throw; this waits for the copy to end.
-     */
-    public static void close(Arena arena) {
-        while (true) {
-            try {
-                arena.close();
-                return;
-            } catch (IllegalStateException e) {
-                if (!arena.scope().isAlive()) {
-                    throw e;
-                }
-                LockSupport.parkNanos(1000);
-            }
         }
     }
 

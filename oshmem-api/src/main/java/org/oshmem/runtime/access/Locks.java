@@ -78,7 +78,6 @@ public final class Locks {
     }
 
     public void set(LongArray locks, long index) {
-
         long start = monitors == null ? 0 : System.nanoTime();
         int predecessor = acquire(locks, index);
         if (monitors != null) {

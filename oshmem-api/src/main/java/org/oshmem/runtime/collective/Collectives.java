@@ -125,7 +125,6 @@ public final class Collectives {
 
     public void alltoalls(
             String name, Symmetric<?> dest, Symmetric<?> source, long destStride, long sourceStride, long count) {
-
         Collective kind = destStride == 1 && sourceStride == 1 ? Collective.ALLTOALL : Collective.ALLTOALLS;
         run(name, kind, dest, source, destStride, sourceStride, count, null, NO_ROOT, false);
     }
@@ -153,12 +152,10 @@ public final class Collectives {
 
     /** {@code toRootToo} is false for an active set's broadcast, which leaves the root's {@code dest} alone. */
     public void broadcast(Symmetric<?> dest, Symmetric<?> source, long count, int root, boolean toRootToo) {
-
         run("broadcast", Collective.BROADCAST, dest, source, 1, 1, count, null, root, toRootToo);
     }
 
     public void fcollect(Symmetric<?> dest, Symmetric<?> source, long count) {
-
         run("fcollect", Collective.FCOLLECT, dest, source, 1, 1, count, null, NO_ROOT, false);
     }
 

@@ -123,11 +123,6 @@ public abstract non-sealed class AbstractSpan<T> implements Span<T> {
         return offset + (index << shift);
     }
 
-    /** Where an element lies, in the terms of {@link #address}. */
-    public final long addressOf(long index) {
-        return address + (index << shift);
-    }
-
     /** Checks that the calling PE and thread may use the span, and that its memory has not been given back. */
     public final void checkUsable(String call, String role, Health caller) {
         if (this instanceof SymmetricArray<T> array) {

@@ -19,7 +19,7 @@ public final class DoubleArray extends SymmetricArray<Double> implements Symmetr
             return Double.longBitsToDouble(readBits(index));
         }
         try {
-            return Double.longBitsToDouble(Segments.offHeap(elements).getAtIndex(JAVA_LONG_UNALIGNED, index));
+            return Double.longBitsToDouble(Segments.offHeap(elements).getAtIndex(JAVA_LONG_UNALIGNED, checked(index)));
         } catch (IndexOutOfBoundsException _) {
             throw badIndex("get", index);
         }
@@ -32,7 +32,8 @@ public final class DoubleArray extends SymmetricArray<Double> implements Symmetr
             return;
         }
         try {
-            Segments.offHeap(elements).setAtIndex(JAVA_LONG_UNALIGNED, index, Double.doubleToRawLongBits(value));
+            Segments.offHeap(elements)
+                    .setAtIndex(JAVA_LONG_UNALIGNED, checked(index), Double.doubleToRawLongBits(value));
         } catch (IndexOutOfBoundsException _) {
             throw badIndex("set", index);
         }

@@ -19,7 +19,7 @@ public final class FloatArray extends SymmetricArray<Float> implements Symmetric
             return Float.intBitsToFloat((int) readBits(index));
         }
         try {
-            return Float.intBitsToFloat(Segments.offHeap(elements).getAtIndex(JAVA_INT_UNALIGNED, index));
+            return Float.intBitsToFloat(Segments.offHeap(elements).getAtIndex(JAVA_INT_UNALIGNED, checked(index)));
         } catch (IndexOutOfBoundsException _) {
             throw badIndex("get", index);
         }
@@ -32,7 +32,7 @@ public final class FloatArray extends SymmetricArray<Float> implements Symmetric
             return;
         }
         try {
-            Segments.offHeap(elements).setAtIndex(JAVA_INT_UNALIGNED, index, Float.floatToRawIntBits(value));
+            Segments.offHeap(elements).setAtIndex(JAVA_INT_UNALIGNED, checked(index), Float.floatToRawIntBits(value));
         } catch (IndexOutOfBoundsException _) {
             throw badIndex("set", index);
         }

@@ -19,7 +19,7 @@ public final class IntArray extends SymmetricArray<Integer> implements Symmetric
             return (int) readBits(index);
         }
         try {
-            return Segments.offHeap(elements).getAtIndex(JAVA_INT_UNALIGNED, index);
+            return Segments.offHeap(elements).getAtIndex(JAVA_INT_UNALIGNED, checked(index));
         } catch (IndexOutOfBoundsException _) {
             throw badIndex("get", index);
         }
@@ -32,7 +32,7 @@ public final class IntArray extends SymmetricArray<Integer> implements Symmetric
             return;
         }
         try {
-            Segments.offHeap(elements).setAtIndex(JAVA_INT_UNALIGNED, index, value);
+            Segments.offHeap(elements).setAtIndex(JAVA_INT_UNALIGNED, checked(index), value);
         } catch (IndexOutOfBoundsException _) {
             throw badIndex("set", index);
         }

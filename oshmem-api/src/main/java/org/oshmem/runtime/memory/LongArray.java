@@ -19,7 +19,7 @@ public final class LongArray extends SymmetricArray<Long> implements SymmetricLo
             return readBits(index);
         }
         try {
-            return Segments.offHeap(elements).getAtIndex(JAVA_LONG_UNALIGNED, index);
+            return Segments.offHeap(elements).getAtIndex(JAVA_LONG_UNALIGNED, checked(index));
         } catch (IndexOutOfBoundsException _) {
             throw badIndex("get", index);
         }
@@ -32,7 +32,7 @@ public final class LongArray extends SymmetricArray<Long> implements SymmetricLo
             return;
         }
         try {
-            Segments.offHeap(elements).setAtIndex(JAVA_LONG_UNALIGNED, index, value);
+            Segments.offHeap(elements).setAtIndex(JAVA_LONG_UNALIGNED, checked(index), value);
         } catch (IndexOutOfBoundsException _) {
             throw badIndex("set", index);
         }

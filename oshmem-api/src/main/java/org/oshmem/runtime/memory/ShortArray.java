@@ -19,7 +19,7 @@ public final class ShortArray extends SymmetricArray<Short> implements Symmetric
             return (short) readBits(index);
         }
         try {
-            return Segments.offHeap(elements).getAtIndex(JAVA_SHORT_UNALIGNED, index);
+            return Segments.offHeap(elements).getAtIndex(JAVA_SHORT_UNALIGNED, checked(index));
         } catch (IndexOutOfBoundsException _) {
             throw badIndex("get", index);
         }
@@ -32,7 +32,7 @@ public final class ShortArray extends SymmetricArray<Short> implements Symmetric
             return;
         }
         try {
-            Segments.offHeap(elements).setAtIndex(JAVA_SHORT_UNALIGNED, index, value);
+            Segments.offHeap(elements).setAtIndex(JAVA_SHORT_UNALIGNED, checked(index), value);
         } catch (IndexOutOfBoundsException _) {
             throw badIndex("set", index);
         }

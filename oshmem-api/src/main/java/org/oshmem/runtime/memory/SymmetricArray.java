@@ -31,8 +31,8 @@ public abstract non-sealed class SymmetricArray<T> extends AbstractSpan<T> imple
     /** The index in {@link #words} of element 0. */
     public final int firstWord;
 
-    /** The length if loads and stores reach the elements, and otherwise 0. One comparison then checks both. */
-    private final long hostLength;
+    /** Whether there is an element 0, which loads and stores reach. */
+    private final boolean hasHostElement;
 
     /**
      * The element type if this array is non-empty and has 64-bit elements; otherwise null. The one-word put compares it
@@ -56,7 +56,7 @@ public abstract non-sealed class SymmetricArray<T> extends AbstractSpan<T> imple
         long start = offset - allocation.offset;
         this.words = start % Long.BYTES == 0 && start < MAX_WORDS_START ? allocation.words : null;
         this.firstWord = (int) (start / Long.BYTES);
-        this.hostLength = isOnHost ? length : 0;
+        this.hasHostElement = isOnHost && length != 0;
         this.wordType = length != 0 && type.bytes() == Long.BYTES ? type : null;
     }
 
@@ -97,7 +97,7 @@ public abstract non-sealed class SymmetricArray<T> extends AbstractSpan<T> imple
     public final @Nullable MemorySegment mappingForWord(Health caller, AbstractSpan<?> local, int worldPe) {
         boolean isValid = local instanceof SymmetricArray<?> array
                 && wordType == array.type
-                && array.hostLength != 0
+                && array.hasHostElement
                 && allocation.owner == caller
                 && array.allocation.owner == caller;
         return isValid ? peers[worldPe] : null;
@@ -160,7 +160,14 @@ public abstract non-sealed class SymmetricArray<T> extends AbstractSpan<T> imple
         }
     }
 
-    /** {@code get} and {@code set} leave the index to the segment's own check, which the JIT lifts out of loops. */
+    /**
+     * The check of {@code get} and {@code set}, which the JIT lifts out of loops. The segment's own would miss an index
+     * whose offset overflows. They catch its exception, and throw {@link #badIndex}.
+     */
+    final long checked(long index) {
+        return Objects.checkIndex(index, length);
+    }
+
     final IndexOutOfBoundsException badIndex(String call, long index) {
         return new IndexOutOfBoundsException(
                 where(call) + "index " + index + " is outside the array, of length " + length);

@@ -32,7 +32,7 @@ final class LaneSchedule {
         boolean areSmall = true;
         for (int i = 0; i < size; i++) {
             messages[i].takeTicket();
-            areSmall &= messages[i].isSmall();
+            areSmall &= messages[i].fitsInPipe();
         }
         if (size > FEW) {
             pollHeads(messages, chain(messages, size), waiter);

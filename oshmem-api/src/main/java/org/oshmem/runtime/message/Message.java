@@ -115,9 +115,11 @@ public final class Message {
         return hasTurn ? lanes[lane].peer : Waiter.ANY_PE;
     }
 
-    /** Whether it takes one slot, so that its sender does not wait for its receiver unless the pipe is full. */
-    boolean isSmall() {
-        return count << span().shift <= Math.min(MAX_EAGER_BYTES, lanes[lane].pipe.capacity());
+    /** Whether it takes one slot, and fits in the pipe with those ahead of it, so that its sender need not wait. */
+    boolean fitsInPipe() {
+        Lane mine = lanes[lane];
+        return count << span().shift <= Math.min(MAX_EAGER_BYTES, mine.pipe.capacity())
+                && ticket - mine.serving.get() < Pipe.SLOTS;
     }
 
     /** For a small receive: waits a little for it, and returns whether it has ended. */

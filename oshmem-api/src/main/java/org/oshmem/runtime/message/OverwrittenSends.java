@@ -83,7 +83,7 @@ final class OverwrittenSends {
                                         span.elements.heapBase().orElse(null))
                                 << 31)
                 : 0;
-        return base + span.addressOf(0);
+        return base + span.address;
     }
 
     private static int countBelow(long[] sorted, int length, long limit) {

@@ -25,7 +25,7 @@ import org.oshmem.spi.Words;
  * seldom needs to read the separate count, which would be a cache miss.
  */
 final class Pipe {
-    private static final int SLOTS = 4;
+    static final int SLOTS = 4;
     // Where a slot's words lie.
     private static final int HEADER = 1;
     private static final int EMPTIED = 2;

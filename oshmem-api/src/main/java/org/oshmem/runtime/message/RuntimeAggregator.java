@@ -26,6 +26,7 @@ public final class RuntimeAggregator implements Aggregator, TeamCore.Dependant {
     private final TeamCore team;
     private final SpaceTransports transports;
     private final SymmetricRegion region;
+    private final Backoff backoff;
     private final Waiter waiter;
     private final int itemWords;
     private final Pipe[] pipes;
@@ -56,6 +57,7 @@ public final class RuntimeAggregator implements Aggregator, TeamCore.Dependant {
     private boolean madeProgress;
     private int blockedOnPe = Waiter.ANY_PE;
     private long waitState;
+    private int slowWaitsSeen;
 
     /**
      * Makes an aggregator, which is released with the team at the latest. Collective on the team.
@@ -89,6 +91,7 @@ public final class RuntimeAggregator implements Aggregator, TeamCore.Dependant {
         this.transports = transports;
         this.team = team;
         this.region = region;
+        this.backoff = backoff;
         this.waiter = new PeerWaiter(backoff, team.members, WaitKind.POLLED_PEER, () -> "an aggregator");
         this.itemWords = itemWords;
         this.pipes = new Pipe[n];
@@ -248,7 +251,11 @@ public final class RuntimeAggregator implements Aggregator, TeamCore.Dependant {
             return false;
         }
         boolean stuck = !madeProgress && !hasItems && awaited != Waiter.ANY_PE;
+        if (waitState < 0 && slowWaitsSeen != backoff.slowWaits()) {
+            waitState = Waiter.START; // the program has waited for something else meanwhile
+        }
         waitState = stuck ? waiter.idle(waitState, awaited) : Waiter.START;
+        slowWaitsSeen = backoff.slowWaits();
         madeProgress = false;
         blockedOnPe = Waiter.ANY_PE;
         return true;

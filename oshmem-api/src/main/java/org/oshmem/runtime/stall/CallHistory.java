@@ -25,7 +25,7 @@ public final class CallHistory {
         }
     }
 
-    private static final int LENGTH = 64;
+    private static final int LENGTH = 512;
     private static final int NUMBER_BITS = 24;
     private static final long NUMBER_MASK = (1L << NUMBER_BITS) - 1;
 

@@ -6,7 +6,6 @@ import org.oshmem.MemorySpace;
 import org.oshmem.ShmemException;
 import org.oshmem.runtime.util.ByteSizes;
 import org.oshmem.spi.Backing;
-import org.oshmem.spi.Segments;
 
 /** Host memory from the JDK, for transports that need no special kind. */
 final class ArenaBacking implements Backing {
@@ -44,6 +43,6 @@ final class ArenaBacking implements Backing {
 
     @Override
     public void close() {
-        Segments.close(arena);
+        arena.close();
     }
 }

@@ -17,6 +17,7 @@ import org.oshmem.runtime.bootstrap.Hosts;
 import org.oshmem.runtime.bootstrap.SetupGather;
 import org.oshmem.runtime.bootstrap.ThreadJob;
 import org.oshmem.runtime.util.ByteSizes;
+import org.oshmem.runtime.util.LibcCopy;
 import org.oshmem.runtime.util.LibraryThread;
 import org.oshmem.runtime.util.Resources;
 import org.oshmem.spi.Backing;
@@ -259,7 +260,7 @@ public final class SpaceTransports {
             if (user != null) {
                 steps.add(() -> user.detach(region));
             }
-            steps.close();
+            LibcCopy.suspend(steps::close);
         }
     }
 
@@ -272,7 +273,7 @@ public final class SpaceTransports {
     public void destroyRegion(SymmetricRegion region) {
         if (regions.remove(region)) {
             detachRegion(region);
-            region.release();
+            LibcCopy.suspend(region::release);
             synchronized (this) {
                 usedRegionIds.clear(region.id());
             }
@@ -331,6 +332,6 @@ public final class SpaceTransports {
         if (user != null) {
             steps.add(user::close);
         }
-        steps.close();
+        LibcCopy.suspend(steps::close);
     }
 }

@@ -8,6 +8,8 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Large copies by the C library, which is faster than the JVM on some processors, and can be made to stream: to use
@@ -35,9 +37,13 @@ public final class LibcCopy {
     /** Races on it do no harm. */
     private static long bytesDeclined;
 
+    // A copy counts itself and then reads the suspensions, and suspend() does the reverse, so one sees the other.
+    private static final AtomicInteger COPIES = new AtomicInteger();
+    private static final AtomicInteger SUSPENSIONS = new AtomicInteger();
+
     private static final class Linked {
         static final boolean CAN_STREAM =
-                String.valueOf(System.getenv(TUNABLES)).contains(STREAM_FROM_192_KIB);
+                (":" + System.getenv(TUNABLES) + ":").contains(":" + STREAM_FROM_192_KIB + ":");
 
         /** memmove ignores the two segments at the end. Passing them keeps their arenas open during the call. */
         @SuppressWarnings("restricted")
@@ -74,10 +80,34 @@ public final class LibcCopy {
             return false;
         }
         long piece = Linked.CAN_STREAM && !streams && bytes <= MAX_CACHED_BYTES ? CACHED_PIECE_BYTES : bytes;
-        for (long done = 0; done < bytes; done += piece) {
-            memmove(to + done, from + done, Math.min(piece, bytes - done), dest, source);
+        COPIES.incrementAndGet();
+        try {
+            if (SUSPENSIONS.get() != 0) {
+                return false;
+            }
+            for (long done = 0; done < bytes; done += piece) {
+                memmove(to + done, from + done, Math.min(piece, bytes - done), dest, source);
+            }
+            return true;
+        } finally {
+            COPIES.decrementAndGet();
         }
-        return true;
+    }
+
+    /**
+     * Waits for the copies that are under way, and leaves new ones to the JVM while the action runs. It is for closing
+     * an arena, which throws while such a copy holds it open.
+     */
+    public static void suspend(Runnable action) {
+        SUSPENSIONS.incrementAndGet();
+        try {
+            while (COPIES.get() != 0) {
+                LockSupport.parkNanos(1000);
+            }
+            action.run();
+        } finally {
+            SUSPENSIONS.decrementAndGet();
+        }
     }
 
     @OutOfLine

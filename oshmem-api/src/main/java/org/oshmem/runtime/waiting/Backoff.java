@@ -24,7 +24,9 @@ public final class Backoff {
 
     /** A thread's latest wait that went on to sleep. It refers to nothing of a job, since it outlives the job. */
     private static final class SlowWait {
+        /** It also tells the wait from the thread's others. */
         long startNanos;
+
         int member;
 
         @Nullable
@@ -85,6 +87,9 @@ public final class Backoff {
     /** Null until the transports are open. */
     private @Nullable Traffic traffic;
 
+    /** Counts the waits, other than transports', that have outlasted their spins. Races on it do no harm. */
+    private int slowWaits;
+
     /** When a wait last served a peer's request. Races on it do no harm. */
     private long servedNanos = ORIGIN_NANOS - SERVING_NANOS;
 
@@ -123,6 +128,7 @@ public final class Backoff {
         health.checkNow("a wait");
         long now = System.nanoTime();
         long start = state < 0 ? startOf(state) : now;
+        slowWaits += state >= 0 && subject != TRANSPORT ? 1 : 0;
         if (served) {
             servedNanos = now;
         }
@@ -150,6 +156,11 @@ public final class Backoff {
             state = idle(state, member, subject);
         }
         return true;
+    }
+
+    /** Changes when another wait has come between two steps of one, which must then start again. */
+    public int slowWaits() {
+        return slowWaits;
     }
 
     private static long startOf(long state) {

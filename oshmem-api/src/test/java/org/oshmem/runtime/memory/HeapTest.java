@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.LongConsumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -46,6 +47,38 @@ class HeapTest {
         long[] expected = new long[(int) array.length];
         Arrays.fill(expected, value);
         return Arrays.equals(array.toArray(), expected);
+    }
+
+    @Test
+    void getAndSetRefuseEveryIndexOutsideTheArrayEvenIfItsOffsetOverflows() {
+        TestPe.run(1, pe -> {
+            ByteArray bytes = (ByteArray) pe.heap.allocate(ElementType.BYTE, 4);
+            ShortArray shorts = (ShortArray) pe.heap.allocate(ElementType.SHORT, 4);
+            IntArray ints = (IntArray) pe.heap.allocate(ElementType.INT, 4);
+            FloatArray floats = (FloatArray) pe.heap.allocate(ElementType.FLOAT, 4);
+            DoubleArray doubles = (DoubleArray) pe.heap.allocate(ElementType.DOUBLE, 4);
+            LongArray longs = pe.longs(8).slice(2, 4);
+            List<LongConsumer> accesses = List.of(
+                    bytes::get,
+                    shorts::get,
+                    ints::get,
+                    floats::get,
+                    doubles::get,
+                    longs::get,
+                    i -> bytes.set(i, (byte) 1),
+                    i -> shorts.set(i, (short) 1),
+                    i -> ints.set(i, 1),
+                    i -> floats.set(i, 1),
+                    i -> doubles.set(i, 1),
+                    i -> longs.set(i, 1));
+            for (long index : new long[] {-1, 4, 1L << 32, (1L << 61) + 1, 1L << 62, Long.MIN_VALUE}) {
+                for (LongConsumer access : accesses) {
+                    assertThatThrownBy(() -> access.accept(index))
+                            .isInstanceOf(IndexOutOfBoundsException.class)
+                            .hasMessageContaining("index " + index + " is outside the array, of length 4");
+                }
+            }
+        });
     }
 
     @Test

@@ -38,7 +38,7 @@ class ScalarReductionTest {
                 for (int member = 0; member < members; member++) {
                     parts[member] = Words.of(arena.allocate(JAVA_LONG, 9), 0);
                     for (int i = 0; i < count; i++) {
-                        ElementBits.write(parts[member].segment(), 8L + i * width, width, element(random, width));
+                        ElementBits.write(parts[member].segment(), 8 + (long) i * width, width, element(random, width));
                     }
                     if (member == 0) {
                         sum.start(parts[0].segment(), 8, count);

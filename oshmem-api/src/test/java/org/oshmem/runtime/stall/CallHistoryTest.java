@@ -14,22 +14,22 @@ class CallHistoryTest {
     }
 
     @Test
-    void itKnowsTheLast64CallsSaveTheBarriersThatAreOver() {
+    void itKnowsTheLast512CallsSaveTheBarriersThatAreOver() {
         RecordedCalls one = team(0), other = team(0);
-        for (long number = 1; number <= 200; number++) {
-            String call = number % 100 == 0 || number == 140 ? "barrier()" : "reduce()";
+        for (long number = 1; number <= 600; number++) {
+            String call = number % 600 == 0 || number == 140 ? "barrier()" : "reduce()";
             one.call(call);
             other.call(number == 150 ? "broadcast()" : call);
         }
-        assertThat(LongStream.rangeClosed(0, 400).filter(number -> one.history.stampOf(number) != 0))
-                .containsExactlyElementsOf(LongStream.rangeClosed(137, 200)
+        assertThat(LongStream.rangeClosed(0, 1200).filter(number -> one.history.stampOf(number) != 0))
+                .containsExactlyElementsOf(LongStream.rangeClosed(89, 600)
                         .filter(number -> number != 140)
                         .boxed()
                         .toList());
-        assertThat(LongStream.rangeClosed(0, 400)
+        assertThat(LongStream.rangeClosed(0, 1200)
                         .filter(number -> one.history.stampOf(number) != other.history.stampOf(number)))
                 .containsExactlyElementsOf(
-                        LongStream.rangeClosed(150, 200).boxed().toList());
+                        LongStream.rangeClosed(150, 600).boxed().toList());
     }
 
     /** Also where the number's low bits wrap around. */

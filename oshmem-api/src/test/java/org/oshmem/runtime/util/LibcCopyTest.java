@@ -23,7 +23,7 @@ class LibcCopyTest {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment memory = arena.allocate(2 * MIB);
             for (int i = 0; !LibcCopy.tryCopy(memory, 0, memory, MIB, MIB, false); i++) {
-                assertThat(i).isLessThan(1000);
+                assertThat(i).isLessThan((int) (LibcCopy.BYTES_BEFORE_LINKING / MIB));
             }
         }
     }
@@ -82,8 +82,7 @@ class LibcCopyTest {
             }
         });
         assertThat(copying.await(20, TimeUnit.SECONDS)).isTrue();
-        Segments.close(arena);
+        LibcCopy.suspend(arena::close);
         assertThatThrownBy(() -> copier.get(30, TimeUnit.SECONDS)).hasCauseInstanceOf(IllegalStateException.class);
-        assertThatThrownBy(() -> Segments.close(arena)).isInstanceOf(IllegalStateException.class);
     }
 }

@@ -2,12 +2,10 @@ package org.oshmem.runtime.util;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.sun.management.HotSpotDiagnosticMXBean;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.classfile.Attributes;
 import java.lang.classfile.ClassFile;
-import java.lang.management.ManagementFactory;
 import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -15,10 +13,8 @@ import org.oshmem.spi.Words;
 
 class OutOfLineTest {
     @Test
-    void theBuildMakesOnlyMarkedMethodsTooLongForThisJvmToInline() throws IOException {
-        int limit = Integer.parseInt(ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
-                .getVMOption("FreqInlineSize")
-                .getValue());
+    void theBuildMakesOnlyMarkedMethodsTooLongToInline() throws IOException {
+        int limit = 325; // HotSpot's FreqInlineSize
         Map<String, Integer> lengths = new HashMap<>();
         try (InputStream in = Words.class.getResourceAsStream("Words.class")) {
             ClassFile.of()

@@ -65,7 +65,7 @@ public record JobPlan(
      */
     private static List<String> startupCache(UserOptions user) {
         String caches = System.getProperty("oshmem.startupCaches");
-        if (caches == null || user.has("-Xshare|-XX:[+-]?\\w*(AOT|Archive)")) {
+        if (caches == null || user.mayHave("-Xshare|-XX:[+-]?\\w*(AOT|Archive|ClassList)")) {
             return List.of();
         }
         // At the address that it was made for, the cache need not be relocated, and all PEs share its pages.
@@ -112,7 +112,7 @@ public record JobPlan(
     }
 
     private List<String> jvmCommand(HostShare share) throws IOException {
-        ClassPath own = ClassPath.ofLauncher().without("picocli").without("jackson");
+        ClassPath own = ClassPath.ofLauncher().without("picocli");
         if (program.classPath().has("META-INF/services/org.slf4j.spi.SLF4JServiceProvider")) {
             own = own.without("logback"); // two providers would make SLF4J complain
         }

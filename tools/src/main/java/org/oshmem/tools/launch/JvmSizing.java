@@ -26,6 +26,18 @@ final class JvmSizing {
 
     private static final String COUNTS_CPUS = "-XX:ActiveProcessorCount=";
 
+    /** The library, and the parts of the JDK with which it reaches memory. */
+    private static final List<String> HOT_CLASSES = List.of(
+            "org.oshmem.",
+            "jdk.internal.foreign.",
+            "jdk.internal.misc.",
+            "java.lang.foreign.",
+            "java.lang.invoke.Var",
+            "java.lang.invoke.Segment",
+            "java.nio.Buffer",
+            "java.nio.Direct",
+            "java.util.concurrent.atomic.");
+
     private JvmSizing() {}
 
     static List<String> options(HostShare share, UserOptions user) {
@@ -41,9 +53,13 @@ final class JvmSizing {
         }
         // The thread counts are set one by one. ActiveProcessorCount would also shrink the program's own pools.
         boolean hasCountedCpus = user.mayHave(COUNTS_CPUS);
-        if (!user.mayHave(CHOOSES_COLLECTOR)) {
+        // A heap that the user has sized may be just large enough for G1, which lets one array fill it.
+        if (!user.mayHave(CHOOSES_COLLECTOR) && !user.mayHave(SIZES_HEAP)) {
             // G1 works beside the program, on cores where other PEs run, and its barriers slow the program's stores.
             options.add("-XX:+UseParallelGC");
+            if (!user.mayHave("-XX:NewRatio=")) {
+                options.add("-XX:NewRatio=7"); // a large array must fit in the old generation
+            }
             if (!hasCountedCpus && !user.mayHave("-XX:ParallelGCThreads=")) {
                 options.add("-XX:ParallelGCThreads=" + Math.max(2, share.cpus()));
             }
@@ -51,6 +67,15 @@ final class JvmSizing {
         if (!hasCountedCpus && !user.mayHave("-XX:[+-]?CICompilerCount")) {
             // The two tiers need one each.
             options.add("-XX:CICompilerCount=" + Math.clamp(share.cpus(), 2, MAX_COMPILERS));
+        }
+        if (share.cpus() == 1 && !user.mayHave("-Xbatch|-XX:[+-]BackgroundCompilation")) {
+            // With no CPU to spare, compiling holds up every PE in any case. If each waits for its compiler, all
+            // compile
+            // a method at the same call, and not one after another.
+            options.add("-XX:CompileCommand=quiet");
+            for (String prefix : HOT_CLASSES) {
+                options.add("-XX:CompileCommand=BackgroundCompilation," + prefix + "*::*,false");
+            }
         }
         return options;
     }

@@ -32,7 +32,7 @@ final class UserOptions {
     }
 
     /** Whether an option begins with a match of that regular expression. */
-    boolean has(String start) {
+    private boolean has(String start) {
         for (String text : texts) {
             if (text.matches("(?s)(.*[\\s\"'])?(" + start + ").*")) {
                 return true;

@@ -24,8 +24,17 @@ class JvmSizingTest {
     @Test
     void theCollectorAndTheCompilerGetTheirShareOfTheCpus() {
         assertThat(options(2, List.of(), Map.of()))
-                .containsExactly("-XX:+UseParallelGC", "-XX:ParallelGCThreads=16", "-XX:CICompilerCount=12");
+                .containsExactly(
+                        "-XX:+UseParallelGC", "-XX:NewRatio=7", "-XX:ParallelGCThreads=16", "-XX:CICompilerCount=12");
         assertThat(options(64, List.of(), Map.of())).contains("-XX:ParallelGCThreads=2", "-XX:CICompilerCount=2");
+    }
+
+    @Test
+    void aPeWaitsForTheCompilerOnlyIfThatHasNoCpuOfItsOwn() {
+        String waits = "-XX:CompileCommand=BackgroundCompilation,org.oshmem.*::*,false";
+        assertThat(options(32, List.of(), Map.of())).contains(waits);
+        assertThat(options(16, List.of(), Map.of())).doesNotContain(waits);
+        assertThat(options(32, List.of("-XX:+BackgroundCompilation"), Map.of())).doesNotContain(waits);
     }
 
     @Test
@@ -38,15 +47,16 @@ class JvmSizingTest {
 
     @ParameterizedTest
     @CsvSource({
-        "-Xmx9g, Ergo",
-        "-XX:MaxRAMPercentage=50, Ergo",
-        "-XX:MaxRAM=9g, Ergo",
-        "-XX:+UseZGC, Parallel",
-        "-XX:+UseSerialGC, Parallel",
-        "-XX:-UseParallelGC, Parallel",
-        "-XX:MaxGCPauseMillis=5, Parallel",
-        "-XX:G1HeapRegionSize=8m, Parallel",
-        "-XX:+AggressiveHeap, Ergo|Parallel",
+        "-Xmx9g, Ergo|Parallel|Ratio",
+        "-XX:MaxRAMPercentage=50, Ergo|Parallel|Ratio",
+        "-XX:MaxRAM=9g, Ergo|Parallel|Ratio",
+        "-XX:+UseZGC, Parallel|Ratio",
+        "-XX:+UseSerialGC, Parallel|Ratio",
+        "-XX:-UseParallelGC, Parallel|Ratio",
+        "-XX:MaxGCPauseMillis=5, Parallel|Ratio",
+        "-XX:G1HeapRegionSize=8m, Parallel|Ratio",
+        "-XX:+AggressiveHeap, Ergo|Parallel|Ratio",
+        "-XX:NewRatio=1, Ratio",
         "-XX:ParallelGCThreads=3, Threads",
         "-XX:CICompilerCount=3, Compiler",
         "-XX:ActiveProcessorCount=3, Threads|Compiler",

@@ -21,6 +21,7 @@ final class FlagBarrier implements Algorithm {
     private static final int RADIX = 16;
 
     /** This member's flag in one round, and the members whose flags it reads, with those flags. */
+    @SuppressWarnings("ArrayRecordComponent") // never compared or handed out
     private record Round(Words own, int[] pes, Words[] theirs) {}
 
     private final Waiter waiter;

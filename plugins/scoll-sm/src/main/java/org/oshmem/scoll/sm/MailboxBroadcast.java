@@ -15,6 +15,9 @@ import org.oshmem.spi.Words;
 final class MailboxBroadcast implements Algorithm {
     private static final int BOXES = 16;
 
+    /** The runtime remembers only so many calls, and needs a member's to show that it differs from another's. */
+    private static final int MAX_LEAD = 256;
+
     /** Each member's scratch: its count of broadcasts, then its boxes. */
     private final Words[] scratch;
 
@@ -58,8 +61,9 @@ final class MailboxBroadcast implements Algorithm {
         nextBox[root] = (turn + 1) & (BOXES - 1);
         int box = Segments.FLAG_SPACING / Long.BYTES + turn * boxWords;
         if (root == me) {
-            if (finishedByAll < freeAfter[turn]) {
-                awaitReaders(freeAfter[turn]);
+            long needed = Math.max(freeAfter[turn], finished - MAX_LEAD);
+            if (finishedByAll < needed) {
+                awaitReaders(needed);
             }
             freeAfter[turn] = finished + 1;
             call.readSource(0, scratch[me], box + 1, call.bytes());

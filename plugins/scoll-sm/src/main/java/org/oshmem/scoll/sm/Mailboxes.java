@@ -141,7 +141,6 @@ final class Mailboxes {
      * Waits for every other member's post. Write to dest only after this, so that mismatched calls leave it unchanged.
      */
     void awaitAll(long stamp) {
-
         for (int sender = Peers.next(me, incoming.length); sender != me; sender = Peers.next(sender, incoming.length)) {
             waiter.awaitEqual(incoming[sender], bank, stamp, sender);
         }

@@ -1,11 +1,15 @@
 package org.oshmem.spml.sm;
 
 import com.sun.jna.LastErrorException;
+import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import org.oshmem.MemorySpace;
+import org.oshmem.ShmemException;
 import org.oshmem.spi.Backing;
-import org.oshmem.spi.Segments;
 
 /**
  * Mapped memory. After it is closed, an access from any thread throws instead of crashing the JVM.
@@ -17,7 +21,35 @@ record Mapping(Arena arena, MemorySegment segment) implements Backing {
 
     /** Maps the start of a file. The descriptor may be closed afterwards. */
     static Mapping ofFile(int fd, long bytes, long alignment) throws LastErrorException {
-        return map(Libc.MAP_SHARED, fd, bytes, alignment);
+        Module module = Mapping.class.getModule();
+        return module.isNamed() && !module.isNativeAccessEnabled()
+                ? overJdkMapping(fd, bytes, alignment)
+                : map(Libc.MAP_SHARED, fd, bytes, alignment);
+    }
+
+    /**
+     * Without native access, only the JDK can make a segment. So it maps an empty file that is large enough to hold an
+     * aligned range, and the real one is mapped over that range.
+     */
+    static Mapping overJdkMapping(int fd, long bytes, long alignment) throws LastErrorException {
+        Arena arena = Arena.ofShared();
+        boolean interrupted = Thread.interrupted(); // a pending interrupt would close the channel
+        try (MemoryFile empty = MemoryFile.create();
+                FileChannel file =
+                        FileChannel.open(Path.of(empty.path()), StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+            long slack = Math.max(0, alignment - Libc.getpagesize());
+            MemorySegment whole = file.map(FileChannel.MapMode.READ_WRITE, 0, bytes + slack, arena);
+            long address = roundUp(whole.address(), alignment);
+            var _ = Libc.mmap(address, bytes, Libc.PROT_READ_WRITE, Libc.MAP_SHARED | Libc.MAP_FIXED, fd, 0);
+            return new Mapping(arena, whole.asSlice(address - whole.address(), bytes));
+        } catch (IOException | RuntimeException e) {
+            arena.close();
+            throw e instanceof RuntimeException known ? known : new ShmemException("cannot map shared memory: " + e, e);
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
     }
 
     /** Maps zeros that only this process sees. They take no memory until they are touched. */
@@ -78,7 +110,9 @@ record Mapping(Arena arena, MemorySegment segment) implements Backing {
 
     @Override
     public void close() {
-        Segments.close(arena); // returns only when no thread can touch the memory any more
-        Libc.munmap(address(), size());
+        arena.close(); // returns only when no thread can touch the memory any more
+        if (!segment.isMapped()) { // the JDK unmaps its own
+            Libc.munmap(address(), size());
+        }
     }
 }

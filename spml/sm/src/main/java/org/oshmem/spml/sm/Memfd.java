@@ -49,12 +49,15 @@ final class Memfd implements Backing {
             memfd.hasHugePages = allowsHugePages && suitsHugePages && HugePages.fill(memfd.mapping);
             memfd.commit();
             return memfd;
-        } catch (LastErrorException e) {
+        } catch (LastErrorException | ShmemException e) {
             if (memfd != null) {
                 memfd.close();
             }
             file.close();
-            throw new ShmemException("cannot make " + bytes + " bytes of shared memory: " + Libc.explain(e), e);
+            throw new ShmemException(
+                    "cannot make " + bytes + " bytes of shared memory: "
+                            + (e instanceof LastErrorException error ? Libc.explain(error) : e.getMessage()),
+                    e);
         }
     }
 

@@ -41,6 +41,19 @@ class HugePagesTest {
     }
 
     @Test
+    void withoutNativeAccessAMappingIsStillAlignedAndShared() {
+        try (MemoryFile file = MemoryFile.create()) {
+            Libc.ftruncate(file.fd(), BYTES);
+            try (Mapping own = Mapping.overJdkMapping(file.fd(), BYTES, HugePages.SIZE);
+                    Mapping peers = Mapping.overJdkMapping(file.fd(), BYTES, 1)) {
+                assertThat(own.address() % HugePages.SIZE).isZero();
+                own.segment().set(JAVA_LONG, BYTES - 8, 7);
+                assertThat(peers.segment().get(JAVA_LONG, BYTES - 8)).isEqualTo(7);
+            }
+        }
+    }
+
+    @Test
     void aRegionOfSmallArraysIsNotTouched() throws IOException {
         try (Memfd own = Memfd.create(HugePages.SIZE, 64 << 10, true);
                 Mapping peers = Memfd.open(own.handle(), HugePages.SIZE, 2)) {

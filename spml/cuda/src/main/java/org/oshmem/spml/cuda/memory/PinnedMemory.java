@@ -2,7 +2,6 @@ package org.oshmem.spml.cuda.memory;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import org.oshmem.spi.Segments;
 import org.oshmem.spml.cuda.driver.CudaContext;
 import org.oshmem.spml.cuda.driver.Driver;
 
@@ -24,6 +23,6 @@ public final class PinnedMemory implements AutoCloseable {
 
     @Override
     public void close() {
-        Segments.close(arena);
+        arena.close();
     }
 }

@@ -5,7 +5,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.stream.Stream;
-import org.oshmem.spi.Segments;
 
 /**
  * A pool of native buffers for data in flight. UCX cannot be given a Java array, which the garbage collector may move.
@@ -50,6 +49,6 @@ public final class BufferPool {
     }
 
     void close() {
-        Segments.close(arena);
+        arena.close();
     }
 }
