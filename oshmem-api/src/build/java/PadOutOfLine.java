@@ -49,8 +49,7 @@ public final class PadOutOfLine {
     private static boolean needsPadding(MethodModel method) {
         return method.findAttribute(Attributes.runtimeInvisibleAnnotations()).stream()
                         .flatMap(attribute -> attribute.annotations().stream())
-                        .anyMatch(annotation ->
-                                annotation.className().equalsString("Lorg/oshmem/runtime/util/OutOfLine;"))
+                        .anyMatch(annotation -> annotation.className().equalsString("Lorg/oshmem/jvm/OutOfLine;"))
                 && method.findAttribute(Attributes.code()).orElseThrow().codeLength() <= MAX_INLINED_BYTES;
     }
 }

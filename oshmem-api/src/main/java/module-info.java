@@ -8,6 +8,8 @@ module org.oshmem {
     exports org.oshmem.device;
     exports org.oshmem.mca;
     exports org.oshmem.spi;
+    exports org.oshmem.jvm to
+            org.oshmem.tools;
     exports org.oshmem.runtime.mca to
             org.oshmem.tools;
     exports org.oshmem.runtime.util to

@@ -7,8 +7,8 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
-import org.oshmem.runtime.util.LibcCopy;
-import org.oshmem.runtime.util.OutOfLine;
+import org.oshmem.jvm.LibcCopy;
+import org.oshmem.jvm.OutOfLine;
 
 /**
  * Helpers for transports and algorithms that work on mapped memory: copies, flags and atomics. A <em>flag</em> is an

@@ -2,7 +2,7 @@ package org.oshmem.spi;
 
 import java.lang.foreign.MemorySegment;
 import org.oshmem.JobFailedException;
-import org.oshmem.runtime.util.OutOfLine;
+import org.oshmem.jvm.OutOfLine;
 
 /**
  * The way in which algorithms and transports wait for other PEs. Implemented by the runtime. Call {@link #idle} each

@@ -4,7 +4,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.nio.LongBuffer;
-import org.oshmem.runtime.util.OutOfLine;
+import org.oshmem.jvm.OutOfLine;
 
 /**
  * Native memory as 64-bit words, for an algorithm's flags and small data. It is as safe as its segment: an access out of

@@ -9,18 +9,19 @@ import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.Cmp;
 import org.oshmem.MemorySpace;
+import org.oshmem.jvm.OutOfLine;
 import org.oshmem.runtime.health.Errors;
 import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.memory.SymmetricArray;
 import org.oshmem.runtime.monitor.Monitors;
 import org.oshmem.runtime.util.Hash;
-import org.oshmem.runtime.util.OutOfLine;
 import org.oshmem.runtime.waiting.Backoff;
 import org.oshmem.runtime.waiting.WaitKind;
 import org.oshmem.runtime.waiting.WaitSubject;
 import org.oshmem.spi.Event;
 import org.oshmem.spi.Segments;
 import org.oshmem.spi.Waiter;
+import org.oshmem.spi.Words;
 
 /** Waits and tests on elements of this PE's own arrays, one or many. */
 public final class ElementWaits {
@@ -83,6 +84,12 @@ public final class ElementWaits {
             return seen;
         }
         long start = monitors == null ? 0 : System.nanoTime();
+        // The first change usually ends the wait, so it is awaited in the loop that other waits share.
+        Words shared = array.shift == 3 && index < SymmetricArray.MAX_WORDS_START / Long.BYTES ? array.words : null;
+        if (shared != null
+                && backoff.await(shared, array.firstWord + (int) index, seen, false, Waiter.ANY_PE, SPINNING, true)) {
+            seen = read(array, words, index);
+        }
         for (long state = Waiter.START; !holds(seen, cmp, value); seen = read(array, words, index)) {
             state = idle(state, call, array, index, cmp, value);
         }

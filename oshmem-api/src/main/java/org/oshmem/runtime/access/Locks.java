@@ -2,12 +2,12 @@ package org.oshmem.runtime.access;
 
 import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
+import org.oshmem.jvm.OutOfLine;
 import org.oshmem.runtime.health.Errors;
 import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.memory.LongArray;
 import org.oshmem.runtime.monitor.Monitors;
 import org.oshmem.runtime.transport.Router;
-import org.oshmem.runtime.util.OutOfLine;
 import org.oshmem.runtime.waiting.Backoff;
 import org.oshmem.runtime.waiting.PeerWaiter;
 import org.oshmem.runtime.waiting.WaitKind;

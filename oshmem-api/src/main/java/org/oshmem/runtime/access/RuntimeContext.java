@@ -22,6 +22,7 @@ import org.oshmem.SymmetricFloats;
 import org.oshmem.SymmetricInts;
 import org.oshmem.SymmetricLongs;
 import org.oshmem.SymmetricShorts;
+import org.oshmem.jvm.OutOfLine;
 import org.oshmem.runtime.health.Errors;
 import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.memory.AbstractSpan;
@@ -35,7 +36,6 @@ import org.oshmem.runtime.memory.ShortArray;
 import org.oshmem.runtime.memory.SymmetricArray;
 import org.oshmem.runtime.transport.ContextRoutes;
 import org.oshmem.runtime.util.ElementBits;
-import org.oshmem.runtime.util.OutOfLine;
 import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.Segments;
 

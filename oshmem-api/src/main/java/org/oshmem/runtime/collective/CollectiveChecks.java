@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNull;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.Op;
 import org.oshmem.Symmetric;
+import org.oshmem.jvm.OutOfLine;
 import org.oshmem.runtime.health.Errors;
 import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.memory.Operands;
 import org.oshmem.runtime.memory.SymmetricArray;
 import org.oshmem.runtime.reduce.Accumulators;
-import org.oshmem.runtime.util.OutOfLine;
 import org.oshmem.spi.Collective;
 
 /**

@@ -8,13 +8,13 @@ import org.jspecify.annotations.Nullable;
 import org.oshmem.ElementType;
 import org.oshmem.Op;
 import org.oshmem.Symmetric;
+import org.oshmem.jvm.OutOfLine;
 import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.memory.AbstractSpan;
 import org.oshmem.runtime.memory.LocalSpan;
 import org.oshmem.runtime.memory.Operands;
 import org.oshmem.runtime.memory.SymmetricArray;
 import org.oshmem.runtime.util.Hash;
-import org.oshmem.runtime.util.OutOfLine;
 import org.oshmem.spi.Collective;
 
 /** A team's standard collectives: each checks its arguments, begins a call and runs its algorithm. */

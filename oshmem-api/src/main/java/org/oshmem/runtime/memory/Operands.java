@@ -1,8 +1,8 @@
 package org.oshmem.runtime.memory;
 
+import org.oshmem.jvm.OutOfLine;
 import org.oshmem.runtime.health.Errors;
 import org.oshmem.runtime.health.Health;
-import org.oshmem.runtime.util.OutOfLine;
 
 /**
  * Checks that concern two arguments of a call together, such as whether its {@code dest} and {@code source} overlap.

@@ -1,7 +1,7 @@
 package org.oshmem.runtime.message;
 
 import java.util.Arrays;
-import org.oshmem.runtime.util.OutOfLine;
+import org.oshmem.jvm.OutOfLine;
 import org.oshmem.runtime.waiting.PeerWaiter;
 import org.oshmem.spi.Waiter;
 

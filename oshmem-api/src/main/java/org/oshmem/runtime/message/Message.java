@@ -7,11 +7,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ElementType;
 import org.oshmem.JobFailedException;
+import org.oshmem.jvm.OutOfLine;
 import org.oshmem.runtime.collective.TeamCore;
 import org.oshmem.runtime.memory.AbstractSpan;
 import org.oshmem.runtime.memory.HeapMap;
 import org.oshmem.runtime.memory.SymmetricArray;
-import org.oshmem.runtime.util.OutOfLine;
 import org.oshmem.runtime.waiting.PeerWaiter;
 import org.oshmem.spi.Waiter;
 

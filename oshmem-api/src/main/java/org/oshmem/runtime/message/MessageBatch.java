@@ -11,12 +11,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.MessageGroup;
 import org.oshmem.Span;
+import org.oshmem.jvm.OutOfLine;
 import org.oshmem.runtime.collective.TeamCore;
 import org.oshmem.runtime.health.Errors;
 import org.oshmem.runtime.memory.AbstractSpan;
 import org.oshmem.runtime.memory.LocalSpan;
 import org.oshmem.runtime.monitor.Monitors;
-import org.oshmem.runtime.util.OutOfLine;
 import org.oshmem.runtime.waiting.PeerWaiter;
 
 /** A group of sends and receives that make progress together, so that their order cannot deadlock. */

@@ -3,9 +3,9 @@ package org.oshmem.runtime.message;
 import java.util.Arrays;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.jvm.OutOfLine;
 import org.oshmem.runtime.memory.AbstractSpan;
 import org.oshmem.runtime.memory.Operands;
-import org.oshmem.runtime.util.OutOfLine;
 
 /** Finds the sends of a host group whose data one of its receives could overwrite. Each message must be a whole span. */
 final class OverwrittenSends {

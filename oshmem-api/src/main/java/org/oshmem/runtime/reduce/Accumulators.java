@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ElementType;
 import org.oshmem.Op;
-import org.oshmem.runtime.util.OutOfLine;
+import org.oshmem.jvm.OutOfLine;
 import org.oshmem.spi.Accumulator;
 
 /** Makes a team's accumulators and keeps the latest few, so that a loop of reductions allocates nothing. */

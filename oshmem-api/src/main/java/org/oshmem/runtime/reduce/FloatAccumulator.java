@@ -4,7 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
 import java.util.function.IntFunction;
-import org.oshmem.runtime.util.OutOfLine;
+import org.oshmem.jvm.OutOfLine;
 
 /** Reductions in {@code float} arithmetic. */
 class FloatAccumulator extends ArrayAccumulator<float[]> {

@@ -3,7 +3,7 @@ package org.oshmem.runtime.reduce;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
-import org.oshmem.runtime.util.OutOfLine;
+import org.oshmem.jvm.OutOfLine;
 import org.oshmem.spi.Segments;
 
 /** Reductions in {@code int} arithmetic. */

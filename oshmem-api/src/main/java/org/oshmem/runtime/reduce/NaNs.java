@@ -1,6 +1,6 @@
 package org.oshmem.runtime.reduce;
 
-import org.oshmem.runtime.util.OutOfLine;
+import org.oshmem.jvm.OutOfLine;
 import org.oshmem.spi.Accumulator;
 
 /**

@@ -3,7 +3,7 @@ package org.oshmem.runtime.reduce;
 import java.nio.ByteOrder;
 import org.oshmem.ElementType;
 import org.oshmem.Op;
-import org.oshmem.runtime.util.OutOfLine;
+import org.oshmem.jvm.OutOfLine;
 import org.oshmem.spi.Words;
 
 /**

@@ -6,6 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
+import org.oshmem.jvm.OutOfLine;
 
 /**
  * Reads and writes elements of 1, 2, 4 or 8 bytes as the low bytes of a {@code long}, so that one method can serve all

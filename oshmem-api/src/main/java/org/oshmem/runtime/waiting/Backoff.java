@@ -2,9 +2,9 @@ package org.oshmem.runtime.waiting;
 
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.jvm.OutOfLine;
 import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.util.LibraryThread;
-import org.oshmem.runtime.util.OutOfLine;
 import org.oshmem.spi.Waiter;
 import org.oshmem.spi.Words;
 
@@ -141,15 +141,16 @@ public final class Backoff {
     }
 
     /**
-     * The one loop in which collectives and small messages wait. A loop that spins is compiled at a different moment on
+     * The one loop in which collectives, small messages and signals wait, until a word equals a value or until it no longer does. A loop that spins is compiled at a different moment on
      * each PE, and each time all the others wait. If they wait in that same loop, they compile it at the same time.
      *
      * @param givesUp whether to return false rather than sleep
      */
     @OutOfLine
-    boolean awaitEqual(Words words, int index, long value, int member, WaitSubject subject, boolean givesUp) {
+    public boolean await(
+            Words words, int index, long value, boolean untilEqual, int member, WaitSubject subject, boolean givesUp) {
         long state = Waiter.START;
-        while (words.getAcquire(index) != value) {
+        while ((words.getAcquire(index) == value) != untilEqual) {
             if (state < 0 && System.nanoTime() - startOf(state) >= YIELD_NANOS / 2 && givesUp) {
                 return false;
             }

@@ -42,12 +42,12 @@ public final class PeerWaiter implements Waiter, WaitSubject {
 
     @Override
     public void awaitEqual(Words words, int index, long value, int member) {
-        boolean _ = backoff.awaitEqual(words, index, value, member, this, false);
+        boolean _ = backoff.await(words, index, value, true, member, this, false);
     }
 
     /** Waits for a few milliseconds at most, and returns whether the word has that value. */
     public boolean awaitEqualBriefly(Words words, int index, long value, int member) {
-        return backoff.awaitEqual(words, index, value, member, this, true);
+        return backoff.await(words, index, value, true, member, this, true);
     }
 
     @Override

@@ -7,8 +7,8 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.oshmem.jvm.LibcCopy;
 import org.oshmem.runtime.util.LauncherProperties;
-import org.oshmem.runtime.util.LibcCopy;
 import org.oshmem.tools.pe.PeMain;
 
 /**

@@ -17,8 +17,8 @@ import org.oshmem.SymmetricDoubles;
 import org.oshmem.SymmetricInts;
 import org.oshmem.SymmetricLongs;
 import org.oshmem.Team;
+import org.oshmem.jvm.LibcCopy;
 import org.oshmem.runtime.Launchers;
-import org.oshmem.runtime.util.LibcCopy;
 
 /**
  * The job that {@code tools/train-startup} runs to fill the AOT cache. It makes each common call once, so that a

@@ -26,6 +26,7 @@ final class DoublingReduce implements Algorithm {
     /** The number of hosts that take part in the doubling. */
     private final int paired;
 
+    /** Whether this member is alone on its host, in a team that has others to combine with. */
     private final boolean isAlone;
 
     // The piece that is being reduced, and the offset of its slots.
@@ -42,7 +43,7 @@ final class DoublingReduce implements Algorithm {
         this.scratch = relay.leaderScratch;
         this.pieceBytes = pieceBytes(hosts, relay.bufferBytes);
         this.paired = Integer.highestOneBit(hosts.count());
-        this.isAlone = hosts.size(hosts.mine) == 1;
+        this.isAlone = hosts.size(hosts.mine) == 1 && hosts.count() > 1;
     }
 
     /**
@@ -131,7 +132,7 @@ final class DoublingReduce implements Algorithm {
         if (hasExtra(me)) {
             receive(call, me + paired, extraSlot, hosts.size(me + paired) == 1, false);
         }
-        boolean endsInDest = isAlone && !hasExtra(me) && paired > 1;
+        boolean endsInDest = isAlone && !hasExtra(me);
         for (int slot = 1, bit = 1; bit < paired; slot++, bit *= 2) {
             int partner = me ^ bit;
             boolean sendsSource = bit == 1 && hosts.size(partner) == 1 && !hasExtra(partner);

@@ -1,4 +1,4 @@
-package org.oshmem.runtime.util;
+package org.oshmem.jvm;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

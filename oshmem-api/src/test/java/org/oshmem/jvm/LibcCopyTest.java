@@ -1,4 +1,4 @@
-package org.oshmem.runtime.util;
+package org.oshmem.jvm;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,4 +1,4 @@
-package org.oshmem.runtime.util;
+package org.oshmem.jvm;
 
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
