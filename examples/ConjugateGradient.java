@@ -10,9 +10,10 @@ import org.oshmem.SymmetricInts;
 import org.oshmem.Team;
 
 /**
- * Solves A x = b by conjugate gradients, for a sparse matrix in compressed rows (CSR). Each PE owns a range of rows, and
- * the same range of each vector. An iteration fetches the <em>ghosts</em>, which are the elements of other PEs that this
- * PE's rows refer to, and sums two dot products over the PEs. The check is that it finds the x from which b was made.
+ * Solves A x = b by conjugate gradients, for a sparse matrix in compressed rows (CSR). Each PE owns a range of rows,
+ * and the same range of each vector. An iteration fetches the <em>ghosts</em>, which are the elements of other PEs that
+ * this PE's rows refer to, and sums two dot products over the PEs. The check is that it finds the x from which b was
+ * made.
  *
  * <pre>oshmem run -n 4 ConjugateGradient.java [ROWS]</pre>
  */
@@ -187,8 +188,8 @@ public final class ConjugateGradient {
     }
 
     /**
-     * One PE's rows of the Laplacian of a random graph, with a little added to the diagonal to make it positive definite.
-     * Each vertex has links to some later ones, mostly near it, as in a mesh that was numbered for locality.
+     * One PE's rows of the Laplacian of a random graph, with a little added to the diagonal to make it positive
+     * definite. Each vertex has links to some later ones, mostly near it, as in a mesh that was numbered for locality.
      */
     private static final class Matrix {
         private static final int LINKS = 5; // so that a row has 11 entries on average

@@ -12,9 +12,10 @@ import org.oshmem.SymmetricDoubles;
  *
  * <pre>oshmem run -n 4 NasFt.java [S|W|A|B] [--device] [--time]</pre>
  *
- * <p>In space, a PE holds {@code planes} values of z, as [z][y][x]. In frequency it holds {@code columns} values of x, as
- * [z][x][y]. Where the PEs do not divide the grid, the last ones hold less. A <em>row</em> is a run along the last axis:
- * all its real parts, and then all its imaginary parts. The arithmetic is done on a {@link Sheet} of rows at a time.
+ * <p>In space, a PE holds {@code planes} values of z, as [z][y][x]. In frequency it holds {@code columns} values of x,
+ * as [z][x][y]. Where the PEs do not divide the grid, the last ones hold less. A <em>row</em> is a run along the last
+ * axis: all its real parts, and then all its imaginary parts. The arithmetic is done on a {@link Sheet} of rows at a
+ * time.
  */
 public final class NasFt {
     private record Problem(int nx, int ny, int nz, int steps) {}
@@ -230,10 +231,13 @@ public final class NasFt {
 
     /**
      * Rows in Java arrays, on which it does a radix-2 FFT down every column at once. Each inner loop is a small method
-     * that runs along whole rows with one index: the JIT compiles that within milliseconds, and into vector instructions.
+     * that runs along whole rows with one index: the JIT compiles that within milliseconds, and into vector
+     * instructions.
      */
     private static final class Sheet {
-        /** With its 16-byte header, a row then fills whole cache lines, so vectors can be aligned in all rows at once. */
+        /**
+         * With its 16-byte header, a row then fills whole cache lines, so vectors can be aligned in all rows at once.
+         */
         private static final int PADDING = 6;
 
         private final int n, width;

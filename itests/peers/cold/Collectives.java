@@ -1,8 +1,8 @@
 import org.oshmem.*;
 
 /**
- * The collectives and types that Solver.java leaves out, timed from a cold start: a sum of one int, a maximum of 4 KiB of
- * floats, an fcollect, a scan, and a broadcast of 4 KiB from each PE in turn. collectives.c is its twin.
+ * The collectives and types that Solver.java leaves out, timed from a cold start: a sum of one int, a maximum of 4 KiB
+ * of floats, an fcollect, a scan, and a broadcast of 4 KiB from each PE in turn. collectives.c is its twin.
  */
 public class Collectives {
     public static void main(String[] args) {

@@ -1,8 +1,8 @@
 import org.oshmem.*;
 
 /**
- * One-sided calls round a ring, timed from a cold start: a put with a signal, a put of 4 KiB with a flag, three atomics,
- * a lock that two PEs want, a barrier, and two gets in each step. one_sided.c is its twin.
+ * One-sided calls round a ring, timed from a cold start: a put with a signal, a put of 4 KiB with a flag, three
+ * atomics, a lock that two PEs want, a barrier, and two gets in each step. one_sided.c is its twin.
  */
 public class OneSided {
     public static void main(String[] args) {

@@ -87,7 +87,8 @@ public interface Call {
     boolean rootCopies();
 
     /**
-     * For a collect, an fcollect or an alltoall, returns where a member's block starts, in bytes from the start of the destination.
+     * For a collect, an fcollect or an alltoall, returns where a member's block starts, in bytes from the start of the
+     * destination.
      *
      * @param pe a member's number; or the number of members, to get the end of the last block
      */

@@ -185,8 +185,8 @@ public final class Segments {
                 : atomicInt(op, offHeap(memory), offset, (int) operand, (int) expected);
     }
 
-    // Comparisons and not a switch, so that the JIT leaves out the operations that the program never makes.
-    @OutOfLine
+    // Comparisons and not a switch: the JIT folds them away when the operation is a constant. They are left to be
+    // inlined, because a call makes a loop of scattered atomics 40% slower.
     private static long atomicLong(AtomicOp op, MemorySegment memory, long offset, long operand, long expected) {
         if (op == AtomicOp.ADD) {
             return (long) LONG.getAndAdd(memory, offset, operand);
@@ -204,7 +204,6 @@ public final class Segments {
         return (long) LONG.getAndBitwiseXor(memory, offset, operand);
     }
 
-    @OutOfLine
     private static int atomicInt(AtomicOp op, MemorySegment memory, long offset, int operand, int expected) {
         if (op == AtomicOp.ADD) {
             return (int) INT.getAndAdd(memory, offset, operand);

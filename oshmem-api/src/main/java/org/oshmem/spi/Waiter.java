@@ -75,8 +75,8 @@ public interface Waiter {
     }
 
     /**
-     * Like {@link #awaitEqual(MemorySegment, long, long, int)}, but waits until the word is at least {@code value}, compared as signed. Use it for a
-     * counter, which a fast peer may already have raised further.
+     * Like {@link #awaitEqual(MemorySegment, long, long, int)}, but waits until the word is at least {@code value},
+     * compared as signed. Use it for a counter, which a fast peer may already have raised further.
      */
     @OutOfLine
     default void awaitAtLeast(MemorySegment memory, long offset, long value, int pe) {

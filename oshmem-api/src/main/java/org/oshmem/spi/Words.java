@@ -7,9 +7,9 @@ import java.nio.LongBuffer;
 import org.oshmem.jvm.OutOfLine;
 
 /**
- * Native memory as 64-bit words, for an algorithm's flags and small data. It is as safe as its segment: an access out of
- * bounds, or after the memory is gone, throws. But the JIT has far less to compile for it, so a program reaches its full
- * speed sooner. Make one when the algorithm is set up, and not for each call.
+ * Native memory as 64-bit words, for an algorithm's flags and small data. It is as safe as its segment: an access out
+ * of bounds, or after the memory is gone, throws. But the JIT has far less to compile for it, so a program reaches its
+ * full speed sooner. Make one when the algorithm is set up, and not for each call.
  */
 public final class Words {
     /** The most words that one of these reaches, which is just under 2 GiB. */

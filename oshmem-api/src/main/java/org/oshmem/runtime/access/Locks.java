@@ -1,5 +1,6 @@
 package org.oshmem.runtime.access;
 
+import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
 import org.oshmem.jvm.OutOfLine;
@@ -12,6 +13,7 @@ import org.oshmem.runtime.waiting.Backoff;
 import org.oshmem.runtime.waiting.PeerWaiter;
 import org.oshmem.runtime.waiting.WaitKind;
 import org.oshmem.spi.AtomicOp;
+import org.oshmem.spi.Segments;
 import org.oshmem.spi.Waiter;
 
 /**
@@ -54,7 +56,11 @@ public final class Locks {
 
     @OutOfLine
     private int atomic(AtomicOp op, LongArray locks, long offset, int operand, int expected, int target) {
-        return (int) spml.fetchAtomic(op, locks.region, offset, Integer.BYTES, operand, expected, target);
+        MemorySegment peer = locks.atomicPeers[target];
+        return (int)
+                (peer != null
+                        ? Segments.atomic(op, peer, offset, Integer.BYTES, operand, expected)
+                        : spml.fetchAtomic(op, locks.region, offset, Integer.BYTES, operand, expected, target));
     }
 
     private int atomicOnTail(AtomicOp op, LongArray locks, long index, int operand, int expected) {

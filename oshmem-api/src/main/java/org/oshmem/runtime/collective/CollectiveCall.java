@@ -1,9 +1,7 @@
 package org.oshmem.runtime.collective;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.util.Objects.requireNonNull;
 
-import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ElementType;
 import org.oshmem.Op;
@@ -11,7 +9,6 @@ import org.oshmem.jvm.OutOfLine;
 import org.oshmem.runtime.memory.AbstractSpan;
 import org.oshmem.runtime.memory.SymmetricArray;
 import org.oshmem.runtime.reduce.Accumulators;
-import org.oshmem.runtime.reduce.ScalarReduction;
 import org.oshmem.runtime.stall.CallHistory;
 import org.oshmem.runtime.transport.SymmetricRegion;
 import org.oshmem.runtime.util.Hash;
@@ -20,7 +17,6 @@ import org.oshmem.spi.Accumulator;
 import org.oshmem.spi.Call;
 import org.oshmem.spi.Gpu;
 import org.oshmem.spi.Region;
-import org.oshmem.spi.Segments;
 import org.oshmem.spi.Words;
 
 /**
@@ -33,12 +29,6 @@ import org.oshmem.spi.Words;
  */
 public final class CollectiveCall implements Call, CallHistory.LatestCall {
     static final int NO_ROOT = -1;
-
-    /** Up to this many bytes, copying word by word is as fast as a bulk copy, and far less to compile. */
-    private static final long MAX_WORD_COPY = 128;
-
-    /** The bits that an offset may have if it is a whole number of words, and within reach of an array's. */
-    private static final long WORD_OFFSETS = Long.highestOneBit(SymmetricArray.MAX_WORDS_START) - Long.BYTES;
 
     final CallHistory history;
 
@@ -299,62 +289,18 @@ public final class CollectiveCall implements Call, CallHistory.LatestCall {
     }
 
     @Override
-    @OutOfLine
     public void readSource(long from, Words into, int index, long size) {
-        if (source instanceof SymmetricArray<?> array
-                && array.words != null
-                && size <= MAX_WORD_COPY
-                && (from & ~WORD_OFFSETS) == 0) {
-            // A block ends on a cache line, so its last word can be read whole.
-            copy(into, index, array.words, array.firstWord + (int) (from >> 3), size);
-        } else {
-            Call.super.readSource(from, into, index, size);
-        }
+        SmallOperands.read(requireNonNull(source), from, into, index, size);
     }
 
     @Override
-    @OutOfLine
     public void writeDest(long to, Words from, int index, long size) {
-        if (dest instanceof SymmetricArray<?> array
-                && array.words != null
-                && size <= MAX_WORD_COPY
-                && ((to | size) & ~WORD_OFFSETS) == 0) {
-            copy(array.words, array.firstWord + (int) (to >> 3), from, index, size);
-        } else {
-            Call.super.writeDest(to, from, index, size);
-        }
-    }
-
-    @OutOfLine
-    private static void copy(Words into, int to, Words words, int from, long size) {
-        for (int i = 0; i * Long.BYTES < (int) size; i++) {
-            into.set(to + i, words.get(from + i));
-        }
+        SmallOperands.write(requireNonNull(dest), to, from, index, size);
     }
 
     @Override
-    @OutOfLine
     public boolean tryReduce(Words[] parts, int members, int index) {
-        if (op == null
-                || !(dest instanceof SymmetricArray<?> array)
-                || array.words == null
-                || !ScalarReduction.serves(op, array.type, count)) {
-            return false;
-        }
-        for (int i = 0; i < (int) count; i++) {
-            long bits = ScalarReduction.reduce(op, array.type, parts, members, index, i);
-            if (array.type.bytes() == Long.BYTES) {
-                array.words.set(array.firstWord + i, bits);
-            } else {
-                setInt(array.elements, i, (int) bits);
-            }
-        }
-        return true;
-    }
-
-    @OutOfLine
-    private static void setInt(MemorySegment elements, int index, int bits) {
-        Segments.offHeap(elements).setAtIndex(JAVA_INT_UNALIGNED, index, bits);
+        return SmallOperands.tryReduce(op(), requireNonNull(dest), count, parts, members, index);
     }
 
     @Override

@@ -8,8 +8,8 @@ import org.oshmem.spi.Words;
 
 /**
  * Reduces one element at a time, straight from the members' words. For a few elements that is faster than the copies
- * which an accumulator makes for its vector loops. Integers are sign-extended to longs, which keeps their unsigned order
- * too, and floats are widened to doubles.
+ * which an accumulator makes for its vector loops. Integers are sign-extended to longs, which keeps their unsigned
+ * order too, and floats are widened to doubles.
  */
 public final class ScalarReduction {
     /** Beyond this, the vector loops are faster. */

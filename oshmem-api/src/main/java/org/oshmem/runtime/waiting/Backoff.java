@@ -117,7 +117,9 @@ public final class Backoff {
         return (state, member) -> idle(state, member, subject);
     }
 
-    /** {@link Waiter#idle}. A state counts the spins, and after those it is the complement of the time when they ended. */
+    /**
+     * {@link Waiter#idle}. A state counts the spins, and after those it is the complement of the time when they ended.
+     */
     @OutOfLine
     public long idle(long state, int member, WaitSubject subject) {
         boolean served = traffic != null && traffic.progress();
@@ -141,8 +143,9 @@ public final class Backoff {
     }
 
     /**
-     * The one loop in which collectives, small messages and signals wait, until a word equals a value or until it no longer does. A loop that spins is compiled at a different moment on
-     * each PE, and each time all the others wait. If they wait in that same loop, they compile it at the same time.
+     * The one loop in which collectives, small messages and signals wait, until a word equals a value or until it no
+     * longer does. A loop that spins is compiled at a different moment on each PE, and each time all the others wait.
+     * If they wait in that same loop, they compile it at the same time.
      *
      * @param givesUp whether to return false rather than sleep
      */

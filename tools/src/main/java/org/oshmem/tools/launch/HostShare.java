@@ -27,7 +27,9 @@ record HostShare(int jvms, int cpus, long bytes) {
                 processes, Math.max(1, Runtime.getRuntime().availableProcessors() / processes), memory / processes);
     }
 
-    /** Among the tasks of mpirun or srun. It divides the whole host, since the CPUs and cgroup may be this task's alone. */
+    /**
+     * Among the tasks of mpirun or srun. It divides the whole host, since the CPUs and cgroup may be this task's alone.
+     */
     static HostShare amongTasks(Map<String, String> environment) {
         int tasks = Math.max(1, tasksOnThisHost(environment));
         int cpus = Math.clamp(

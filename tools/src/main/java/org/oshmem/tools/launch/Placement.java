@@ -13,11 +13,14 @@ import org.oshmem.tools.launch.Topology.Core;
 import org.oshmem.tools.pe.Affinity;
 
 /**
- * Where a job's PEs run. A process is started on its PE's NUMA node, so that its JVM's threads and memory are there. The
- * PE's own thread then narrows itself to its core, which leaves the compiler and the collector free to use idle ones.
+ * Where a job's PEs run. A process is started on its PE's NUMA node, so that its JVM's threads and memory are there.
+ * The PE's own thread then narrows itself to its core, which leaves the compiler and the collector free to use idle
+ * ones.
  */
 final class Placement implements AutoCloseable {
-    /** Up to this many PEs on cores stay in one node for its latency, as in Open MPI. More get every node's bandwidth. */
+    /**
+     * Up to this many PEs on cores stay in one node for its latency, as in Open MPI. More get every node's bandwidth.
+     */
     private static final int MAX_PACKED = 2;
 
     private final JobPlan plan;

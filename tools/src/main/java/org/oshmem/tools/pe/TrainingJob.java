@@ -22,8 +22,8 @@ import org.oshmem.runtime.Launchers;
 
 /**
  * The job that {@code tools/train-startup} runs to fill the AOT cache. It makes each common call once, so that a
- * program's first call finds its classes loaded and linked. Every job pays a little for each class in the cache, so rare
- * calls are left out.
+ * program's first call finds its classes loaded and linked. Every job pays a little for each class in the cache, so
+ * rare calls are left out.
  */
 public final class TrainingJob {
     /** Elements for each PE: few enough for the algorithms of small messages, and enough for those of large ones. */

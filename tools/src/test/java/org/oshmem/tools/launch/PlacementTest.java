@@ -11,7 +11,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.oshmem.runtime.util.CpuLists;
 
-/** On a host with two NUMA nodes of two cores, each with two hardware threads, and a third node that has only memory. */
+/**
+ * On a host with two NUMA nodes of two cores, each with two hardware threads, and a third node that has only memory.
+ */
 class PlacementTest {
     @TempDir
     Path system;

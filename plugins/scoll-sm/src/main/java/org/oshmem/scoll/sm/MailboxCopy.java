@@ -4,7 +4,9 @@ import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Call;
 
-/** Small all-to-all, collect and fcollect in one exchange: each block is copied to a mailbox, and from there to dest. */
+/**
+ * Small all-to-all, collect and fcollect in one exchange: each block is copied to a mailbox, and from there to dest.
+ */
 final class MailboxCopy implements Algorithm {
     private final Mailboxes mailboxes;
     private final int me;

@@ -61,7 +61,10 @@ final class Memfd implements Backing {
         }
     }
 
-    /** Allocates the pages that are still missing. If that were left to first touch, running out of memory would raise SIGBUS. */
+    /**
+     * Allocates the pages that are still missing. If that were left to first touch, running out of memory would raise
+     * SIGBUS.
+     */
     private void commit() {
         for (long done = 0; done < size(); ) {
             try {

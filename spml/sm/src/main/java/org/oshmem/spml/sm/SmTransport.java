@@ -32,8 +32,8 @@ final class SmTransport implements Transport, Spml {
     }
 
     /**
-     * PEs that are threads get huge pages only for a region that comes to this much on all of them together. Below that,
-     * binding the C library would take longer than huge pages save.
+     * PEs that are threads get huge pages only for a region that comes to this much on all of them together. Below
+     * that, binding the C library would take longer than huge pages save.
      */
     private static final long MIN_HUGE_BYTES_OF_THREADS = 32 << 20;
 

@@ -5,8 +5,8 @@ import org.oshmem.spi.Memory;
 import org.oshmem.spml.ucx.binding.Calls;
 
 /**
- * The caller's memory in an operation that copies it to or from a buffer. Any thread that polls the worker may make that
- * copy.
+ * The caller's memory in an operation that copies it to or from a buffer. Any thread that polls the worker may make
+ * that copy.
  *
  * @param segment a view that every thread may use
  * @param waits whether the call must wait until the operation no longer needs the memory

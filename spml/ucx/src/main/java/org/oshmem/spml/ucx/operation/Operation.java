@@ -62,8 +62,8 @@ abstract class Operation {
     RuntimeException error;
 
     /**
-     * The pieces that still need the caller's memory. It is volatile, so that the waiting caller needs no lock, and sees
-     * the data and the error once it reads 0.
+     * The pieces that still need the caller's memory. It is volatile, so that the waiting caller needs no lock, and
+     * sees the data and the error once it reads 0.
      */
     volatile long piecesInUse;
 

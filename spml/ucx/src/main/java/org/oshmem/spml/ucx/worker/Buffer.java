@@ -7,7 +7,8 @@ import java.nio.LongBuffer;
 /**
  * Native memory from a {@link BufferPool}.
  *
- * @param words the same memory. Until the JIT has compiled them, accesses to it are far cheaper than those to a segment.
+ * @param words the same memory. Until the JIT has compiled them, accesses to it are far cheaper than those to a
+ *     segment.
  */
 public record Buffer(MemorySegment segment, long address, LongBuffer words) {
     Buffer(MemorySegment segment) {

@@ -18,7 +18,9 @@ final class RequestServer {
     private final UcxContext context;
     private final Failures failures;
 
-    /** The latest {@link Header}. Sending an answer may overwrite it, since a PE's messages to itself arrive at once. */
+    /**
+     * The latest {@link Header}. Sending an answer may overwrite it, since a PE's messages to itself arrive at once.
+     */
     private final long[] header = new long[Header.WORDS];
 
     RequestServer(Requests requests, UcxContext context, Failures failures) {

@@ -54,8 +54,8 @@ public final class Worker {
     private final List<@Nullable Remote @Nullable []> remotes = new ArrayList<>();
 
     /**
-     * Gives each PE's address. It is null if this worker only tests for native atomics. It then connects only to itself,
-     * and its errors do not fail the job.
+     * Gives each PE's address. It is null if this worker only tests for native atomics. It then connects only to
+     * itself, and its errors do not fail the job.
      */
     private final @Nullable IntFunction<byte[]> addresses;
 
