@@ -49,7 +49,7 @@
     <maven.javadoc.skip>true</maven.javadoc.skip>
     <lint.flags>-Xlint:all</lint.flags>
     <!-- For the JVMs of the tests. Most end before the optimising compiler would pay for its own time. -->
-    <tests.jvm.options>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</tests.jvm.options>
+    <tests.jvm.options>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+BackgroundCompilation</tests.jvm.options>
   </properties>
 
   <dependencyManagement>

@@ -14,6 +14,8 @@
 
   <properties>
     <maven.javadoc.skip>false</maven.javadoc.skip>
+    <!-- A bare name is looked up in the toolchain. -->
+    <jdk25.java>java</jdk25.java>
   </properties>
 
   <dependencies>
@@ -41,7 +43,7 @@
               <goal>exec</goal>
             </goals>
             <configuration>
-              <executable>java</executable>
+              <executable>${jdk25.java}</executable>
               <arguments>
                 <argument>${project.basedir}/src/build/java/PadOutOfLine.java</argument>
                 <argument>${project.build.outputDirectory}</argument>
@@ -52,4 +54,17 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- No toolchain is selected then, and the java on the PATH may be an older one. -->
+      <id>maven-runs-on-jdk-25</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <jdk25.java>${java.home}/bin/java</jdk25.java>
+      </properties>
+    </profile>
+  </profiles>
 </project>
