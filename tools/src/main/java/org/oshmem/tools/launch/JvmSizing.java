@@ -70,8 +70,7 @@ final class JvmSizing {
         }
         if (share.cpus() == 1 && !user.mayHave("-Xbatch|-XX:[+-]BackgroundCompilation")) {
             // With no CPU to spare, compiling holds up every PE in any case. If each waits for its compiler, all
-            // compile
-            // a method at the same call, and not one after another.
+            // compile a method at the same call, and not one after another.
             options.add("-XX:CompileCommand=quiet");
             for (String prefix : HOT_CLASSES) {
                 options.add("-XX:CompileCommand=BackgroundCompilation," + prefix + "*::*,false");

@@ -14,7 +14,7 @@ import org.oshmem.spi.Backing;
 /**
  * Mapped memory. After it is closed, an access from any thread throws instead of crashing the JVM.
  *
- * <p>It is not made by {@code FileChannel.map}, which cannot align a mapping.
+ * <p>The memory is mapped by {@code mmap}, because {@code FileChannel.map} cannot align a mapping.
  */
 record Mapping(Arena arena, MemorySegment segment) implements Backing {
     private static final int NO_FILE = -1;
