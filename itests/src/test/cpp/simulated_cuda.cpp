@@ -1,5 +1,5 @@
 // As much of CUDA's driver and NVRTC as users' kernels need, on host memory and host threads, with g++ as the compiler.
-// Of the library's own kernels it has the fill and the strided copy, and on request the collectives. Its graphs are
+// Of the library's own kernels it has the fill and the strided copy, and on request all the others. Its graphs are
 // empty, so the library replays them step by step.
 //
 // SIMULATED_CUDA may hold no_registers, unordered and collectives. SIMULATED_EDIT is OLD|NEW, and changes the headers.
@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <cstring>
@@ -77,6 +78,13 @@ struct Event {
     bool has_passed() const { return !stream || stream->finished >= count; }
 };
 
+struct WordOperation {
+    static constexpr int WAIT = 4;
+    int kind;
+    std::atomic<long>* word;
+    long value, unused[3];
+};
+
 struct Launch {
     unsigned grid[3], block[3], shared_bytes;
     Stream* stream;
@@ -102,6 +110,14 @@ const SimulatedKernel COPY_BLOCKS{"copy_blocks", {48}, [](unsigned, unsigned, vo
 const SimulatedKernel ABSENT{"absent", {}, nullptr};
 
 std::vector<SimulatedKernel>& kernels_of(void* module) { return *(std::vector<SimulatedKernel>*)dlsym(module, "simulated_kernels"); }
+
+// Each is a thread of the host, so the library's own kernels get as few as they can work with. A warp here has 4.
+unsigned threads_for(std::string_view kernel, unsigned asked) {
+    for (auto any_number : {"direct_", "mailbox_", "fold_", "put_signal", "upload", "oshmem_move"}) {
+        if (kernel.starts_with(any_number)) return 2;
+    }
+    return kernel.starts_with("exchange_few") || kernel.starts_with("exchange_many") ? asked / 8 : asked;
+}
 
 std::string contents(const std::filesystem::path& file) {
     std::ifstream in(file, std::ios::binary);
@@ -154,7 +170,7 @@ DOES_NOTHING(cuEventDestroy_v2) DOES_NOTHING(cuMemGetInfo_v2) DOES_NOTHING(cuDev
 DOES_NOTHING(cuDeviceGet) DOES_NOTHING(cuDeviceGetUuid_v2) DOES_NOTHING(cuGraphInstantiateWithFlags) DOES_NOTHING(cuIpcGetMemHandle)
 DOES_NOTHING(cuGraphGetNodes) DOES_NOTHING(cuGraphUpload) DOES_NOTHING(cuDevicePrimaryCtxRetain) DOES_NOTHING(cuModuleGetGlobal_v2)
 IS_LACKING(cuCtxEnablePeerAccess) IS_LACKING(cuIpcOpenMemHandle_v2) IS_LACKING(cuIpcCloseMemHandle)
-IS_LACKING(cuStreamGetCtx) IS_LACKING(cuStreamBatchMemOp_v2) IS_LACKING(cuGetErrorName) IS_LACKING(cuGetErrorString)
+IS_LACKING(cuStreamGetCtx) IS_LACKING(cuGetErrorName) IS_LACKING(cuGetErrorString)
 
 int cuCtxGetCurrent() { return 3; }  // not initialised
 int cuDeviceGetCount(int* count) { return *count = 1, 0; }
@@ -210,6 +226,18 @@ int cuEventCreate(Event** made) { return *made = new Event(), 0; }
 int cuEventRecord(Event* event, Stream* stream) { return *event = {stream, stream->enqueued}, 0; }
 int cuEventQuery(Event* event) { return event->has_passed() ? 0 : NOT_READY; }
 
+// Writes of 64-bit words, and waits until one is at least a value.
+int cuStreamBatchMemOp_v2(Stream* stream, int count, const WordOperation* given) {
+    std::vector<WordOperation> operations(given, given + count);
+    bool waits = std::ranges::any_of(operations, [](auto& each) { return each.kind == WordOperation::WAIT; });
+    return stream->add([=] {
+        for (auto& each : operations) {
+            if (each.kind != WordOperation::WAIT) each.word->store(each.value);
+            while (each.kind == WordOperation::WAIT && each.word->load() - each.value < 0) usleep(20);
+        }
+    }, !waits);
+}
+
 int cuStreamWaitEvent(Stream* stream, Event* event) {
     return stream->add([now = *event] { while (!now.has_passed()) usleep(50); }, false);
 }
@@ -226,10 +254,11 @@ int cuModuleLoadData(void** module, const char* image) {
 }
 
 int cuModuleGetFunction(const SimulatedKernel** kernel, void* module, const char* name) {
-    for (u64 i = 0; module && i < kernels_of(module).size(); i++) {
-        if (!strcmp(name, kernels_of(module)[i].name)) return *kernel = &kernels_of(module)[i], 0;
+    *kernel = !strcmp(name, FILL.name) ? &FILL : !strcmp(name, COPY_BLOCKS.name) ? &COPY_BLOCKS : &ABSENT;
+    for (u64 i = 0; module && *kernel == &ABSENT && i < kernels_of(module).size(); i++) {
+        if (!strcmp(name, kernels_of(module)[i].name)) *kernel = &kernels_of(module)[i];
     }
-    return *kernel = !strcmp(name, FILL.name) ? &FILL : !strcmp(name, COPY_BLOCKS.name) ? &COPY_BLOCKS : &ABSENT, 0;
+    return 0;
 }
 
 int cuModuleGetFunctionCount(int* count, void* module) { return *count = kernels_of(module).size(), 0; }
@@ -254,11 +283,9 @@ int cuLaunchKernelEx(const Launch* launch, const SimulatedKernel* kernel, char**
     if (!kernel->run) return NOT_FOUND;
     std::vector<std::vector<char>> arguments;
     for (u64 i = 0; i < kernel->sizes.size(); i++) arguments.emplace_back(given[i], given[i] + kernel->sizes[i]);
-    // The collectives' blocks work with any number of threads.
-    bool is_collective = strncmp(kernel->name, "direct_", 7) == 0 || strncmp(kernel->name, "mailbox_", 8) == 0;
     auto product = [](const unsigned* dimensions) { return dimensions[0] * dimensions[1] * dimensions[2]; };
     if (!launch->stream->capturing) frees.count_kernels(1);
-    return launch->stream->add([=, blocks = product(launch->grid), threads = is_collective ? 2 : product(launch->block)]() mutable {
+    return launch->stream->add([=, blocks = product(launch->grid), threads = threads_for(kernel->name, product(launch->block))]() mutable {
         std::vector<void*> pointers;
         for (auto& argument : arguments) pointers.push_back(argument.data());
         kernel->run(blocks, threads, pointers.data());
@@ -273,8 +300,8 @@ int nvrtcCreateProgram(Program** made, const char* source, const char* name, int
 }
 
 int nvrtcCompileProgram(Program* program) {
-    bool is_collectives = program->name == "collectives.cu";
-    if (program->name == "memory.cu" || program->name == "exchange.cu" || (is_collectives && !is_set("collectives"))) {
+    bool is_built_in = std::set<std::string>{"collectives.cu", "fold.cu", "exchange.cu", "memory.cu"}.contains(program->name);
+    if (is_built_in && !is_set("collectives")) {
         return program->output = BUILT_IN, 0;
     }
     std::string pattern = std::filesystem::temp_directory_path() / "simulated-XXXXXX", edit = getenv("SIMULATED_EDIT") ?: "";
@@ -292,7 +319,7 @@ int nvrtcCompileProgram(Program* program) {
     std::ofstream main(folder / "main.cpp");
     // The benchmarks warm up for seconds by their kernels' clock, and the tests check their data but ignore their times.
     if (program->name == "in_kernel.cu") main << "#define CLOCK_SPEED 10\n";
-    if (is_collectives) main << "constexpr int __CUDA_ARCH__ = 800;\n";
+    if (is_built_in) main << "constexpr int __CUDA_ARCH__ = 800;\n";
     main << program->source << "\n#define SIMULATED_MODULE\n#include \"simulated_kernel.h\"\n"
          << "__attribute__((visibility(\"default\"))) std::vector<SimulatedKernel> simulated_kernels = {";
     std::regex kernel("__global__ void (?:__launch_bounds__\\([^)]*\\)\\s*)?(\\w+)");
@@ -315,3 +342,5 @@ int nvrtcGetProgramLog(Program* program, char* to) { return strcpy(to, program->
 int nvrtcDestroyProgram(Program** program) { return delete *program, 0; }
 
 }
+
+#include "simulated_rdma.h"

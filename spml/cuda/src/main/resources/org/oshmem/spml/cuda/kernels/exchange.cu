@@ -31,5 +31,5 @@ struct Upload {
 
 extern "C" __global__ void upload(const __grid_constant__ Upload piece) {
     follow_stream();
-    for (u32 i = threadIdx.x; i < piece.count; i += blockDim.x) piece.dest[i] = piece.words[i];
+    for (u32 i = thread_in_block(); i < piece.count; i += threads_in_block()) piece.dest[i] = piece.words[i];
 }

@@ -18,7 +18,7 @@ struct PutSignal {
 
 extern "C" __global__ void put_signal(const PutSignal put) {
     follow_stream();
-    copy_compactly(threadIdx.x, blockDim.x, put.dest, put.source, put.bytes);
+    copy_compactly(thread_in_block(), threads_in_block(), put.dest, put.source, put.bytes);
     Route{*put.state, 0}.signal_after(Block(), {(u8*)put.word, {}}, put.adds ? ADD : SWAP, put.value);
 }
 
@@ -43,7 +43,7 @@ struct Fill {
 
 extern "C" __global__ void fill(const Fill fill) {
     follow_stream();
-    for (u64 i = blockIdx.x * blockDim.x + threadIdx.x; i < fill.count; i += gridDim.x * blockDim.x) {
+    for (u64 i = block_in_grid() * threads_in_block() + thread_in_block(); i < fill.count; i += blocks_in_grid() * threads_in_block()) {
         switch (fill.width) {
             case 8: ((u64*)fill.dest)[i] = fill.bits; break;
             case 4: ((u32*)fill.dest)[i] = (u32)fill.bits; break;
@@ -62,7 +62,7 @@ struct Blocks {
 
 extern "C" __global__ void copy_blocks(const Blocks copy) {
     follow_stream();
-    u32 rank = blockIdx.x * blockDim.x + threadIdx.x, ranks = gridDim.x * blockDim.x;
+    u32 rank = block_in_grid() * threads_in_block() + thread_in_block(), ranks = blocks_in_grid() * threads_in_block();
     u64 bits = (u64)copy.dest | copy.dest_stride | (u64)copy.source | copy.source_stride | copy.block_bytes | 8;
     if ((bits & (0 - bits)) == copy.block_bytes) {
         copy_elements(rank, ranks, copy.dest, copy.dest_stride, copy.source, copy.source_stride, copy.block_bytes,
