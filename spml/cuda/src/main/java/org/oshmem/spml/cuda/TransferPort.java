@@ -3,22 +3,21 @@ package org.oshmem.spml.cuda;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.util.Objects.requireNonNull;
 
-import com.sun.jna.NativeLibrary;
 import java.lang.foreign.MemorySegment;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.JobFailedException;
 import org.oshmem.device.Dim3;
 import org.oshmem.spi.Gpu;
 import org.oshmem.spi.GpuKernels;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Waiter;
 import org.oshmem.spml.cuda.compile.KernelSource;
-import org.oshmem.spml.cuda.driver.Driver;
+import org.oshmem.spml.cuda.driver.GpuDirect;
 import org.oshmem.spml.cuda.memory.DevicePool;
 import org.oshmem.spml.cuda.memory.PinnedMemory;
 import org.oshmem.spml.cuda.stream.CudaStream;
@@ -29,8 +28,6 @@ import org.oshmem.spml.cuda.stream.KernelWatch;
  * self-test, and completes the operations that a user's kernel has left in flight.
  */
 final class TransferPort implements GpuKernels.Bridge {
-    private static final long PAGE =
-            NativeLibrary.getProcess().getFunction("getpagesize").invokeInt(new Object[0]);
     private static final long TEST_SECONDS = 5;
 
     /** What {@code self_test} writes if every check passed. Otherwise it writes the number of the line that failed. */
@@ -39,17 +36,21 @@ final class TransferPort implements GpuKernels.Bridge {
     private static final Dim3 ONE = new Dim3(1, 1, 1);
 
     private final CudaGpu gpu;
+    private final GpuDirect direct;
 
     /** Nothing is freed before the PE closes, because the driver waits for all running kernels when it frees memory. */
     private final Deque<Runnable> cleanups = new ConcurrentLinkedDeque<>();
 
-    /** For each registered range, by its first page: what to add to a host address to get the GPU's address. */
-    private final Map<Long, Long> mappings = new HashMap<>();
-
     private Map<String, GpuKernels.Kernel> kernels = Map.of();
+
+    /** What the transfer has reported through {@link #fail} since its test began. */
+    private volatile @Nullable String defect;
+
+    private volatile boolean isChosen;
 
     TransferPort(CudaGpu gpu) {
         this.gpu = gpu;
+        this.direct = new GpuDirect(gpu.context);
     }
 
     @Override
@@ -73,33 +74,47 @@ final class TransferPort implements GpuKernels.Bridge {
 
     @Override
     public long map(long address, long bytes, boolean isRegister) {
-        return address
-                + mappings.computeIfAbsent(address & -PAGE, page -> {
-                    int flags = Driver.CU_MEMHOSTREGISTER_PORTABLE
-                            | Driver.CU_MEMHOSTREGISTER_DEVICEMAP
-                            | (isRegister ? Driver.CU_MEMHOSTREGISTER_IOMEMORY : 0);
-                    long[] onDevice = new long[1];
-                    gpu.context.makeCurrent();
-                    Driver.check(
-                            Driver.cuMemHostRegister_v2(page, Math.ceilDiv(address + bytes - page, PAGE) * PAGE, flags),
-                            "cuMemHostRegister");
-                    Driver.check(Driver.cuMemHostGetDevicePointer_v2(onDevice, page, 0), "cuMemHostGetDevicePointer");
-                    return onDevice[0] - page;
-                });
+        return direct.map(address, bytes, isRegister);
     }
 
     @Override
     public void unmapAll() {
-        gpu.context.makeCurrent();
-        List<Long> pages = List.copyOf(mappings.keySet());
-        mappings.clear();
-        pages.forEach(page -> Driver.check(Driver.cuMemHostUnregister(page), "cuMemHostUnregister"));
+        direct.unmapAll();
     }
 
     @Override
     public boolean ordersIncomingWrites() {
-        return gpu.context.attribute(Driver.CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WRITES_ORDERING)
-                >= Driver.CU_GPU_DIRECT_RDMA_WRITES_ORDERING_OWNER;
+        return direct.ordersIncomingWrites();
+    }
+
+    @Override
+    public boolean ordersIncomingWritesForPeers() {
+        return direct.ordersIncomingWritesForPeers();
+    }
+
+    @Override
+    public String pciAddress() {
+        return direct.pciAddress();
+    }
+
+    @Override
+    public DmaBuf exportDmaBuf(long address, long bytes) {
+        return direct.exportDmaBuf(address, bytes);
+    }
+
+    @Override
+    public void fail(String reason) {
+        defect = reason;
+        failTheJobIfDue();
+    }
+
+    /** Both {@link #fail} and {@link #use} write their field before they call this, so one of them sees both. */
+    private void failTheJobIfDue() {
+        String reason = defect;
+        if (isChosen && reason != null) {
+            int me = gpu.job.myPe();
+            JobFailedException _ = gpu.job.fail(me, "the transfer of PE " + me + " has stopped: " + reason);
+        }
     }
 
     @Override
@@ -134,6 +149,7 @@ final class TransferPort implements GpuKernels.Bridge {
     /** The test has its own state and abort flag, so that a transfer that fails it does not fail the job. */
     @Override
     public @Nullable String test(long state, Region region) {
+        defect = null; // that of the transfer which was tried before
         KernelWatch watch = new KernelWatch(gpu.context, gpu.job.myPe(), 0);
         cleanups.push(watch::close);
         DeviceState own = gpu.newState(watch, _ -> false, true);
@@ -149,7 +165,7 @@ final class TransferPort implements GpuKernels.Bridge {
             for (long waited = Waiter.START;
                     !stream.isIdle();
                     waited = gpu.job.waiter().idle(waited, Waiter.ANY_PE)) {
-                if (System.nanoTime() - start > TimeUnit.SECONDS.toNanos(TEST_SECONDS)) {
+                if (defect != null || System.nanoTime() - start > TimeUnit.SECONDS.toNanos(TEST_SECONDS)) {
                     watch.abort();
                 }
             }
@@ -158,7 +174,8 @@ final class TransferPort implements GpuKernels.Bridge {
         }
         long line = verdict.get(JAVA_LONG, 0);
         String fault = watch.fault();
-        return line == PASSED
+        fault = fault != null ? fault : defect;
+        return line == PASSED && fault == null
                 ? null
                 : "its self-test "
                         + (fault != null
@@ -171,6 +188,8 @@ final class TransferPort implements GpuKernels.Bridge {
     @Override
     public void use(long state) {
         gpu.kernels().usersState.setTransfer(state);
+        isChosen = true;
+        failTheJobIfDue();
     }
 
     /**

@@ -14,6 +14,7 @@ template <class Word>
 OSHMEM_COLD u64 check_atomics(Route route, Target word) {
     const Word a = (Word)0x0807060504030201ull, b = (Word)0x1122334455667788ull;
     route.put_word<u64>(word, ~0ull);
+    route.fence();
     route.put_word<Word>(word, a);
     route.fence();
     CHECK(route.atomic<Word>(ADD, word, b, 0, true) == a);
@@ -35,6 +36,7 @@ OSHMEM_COLD u64 check_peer(Route route, Target theirs, u8* own) {
     u8 local[BYTES];
     for (u32 i = 0; i < BYTES; i++) local[i] = own[i] = (u8)(3 * i + 1);
     route.put_word<u64>(theirs + 256, 0);
+    route.fence();
     route.put(Thread(), theirs + 1, local, BYTES, true);
     route.put_signal(Thread(), theirs + 128, own, BYTES, theirs + 256, ADD, 7, false);
     route.quiet();
