@@ -173,6 +173,8 @@ IS_LACKING(cuCtxEnablePeerAccess) IS_LACKING(cuIpcOpenMemHandle_v2) IS_LACKING(c
 IS_LACKING(cuStreamGetCtx) IS_LACKING(cuGetErrorName) IS_LACKING(cuGetErrorString)
 
 int cuCtxGetCurrent() { return 3; }  // not initialised
+int cuDriverGetVersion(int* version) { return *version = 13000, 0; }
+int cuDeviceGetPCIBusId(char* address) { return strcpy(address, "0000:01:00.0"), 0; }
 int cuDeviceGetCount(int* count) { return *count = 1, 0; }
 int cuDeviceGetName(char* name) { return strcpy(name, "simulated GPU"), 0; }
 

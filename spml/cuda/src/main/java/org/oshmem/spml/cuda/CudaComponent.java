@@ -19,8 +19,8 @@ import org.oshmem.spml.cuda.compile.KernelCache;
 import org.oshmem.spml.cuda.compile.KernelSource;
 import org.oshmem.spml.cuda.compile.Nvrtc;
 import org.oshmem.spml.cuda.driver.CudaContext;
-import org.oshmem.spml.cuda.driver.Driver;
 import org.oshmem.spml.cuda.driver.Gpus;
+import org.oshmem.spml.cuda.memory.Pretence;
 
 /** Offers the GPU. Nothing native is loaded until a program asks for one. */
 public final class CudaComponent implements SpmlComponent {
@@ -37,7 +37,7 @@ public final class CudaComponent implements SpmlComponent {
             .level(Level.TUNER_BASIC)
             .sameOnAllPes()
             .help(
-                    "Where calls from the host wait for peers: in a kernel, or in the stream. auto takes the stream if processes share a GPU.");
+                    "Where calls from the host wait for peers: in a kernel, or in the stream. auto takes the stream if processes share a GPU without MPS.");
     private static final Param<Integer> PATIENCE = Param.integer("patience", 0)
             .range(0, 1_000_000)
             .level(Level.USER_DETAIL)
@@ -63,6 +63,21 @@ public final class CudaComponent implements SpmlComponent {
             .help(
                     "Whose memory on this host users' kernels map: that of all PEs, of their partner (0 and 1, 2 and 3), or of none. They reach the rest by a transfer.");
 
+    private static final Param<Integer> HOSTS = Param.integer("hosts", 0)
+            .range(0, 1 << 20)
+            .level(Level.TUNER_DETAIL)
+            .sameOnAllPes()
+            .help(
+                    "For tests: treats GPU memory as if the PEs lay on so many hosts, in equal consecutive blocks. 0 is off.");
+    private static final Param<String> MAPPING = Param.choice("mapping", "auto", List.of("auto", "refused"))
+            .level(Level.TUNER_DETAIL)
+            .sameOnAllPes()
+            .help("For tests: refused makes every attempt to map a peer's GPU memory fail.");
+    private static final Param<String> ATOMICS = Param.choice("atomics", "auto", List.of("auto", "none"))
+            .level(Level.TUNER_DETAIL)
+            .sameOnAllPes()
+            .help("For tests: none acts as if the links between PEs had no native atomics, as over PCIe.");
+
     /** For {@link ServiceLoader}. */
     public CudaComponent() {}
 
@@ -73,7 +88,18 @@ public final class CudaComponent implements SpmlComponent {
 
     @Override
     public List<Param<?>> parameters() {
-        return List.of(PRIORITY, NVRTC, CACHE, WAIT, PATIENCE, PIPE_SLOTS, STAGING_SIZE, KERNEL_PEERS);
+        return List.of(
+                PRIORITY,
+                NVRTC,
+                CACHE,
+                WAIT,
+                PATIENCE,
+                PIPE_SLOTS,
+                STAGING_SIZE,
+                KERNEL_PEERS,
+                HOSTS,
+                MAPPING,
+                ATOMICS);
     }
 
     @Override
@@ -86,10 +112,8 @@ public final class CudaComponent implements SpmlComponent {
 
     private static String probeDriver() {
         try {
-            Gpus.get();
-            int[] count = new int[1];
-            Driver.check(Driver.cuDeviceGetCount(count), "cuDeviceGetCount");
-            return "NVIDIA's driver starts, and sees " + count[0] + (count[0] == 1 ? " GPU" : " GPUs");
+            int count = Gpus.start(false).seats().size();
+            return "NVIDIA's driver starts, and sees " + count + (count == 1 ? " GPU" : " GPUs");
         } catch (ShmemException e) {
             throw new ShmemException(
                     e.getMessage()
@@ -111,13 +135,17 @@ public final class CudaComponent implements SpmlComponent {
             return Offer.decline("it serves device memory only");
         }
         try {
-            CudaContext context = Gpus.get().choose(job);
+            CudaContext context = Gpus.start(job.isOneJvm()).choose(job);
             CudaGpu.Options options = new CudaGpu.Options(
                     settings.get(WAIT),
                     settings.get(PATIENCE),
                     settings.get(PIPE_SLOTS),
                     settings.get(STAGING_SIZE),
-                    settings.get(KERNEL_PEERS));
+                    settings.get(KERNEL_PEERS),
+                    new Pretence(
+                            settings.get(HOSTS),
+                            settings.get(MAPPING).equals("refused"),
+                            settings.get(ATOMICS).equals("none")));
             KernelCache kernels = KernelCache.in(
                     settings.get(CACHE),
                     (source, architecture) -> Nvrtc.load(settings.get(NVRTC)).compile(source, architecture));

@@ -2,6 +2,7 @@ package org.oshmem.spml.cuda;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
@@ -16,6 +17,8 @@ import org.oshmem.spml.cuda.driver.BuiltIns;
 import org.oshmem.spml.cuda.driver.CudaContext;
 import org.oshmem.spml.cuda.memory.DevicePool;
 import org.oshmem.spml.cuda.memory.PeerMemory;
+import org.oshmem.spml.cuda.memory.PeerTable;
+import org.oshmem.spml.cuda.memory.Pretence;
 import org.oshmem.spml.cuda.stream.CudaStream;
 import org.oshmem.spml.cuda.stream.HostCopies;
 import org.oshmem.spml.cuda.stream.KernelLauncher;
@@ -26,7 +29,13 @@ import org.oshmem.spml.cuda.stream.StreamWords;
 /** One PE's use of a GPU. It assembles the PE's memory, streams and kernels, and closes them in reverse order. */
 public final class CudaGpu implements Gpu, CudaStream.SignalSupport {
     /** The values of the component's parameters. */
-    record Options(String waitIn, int patienceSeconds, int pipeSlots, long stagingBytes, String kernelPeers) {}
+    record Options(
+            String waitIn,
+            int patienceSeconds,
+            int pipeSlots,
+            long stagingBytes,
+            String kernelPeers,
+            Pretence pretence) {}
 
     final CudaContext context;
     final Job job;
@@ -50,10 +59,12 @@ public final class CudaGpu implements Gpu, CudaStream.SignalSupport {
         this.cache = cache;
         this.builtIns = BuiltIns.load(context, cache);
         this.pool = new DevicePool(context);
-        this.peers = new PeerMemory(job, context);
         this.releaser = new StreamReleaser(context);
         try {
             cleanups.push(pool::close);
+            DevicePool.Piece sample = pool.allocate(Long.BYTES);
+            cleanups.push(sample::close);
+            this.peers = new PeerMemory(job, context, new PeerTable(job, context, options.pretence(), sample));
             this.defaultStream = newStream(context.borrowQueue());
             cleanups.push(defaultStream::close);
             this.watch = new KernelWatch(context, job.myPe(), options.patienceSeconds());
@@ -76,6 +87,11 @@ public final class CudaGpu implements Gpu, CudaStream.SignalSupport {
      */
     public long function(KernelSource source, String name) {
         return context.function(source, name, cache);
+    }
+
+    /** Compiles side by side those sources that are not cached, so that {@link #function} has only to load them. */
+    public void prepare(List<KernelSource> sources) {
+        sources.parallelStream().forEach(source -> cache.get(source, context.architecture));
     }
 
     /** Makes a launcher for kernels whose one parameter has at most so many 64-bit fields. */
@@ -186,7 +202,7 @@ public final class CudaGpu implements Gpu, CudaStream.SignalSupport {
     private synchronized CudaKernels openKernels() {
         CudaKernels known = kernels;
         if (known == null) {
-            known = new CudaKernels(this, peers.placement());
+            known = new CudaKernels(this, peers.table);
             kernels = known;
             cleanups.push(known::close);
         }
@@ -212,6 +228,7 @@ public final class CudaGpu implements Gpu, CudaStream.SignalSupport {
     }
 
     void abort() {
+        peers.abort();
         watch.abort();
         releaser.start();
     }

@@ -18,6 +18,7 @@ import org.oshmem.spml.cuda.compile.KernelSource;
 import org.oshmem.spml.cuda.compile.ModuleImage;
 import org.oshmem.spml.cuda.driver.GpuShare;
 import org.oshmem.spml.cuda.driver.Placement;
+import org.oshmem.spml.cuda.memory.PeerTable;
 import org.oshmem.spml.cuda.stream.CudaGraph;
 import org.oshmem.spml.cuda.stream.CudaStream;
 
@@ -31,41 +32,47 @@ final class CudaKernels implements GpuKernels {
      */
     private static final int FEW_SLOTS = 8;
 
-    /** For the library's own kernels, which address only the PEs of this host. */
+    /** For the library's own kernels, which address only the PEs of this PE's island. */
     final DeviceState state;
 
-    /** For users' kernels. It is the same object as {@link #state}, unless they reach some PE through a transfer. */
+    /** For users' kernels. It is the same object as {@link #state}, unless they need a transfer. */
     final DeviceState usersState;
 
     private final @Nullable TransferPort bridge;
     final GpuShare share;
     final boolean waitsInStreams;
 
-    /** Whether all PEs see any PE's GPU memory, symmetric or not, at the same address: they are threads on one GPU. */
+    /** See {@link PeerTable#sharesAddresses}. */
     private final boolean sharesAddresses;
+
+    /** Messages for which streams wait are counted with atomics on the peer, so they need links that have those. */
+    private final boolean pipesWaitInStreams;
 
     private final CudaGpu gpu;
     private final Map<ByteBuffer, CudaModule> modules = new HashMap<>();
     private final Map<Region, CudaPipes> pipes = new ConcurrentHashMap<>();
 
-    CudaKernels(CudaGpu gpu, Placement placement) {
+    CudaKernels(CudaGpu gpu, PeerTable peers) {
         this.gpu = gpu;
-        this.share = new GpuShare(gpu.context.multiprocessors, placement.sharers(), placement.isOneJvm());
-        this.sharesAddresses = placement.isOneJvm() && !placement.hasManyGpus();
+        Placement placement = peers.placement();
+        this.share = placement.shareOf(gpu.context.multiprocessors);
+        this.sharesAddresses = peers.sharesAddresses();
         this.waitsInStreams = placement.waitsInStreams(gpu.options.waitIn());
+        this.pipesWaitInStreams = waitsInStreams && peers.isAtomic();
         if (waitsInStreams) {
             gpu.releaser.prepare(gpu.streamWords());
         }
         CudaGraph.growReserve(gpu.context, (CudaStream) gpu.defaultStream(), gpu.job.waiter());
-        this.state = gpu.newState(gpu.watch, gpu.job::sharesHost, false);
-        boolean mapsAll = IntStream.range(0, gpu.job.nPes()).allMatch(pe -> usersKernelsMap(gpu, pe));
-        this.usersState = mapsAll ? state : gpu.newState(gpu.watch, pe -> usersKernelsMap(gpu, pe), true);
-        this.bridge = mapsAll ? null : new TransferPort(gpu);
+        this.state = gpu.newState(gpu.watch, peers::maps, false);
+        boolean isDirect =
+                peers.isAtomic() && IntStream.range(0, gpu.job.nPes()).allMatch(pe -> usersKernelsMap(gpu, pe));
+        this.usersState = isDirect ? state : gpu.newState(gpu.watch, pe -> usersKernelsMap(gpu, pe), true);
+        this.bridge = isDirect ? null : new TransferPort(gpu);
     }
 
     private static boolean usersKernelsMap(CudaGpu gpu, int pe) {
         int me = gpu.job.myPe();
-        return gpu.job.sharesHost(pe)
+        return gpu.peers.maps(pe)
                 && switch (gpu.options.kernelPeers()) {
                     case "none" -> pe == me;
                     case "pairs" -> pe / 2 == me / 2;
@@ -140,7 +147,7 @@ final class CudaKernels implements GpuKernels {
                 gpu.peers,
                 state,
                 sharesAddresses,
-                waitsInStreams,
+                pipesWaitInStreams,
                 gpu.streamWords(),
                 lanes -> new ExchangeLaunch(gpu.context, gpu.builtIns, gpu.pool, share, state.address(), slots, lanes));
         pipes.put(region, opened);

@@ -77,7 +77,7 @@ final class DeviceState {
                 VERSION,
                 job.myPe(),
                 job.nPes(),
-                peers.placement().hasManyGpus() ? 1 : 0,
+                peers.table.hasManyGpus() ? 1 : 0,
                 hasTransfer ? 0 : 1,
                 watch.address());
     }

@@ -2,11 +2,9 @@ package org.oshmem.spml.cuda.driver;
 
 import static org.oshmem.spml.cuda.driver.Driver.check;
 
-import com.sun.jna.Native;
 import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import org.jspecify.annotations.Nullable;
@@ -34,10 +32,11 @@ public final class CudaContext {
             long oddEvent,
             boolean isForeign) {}
 
+    public final Gpus gpus;
     public final int ordinal;
     public final long handle;
     public final String name;
-    public final UUID uuid;
+    public final Seat seat;
     public final int multiprocessors;
 
     /** The compute capability, such as 90. */
@@ -45,24 +44,20 @@ public final class CudaContext {
 
     public final GraphGate graphs = new GraphGate();
 
-    private final int device;
     private final int connections;
     private final Deque<Queue> freeQueues = new ConcurrentLinkedDeque<>();
     private final Set<Long> foreignStreams = ConcurrentHashMap.newKeySet();
     private final IdentityHashMap<KernelSource, Long> modules = new IdentityHashMap<>();
     private final LaunchTurns turns = LaunchTurns.forThisProcess();
 
-    CudaContext(int ordinal, int device, UUID uuid, int connections) {
+    CudaContext(Gpus gpus, int ordinal, int device, int connections) {
+        this.gpus = gpus;
         this.ordinal = ordinal;
-        this.device = device;
-        this.uuid = uuid;
+        this.seat = gpus.seats().get(ordinal);
         this.connections = connections;
-        byte[] text = new byte[256];
-        check(Driver.cuDeviceGetName(text, text.length, device), "cuDeviceGetName");
-        name = Native.toString(text);
+        name = gpus.nameOf(ordinal);
         multiprocessors = attribute(Driver.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
-        architecture = 10 * attribute(Driver.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
-                + attribute(Driver.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+        architecture = gpus.architectureOf(ordinal);
         if (architecture < 70) {
             throw new ShmemException(
                     name + " has compute capability " + architecture / 10.0 + "; 7.0 or later is needed");
@@ -79,9 +74,12 @@ public final class CudaContext {
     }
 
     public int attribute(int which) {
-        int[] value = new int[1];
-        check(Driver.cuDeviceGetAttribute(value, which, device), "cuDeviceGetAttribute");
-        return value[0];
+        return gpus.attribute(ordinal, which);
+    }
+
+    /** Whether a kernel may start while the one before it is ending. Drivers before 12.3 cannot capture such a launch. */
+    public boolean overlapsLaunches() {
+        return architecture >= 90 && gpus.driverVersion >= 12030;
     }
 
     private Queue newQueue(long stream, boolean isForeign) {

@@ -13,6 +13,7 @@ public final class Driver {
     static final int CUDA_ERROR_INVALID_VALUE = 1;
     public static final int CUDA_ERROR_NOT_READY = 600;
     static final int CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED = 704;
+    static final int CU_DEVICE_P2P_ATTRIBUTE_ACCESS_SUPPORTED = 2;
     static final int CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED = 3;
     public static final int CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 0;
     public static final int CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES = 3;
@@ -31,6 +32,7 @@ public final class Driver {
     static final int CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT = 16;
     static final int CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = 75;
     static final int CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76;
+    static final int CU_DEVICE_ATTRIBUTE_MPS_ENABLED = 133;
     public static final int CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WRITES_ORDERING = 118;
     public static final int CU_GPU_DIRECT_RDMA_WRITES_ORDERING_OWNER = 100;
     public static final int CU_MEMHOSTREGISTER_PORTABLE = 1;
@@ -39,7 +41,7 @@ public final class Driver {
     static final int CU_STREAM_NON_BLOCKING = 1;
     static final int CU_EVENT_DISABLE_TIMING = 2;
     public static final int CU_MEMHOSTALLOC_DEVICEMAP = 2;
-    public static final int CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS = 1;
+    static final int CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS = 1;
     static final int CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION = 6;
     public static final int CU_IPC_HANDLE_SIZE = 64;
 
@@ -95,13 +97,17 @@ public final class Driver {
 
     static native int cuInit(int flags);
 
-    public static native int cuDeviceGetCount(int[] count);
+    static native int cuDriverGetVersion(int[] version);
+
+    static native int cuDeviceGetCount(int[] count);
 
     static native int cuDeviceGetP2PAttribute(int[] value, int attribute, int from, int to);
 
     static native int cuDeviceGet(int[] device, int ordinal);
 
     static native int cuDeviceGetName(byte[] name, int length, int device);
+
+    static native int cuDeviceGetPCIBusId(byte[] address, int length, int device);
 
     static native int cuDeviceGetUuid_v2(byte[] uuid, int device);
 
@@ -139,11 +145,11 @@ public final class Driver {
 
     public static native int cuMemcpyAsync(long dest, long source, long bytes, long stream);
 
-    public static native int cuIpcGetMemHandle(byte[] handle, long address);
+    static native int cuIpcGetMemHandle(byte[] handle, long address);
 
-    public static native int cuIpcOpenMemHandle_v2(long[] address, IpcHandle handle, int flags);
+    static native int cuIpcOpenMemHandle_v2(long[] address, IpcHandle handle, int flags);
 
-    public static native int cuIpcCloseMemHandle(long address);
+    static native int cuIpcCloseMemHandle(long address);
 
     static native int cuStreamCreate(long[] stream, int flags);
 

@@ -1,27 +1,27 @@
 package org.oshmem.spml.cuda.driver;
 
-import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.UUID;
 
-/** Which GPUs the PEs of this host use: one entry in {@code gpus} for each PE, and {@code mine} for this PE. */
-public record Placement(List<UUID> gpus, UUID mine, boolean isOneJvm) {
-    /** The number of PEs on this PE's GPU, itself included. */
-    public int sharers() {
-        return Math.max(1, Collections.frequency(gpus, mine));
-    }
-
-    public boolean hasManyGpus() {
-        return sharers() < gpus.size();
+/** How the job's PEs share GPUs: {@code seats} has an entry for each PE, whether or not this PE maps its memory. */
+public record Placement(List<Seat> seats, Seat mine) {
+    /** This PE's share of its GPU, which has so many multiprocessors. */
+    public GpuShare shareOf(int multiprocessors) {
+        return new GpuShare(
+                multiprocessors,
+                (int) seats.stream().filter(mine::sharesGpuWith).count(),
+                (int) seats.stream().filter(mine::runsBeside).count());
     }
 
     /**
-     * Whether some GPU is shared by processes. It runs the kernels of one process at a time, so a kernel that waits for
-     * another process wastes its whole time slice.
+     * Whether some GPU runs the kernels of one process at a time. A kernel that waits for another process then wastes
+     * its whole time slice.
      */
-    boolean isTimeSliced() {
-        return !isOneJvm && Set.copyOf(gpus).size() < gpus.size();
+    private boolean isTimeSliced() {
+        Map<UUID, Seat> firstOnGpu = new HashMap<>();
+        return seats.stream().anyMatch(seat -> !seat.runsBeside(firstOnGpu.computeIfAbsent(seat.gpu(), _ -> seat)));
     }
 
     /** Whether streams wait for peers in place of kernels, given the value of {@code spml_cuda_wait}. */

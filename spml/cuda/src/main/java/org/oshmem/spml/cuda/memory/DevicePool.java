@@ -7,11 +7,9 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.oshmem.MemorySpace;
 import org.oshmem.spi.Backing;
 import org.oshmem.spml.cuda.driver.CudaContext;
-import org.oshmem.spml.cuda.driver.Driver;
 
 /**
  * A PE's memory on the GPU. CUDA IPC shares whole driver allocations, and the driver packs small ones together, so
@@ -19,43 +17,9 @@ import org.oshmem.spml.cuda.driver.Driver;
  * keeps until it closes.
  */
 public final class DevicePool {
-    private static final long GRANULE = 2 << 20;
     private static final long SLAB_BYTES = 8 << 20;
-    private static final long MAX_PIECE = GRANULE / 2;
+    private static final long MAX_PIECE = Slab.GRANULE / 2;
     private static final long ALIGNMENT = 4096;
-
-    /**
-     * One allocation of the driver. It counts its references, because when PEs are threads a peer may close a piece
-     * after the pool has closed.
-     */
-    static final class Slab {
-        final long address;
-        private final CudaContext context;
-        private final AtomicInteger references = new AtomicInteger(1);
-
-        private Slab(CudaContext context, long bytes) {
-            this.context = context;
-            context.makeCurrent();
-            long[] made = new long[1];
-            int status = Driver.cuMemAlloc_v2(made, Math.ceilDiv(bytes, GRANULE) * GRANULE);
-            if (status != Driver.CUDA_SUCCESS) {
-                long[] free = new long[1];
-                long[] total = new long[1];
-                Driver.check(Driver.cuMemGetInfo_v2(free, total), "cuMemGetInfo");
-                Driver.check(
-                        status,
-                        "with " + (free[0] >> 20) + " of the GPU's " + (total[0] >> 20) + " MiB free, cuMemAlloc");
-            }
-            this.address = made[0];
-        }
-
-        private void release() {
-            if (references.decrementAndGet() == 0) {
-                context.makeCurrent();
-                Driver.check(Driver.cuMemFree_v2(address), "cuMemFree");
-            }
-        }
-    }
 
     /** Part of a slab, or all of it. */
     public record Piece(DevicePool pool, Slab slab, long address, long size) implements Backing {
@@ -102,7 +66,7 @@ public final class DevicePool {
             piece = new Piece(this, slabs.getLast(), slabs.getLast().address + usedInLastSlab, bytes);
             usedInLastSlab += Math.ceilDiv(bytes, ALIGNMENT) * ALIGNMENT;
         }
-        piece.slab().references.incrementAndGet();
+        piece.slab().retain();
         return piece;
     }
 

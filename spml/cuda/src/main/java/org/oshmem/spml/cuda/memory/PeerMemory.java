@@ -7,121 +7,122 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.UUID;
-import org.jspecify.annotations.Nullable;
 import org.oshmem.ShmemException;
 import org.oshmem.spi.Job;
 import org.oshmem.spi.Region;
 import org.oshmem.spml.cuda.driver.CudaContext;
 import org.oshmem.spml.cuda.driver.Driver;
-import org.oshmem.spml.cuda.driver.Gpus;
-import org.oshmem.spml.cuda.driver.Placement;
+import org.oshmem.spml.cuda.driver.Ipc;
 
 /**
- * The address at which this PE reaches each PE's part of a region. Threads of one process use each other's addresses
+ * The address at which this PE reaches each PE's part of a region. PEs of one process use each other's addresses
  * directly; processes map each other's memory with CUDA IPC.
  */
 public final class PeerMemory {
+    /** In place of a slab's id, for memory that another transport has allocated. */
+    private static final long NO_SLAB = 0;
+
     /** Identifies a peer's slab by its address in that peer's process. */
     private record Key(int pe, long address) {}
 
-    /** A slab that has been opened with CUDA IPC, and the number of attached regions that lie in it. */
+    /** A peer's slab that this PE holds on to, and the number of attached regions that lie in it. */
     private static final class Mapping {
         final Key key;
         final long address;
+        final Runnable release;
         int regions;
 
-        Mapping(Key key, long address) {
+        Mapping(Key key, long address, Runnable release) {
             this.key = key;
             this.address = address;
+            this.release = release;
         }
     }
 
+    public final PeerTable table;
+
     private final Job job;
     private final CudaContext context;
-    private final @Nullable UUID[] gpus;
     private final Map<Key, Mapping> mappings = new HashMap<>();
     private final Map<Integer, List<Mapping>> mappingsByRegion = new HashMap<>();
+    private volatile boolean hasFailed;
 
     /** Each PE's address of a region, by region id. Replaced whole, so that operations read it without a lock. */
     private volatile long[][] addresses = new long[0][];
 
-    public PeerMemory(Job job, CudaContext context) {
+    public PeerMemory(Job job, CudaContext context, PeerTable table) {
         this.job = job;
         this.context = context;
-        this.gpus = new UUID[job.nPes()];
+        this.table = table;
+    }
+
+    /** Whether this PE maps that PE's GPU memory. Known once the first region has been attached. */
+    public boolean maps(int pe) {
+        return table.maps(pe);
     }
 
     public byte[] export(Region region) {
         replace(region, new long[job.nPes()]);
-        long slab = region.backing() instanceof DevicePool.Piece piece ? piece.slab().address : region.address();
-        byte[] ipc = new byte[Driver.CU_IPC_HANDLE_SIZE];
-        if (!job.isOneJvm()) {
-            context.makeCurrent();
-            Driver.check(Driver.cuIpcGetMemHandle(ipc, slab), "cuIpcGetMemHandle");
-        }
-        return ByteBuffer.allocate(4 * Long.BYTES + ipc.length)
-                .putLong(context.uuid.getMostSignificantBits())
-                .putLong(context.uuid.getLeastSignificantBits())
-                .putLong(slab)
-                .putLong(region.address() - slab)
+        Slab slab = region.backing() instanceof DevicePool.Piece piece ? piece.slab() : null;
+        long start = slab == null ? region.address() : slab.address;
+        byte[] ipc = table.exportsHandles() ? Ipc.handleOf(context, start) : new byte[0];
+        return ByteBuffer.allocate(1 + 3 * Long.BYTES + ipc.length)
+                .put((byte) (table.hasAtomicLinks() ? 1 : 0))
+                .putLong(start)
+                .putLong(region.address() - start)
+                .putLong(slab == null ? NO_SLAB : slab.id)
                 .put(ipc)
                 .array();
     }
 
     public synchronized void attach(Region region, int pe, byte[] exported) {
         ByteBuffer handle = ByteBuffer.wrap(exported);
-        UUID gpu = new UUID(handle.getLong(), handle.getLong());
-        if (gpus[pe] == null) {
-            link(pe, gpu);
-        }
-        long slab = handle.getLong();
+        table.addMapped(pe, handle.get() != 0);
+        long start = handle.getLong();
         long offset = handle.getLong();
-        if (!job.isOneJvm() && pe != job.myPe()) {
-            Mapping mapping = mappings.computeIfAbsent(new Key(pe, slab), key -> new Mapping(key, open(handle)));
+        if (pe != job.myPe()) {
+            Mapping mapping = mappings.computeIfAbsent(new Key(pe, start), key -> open(key, handle));
             mapping.regions++;
             mappingsByRegion
                     .computeIfAbsent(region.id(), _ -> new ArrayList<>())
                     .add(mapping);
-            slab = mapping.address;
+            start = mapping.address;
         }
-        addresses[region.id()][pe] = slab + offset;
+        addresses[region.id()][pe] = start + offset;
     }
 
-    /** Checks that this PE's GPU can reach the peer's, and enables peer access if both are used by this process. */
-    private void link(int pe, UUID gpu) {
-        int theirs = Gpus.get().ordinalOf(gpu);
-        if (theirs >= 0 && theirs != context.ordinal) {
-            if (!Gpus.get().areLinked(context.ordinal, theirs)) {
-                throw new ShmemException("PE " + pe + " uses GPU " + theirs + ", which the stores and atomics of GPU "
-                        + context.ordinal + " do not reach");
-            }
-            if (job.isOneJvm()) {
-                context.enablePeer(Gpus.get().context(theirs));
-            }
+    private Mapping open(Key key, ByteBuffer handle) {
+        long id = handle.getLong();
+        if (!table.isInThisProcess(key.pe())) {
+            byte[] ipc = new byte[Driver.CU_IPC_HANDLE_SIZE];
+            handle.get(ipc);
+            long address = Ipc.open(context, ipc);
+            return new Mapping(key, address, () -> Ipc.close(context, address));
         }
-        gpus[pe] = gpu;
+        if (id == NO_SLAB) {
+            return new Mapping(key, key.address(), () -> {});
+        }
+        Slab slab = Slab.borrow(id);
+        if (slab == null) {
+            throw new ShmemException("PE " + key.pe() + " has already released its memory");
+        }
+        return new Mapping(key, key.address(), slab::release);
     }
 
-    private long open(ByteBuffer handle) {
-        Driver.IpcHandle ipc = new Driver.IpcHandle();
-        handle.get(ipc.reserved);
-        long[] address = new long[1];
-        context.makeCurrent();
-        Driver.check(
-                Driver.cuIpcOpenMemHandle_v2(address, ipc, Driver.CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS),
-                "mapping a peer's GPU memory (the PEs of a host must share their PID and IPC namespaces):"
-                        + " cuIpcOpenMemHandle");
-        return address[0];
+    /** Says that the job has failed, so that its PEs no longer wait for each other before they free memory. */
+    public void abort() {
+        hasFailed = true;
     }
 
     public synchronized void detach(Region region) {
         replace(region, new long[0]);
+        if (hasFailed && region.backing() instanceof DevicePool.Piece piece && table.isMappedByOtherProcesses()) {
+            piece.slab().abandon();
+        }
         for (Mapping mapping : Objects.requireNonNullElse(mappingsByRegion.remove(region.id()), List.<Mapping>of())) {
             if (--mapping.regions == 0) {
                 mappings.remove(mapping.key);
-                context.makeCurrent();
-                Driver.check(Driver.cuIpcCloseMemHandle(mapping.address), "cuIpcCloseMemHandle");
+                mapping.release.run();
             }
         }
     }
@@ -139,14 +140,9 @@ public final class PeerMemory {
             throw new IllegalStateException("the GPU memory of PE " + pe + " is no longer attached");
         }
         if (parts[pe] == 0) {
-            throw new ShmemException("the GPU memory of PE " + pe
-                    + " is on another host, which streams do not reach; use a blocking call");
+            throw new ShmemException(
+                    "the GPU memory of PE " + pe + " is not mapped, so streams do not reach it; use a blocking call");
         }
         return parts[pe];
-    }
-
-    /** Complete only once a region of the world team has been attached. */
-    public synchronized Placement placement() {
-        return new Placement(Arrays.stream(gpus).filter(Objects::nonNull).toList(), context.uuid, job.isOneJvm());
     }
 }

@@ -23,7 +23,7 @@ public final class KernelLauncher {
 
     public KernelLauncher(CudaContext context, int fields) {
         this.context = context;
-        this.config = new LaunchConfig(context.architecture >= 90);
+        this.config = new LaunchConfig(context.overlapsLaunches());
         this.parameters = Arena.ofAuto().allocate(JAVA_LONG, 1 + fields);
         parameters.setAtIndex(JAVA_LONG, 0, parameters.address() + Long.BYTES);
     }

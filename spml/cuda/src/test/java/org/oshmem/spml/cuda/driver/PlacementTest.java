@@ -2,18 +2,16 @@ package org.oshmem.spml.cuda.driver;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.UUID;
-import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.oshmem.spi.Job;
 import org.oshmem.spi.Waiter;
 
-/** The choices that depend on there being several GPUs, which no test machine has had. */
+/** The choices that depend on there being several GPUs or MPS, which no test machine has had. */
 class PlacementTest {
-    private static final UUID A = new UUID(0, 1), B = new UUID(0, 2);
-
     /** Even PEs are on one host and odd ones on another. */
     private record TwoHosts(int myPe, int nPes, boolean isOneJvm, int deviceOrdinal) implements Job {
         @Override
@@ -27,35 +25,60 @@ class PlacementTest {
         }
     }
 
-    private static List<Integer> ordinals(
-            boolean threads, int asked, int gpus, BiPredicate<Integer, Integer> areLinked) {
+    private static List<Integer> ordinals(boolean threads, int asked, int gpus) {
         return IntStream.range(0, 6)
-                .mapToObj(pe -> Gpus.ordinalFor(new TwoHosts(pe, 6, threads, asked), gpus, areLinked))
+                .mapToObj(pe -> Gpus.ordinalFor(new TwoHosts(pe, 6, threads, asked), gpus))
                 .toList();
     }
 
-    @Test
-    void processesTakeLinkedGpusInTurn() {
-        assertThat(ordinals(false, -1, 8, (a, b) -> a < 3 && b < 3)).containsExactly(0, 0, 1, 1, 2, 2);
-        assertThat(ordinals(false, -1, 2, (_, _) -> true)).containsExactly(0, 0, 1, 1, 0, 0);
-        assertThat(ordinals(false, -1, 4, (a, b) -> a + b == 1)).containsOnly(0);
-        assertThat(ordinals(true, -1, 4, (_, _) -> true)).containsOnly(0);
-        assertThat(ordinals(true, 3, 4, (_, _) -> false)).containsOnly(3);
+    private static Seat seat(int process, int gpu, boolean usesMps) {
+        return new Seat(new UUID(1, process), new UUID(2, gpu), "0000:0" + gpu + ":00.0", usesMps);
+    }
+
+    private static Seat seat(int process, int gpu) {
+        return seat(process, gpu, false);
+    }
+
+    private static Placement firstOf(Seat... seats) {
+        return new Placement(List.of(seats), seats[0]);
     }
 
     @Test
-    void streamsWaitWhereAnyProcessesShareAGpu() {
-        assertThat(new Placement(List.of(A, B), A, false).waitsInStreams("auto"))
-                .isFalse();
-        assertThat(new Placement(List.of(A, A), A, true).waitsInStreams("auto")).isFalse();
-        assertThat(new Placement(List.of(A, B, B), A, false).waitsInStreams("auto"))
+    void processesTakeTheGpusInTurn() {
+        assertThat(ordinals(false, -1, 8)).containsExactly(0, 0, 1, 1, 2, 2);
+        assertThat(ordinals(false, -1, 2)).containsExactly(0, 0, 1, 1, 0, 0);
+        assertThat(ordinals(true, -1, 4)).containsOnly(0);
+        assertThat(ordinals(true, 3, 4)).containsOnly(3);
+    }
+
+    @Test
+    void streamsWaitWhereAnyProcessesTakeTurnsOnAGpu() {
+        assertThat(firstOf(seat(0, 0), seat(1, 1)).waitsInStreams("auto")).isFalse();
+        assertThat(firstOf(seat(0, 0), seat(0, 0)).waitsInStreams("auto")).isFalse();
+        assertThat(firstOf(seat(0, 0), seat(1, 1), seat(2, 1)).waitsInStreams("auto"))
                 .isTrue();
-        assertThat(new Placement(List.of(A, A), A, false).waitsInStreams("kernel"))
-                .isFalse();
-        assertThat(new Placement(List.of(A, B), A, false).waitsInStreams("stream"))
+        assertThat(firstOf(seat(0, 0), seat(0, 0), seat(1, 0)).waitsInStreams("auto"))
                 .isTrue();
-        assertThat(new Placement(List.of(A, B, B), B, false))
-                .returns(2, Placement::sharers)
-                .returns(true, Placement::hasManyGpus);
+        assertThat(firstOf(seat(0, 0, true), seat(1, 0, true)).waitsInStreams("auto"))
+                .isFalse();
+        assertThat(firstOf(seat(0, 0, true), seat(1, 0)).waitsInStreams("auto")).isTrue();
+        assertThat(firstOf(seat(0, 0), seat(1, 0)).waitsInStreams("kernel")).isFalse();
+        assertThat(firstOf(seat(0, 0), seat(1, 1)).waitsInStreams("stream")).isTrue();
+    }
+
+    @Test
+    void pesWhoseKernelsRunTogetherDivideTheGpu() {
+        assertThat(firstOf(seat(0, 0), seat(0, 0), seat(1, 0), seat(0, 1)).shareOf(132))
+                .isEqualTo(new GpuShare(132, 3, 2));
+        assertThat(firstOf(seat(0, 0, true), seat(1, 0, true), seat(2, 1, true)).shareOf(132))
+                .isEqualTo(new GpuShare(132, 2, 2));
+    }
+
+    @Test
+    void aSeatSurvivesItsProbe() {
+        Seat seat = seat(3, 4, true);
+        assertThat(Seat.readFrom(
+                        seat.writeTo(ByteBuffer.allocate(Seat.MAX_BYTES)).flip()))
+                .isEqualTo(seat);
     }
 }
