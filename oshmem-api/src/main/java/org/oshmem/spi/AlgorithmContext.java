@@ -50,4 +50,13 @@ public interface AlgorithmContext {
      * @throws org.oshmem.mca.McaException unless this is an algorithm for device arrays
      */
     Gpu gpu();
+
+    /**
+     * Returns the sequence of the team's collectives on the GPU, as {@link Candidate#withSetUp} has left it.
+     *
+     * @throws org.oshmem.mca.McaException unless this is an algorithm for device arrays
+     */
+    default GpuTeam gpuTeam() {
+        throw new UnsupportedOperationException("this context has no team on the GPU");
+    }
 }

@@ -3,6 +3,7 @@ package org.oshmem.spi;
 import static java.util.Objects.requireNonNull;
 
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
 
 /**
@@ -14,6 +15,18 @@ import org.oshmem.MemorySpace;
  * }
  */
 public final class Candidate {
+    /** What a candidate for device arrays does before its algorithm is made: see {@link #withSetUp}. */
+    @FunctionalInterface
+    public interface SetUp {
+        /**
+         * Sets up for one team, on all members at once. It must not throw unless it does so on all.
+         *
+         * @return null, or the reason why the candidate cannot serve on this member
+         */
+        @Nullable
+        String run(GpuTeam team);
+    }
+
     private final String name;
     private final Collective collective;
     private final Function<AlgorithmContext, Algorithm> factory;
@@ -25,6 +38,7 @@ public final class Candidate {
     private boolean streamOrdered;
     private boolean onRequest;
     private boolean takesAnySpans;
+    private @Nullable SetUp setUp;
 
     private Candidate(String name, Collective collective, Function<AlgorithmContext, Algorithm> factory) {
         this.name = requireNonNull(name);
@@ -53,6 +67,7 @@ public final class Candidate {
         copy.streamOrdered = streamOrdered;
         copy.onRequest = onRequest;
         copy.takesAnySpans = takesAnySpans;
+        copy.setUp = setUp;
         return copy;
     }
 
@@ -136,6 +151,22 @@ public final class Candidate {
         Candidate copy = copy();
         copy.takesAnySpans = true;
         return copy;
+    }
+
+    /**
+     * Returns a copy for device arrays that sets itself up before its algorithm is made. Unlike the factory, that step may
+     * communicate, and may find that the candidate cannot serve, as when a library is missing on one host. The team then
+     * does without it. Candidates that are given the same object share one run of it.
+     */
+    public Candidate withSetUp(SetUp step) {
+        Candidate copy = in(MemorySpace.DEVICE);
+        copy.setUp = requireNonNull(step);
+        return copy;
+    }
+
+    /** Returns what {@link #withSetUp} was given, or null. */
+    public @Nullable SetUp setUp() {
+        return setUp;
     }
 
     /** Returns whether it takes calls that are not symmetric: see {@link #forAnySpans}. */

@@ -1,5 +1,6 @@
 package org.oshmem.spi;
 
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.Cmp;
 import org.oshmem.ShmemException;
@@ -102,6 +103,30 @@ public interface Gpu {
          */
         default void awaitSignal(long address, Cmp cmp, long value) {
             throw lacks("stream-ordered waits");
+        }
+
+        /**
+         * Enqueues the writing of a 64-bit word in {@linkplain GpuPort#pinned pinned memory}. Once the host sees it, the
+         * stream's earlier work is complete.
+         */
+        default void writeWord(long address, long value) {
+            throw lacks("stream-ordered words");
+        }
+
+        /**
+         * Enqueues a wait until a 64-bit word in {@linkplain GpuPort#pinned pinned memory} is positive, and then the
+         * clearing of that word. Only the host ends the wait, so it must also do that if the job fails.
+         */
+        default void takeWord(long address) {
+            throw lacks("stream-ordered words");
+        }
+
+        /**
+         * Lets another library enqueue kernels on this stream, which may wait for peers. It runs {@code work} with the
+         * GPU's context current, and passes it the {@link #handle}.
+         */
+        default void enqueueForeign(LongConsumer work) {
+            work.accept(handle());
         }
 
         /**

@@ -5,6 +5,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ElementType;
 import org.oshmem.ShmemException;
+import org.oshmem.SignalOp;
 import org.oshmem.device.Dim3;
 
 /**
@@ -62,6 +63,25 @@ public interface GpuKernels {
          * @param count the message's length in elements
          */
         void add(boolean sends, int member, Memory memory, long offset, ElementType<?> type, long count);
+
+        /**
+         * Adds a message of bytes between two regions that all members hold. Both ends must use this method, and pass the
+         * same places. A receiver that maps the sender can then read the data where they lie, in any region.
+         *
+         * @param signature that of the {@linkplain Call#signature call}. Pipes that can compare the two ends' signatures
+         *     fail the job if they differ.
+         */
+        default void add(
+                boolean sends,
+                int member,
+                Region dest,
+                long destOffset,
+                Region source,
+                long sourceOffset,
+                long bytes,
+                long signature) {
+            add(sends, member, sends ? source : dest, sends ? sourceOffset : destOffset, ElementType.BYTE, bytes);
+        }
 
         /**
          * Enqueues the messages that were added, so that they all make progress together. The list is empty afterwards,
@@ -128,11 +148,58 @@ public interface GpuKernels {
          * @param state what that transfer's {@link Transfer#connect} returned
          */
         void use(long state);
+
+        /**
+         * Enqueues a put or a get through the transfer. It is complete before the stream's next work begins.
+         *
+         * @param local the address of this PE's side, in device memory or {@linkplain #pinned pinned memory}
+         * @param remoteStride the bytes from the start of one block to the start of the next on {@code pe}
+         * @param localStride the same on this PE
+         */
+        default void move(
+                Gpu.Stream stream,
+                boolean isPut,
+                Region remote,
+                long offset,
+                long remoteStride,
+                long local,
+                long localStride,
+                long blockBytes,
+                long blocks,
+                int pe) {
+            throw new ShmemException("only kernels can reach the GPU memory of PE " + pe);
+        }
+
+        /** Like {@link Gpu.Stream#putSignal}, but through the transfer, and so atomic with respect to kernels. */
+        default void putSignal(
+                Gpu.Stream stream,
+                Region dest,
+                long offset,
+                long source,
+                long bytes,
+                Region signal,
+                long signalOffset,
+                long value,
+                SignalOp op,
+                int pe) {
+            stream.putSignal(dest, offset, source, bytes, signal, signalOffset, value, op, pe);
+        }
+
+        /** Called after {@link Gpu.Stream#awaitSignal}: makes visible what the transfer wrote before the signal. */
+        default void afterWait(Gpu.Stream stream) {}
     }
 
     /** Returns the bridge to a transfer, or null if users' kernels map every PE's memory and so need none. */
     default @Nullable Bridge bridge() {
         return null;
+    }
+
+    /**
+     * Returns what the runtime needs to carry messages through the host, or null if this GPU has none of it. The runtime
+     * asks only if some PEs do not map each other, or the job has more than 32.
+     */
+    default @Nullable GpuPort port() {
+        return bridge();
     }
 
     /**

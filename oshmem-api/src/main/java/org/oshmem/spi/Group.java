@@ -27,6 +27,14 @@ public interface Group {
     }
 
     /**
+     * Returns a number that identifies a member's <em>island</em>. Members of one island map each other's GPU memory. All
+     * members get the same answers, but the numbers need not be consecutive.
+     */
+    default int islandOf(int pe) {
+        return isMapped(MemorySpace.DEVICE) ? 0 : pe;
+    }
+
+    /**
      * Returns whether some host of the job has more PEs than cores. Each step of an algorithm may then have to wait for
      * the scheduler, so fewer steps are better. All members get the same answer.
      */

@@ -1,6 +1,9 @@
 package org.oshmem.spi;
 
 import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.MemorySpace;
 import org.oshmem.mca.Component;
 import org.oshmem.mca.Offer;
 import org.oshmem.mca.Settings;
@@ -22,6 +25,25 @@ public interface ScollComponent extends Component {
      *     have no side effects.
      */
     Offer<List<Candidate>> query(Group group, Settings settings);
+
+    /**
+     * Returns whether it has any algorithm for arrays in that space. If not, the runtime spares itself the {@link #query}.
+     * That matters to a component for GPUs alone, since every job asks about host arrays as it starts.
+     */
+    default boolean serves(MemorySpace space) {
+        return true;
+    }
+
+    /**
+     * Offers to carry a team's messages in GPU memory: the program's, and those of {@link GpuTeam#pipes}. The rules of
+     * {@link #query} apply. The runtime tries the offers by priority, and after them uses its own pipes.
+     *
+     * <p>The offered function sets up the pipes, on all members at once. If it returns null on any of them, none uses its
+     * pipes. It must not throw unless it does so on all.
+     */
+    default Offer<Function<GpuTeam, GpuKernels.@Nullable Pipes>> messages(Group group, Settings settings) {
+        return Offer.decline("it carries no messages");
+    }
 
     /**
      * Offers the collectives that users' kernels call. The runtime takes only the offer with the highest priority. This

@@ -74,7 +74,7 @@ class ArchitectureTest {
     /** The packages are named from the top layer down, after the root itself. An order leaves no room for a cycle. */
     @ParameterizedTest
     @CsvSource({
-        "org.oshmem.runtime,team device message collective access memory stall monitor transport bootstrap waiting health mca reduce util",
+        "org.oshmem.runtime,team device relay message collective access memory stall monitor transport bootstrap waiting health mca reduce util",
         "org.oshmem.spml.cuda,stream memory driver compile",
         "org.oshmem.spml.ucx,operation worker binding"
     })
@@ -105,12 +105,12 @@ class ArchitectureTest {
     }
 
     @Test
-    void inTheRuntimeOnlyTheDevicePackageCallsAGpu() {
+    void inTheRuntimeOnlyTheDeviceAndTheRelayCallAGpu() {
         noClasses()
                 .that()
                 .resideInAPackage("org.oshmem.runtime..")
                 .and()
-                .resideOutsideOfPackage("org.oshmem.runtime.device")
+                .resideOutsideOfPackages("org.oshmem.runtime.device", "org.oshmem.runtime.relay")
                 .should()
                 .accessTargetWhere(DescribedPredicate.describe(
                         "the owner is a GPU or a transfer",

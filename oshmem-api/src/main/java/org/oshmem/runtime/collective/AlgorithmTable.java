@@ -9,9 +9,11 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
 import org.oshmem.ShmemException;
@@ -21,11 +23,13 @@ import org.oshmem.runtime.mca.Selection;
 import org.oshmem.runtime.transport.SymmetricRegion;
 import org.oshmem.runtime.transport.Transports;
 import org.oshmem.runtime.util.ByteSizes;
+import org.oshmem.runtime.util.LibraryThread;
 import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Candidate;
 import org.oshmem.spi.Collective;
 import org.oshmem.spi.Gpu;
+import org.oshmem.spi.GpuTeam;
 import org.oshmem.spi.Group;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Segments;
@@ -55,7 +59,7 @@ public final class AlgorithmTable {
             SetupGather control,
             Transports transports,
             Consumer<SymmetricRegion> scratchOwner,
-            Supplier<Gpu> gpu,
+            Supplier<GpuTeam> gpuTeam,
             BiFunction<Selection.Choice, Algorithm, Algorithm> wrapper) {}
 
     private final Tools tools;
@@ -83,6 +87,9 @@ public final class AlgorithmTable {
                     "The PEs chose different scoll algorithms; give them the same plugins and settings. This PE has "
                             + selection.choices() + ".");
         }
+        if (space != MemorySpace.HOST) {
+            setUp();
+        }
         String problem = create(false);
         problem = problem != null ? problem : create(true);
         if (problem != null) {
@@ -94,6 +101,22 @@ public final class AlgorithmTable {
                 entry = entry(collective, row, entry);
             }
             firstEntries[collective.index()] = requireNonNull(entry);
+        }
+    }
+
+    private void setUp() {
+        List<Candidate.SetUp> steps = selection.choices().stream()
+                .flatMap(choice -> Stream.ofNullable(choice.candidate().setUp()))
+                .distinct()
+                .toList();
+        for (Candidate.SetUp step : steps) {
+            String problem = tools.control()
+                    .firstProblem(LibraryThread.adoptingThreads(() ->
+                                    Optional.ofNullable(step.run(tools.gpuTeam().get())))
+                            .orElse(null));
+            if (problem != null) {
+                selection.withdraw(step, problem);
+            }
         }
     }
 
@@ -220,7 +243,12 @@ public final class AlgorithmTable {
 
         @Override
         public Gpu gpu() {
-            return tools.gpu().get();
+            return gpuTeam().gpu();
+        }
+
+        @Override
+        public GpuTeam gpuTeam() {
+            return tools.gpuTeam().get();
         }
 
         @Override

@@ -15,7 +15,7 @@ import org.oshmem.runtime.monitor.ObservedTeam;
 import org.oshmem.runtime.transport.SymmetricRegion;
 import org.oshmem.runtime.transport.Transports;
 import org.oshmem.spi.Algorithm;
-import org.oshmem.spi.Gpu;
+import org.oshmem.spi.GpuTeam;
 
 /**
  * Builds teams' algorithm tables from the installed components and these rules.
@@ -37,10 +37,10 @@ public record AlgorithmTables(
      * Inside a collective call on the team.
      *
      * @param scratchOwner takes over each region that is made for the algorithms
-     * @param gpu gives an algorithm the GPU, if it asks
+     * @param gpuTeam gives an algorithm the GPU, if it asks
      */
     public AlgorithmTable create(
-            TeamCore team, MemorySpace space, Consumer<SymmetricRegion> scratchOwner, Supplier<Gpu> gpu) {
+            TeamCore team, MemorySpace space, Consumer<SymmetricRegion> scratchOwner, Supplier<GpuTeam> gpuTeam) {
         return new AlgorithmTable(
                 new Selection(registry, rules, team, space),
                 space,
@@ -51,7 +51,7 @@ public record AlgorithmTables(
                         team.control,
                         transports,
                         scratchOwner,
-                        gpu,
+                        gpuTeam,
                         (choice, algorithm) -> wrap(team, choice, algorithm)));
     }
 

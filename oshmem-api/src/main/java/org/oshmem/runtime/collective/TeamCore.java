@@ -160,13 +160,18 @@ public final class TeamCore implements Group {
     }
 
     @Override
+    public int islandOf(int member) {
+        return transports.islandOf(members.worldPe(member));
+    }
+
+    @Override
     public boolean isCrowded() {
         return isCrowded;
     }
 
     @Override
     public boolean isMapped(MemorySpace space) {
-        return space == MemorySpace.HOST ? region.isMappedByAll : transports.isMapped(space);
+        return space == MemorySpace.HOST ? region.isMappedByAll : transports.isOneIsland(members);
     }
 
     public boolean isDestroyed() {

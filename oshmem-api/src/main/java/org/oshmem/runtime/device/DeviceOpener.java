@@ -1,16 +1,22 @@
 package org.oshmem.runtime.device;
 
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
 import org.oshmem.OutOfSymmetricMemoryException;
 import org.oshmem.Shmem;
 import org.oshmem.device.Device;
 import org.oshmem.device.DeviceUnavailableException;
 import org.oshmem.mca.McaException;
+import org.oshmem.runtime.bootstrap.SetupGather;
 import org.oshmem.runtime.collective.TeamCore;
 import org.oshmem.runtime.health.Errors;
 import org.oshmem.runtime.health.Health;
+import org.oshmem.runtime.mca.BaseParams;
 import org.oshmem.runtime.mca.DeviceHeaders;
 import org.oshmem.runtime.mca.Registry;
+import org.oshmem.runtime.relay.Relay;
 import org.oshmem.runtime.transport.SpaceTransports;
 import org.oshmem.runtime.transport.SymmetricRegion;
 import org.oshmem.runtime.transport.Transports;
@@ -18,11 +24,16 @@ import org.oshmem.runtime.util.ByteSizes;
 import org.oshmem.runtime.util.LibraryThread;
 import org.oshmem.spi.Gpu;
 import org.oshmem.spi.GpuKernels;
+import org.oshmem.spi.GpuPort;
+import org.oshmem.spi.Region;
 import org.oshmem.spi.Transport;
 
 /** Opens a PE's GPU when the program first asks for it, and puts it in the {@link DeviceSlot}. */
 public final class DeviceOpener {
     private static final int ANY_ORDINAL = -1;
+
+    /** No kernel runs the alltoallv of a larger team, even if all its members map each other. */
+    private static final int MAX_PES_WITHOUT_RELAY = 32;
 
     private final Registry registry;
     private final Transports transports;
@@ -74,11 +85,12 @@ public final class DeviceOpener {
         if (problem != null) {
             throw new DeviceUnavailableException("device: no GPU can be used: " + problem);
         }
+        RuntimeDevice device = null;
         try {
-            RuntimeDevice device = create(transports.get(MemorySpace.DEVICE));
+            device = create(transports.get(MemorySpace.DEVICE));
             for (TeamOnDevice team : slot.teams) {
                 if (team.team == world) {
-                    team.table();
+                    team.makeTable(device.teams);
                 }
             }
             device.teams.openExisting(slot.teams);
@@ -87,6 +99,9 @@ public final class DeviceOpener {
             slot.fill(device);
         } catch (McaException | OutOfSymmetricMemoryException e) {
             slot.teams.forEach(TeamOnDevice::forget);
+            if (device != null) {
+                device.carriers.close();
+            }
             transports.close(MemorySpace.DEVICE);
             throw new DeviceUnavailableException("device: the GPU's collectives cannot be set up: " + e.getMessage());
         }
@@ -95,6 +110,7 @@ public final class DeviceOpener {
     private RuntimeDevice create(SpaceTransports deviceTransports) {
         // The first region shows whether the PEs can map each other, which the algorithms ask.
         SymmetricRegion first = deviceTransports.createRegion(world.control, ByteSizes.PAGE);
+        deviceTransports.findIslands(world.control, first);
         Gpu gpu = gpuOf(deviceTransports);
         GpuKernels kernels = gpu.kernels();
         GpuKernels.Bridge bridge = kernels == null ? null : kernels.bridge();
@@ -107,10 +123,39 @@ public final class DeviceOpener {
         if (kernels != null) {
             kernels.addToHeap(first); // empty arrays lie in it, and kernels may pass them with a count of 0
         }
-        return new RuntimeDevice(services, registry, deviceTransports, gpu, route, headers.forJobWith(transfer));
+        if (bridge != null) {
+            deviceTransports.serveUnreached(
+                    new BridgedCopies(bridge, gpu.defaultStream(), transports.waiter(), health));
+        }
+        Carriers carriers = new Carriers(health, kernels == null ? null : openRelay(kernels), gpu.defaultStream());
+        return new RuntimeDevice(
+                services, registry, deviceTransports, gpu, route, headers.forJobWith(transfer), carriers);
     }
 
-    static Gpu gpuOf(SpaceTransports deviceTransports) {
+    /** Returns null if no team can need it. Collective. */
+    private @Nullable Relay openRelay(GpuKernels kernels) {
+        if (world.isMapped(MemorySpace.DEVICE) && world.nPes() <= MAX_PES_WITHOUT_RELAY) {
+            return null;
+        }
+        GpuPort port = kernels.port();
+        if (world.control.anyOf(port == null) || port == null) {
+            return null;
+        }
+        long chunkBytes = registry.base().get(BaseParams.RELAY_CHUNK_SIZE);
+        Region region = transports
+                .get(MemorySpace.HOST)
+                .createRegion(world.control, Relay.regionBytes(world.nPes(), chunkBytes));
+        List<Relay> mine = new ArrayList<>();
+        String problem = world.control.firstProblem(SetupGather.problemOf(
+                () -> mine.add(new Relay(health, transports, world.spml, region, chunkBytes, port))));
+        if (problem != null) {
+            mine.forEach(Relay::close);
+            throw new McaException(problem);
+        }
+        return mine.getFirst();
+    }
+
+    private static Gpu gpuOf(SpaceTransports deviceTransports) {
         for (Transport transport : deviceTransports.transports()) {
             Gpu gpu = transport.gpu();
             if (gpu != null) {

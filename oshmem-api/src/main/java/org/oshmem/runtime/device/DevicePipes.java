@@ -7,10 +7,11 @@ import org.oshmem.spi.GpuKernels;
 /** A team's pipes on the GPU. Launches share their memory, so they keep their order whatever their streams. */
 final class DevicePipes {
     private final GpuKernels.Pipes pipes;
-    private final StreamOrder order = new StreamOrder();
+    private final StreamOrder order;
 
-    DevicePipes(GpuKernels.Pipes pipes) {
+    DevicePipes(GpuKernels.Pipes pipes, StreamOrder order) {
         this.pipes = pipes;
+        this.order = order;
     }
 
     void enqueue(Message[] messages, int count, RuntimeStream stream) {

@@ -64,6 +64,7 @@ public final class DeviceSlot {
     public void freeAll() {
         RuntimeDevice open = device;
         if (open != null) {
+            open.carriers.close();
             open.transports.destroyAllRegions(open.world.control);
         }
     }

@@ -1,5 +1,7 @@
 package org.oshmem.runtime.device;
 
+import static java.util.Objects.requireNonNull;
+
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
 import java.util.ArrayDeque;
@@ -27,6 +29,7 @@ import org.oshmem.runtime.transport.SpaceTransports;
 import org.oshmem.runtime.transport.SymmetricRegion;
 import org.oshmem.runtime.util.ByteSizes;
 import org.oshmem.runtime.util.Members;
+import org.oshmem.spi.Gpu;
 import org.oshmem.spi.GpuKernels;
 
 /**
@@ -41,7 +44,7 @@ final class DeviceTeams {
      * What a team's kernels and messages use on the GPU.
      *
      * @param handle the value by which a kernel refers to the team
-     * @param pipes null unless all PEs map each other's GPU memory, which messages need
+     * @param pipes null if the GPU's transport cannot carry messages between all the members
      */
     record Port(long handle, @Nullable DevicePipes pipes) {}
 
@@ -51,7 +54,10 @@ final class DeviceTeams {
     private final Health health;
     private final SpaceTransports transports;
     private final KernelRoute route;
+    private final Gpu gpu;
     private final @Nullable GpuKernels kernels;
+    private final Carriers carriers;
+    private final PipeChoice pipeChoice;
     private final DeviceHeaders headers;
     private final Queue<Closed> closed = new ConcurrentLinkedQueue<>();
     private long worldHandle;
@@ -60,13 +66,17 @@ final class DeviceTeams {
             TeamCore world,
             SpaceTransports transports,
             KernelRoute route,
-            @Nullable GpuKernels kernels,
-            DeviceHeaders headers) {
+            Gpu gpu,
+            DeviceHeaders headers,
+            PipeChoice pipeChoice) {
         this.world = world.control;
         this.health = world.health;
         this.transports = transports;
         this.route = route;
-        this.kernels = kernels;
+        this.gpu = gpu;
+        this.kernels = gpu.kernels();
+        this.carriers = pipeChoice.carriers();
+        this.pipeChoice = pipeChoice;
         this.headers = headers;
     }
 
@@ -75,27 +85,27 @@ final class DeviceTeams {
      *
      * @param holders the members of the gather that belong to this PE's team
      * @param onDevice null on a PE that takes part without getting any
+     * @param amongHolders what components communicate through while they set up the team's messages
      */
-    void open(SetupGather gather, int[] holders, @Nullable TeamOnDevice onDevice) {
+    void open(SetupGather gather, int[] holders, @Nullable TeamOnDevice onDevice, Sequence.Gather amongHolders) {
         if (kernels == null) {
             return;
         }
         TeamCore team = onDevice == null ? null : onDevice.team;
         int n = team == null ? 1 : team.nPes();
-        boolean roomy = team != null && team.members.isWorld();
         long pipes = kernels.teamBytes(n) + ByteSizes.roundUp(headers.teamScratchBytes(n), 256);
-        long bytes = ByteSizes.roundUp(pipes + kernels.pipesBytes(n, roomy), ByteSizes.PAGE);
-        SymmetricRegion region =
-                transports.createRegion(gather, team == null ? new int[0] : holders, bytes, ByteSizes.PAGE);
-        String problem = route.register(gather, holders, region);
-        if (problem != null) {
-            Stream.ofNullable(region).forEach(transports::destroyRegion);
-            throw new OutOfSymmetricMemoryException(problem);
-        }
+        long bytes = pipes + (team == null ? 0 : PipeChoice.ownBytes(kernels, team));
+        long key = gather.nextKey();
+        SymmetricRegion region = createRegion(gather, team == null ? new int[0] : holders, bytes);
         if (onDevice != null && team != null && region != null) {
             long handle = kernels.openTeam(team, region, headers.teamTuning());
-            DevicePipes own =
-                    transports.isMapped() ? new DevicePipes(kernels.openPipes(team, region, pipes, roomy)) : null;
+            Sequence messages = new Sequence(
+                    team,
+                    gpu,
+                    carriers,
+                    amongHolders,
+                    sequence -> pipeChoice.open(sequence, () -> pipeChoice.own(kernels, team, region, pipes, key)));
+            DevicePipes own = pipeChoice.canCarry(team) ? new DevicePipes(messages.pipes(), new StreamOrder()) : null;
             onDevice.attach(region, new Port(handle, own));
             worldHandle = team.id == TeamCore.WORLD ? handle : worldHandle;
         }
@@ -107,24 +117,41 @@ final class DeviceTeams {
     }
 
     ShmemException noMessages(String call) {
-        return new ShmemException(
-                Errors.at(call, health) + "messages on the GPU need PEs that all map each other's GPU memory");
+        return new ShmemException(Errors.at(call, health)
+                + "the GPU's spml has no messages between PEs that do not map each other's memory");
     }
 
-    /**
-     * Opens a second set of pipes for alltoallv, so that its blocks never mix with the user's messages. It must be
-     * called inside a collective call on the team.
-     */
-    DevicePipes openPipes(GpuKernels code, TeamOnDevice onDevice) {
+    /** The sequence of a team's collectives. It communicates through the team, inside a collective call on it. */
+    Sequence collectivesOf(TeamOnDevice onDevice) {
         TeamCore team = onDevice.team;
-        if (!transports.isMapped()) {
-            throw noMessages("alltoallv");
+        return new Sequence(team, gpu, carriers, team.control::allGather, sequence -> {
+            if (kernels == null || !pipeChoice.canCarry(team)) {
+                throw noMessages(team.call.toString());
+            }
+            return pipeChoice.open(sequence, () -> {
+                long bytes = ByteSizes.roundUp(PipeChoice.ownBytes(kernels, team), ByteSizes.PAGE);
+                SymmetricRegion region = transports.createRegion(team.control, bytes);
+                onDevice.own(region);
+                return pipeChoice.own(kernels, team, region, 0, team.control.nextKey());
+            });
+        });
+    }
+
+    /** Makes a region that the team's algorithms can put to. Inside a collective call on the team. */
+    SymmetricRegion createRegion(TeamCore team, long bytes) {
+        return requireNonNull(createRegion(team.control, team.members.all(), bytes));
+    }
+
+    /** Returns null if {@code holders} is empty. */
+    private @Nullable SymmetricRegion createRegion(SetupGather gather, int[] holders, long bytes) {
+        SymmetricRegion region =
+                transports.createRegion(gather, holders, ByteSizes.roundUp(bytes, ByteSizes.PAGE), ByteSizes.PAGE);
+        String problem = route.register(gather, holders, region);
+        if (problem != null) {
+            Stream.ofNullable(region).forEach(transports::destroyRegion);
+            throw new OutOfSymmetricMemoryException(problem);
         }
-        boolean roomy = team.members.isWorld();
-        SymmetricRegion region = transports.createRegion(
-                team.control, ByteSizes.roundUp(code.pipesBytes(team.nPes(), roomy), ByteSizes.PAGE));
-        onDevice.own(region);
-        return new DevicePipes(code.openPipes(team, region, 0, roomy));
+        return region;
     }
 
     /**
@@ -152,8 +179,18 @@ final class DeviceTeams {
             if (agreed || (first != null && ids.getMax() > first.id)) {
                 pending.remove();
             }
-            open(world, holders, agreed ? next : null);
+            open(world, holders, agreed ? next : null, mine -> gatherInRounds(holders, mine));
+            while (world.anyOf(false)) {
+                var _ = world.allGather(new byte[0]); // some other team is still setting up
+            }
         }
+    }
+
+    /** An all-gather of one team, through the world. Every PE takes part for as long as any team makes another. */
+    private List<byte[]> gatherInRounds(int[] holders, byte[] mine) {
+        boolean _ = world.anyOf(true);
+        List<byte[]> all = world.allGather(mine);
+        return IntStream.of(holders).mapToObj(all::get).toList();
     }
 
     /**
@@ -182,6 +219,7 @@ final class DeviceTeams {
                         .allMatch(member -> containsId(all.get(member), team.id())))
                 .toList();
         closed.removeAll(unused);
+        carriers.closeOf(id -> unused.stream().anyMatch(team -> team.id() == id));
         transports.destroyRegions(
                 unused.stream().flatMap(team -> team.regions().stream()).toList(), world);
     }

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.util.LibraryThread;
@@ -30,6 +31,7 @@ final class DeviceWatch {
     private final Health health;
     private final WaitRegistry waits;
     private final @Nullable GpuKernels kernels;
+    private final Supplier<List<Integer>> awaitedByRelay;
 
     /** For each PE that the GPU has waited for: the record that stands for all those waits. */
     private final Map<Integer, WaitRecord> forPeers = new HashMap<>();
@@ -38,7 +40,9 @@ final class DeviceWatch {
     private @Nullable Thread thread;
     private boolean stopped;
 
-    DeviceWatch(Health health, WaitRegistry waits, @Nullable GpuKernels kernels) {
+    DeviceWatch(
+            Health health, WaitRegistry waits, @Nullable GpuKernels kernels, Supplier<List<Integer>> awaitedByRelay) {
+        this.awaitedByRelay = awaitedByRelay;
         this.health = health;
         this.waits = waits;
         this.kernels = kernels;
@@ -66,6 +70,8 @@ final class DeviceWatch {
             if (stuck != null) {
                 list(stuck, System.nanoTime());
             }
+            long now = System.nanoTime();
+            awaitedByRelay.get().forEach(pe -> listWaitFor(pe, now));
             return true;
         } catch (OutOfMemoryError e) {
             throw e; // startPolling tries again
@@ -77,8 +83,7 @@ final class DeviceWatch {
 
     private void list(GpuKernels.Stuck stuck, long now) {
         if (stuck.pe() != Waiter.ANY_PE) {
-            forPeers.computeIfAbsent(stuck.pe(), pe -> listed(WaitKind.GPU_PEER, pe, now))
-                    .checked(now);
+            listWaitFor(stuck.pe(), now);
         }
         if (stuck.isOverdue()) {
             if (overdue != null && now - overdue.checkedNanos() > MAX_GAP_NANOS) {
@@ -90,6 +95,10 @@ final class DeviceWatch {
             }
             overdue.checked(now);
         }
+    }
+
+    private void listWaitFor(int pe, long now) {
+        forPeers.computeIfAbsent(pe, _ -> listed(WaitKind.GPU_PEER, pe, now)).checked(now);
     }
 
     private WaitRecord listed(WaitKind kind, int pe, long now) {

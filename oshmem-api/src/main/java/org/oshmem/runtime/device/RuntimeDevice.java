@@ -44,6 +44,10 @@ final class RuntimeDevice implements Device {
     final Gpu gpu;
     final DeviceTeams teams;
     final DeviceWatch watch;
+    final Carriers carriers;
+
+    /** Null unless the job has a transfer. */
+    final GpuKernels.@Nullable Bridge bridge;
 
     /** The stream on which blocking calls on device arrays run. */
     final RuntimeStream defaultStream;
@@ -62,7 +66,8 @@ final class RuntimeDevice implements Device {
             SpaceTransports transports,
             Gpu gpu,
             KernelRoute route,
-            DeviceHeaders headers) {
+            DeviceHeaders headers,
+            Carriers carriers) {
         this.world = services.world();
         this.health = world.health;
         this.backoff = services.backoff();
@@ -75,10 +80,13 @@ final class RuntimeDevice implements Device {
         this.access = new DeviceAccess(this, services.defaultContext(), route);
         this.heap = new Heap(
                 registry, health, services.heapOwner(), transports, access, new HeapMap(), services.isMonitored());
-        this.teams = new DeviceTeams(world, transports, route, kernels, headers);
-        this.watch = new DeviceWatch(health, services.waits(), kernels);
+        this.carriers = carriers;
+        this.bridge = kernels == null ? null : kernels.bridge();
+        this.teams = new DeviceTeams(world, transports, route, gpu, headers, new PipeChoice(registry, carriers));
+        this.watch = new DeviceWatch(health, services.waits(), kernels, carriers::awaitedPes);
         this.defaultStream = new RuntimeStream(this, gpu.defaultStream());
         services.resources().add(heap::close);
+        services.resources().add(carriers::close);
         services.resources().add(() -> {
             watch.stop();
             graphs.forEach(RuntimeGraph::close);

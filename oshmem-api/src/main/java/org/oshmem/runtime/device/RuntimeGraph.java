@@ -61,6 +61,7 @@ final class RuntimeGraph implements DeviceGraph {
             for (StreamOrder order : orders) {
                 order.next(stream.queue);
             }
+            device.carriers.wake();
             graph.launch(stream.queue);
         }
     }

@@ -25,6 +25,7 @@ import org.oshmem.runtime.memory.SymmetricArray;
 import org.oshmem.runtime.waiting.WaitKind;
 import org.oshmem.runtime.waiting.WaitSubject;
 import org.oshmem.spi.Gpu;
+import org.oshmem.spi.GpuKernels;
 import org.oshmem.spi.Waiter;
 
 /**
@@ -180,14 +181,29 @@ final class RuntimeStream implements DeviceStream, Waiter, WaitSubject {
     public <T> void put(Symmetric<T> dest, Span<T> source, long count, int peer) {
         long bytes = prepare("put", dest, source, count, peer);
         SymmetricArray<T> to = (SymmetricArray<T>) dest;
-        queue.put(to.region, to.offset, source.deviceAddress(), bytes, peer);
+        GpuKernels.Bridge bridge = bridgeTo(peer);
+        if (bridge == null) {
+            queue.put(to.region, to.offset, source.deviceAddress(), bytes, peer);
+        } else {
+            bridge.move(queue, true, to.region, to.offset, bytes, source.deviceAddress(), bytes, bytes, 1, peer);
+        }
     }
 
     @Override
     public <T> void get(Span<T> dest, Symmetric<T> source, long count, int peer) {
         long bytes = prepare("get", dest, source, count, peer);
         SymmetricArray<T> from = (SymmetricArray<T>) source;
-        queue.get(dest.deviceAddress(), from.region, from.offset, bytes, peer);
+        GpuKernels.Bridge bridge = bridgeTo(peer);
+        if (bridge == null) {
+            queue.get(dest.deviceAddress(), from.region, from.offset, bytes, peer);
+        } else {
+            bridge.move(queue, false, from.region, from.offset, bytes, dest.deviceAddress(), bytes, bytes, 1, peer);
+        }
+    }
+
+    /** Null if the stream reaches that PE's memory by itself. */
+    private GpuKernels.@Nullable Bridge bridgeTo(int peer) {
+        return device.world.islandOf(peer) == device.world.islandOf(health.myPe()) ? null : device.bridge;
     }
 
     private LongArray word(String call, SymmetricLongs signals, long index) {
@@ -211,23 +227,36 @@ final class RuntimeStream implements DeviceStream, Waiter, WaitSubject {
         SymmetricArray<T> to = (SymmetricArray<T>) dest;
         long signal = words.at(index);
         Operands.checkSignalApart(health, to, count, words, signal);
-        queue.putSignal(
-                to.region,
-                to.offset,
-                source.deviceAddress(),
-                bytes,
-                words.region,
-                signal,
-                value,
-                requireNonNull(op, "op"),
-                peer);
+        putAndSignal(to, source.deviceAddress(), bytes, words, signal, value, op, peer);
+    }
+
+    private void putAndSignal(
+            SymmetricArray<?> to,
+            long source,
+            long bytes,
+            LongArray words,
+            long signal,
+            long value,
+            SignalOp op,
+            int peer) {
+        // Where there is a transfer, kernels make all their atomics through it, and a link may have none of its own.
+        GpuKernels.Bridge bridge = requireNonNull(op, "op") == SignalOp.ADD ? device.bridge : bridgeTo(peer);
+        if (bridge == null) {
+            queue.putSignal(to.region, to.offset, source, bytes, words.region, signal, value, op, peer);
+            return;
+        }
+        long direct = bridgeTo(peer) == null ? bytes : 0;
+        if (direct != 0) {
+            queue.put(to.region, to.offset, source, direct, peer);
+        }
+        bridge.putSignal(queue, to.region, to.offset, source, bytes - direct, words.region, signal, value, op, peer);
     }
 
     @Override
     public void signal(SymmetricLongs signals, long index, long value, SignalOp op, int peer) {
         LongArray words = word("signal", signals, index);
         prepare("signal", words, words, 0, peer);
-        queue.putSignal(words.region, 0, 0, 0, words.region, words.at(index), value, requireNonNull(op, "op"), peer);
+        putAndSignal(words, 0, 0, words, words.at(index), value, op, peer);
     }
 
     @Override
@@ -235,6 +264,9 @@ final class RuntimeStream implements DeviceStream, Waiter, WaitSubject {
         LongArray words = word("signalWaitUntil", signals, index);
         awaitRoom(this);
         queue.awaitSignal(words.region.address() + words.at(index), requireNonNull(cmp, "cmp"), value);
+        if (device.bridge != null) {
+            device.bridge.afterWait(queue);
+        }
     }
 
     @Override

@@ -19,6 +19,7 @@ import org.oshmem.runtime.message.DeviceMessages;
 import org.oshmem.runtime.message.Message;
 import org.oshmem.runtime.transport.SymmetricRegion;
 import org.oshmem.runtime.util.ByteSizes;
+import org.oshmem.spi.GpuKernels;
 import org.oshmem.spi.Waiter;
 
 /** One team's use of the GPU: its memory and algorithms there, and the order of its calls. */
@@ -33,6 +34,7 @@ public final class TeamOnDevice {
     private final AlgorithmTables tables;
     private final List<SymmetricRegion> regions = new CopyOnWriteArrayList<>();
     private volatile DeviceTeams.@Nullable Port port;
+    private @Nullable Sequence sequence;
     private @Nullable AlgorithmTable table;
     private @Nullable SymmetricRegion staging;
 
@@ -48,7 +50,7 @@ public final class TeamOnDevice {
         RuntimeDevice device = slot.ifOpen();
         // On some member, another thread may be opening the device just now.
         if (runsKernels && !team.control.anyOf(device == null) && device != null) {
-            device.teams.open(team.control, team.members.all(), this);
+            device.teams.open(team.control, team.members.all(), this, team.control::allGather);
         }
     }
 
@@ -89,7 +91,7 @@ public final class TeamOnDevice {
         }
     }
 
-    /** The path of the blocks of a blocking alltoallv. It makes pipes of its own when it is first used. */
+    /** The path of the blocks of a blocking alltoallv: the collectives' pipes, so that they never mix with messages. */
     public DeviceMessages alltoallvMessages() {
         return new DeviceMessages() {
             private @Nullable DevicePipes own;
@@ -97,7 +99,8 @@ public final class TeamOnDevice {
             @Override
             public void prepare() {
                 if (own == null) {
-                    own = slot.get().teams.openPipes(slot.get().kernels("alltoallv"), TeamOnDevice.this);
+                    GpuKernels _ = slot.get().kernels("alltoallv");
+                    own = new DevicePipes(sequence(slot.get().teams).pipes(), collectives);
                 }
             }
 
@@ -150,15 +153,20 @@ public final class TeamOnDevice {
         return pipes;
     }
 
+    private Sequence sequence(DeviceTeams teams) {
+        if (sequence == null) {
+            sequence = teams.collectivesOf(this);
+        }
+        return sequence;
+    }
+
     /** Made on first use, inside a collective call. */
     AlgorithmTable table() {
-        if (table == null) {
-            table = tables.create(
-                    team,
-                    MemorySpace.DEVICE,
-                    this::own,
-                    () -> DeviceOpener.gpuOf(tables.transports().get(MemorySpace.DEVICE)));
-        }
+        return table != null ? table : makeTable(slot.get().teams);
+    }
+
+    AlgorithmTable makeTable(DeviceTeams teams) {
+        table = tables.create(team, MemorySpace.DEVICE, this::own, () -> sequence(teams));
         return table;
     }
 
@@ -173,7 +181,7 @@ public final class TeamOnDevice {
             RuntimeDevice device = slot.get();
             long bytes = Math.max(device.gpu.stagingBytes(), MIN_STAGING_BYTES_PER_MEMBER * team.nPes());
             try {
-                staging = device.transports.createRegion(team.control, ByteSizes.roundUp(bytes, ByteSizes.PAGE));
+                staging = device.teams.createRegion(team, bytes);
             } catch (OutOfSymmetricMemoryException e) {
                 throw new OutOfSymmetricMemoryException(Errors.at(team.call.toString(), team.health) + "the team needs "
                         + ByteSizes.format(bytes) + " of GPU memory for staging; free some, or use symmetric arrays: "
@@ -196,6 +204,7 @@ public final class TeamOnDevice {
     void forget() {
         regions.clear();
         port = null;
+        sequence = null;
         table = null;
     }
 }

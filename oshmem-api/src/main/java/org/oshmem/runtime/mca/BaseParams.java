@@ -12,6 +12,13 @@ public final class BaseParams {
             .help(
                     "Cap on the bytes that one PE has allocated at a time, in each memory space. Also SHMEM_SYMMETRIC_SIZE. Without it the heap grows as far as memory allows.");
 
+    public static final Param<Long> RELAY_CHUNK_SIZE = Param.size("relay_chunk_size", 512 << 10)
+            .range(1024, 64 << 20)
+            .level(Level.TUNER_DETAIL)
+            .sameOnAllPes()
+            .help(
+                    "The pieces in which GPU messages pass through the host to PEs that are not mapped. Each PE pins twelve.");
+
     public static final Param<Integer> STALL_WARN = Param.integer("stall_warn", 60)
             .range(0, Integer.MAX_VALUE)
             .level(Level.USER_DETAIL)

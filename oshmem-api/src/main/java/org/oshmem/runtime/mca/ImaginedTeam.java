@@ -19,6 +19,11 @@ public record ImaginedTeam(int nPes, int hosts) implements Group {
     }
 
     @Override
+    public int islandOf(int pe) {
+        return hostOf(pe);
+    }
+
+    @Override
     public boolean isMapped(MemorySpace space) {
         return hosts == 1;
     }

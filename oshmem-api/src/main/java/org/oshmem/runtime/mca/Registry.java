@@ -99,6 +99,7 @@ public final class Registry {
                 BASE,
                 List.of(
                         BaseParams.SYMMETRIC_SIZE,
+                        BaseParams.RELAY_CHUNK_SIZE,
                         BaseParams.STALL_WARN,
                         BaseParams.TIMEOUT,
                         BaseParams.END_DEADLOCKS,

@@ -7,6 +7,7 @@ import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
+import org.oshmem.mca.Offer;
 import org.oshmem.runtime.util.Hash;
 import org.oshmem.spi.Candidate;
 import org.oshmem.spi.Collective;
@@ -60,8 +61,11 @@ public final class Selection {
     public Selection(Registry registry, List<Rule> allRules, Group group, MemorySpace space) {
         this.space = space;
         this.rules = allRules.isEmpty() ? allRules : forTeam(allRules, group);
-        for (Registry.Answer<List<Candidate>> answer :
-                registry.query(Framework.SCOLL, (component, settings) -> component.query(group, settings))) {
+        for (Registry.Answer<List<Candidate>> answer : registry.query(
+                Framework.SCOLL,
+                (component, settings) -> component.serves(space)
+                        ? component.query(group, settings)
+                        : Offer.decline("it serves no " + space + " arrays"))) {
             if (answer.offer().isDeclined()) {
                 refusals.add(answer.toString());
                 continue;
@@ -102,6 +106,16 @@ public final class Selection {
      */
     public List<Choice> choices() {
         return choices;
+    }
+
+    /** Drops the choices that have that step of setting up, which has failed. */
+    public void withdraw(Candidate.SetUp step, String reason) {
+        choices.stream()
+                .filter(choice -> choice.candidate().setUp() == step)
+                .map(choice -> choice + ": " + reason)
+                .findFirst()
+                .ifPresent(refusals::add);
+        choices.removeIf(choice -> choice.candidate().setUp() == step);
     }
 
     /** Returns every candidate for a collective, by priority, including those on request that no rule names. */

@@ -66,6 +66,7 @@ public final class SpaceTransports {
      */
     private int[] hosts = {};
 
+    private volatile Islands islands = Islands.NONE;
     private volatile @Nullable RegionUser regionUser;
     private volatile @Nullable SymmetricRegion firstRegion;
 
@@ -169,9 +170,12 @@ public final class SpaceTransports {
 
     /** Records where a peer's part is mapped; false if it is not. */
     boolean map(SymmetricRegion region, int worldPe) {
+        return region.map(worldPe, mappingContext(worldPe));
+    }
+
+    private Spml mappingContext(int worldPe) {
         Transport route = transports.get(routes[worldPe]);
-        return region.map(
-                worldPe, mappingContexts.computeIfAbsent(names.get(routes[worldPe]), _ -> route.openContext()));
+        return mappingContexts.computeIfAbsent(names.get(routes[worldPe]), _ -> route.openContext());
     }
 
     /** Records that some PE could not map all parts of a region. */
@@ -190,9 +194,27 @@ public final class SpaceTransports {
         return hosts.length == 0 ? 0 : hosts[worldPe];
     }
 
+    /** Finds out from a region of device memory, which every PE holds, who maps whom. Collective. */
+    public void findIslands(SetupGather world, Region region) {
+        islands = Islands.agreeOn(world, pe -> mappingContext(pe).mappedAddress(region, pe) != 0);
+    }
+
+    public Islands islands() {
+        return islands;
+    }
+
     /** The components' names, in the order of {@link #transports}. */
     public List<String> names() {
         return names;
+    }
+
+    /** Makes the host's puts and gets go through {@code detour}, to the PEs that no transport reaches. */
+    public void serveUnreached(Spml detour) {
+        for (Transport transport : transports) {
+            if (transport instanceof NoRoute noRoute) {
+                noRoute.use(detour);
+            }
+        }
     }
 
     public void setRegionUser(RegionUser user) {

@@ -21,6 +21,7 @@ import org.oshmem.runtime.util.Resources;
 import org.oshmem.runtime.waiting.Backoff;
 import org.oshmem.runtime.waiting.WaitRegistry;
 import org.oshmem.spi.Bootstrap;
+import org.oshmem.spi.Group;
 import org.oshmem.spi.Job;
 import org.oshmem.spi.Spml;
 import org.oshmem.spi.Transport;
@@ -142,9 +143,16 @@ public final class Transports implements Job {
         return requireNonNull(open.get(space));
     }
 
-    public boolean isMapped(MemorySpace space) {
-        SpaceTransports spaceTransports = open.get(space);
-        return spaceTransports != null && spaceTransports.isMapped();
+    /** {@link Group#islandOf}, by world PE. */
+    public int islandOf(int pe) {
+        SpaceTransports device = open.get(MemorySpace.DEVICE);
+        return device == null ? pe : device.islands().of(pe);
+    }
+
+    /** Whether those PEs all map each other's GPU memory. */
+    public boolean isOneIsland(Members members) {
+        SpaceTransports device = open.get(MemorySpace.DEVICE);
+        return device != null && device.islands().holdsAll(members);
     }
 
     /**

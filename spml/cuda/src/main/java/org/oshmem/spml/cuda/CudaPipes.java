@@ -26,6 +26,7 @@ final class CudaPipes implements GpuKernels.Pipes {
     static final long UNTAKEN = 80;
 
     private final DeviceState state;
+    private final PeerMemory peers;
     private final boolean sharesAddresses;
     private final Function<ExchangeLaunch.Lane[], ExchangeLaunch> newLaunch;
     private final int me;
@@ -60,6 +61,7 @@ final class CudaPipes implements GpuKernels.Pipes {
             StreamWords words,
             Function<ExchangeLaunch.Lane[], ExchangeLaunch> newLaunch) {
         this.state = state;
+        this.peers = peers;
         this.sharesAddresses = sharesAddresses;
         this.newLaunch = newLaunch;
         this.me = group.myPe();
@@ -92,6 +94,26 @@ final class CudaPipes implements GpuKernels.Pipes {
         lanes[sends ? member : nPes + member]
                 .messages()
                 .add(address, shape, isLargeSend ? origin(member, memory, offset) : 0);
+    }
+
+    @Override
+    public void add(
+            boolean sends,
+            int member,
+            Region dest,
+            long destOffset,
+            Region source,
+            long sourceOffset,
+            long bytes,
+            long signature) {
+        long shape = MessageShape.inCall(signature, bytes);
+        if (sends) {
+            lanes[member].messages().add(source.address() + sourceOffset, shape, MessageList.KNOWN_TO_RECEIVER);
+        } else {
+            ExchangeLaunch.Lane lane = lanes[nPes + member];
+            long origin = peers.address(source, lane.worldPe()) + sourceOffset;
+            lane.messages().add(dest.address() + destOffset, shape, MessageList.ADDRESS | origin);
+        }
     }
 
     /** Where the receiver of a large message finds its data: {@code Message::origin} of {@code exchange.cuh}. */

@@ -11,6 +11,7 @@ final class MessageList {
     static final long CHUNK_BYTES = 8192;
     // The forms of Message::origin.
     static final long IN_CHUNKS = 0;
+    static final long KNOWN_TO_RECEIVER = 1;
     static final long ADDRESS = 1L << 63;
     static final int SLOT_SHIFT = 48;
 

@@ -11,6 +11,8 @@ import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.JobFailedException;
+import org.oshmem.ShmemException;
+import org.oshmem.SignalOp;
 import org.oshmem.device.Dim3;
 import org.oshmem.spi.Gpu;
 import org.oshmem.spi.GpuKernels;
@@ -35,8 +37,15 @@ final class TransferPort implements GpuKernels.Bridge {
 
     private static final Dim3 ONE = new Dim3(1, 1, 1);
 
+    // The kernel that makes Java's one-sided calls, and the codes in its arguments; see transfer.cu.
+    private static final String MOVE = "oshmem_move";
+    private static final int PLACE_SHIFT = 48;
+    private static final int ATOMIC_SWAP = 1;
+    private static final int ATOMIC_ADD = 3;
+
     private final CudaGpu gpu;
     private final GpuDirect direct;
+    private final boolean seesWritesInOrder;
 
     /** Nothing is freed before the PE closes, because the driver waits for all running kernels when it frees memory. */
     private final Deque<Runnable> cleanups = new ConcurrentLinkedDeque<>();
@@ -51,6 +60,7 @@ final class TransferPort implements GpuKernels.Bridge {
     TransferPort(CudaGpu gpu) {
         this.gpu = gpu;
         this.direct = new GpuDirect(gpu.context);
+        this.seesWritesInOrder = direct.ordersIncomingWrites();
     }
 
     @Override
@@ -192,6 +202,82 @@ final class TransferPort implements GpuKernels.Bridge {
         failTheJobIfDue();
     }
 
+    @Override
+    public void move(
+            Gpu.Stream stream,
+            boolean isPut,
+            Region remote,
+            long offset,
+            long remoteStride,
+            long local,
+            long localStride,
+            long blockBytes,
+            long blocks,
+            int pe) {
+        if (blockBytes != 0 && blocks != 0) {
+            launchOwn(
+                    MOVE,
+                    stream,
+                    isPut ? 1 : 0,
+                    pe,
+                    place(remote, offset),
+                    remoteStride,
+                    local,
+                    localStride,
+                    blockBytes,
+                    blocks,
+                    0,
+                    0,
+                    0);
+        }
+    }
+
+    @Override
+    public void putSignal(
+            Gpu.Stream stream,
+            Region dest,
+            long offset,
+            long source,
+            long bytes,
+            Region signal,
+            long signalOffset,
+            long value,
+            SignalOp op,
+            int pe) {
+        long signalOp = 1L + (op == SignalOp.ADD ? ATOMIC_ADD : ATOMIC_SWAP);
+        launchOwn(
+                MOVE,
+                stream,
+                1,
+                pe,
+                place(dest, offset),
+                0,
+                source,
+                0,
+                bytes,
+                1,
+                place(signal, signalOffset),
+                signalOp,
+                value);
+    }
+
+    private static long place(Region region, long offset) {
+        return (long) region.id() << PLACE_SHIFT | offset;
+    }
+
+    @Override
+    public void afterWait(Gpu.Stream stream) {
+        if (!seesWritesInOrder) {
+            launchOwn("oshmem_after_wait", stream);
+        }
+    }
+
+    private void launchOwn(String name, Gpu.Stream stream, long... arguments) {
+        if (!launch(name, stream, arguments)) {
+            throw new ShmemException("transfer.cu has no kernel " + name);
+        }
+    }
+
     /**
      * Enqueues a quiet after a user's kernel. The end of the kernel then completes its puts, as it does between PEs
      * that map each other's memory.
@@ -205,6 +291,7 @@ final class TransferPort implements GpuKernels.Bridge {
     }
 
     void close() {
+        direct.unmapAll();
         cleanups.forEach(Runnable::run);
     }
 }

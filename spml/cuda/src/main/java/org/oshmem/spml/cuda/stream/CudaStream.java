@@ -5,6 +5,7 @@ import static org.oshmem.spml.cuda.driver.Driver.check;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.Cmp;
 import org.oshmem.SignalOp;
@@ -268,9 +269,8 @@ public final class CudaStream implements Gpu.Stream {
                 && (cmp == Cmp.EQ || cmp == Cmp.GE || cmp == Cmp.GT)
                 && value >= 0
                 && value < StreamWords.LIMIT) {
-            words = words != null ? words : signals.streamWords();
-            words.awaitAtLeast(address, cmp == Cmp.GT ? value + 1 : value, Waiter.ANY_PE, true);
-            words.enqueue(this);
+            words().awaitAtLeast(address, cmp == Cmp.GT ? value + 1 : value, Waiter.ANY_PE, true);
+            words().enqueue(this);
         }
         int comparison = switch (cmp) {
             case EQ -> 0;
@@ -282,6 +282,37 @@ public final class CudaStream implements Gpu.Stream {
         };
         boolean isUnsigned = cmp.compareTo(Cmp.GT_UNSIGNED) >= 0;
         launch(builtIns.awaitSignal(), 1, 1, signals.state(), address, comparison, isUnsigned ? 1 : 0, value);
+    }
+
+    private StreamWords words() {
+        if (words == null) {
+            words = signals.streamWords();
+        }
+        return words;
+    }
+
+    @Override
+    public synchronized void writeWord(long address, long value) {
+        words().write(address, value);
+        words().enqueue(this);
+    }
+
+    @Override
+    public synchronized void takeWord(long address) {
+        words().takeFromHost(address);
+        words().enqueue(this);
+    }
+
+    @Override
+    public void enqueueForeign(LongConsumer work) {
+        context.makeCurrent();
+        long turn = beginLaunch(true);
+        try {
+            work.accept(handle());
+        } finally {
+            endLaunch(turn);
+        }
+        enqueued(1);
     }
 
     @Override

@@ -62,6 +62,12 @@ public final class StreamWords {
         }
     }
 
+    /** Adds a wait until the host has set a word of pinned memory, and the clearing of that word. */
+    void takeFromHost(long address) {
+        add(Driver.CU_STREAM_MEM_OP_WAIT_VALUE_64, address, 1);
+        write(address, 0);
+    }
+
     private void add(int operation, long address, long value) {
         long at = count++ * OPERATION_BYTES;
         if (at == operations.byteSize()) {

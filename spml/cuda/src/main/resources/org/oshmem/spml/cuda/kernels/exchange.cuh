@@ -52,13 +52,16 @@ struct Lane {
 
 struct Message {
     // The forms of origin, which tells the receiver where a large message's data are.
-    static constexpr u64 IN_CHUNKS = 0, ADDRESS = 1ull << 63, SLOT_SHIFT = 48;
+    static constexpr u64 IN_CHUNKS = 0, KNOWN_TO_RECEIVER = 1, ADDRESS = 1ull << 63, SLOT_SHIFT = 48;
 
     u8* local;
-    u64 shape;   // bytes << 8 | type << 4 | width
-    u64 origin;  // IN_CHUNKS, ADDRESS | an address, or a heap region's slot + 1 << SLOT_SHIFT | an offset in it
+    u64 shape;   // bits of a collective call's signature << 48 | bytes << 8 | type << 4 | width
+    // IN_CHUNKS; ADDRESS | an address; a heap region's slot + 1 << SLOT_SHIFT | an offset in it; or KNOWN_TO_RECEIVER, if
+    // the receiver's own message has the origin.
+    u64 origin;
 
-    OSHMEM_FN u64 bytes() const { return shape >> 8; }
+    OSHMEM_FN u64 bytes() const { return shape << 16 >> 24; }
+    OSHMEM_FN bool is_in_collective() const { return shape >> 48 != 0; }
     OSHMEM_FN u64 chunks() const { return (bytes() + CHUNK_BYTES - 1) / CHUNK_BYTES; }
     OSHMEM_FN Packed packed() const { return {shape & 15, (u32)shape & 15, bytes()}; }
 };
@@ -120,7 +123,7 @@ public:
             // Pairs with the fence before the header in post, so that the sender's writes to the source are visible.
             load_acquire(&mine(turn).header.low.low);
             if (origin != Message::IN_CHUNKS) {
-                const u8* source = locate(origin);
+                const u8* source = locate(origin == Message::KNOWN_TO_RECEIVER ? message->origin : origin);
                 for (u64 chunk = index_; chunk < message->chunks();) {
                     chunk = copy_and_claim(message->local, source, *message, chunk, &mine(turn).next_chunk);
                 }
@@ -200,7 +203,9 @@ private:
     OSHMEM_FN u64 await_header(const Message& expected, u64 turn) const {
         Cell header;
         rejoin(warp_, await_peer([&] { return (header = mine(turn).header.read()).has(flag_of(turn)); }));
-        if (header.data().low != expected.shape) fail(state_, MESSAGES_DIFFER, lane_.world_pe, header.data().low, expected.shape);
+        if (header.data().low != expected.shape) {
+            fail(state_, expected.is_in_collective() ? CALLS_DIFFER : MESSAGES_DIFFER, lane_.world_pe, header.data().low, expected.shape);
+        }
         return header.data().high;
     }
 

@@ -1,5 +1,5 @@
 // The self-test that a transfer must pass, the kernel that completes a user's kernel's operations after it has ended,
-// and the transfers' own kernels.
+// those that make Java's one-sided calls through the transfer, and the transfers' own kernels.
 #define OSHMEM_TRANSFER_KERNELS
 #include "oshmem.cuh"
 
@@ -60,3 +60,30 @@ extern "C" __global__ void self_test(const State* state, u64* verdict) {
 }
 
 extern "C" __global__ void complete(const State* state) { transfer::quiet(*state, transfer::EVERY_CHANNEL); }
+
+// A put or a get of equally spaced blocks, and after a put perhaps a signal. All is complete when the kernel ends.
+// A place is a region's id << 48 | an offset in it; a signal's op is 0 for none, or else 1 + its AtomicOp.
+extern "C" __global__ void __launch_bounds__(256) oshmem_move(const State* state, u64 is_put, u64 pe, u64 place, u64 remote_stride,
+                                                              u8* local, u64 local_stride, u64 bytes, u64 blocks,
+                                                              u64 signal_place, u64 signal_op, u64 signal_value) {
+    auto target = [&](u64 at) { return Target{nullptr, {(u32)(at >> 48), (int)pe, at << 16 >> 16}}; };
+    Route route{*state, 0};
+    Target remote = target(place);
+    Block block;
+    u64 bits = place | remote_stride | (u64)local | local_stride | bytes | 8;
+    if (signal_op != 0) {
+        route.put_signal(block, remote, local, bytes, target(signal_place), (AtomicOp)(signal_op - 1), signal_value, false);
+    } else if (blocks > 1 && (bits & (0 - bits)) == bytes) {
+        is_put ? route.put_elements(block, remote, remote_stride, local, local_stride, (u32)bytes, blocks)
+               : route.get_elements(block, local, local_stride, remote, remote_stride, (u32)bytes, blocks);
+    } else {
+        for (u64 i = 0; i < blocks; i++, block.sync()) {
+            is_put ? route.put(block, remote + i * remote_stride, local + i * local_stride, bytes, false)
+                   : route.get(block, local + i * local_stride, remote + i * remote_stride, bytes, false);
+        }
+    }
+    route.leave(block);
+    if (block.rank() == 0) route.quiet();
+}
+
+extern "C" __global__ void __launch_bounds__(1) oshmem_after_wait(const State* state) { Route{*state, 0}.after_wait(); }

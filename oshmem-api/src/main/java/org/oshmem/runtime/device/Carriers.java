@@ -1,0 +1,87 @@
+package org.oshmem.runtime.device;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.runtime.health.Health;
+import org.oshmem.runtime.relay.Channel;
+import org.oshmem.runtime.relay.Relay;
+import org.oshmem.runtime.util.Resources;
+import org.oshmem.spi.Gpu;
+import org.oshmem.spi.GpuTeam;
+
+/**
+ * What carries a PE's GPU work beside its own kernels: the relay, and the teams' resources, such as NCCL's communicators.
+ * It aborts them if the job fails, and closes them once no stream needs them.
+ */
+final class Carriers {
+    private record Held(long teamId, GpuTeam.Resource resource) {}
+
+    private final Health health;
+    private final @Nullable Relay relay;
+    private final Gpu.Stream defaultStream;
+    private final List<Held> held = new CopyOnWriteArrayList<>();
+
+    Carriers(Health health, @Nullable Relay relay, Gpu.Stream defaultStream) {
+        this.health = health;
+        this.relay = relay;
+        this.defaultStream = defaultStream;
+        health.onFailure(() -> held.forEach(each -> each.resource().abort()));
+    }
+
+    void hold(long teamId, GpuTeam.Resource resource) {
+        held.add(new Held(teamId, resource));
+        if (health.failure() != null) {
+            resource.abort();
+        }
+    }
+
+    boolean hasRelay() {
+        return relay != null;
+    }
+
+    /** Returns null if there is no relay. */
+    @Nullable
+    Channel openChannel(long teamId, long channelId) {
+        if (relay == null) {
+            return null;
+        }
+        Channel channel = relay.open(channelId);
+        hold(teamId, channel);
+        return channel;
+    }
+
+    /** Says that a graph is about to run, which may hold tasks for the relay. */
+    void wake() {
+        if (relay != null) {
+            relay.wake();
+        }
+    }
+
+    /** {@link Relay#awaitedPes}. */
+    List<Integer> awaitedPes() {
+        return relay == null ? List.of() : relay.awaitedPes();
+    }
+
+    /** Closes the resources of those teams. All PEs take the teams in one order, since closing may be collective. */
+    void closeOf(LongPredicate isUnused) {
+        List<Held> unused = held.stream()
+                .filter(each -> isUnused.test(each.teamId()))
+                .sorted(Comparator.comparingLong(Held::teamId))
+                .toList();
+        held.removeAll(unused);
+        Resources steps = new Resources();
+        unused.forEach(each -> steps.add(each.resource()::close));
+        steps.close();
+    }
+
+    /** Every stream but the default one has been drained. */
+    void close() {
+        closeOf(_ -> true);
+        if (relay != null) {
+            relay.closeAfter(defaultStream);
+        }
+    }
+}

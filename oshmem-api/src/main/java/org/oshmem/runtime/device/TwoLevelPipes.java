@@ -1,0 +1,72 @@
+package org.oshmem.runtime.device;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.oshmem.ElementType;
+import org.oshmem.runtime.relay.Channel;
+import org.oshmem.runtime.relay.Task;
+import org.oshmem.spi.Gpu;
+import org.oshmem.spi.GpuKernels;
+import org.oshmem.spi.Group;
+import org.oshmem.spi.Memory;
+import org.oshmem.spi.Region;
+
+/** The pipes of a team of several islands: a kernel carries the messages within this one, and the relay the others. */
+final class TwoLevelPipes implements GpuKernels.Pipes {
+    private final Group team;
+    private final Island island;
+    private final GpuKernels.Pipes near;
+    private final Channel far;
+    private final List<Task.Message> relayed = new ArrayList<>();
+
+    TwoLevelPipes(Group team, Island island, GpuKernels.Pipes near, Channel far) {
+        this.team = team;
+        this.island = island;
+        this.near = near;
+        this.far = far;
+    }
+
+    @Override
+    public void add(boolean sends, int member, Memory memory, long offset, ElementType<?> type, long count) {
+        if (island.numberOf(member) == Island.ELSEWHERE) {
+            relayed.add(new Task.Message(sends, team.worldPe(member), memory.address() + offset, type, count, 0));
+        } else {
+            near.add(sends, island.numberOf(member), memory, offset, type, count);
+        }
+    }
+
+    @Override
+    public void add(
+            boolean sends,
+            int member,
+            Region dest,
+            long destOffset,
+            Region source,
+            long sourceOffset,
+            long bytes,
+            long signature) {
+        if (island.numberOf(member) == Island.ELSEWHERE) {
+            long address = sends ? source.address() + sourceOffset : dest.address() + destOffset;
+            relayed.add(new Task.Message(sends, team.worldPe(member), address, ElementType.BYTE, bytes, signature));
+        } else {
+            near.add(sends, island.numberOf(member), dest, destOffset, source, sourceOffset, bytes, signature);
+        }
+    }
+
+    /** The two levels run side by side, since a peer of one may be waiting for a message of the other. */
+    @Override
+    public void launch(Gpu.Stream stream) {
+        if (relayed.isEmpty()) {
+            near.launch(stream);
+            return;
+        }
+        Task task = new Task.Messages(List.copyOf(relayed));
+        relayed.clear();
+        far.start(stream, task);
+        try {
+            near.launch(stream);
+        } finally {
+            far.await(stream);
+        }
+    }
+}
