@@ -3,5 +3,6 @@ module org.oshmem.scoll.device {
     requires org.oshmem.spml.cuda;
 
     provides org.oshmem.spi.ScollComponent with
-            org.oshmem.scoll.device.DeviceComponent;
+            org.oshmem.scoll.device.DeviceComponent,
+            org.oshmem.scoll.device.piped.PipedComponent;
 }

@@ -1,0 +1,63 @@
+package org.oshmem.scoll.device.piped;
+
+import java.util.List;
+import org.oshmem.spi.Call;
+import org.oshmem.spml.cuda.CudaGpu;
+import org.oshmem.spml.cuda.compile.KernelSource;
+import org.oshmem.spml.cuda.stream.KernelLauncher;
+
+/** The host's side of {@code fold.cu}. */
+final class FoldKernel implements Folder {
+    private static final int THREADS = 256;
+    private static final int MAX_BLOCKS = 1024;
+
+    // The values of FoldCall::Form.
+    private static final List<Stage> STAGES = List.of(Stage.ONLY, Stage.FIRST, Stage.LAST);
+    private static final int INSCAN = 3;
+    private static final int EXSCAN = 4;
+
+    static final KernelSource CODE = KernelSource.read(
+            name -> FoldKernel.class.getResourceAsStream("/org/oshmem/scoll/device/" + name),
+            "fold.cu",
+            "oshmem_fold.cuh",
+            "oshmem_mailbox.cuh",
+            "stream_call.cuh");
+
+    private final KernelLauncher launcher;
+    private final long[] functions;
+
+    FoldKernel(CudaGpu gpu) {
+        this.launcher = gpu.launcher(9);
+        this.functions = Arithmetic.VARIANTS.stream()
+                .mapToLong(variant -> gpu.function(CODE, "fold_" + variant))
+                .toArray();
+    }
+
+    @Override
+    public void fold(Call call, Stage stage, long dest, Rows rows, long elements) {
+        launch(call, STAGES.indexOf(stage), dest, rows, elements);
+    }
+
+    @Override
+    public void scan(Call call, boolean includesOwn, Rows rows, long elements) {
+        launch(call, includesOwn ? INSCAN : EXSCAN, 0, rows, elements);
+    }
+
+    private void launch(Call call, int form, long dest, Rows rows, long elements) {
+        if (elements == 0) {
+            return;
+        }
+        launcher.set(0, form);
+        launcher.set(1, Arithmetic.codeOf(call.op()));
+        launcher.set(2, dest);
+        launcher.set(3, rows.address());
+        launcher.set(4, rows.stride());
+        launcher.set(5, rows.count());
+        launcher.set(6, rows.own());
+        launcher.set(7, rows.ownAddress());
+        launcher.set(8, elements);
+        long cells = Math.ceilDiv(elements * call.type().bytes(), Reductions.CELL_BYTES);
+        int blocks = (int) Math.min(Math.ceilDiv(cells, THREADS), MAX_BLOCKS);
+        launcher.launch(functions[Arithmetic.variantOf(call)], call.stream(), blocks, THREADS);
+    }
+}
