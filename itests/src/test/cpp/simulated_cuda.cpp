@@ -2,7 +2,16 @@
 // Of the library's own kernels it has the fill and the strided copy, and on request all the others. Its graphs are
 // empty, so the library replays them step by step.
 //
-// SIMULATED_CUDA may hold no_registers, unordered and collectives. SIMULATED_EDIT is OLD|NEW, and changes the headers.
+// SIMULATED_EDIT is OLD|NEW, and changes the headers. SIMULATED_CUDA may hold:
+//   collectives              compile the library's own kernels too
+//   no_registers, unordered  the GPU cannot map a device's registers; it sees a NIC's writes out of order
+//   full                     no GPU memory is left
+//   gpus=N                   the process sees so many GPUs; NVML knows of more
+//   linked=N, atomic=N       GPUs have peer access, or native atomics, only within consecutive groups of N
+//   mps                      the process is a client of MPS
+//   ipc                      handles of other processes open, though nothing lies behind them
+//   driver=V, nvrtc=V        versions, such as 12020
+//   arch=N                   the GPUs' compute capability; the compiler knows those from 75 to 90
 #include <dlfcn.h>
 #include <elf.h>
 #include <sys/mman.h>
@@ -26,10 +35,18 @@
 
 namespace {
 
-constexpr int INVALID_VALUE = 1, NOT_FOUND = 500, NOT_READY = 600, ALREADY_REGISTERED = 712, NOT_SUPPORTED = 801;
+constexpr int INVALID_VALUE = 1, OUT_OF_MEMORY = 2, INVALID_CONTEXT = 201, NO_PEER_ACCESS = 217,
+              NOT_FOUND = 500, NOT_READY = 600, ALREADY_REGISTERED = 712, NOT_SUPPORTED = 801;
 using u64 = unsigned long long;
 
 bool is_set(const char* option) { return getenv("SIMULATED_CUDA") && strstr(getenv("SIMULATED_CUDA"), option); }
+
+int number(std::string option, int otherwise) {
+    const char* at = strstr(getenv("SIMULATED_CUDA") ?: "", (option += '=').c_str());
+    return at ? atoi(at + option.size()) : otherwise;
+}
+
+bool are_grouped(const char* option, int one, int other) { return one / number(option, 64) == other / number(option, 64); }
 
 // A word is written once and whole, as on a GPU. memcpy may write it twice.
 void copy(void* to, const void* from, u64 bytes) {
@@ -155,7 +172,7 @@ std::mutex allocating;
 std::map<u64, u64> device_sizes;  // by address
 
 std::mutex registering;
-std::set<void*> registered;
+std::map<void*, u64> registered;  // sizes by address
 
 }  // namespace
 
@@ -166,24 +183,51 @@ extern "C" {
 
 DOES_NOTHING(cuInit) DOES_NOTHING(cuCtxSetCurrent) DOES_NOTHING(cuCtxSetLimit) DOES_NOTHING(cuFuncLoad) DOES_NOTHING(cuFuncSetAttribute)
 DOES_NOTHING(cuGraphLaunch) DOES_NOTHING(cuGraphDestroy) DOES_NOTHING(cuGraphExecDestroy) DOES_NOTHING(cuModuleUnload)
-DOES_NOTHING(cuEventDestroy_v2) DOES_NOTHING(cuMemGetInfo_v2) DOES_NOTHING(cuDeviceGetP2PAttribute) DOES_NOTHING(cuCtxGetLimit)
-DOES_NOTHING(cuDeviceGet) DOES_NOTHING(cuDeviceGetUuid_v2) DOES_NOTHING(cuGraphInstantiateWithFlags) DOES_NOTHING(cuIpcGetMemHandle)
+DOES_NOTHING(cuEventDestroy_v2) DOES_NOTHING(cuMemGetInfo_v2) DOES_NOTHING(cuCtxGetLimit)
+DOES_NOTHING(cuGraphInstantiateWithFlags) DOES_NOTHING(cuCtxEnablePeerAccess) DOES_NOTHING(cuIpcCloseMemHandle)
 DOES_NOTHING(cuGraphGetNodes) DOES_NOTHING(cuGraphUpload) DOES_NOTHING(cuDevicePrimaryCtxRetain) DOES_NOTHING(cuModuleGetGlobal_v2)
-IS_LACKING(cuCtxEnablePeerAccess) IS_LACKING(cuIpcOpenMemHandle_v2) IS_LACKING(cuIpcCloseMemHandle)
 IS_LACKING(cuStreamGetCtx) IS_LACKING(cuGetErrorName) IS_LACKING(cuGetErrorString)
 
 int cuCtxGetCurrent() { return 3; }  // not initialised
-int cuDriverGetVersion(int* version) { return *version = 13000, 0; }
-int cuDeviceGetPCIBusId(char* address) { return strcpy(address, "0000:01:00.0"), 0; }
-int cuDeviceGetCount(int* count) { return *count = 1, 0; }
+int cuDriverGetVersion(int* version) { return *version = number("driver", 13000), 0; }
+int cuDeviceGetCount(int* count) { return *count = number("gpus", 1), 0; }
+int cuDeviceGet(int* device, int ordinal) { return *device = ordinal, 0; }
 int cuDeviceGetName(char* name) { return strcpy(name, "simulated GPU"), 0; }
+int cuDeviceGetUuid_v2(char* uuid, int device) { return uuid[0] = device, 0; }
+int cuDeviceGetPCIBusId(char* address, int size, int device) { return snprintf(address, size, "0000:%02x:00.0", device), 0; }
 
 int cuDeviceGetAttribute(int* value, int which) {
-    *value = which == 16 ? 16 : which == 75 ? 8 : which == 118 && !is_set("unordered") ? 100 : 0;
-    return 0;
+    switch (which) {
+        case 16: return *value = 16, 0;
+        case 75: return *value = number("arch", 80) / 10, 0;
+        case 76: return *value = number("arch", 80) % 10, 0;
+        case 118: return *value = is_set("unordered") ? 0 : 100, 0;
+        case 133: return *value = is_set("mps"), number("driver", 13000) < 12030 ? INVALID_VALUE : 0;
+        default: return *value = 0, 0;
+    }
 }
 
+int cuDeviceGetP2PAttribute(int* value, int which, int from, int to) {
+    return *value = are_grouped(which == 2 ? "linked" : "atomic", from, to), 0;
+}
+
+struct IpcHandle {
+    long process, unused[7];
+};
+
+int cuIpcGetMemHandle(IpcHandle* handle) { return handle->process = getpid(), 0; }
+
+int cuIpcOpenMemHandle_v2(u64* address, IpcHandle handle) {
+    return *address = 1ull << 60, handle.process == getpid() ? INVALID_CONTEXT : is_set("ipc") ? 0 : NO_PEER_ACCESS;
+}
+
+// NVML, where this library is also installed as libnvidia-ml.so.1.
+DOES_NOTHING(nvmlInit_v2) DOES_NOTHING(nvmlShutdown)
+int nvmlDeviceGetHandleByPciBusId_v2(const char* address, long* device) { return sscanf(address, "0000:%lx", device) != 1; }
+int nvmlDeviceGetP2PStatus(long from, long to, int what, int* status) { return *status = what == 3 && are_grouped("atomic", from, to) ? 0 : 5, 0; }
+
 int cuMemAlloc_v2(void** made, u64 bytes) {
+    if (is_set("full")) return OUT_OF_MEMORY;
     std::lock_guard lock(allocating);
     allocate(made, bytes);
     return device_sizes[(u64)*made] = bytes, 0;
@@ -208,9 +252,16 @@ int cuMemHostAlloc(void** made, u64 bytes) { return allocate(made, bytes); }
 int cuMemFreeHost(void* memory) { return frees.add(memory); }
 int cuMemHostGetDevicePointer_v2(void** on_device, void* memory) { return *on_device = memory, 0; }
 
-int cuMemHostRegister_v2(void* memory, u64, int flags) {
+int cuMemHostRegister_v2(void* memory, u64 bytes, int flags) {
     std::lock_guard lock(registering);
-    return flags & 4 && is_set("no_registers") ? NOT_SUPPORTED : registered.insert(memory).second ? 0 : ALREADY_REGISTERED;
+    if (flags & 4 && is_set("no_registers")) return NOT_SUPPORTED;
+    return registered.emplace(memory, bytes).second ? 0 : ALREADY_REGISTERED;
+}
+
+int cuMemHostGetFlags(unsigned*, char* address) {
+    std::lock_guard lock(registering);
+    auto holds = [&](auto& range) { return u64(address - (char*)range.first) < range.second; };
+    return std::ranges::any_of(registered, holds) ? 0 : INVALID_VALUE;
 }
 
 int cuMemHostUnregister(void* memory) {
@@ -260,7 +311,7 @@ int cuModuleGetFunction(const SimulatedKernel** kernel, void* module, const char
     for (u64 i = 0; module && *kernel == &ABSENT && i < kernels_of(module).size(); i++) {
         if (!strcmp(name, kernels_of(module)[i].name)) *kernel = &kernels_of(module)[i];
     }
-    return 0;
+    return module && *kernel == &ABSENT && is_set("driver=") ? NOT_FOUND : 0;
 }
 
 int cuModuleGetFunctionCount(int* count, void* module) { return *count = kernels_of(module).size(), 0; }
@@ -295,6 +346,10 @@ int cuLaunchKernelEx(const Launch* launch, const SimulatedKernel* kernel, char**
     }, kernel == &FILL || kernel == &COPY_BLOCKS);
 }
 
+int nvrtcVersion(int* major, int* minor) { return *major = number("nvrtc", 13000) / 1000, *minor = number("nvrtc", 13000) % 1000 / 10, 0; }
+int nvrtcGetNumSupportedArchs(int* count) { return *count = 3, 0; }
+int nvrtcGetSupportedArchs(int* all) { return all[0] = 75, all[1] = 80, all[2] = 90, 0; }
+
 int nvrtcCreateProgram(Program** made, const char* source, const char* name, int count, const char** texts, const char** names) {
     *made = new Program{source, name};
     for (int i = 0; i < count; i++) (*made)->headers[names[i]] = texts[i];
@@ -302,7 +357,7 @@ int nvrtcCreateProgram(Program** made, const char* source, const char* name, int
 }
 
 int nvrtcCompileProgram(Program* program) {
-    bool is_built_in = std::set<std::string>{"collectives.cu", "fold.cu", "exchange.cu", "memory.cu"}.contains(program->name);
+    bool is_built_in = std::set<std::string>{"collectives.cu", "fold.cu", "exchange.cu", "memory.cu", "doctor.cu"}.contains(program->name);
     if (is_built_in && !is_set("collectives")) {
         return program->output = BUILT_IN, 0;
     }
@@ -339,6 +394,8 @@ int nvrtcCompileProgram(Program* program) {
 
 int nvrtcGetCUBINSize(Program* program, u64* size) { return *size = program->output.size(), 0; }
 int nvrtcGetCUBIN(Program* program, char* to) { return program->output.copy(to, program->output.size()), 0; }
+int nvrtcGetPTXSize(Program* program, u64* size) { return nvrtcGetCUBINSize(program, size); }
+int nvrtcGetPTX(Program* program, char* to) { return nvrtcGetCUBIN(program, to); }
 int nvrtcGetProgramLogSize(Program* program, u64* size) { return *size = program->log.size() + 1, 0; }
 int nvrtcGetProgramLog(Program* program, char* to) { return strcpy(to, program->log.c_str()), 0; }
 int nvrtcDestroyProgram(Program** program) { return delete *program, 0; }

@@ -8,6 +8,25 @@ import org.jspecify.annotations.Nullable;
  * arrays in it. A team's scratch memory is a region that only its members hold. Implemented by the runtime.
  */
 public interface Region extends Memory {
+    /** Something that must let go of a region's memory before that is unmapped, such as a driver that has pinned it. */
+    interface Borrower {
+        /**
+         * Says that the region has been freed. It must not block or throw.
+         *
+         * @param giveBack lets the memory be unmapped. Run it once, now or later and on any thread.
+         */
+        void recall(Runnable giveBack);
+    }
+
+    /**
+     * Keeps this PE's part mapped until the borrower has given it back, even if the region is freed before.
+     *
+     * @return false if the region has been freed already, or cannot be borrowed
+     */
+    default boolean lend(Borrower borrower) {
+        return false;
+    }
+
     /**
      * Returns a small number for use as a table index. It is unique among this PE's live regions in this memory space,
      * but it is reused later, and other PEs may have a different one for the same region.

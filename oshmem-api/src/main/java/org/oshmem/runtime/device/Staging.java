@@ -1,14 +1,18 @@
 package org.oshmem.runtime.device;
 
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.MemorySpace;
+import org.oshmem.runtime.transport.SymmetricRegion;
 import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.Memory;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Spml;
 
 /**
- * Moves data between this PE's GPU memory and a host region on any PE, which no single transport can do. The data pass
- * through a temporary host buffer of limited size: a get into it, and then a put from it.
+ * Moves data between this PE's GPU memory and a host region on any PE, which no single transport can do. Unless this PE
+ * maps that region, the data pass through a temporary host buffer of limited size: a get into it, and then a put from it.
  */
 final class Staging implements Spml {
     private static final long MAX_BUFFER_BYTES = 4 << 20;
@@ -44,11 +48,17 @@ final class Staging implements Spml {
             long blockBytes,
             long blocks,
             int pe) {
-        move(
-                new Side(dest, destOffset, destStride, pe),
-                new Side(source, sourceOffset, sourceStride, myPe),
-                blockBytes,
-                blocks);
+        Memory mapped = mappedPart(dest, pe, source);
+        if (mapped == null) {
+            move(
+                    new Side(dest, destOffset, destStride, pe),
+                    new Side(source, sourceOffset, sourceStride, myPe),
+                    blockBytes,
+                    blocks);
+        } else {
+            read(mapped, destOffset, destStride, source, sourceOffset, sourceStride, blockBytes, blocks, myPe);
+            routes.quiet();
+        }
     }
 
     @Override
@@ -62,11 +72,64 @@ final class Staging implements Spml {
             long blockBytes,
             long blocks,
             int pe) {
-        move(
-                new Side(dest, destOffset, destStride, myPe),
-                new Side(source, sourceOffset, sourceStride, pe),
-                blockBytes,
-                blocks);
+        Memory mapped = mappedPart(source, pe, dest);
+        if (mapped == null) {
+            move(
+                    new Side(dest, destOffset, destStride, myPe),
+                    new Side(source, sourceOffset, sourceStride, pe),
+                    blockBytes,
+                    blocks);
+        } else {
+            write(dest, destOffset, destStride, mapped, sourceOffset, sourceStride, blockBytes, blocks, myPe);
+            routes.quiet();
+        }
+    }
+
+    /** That PE's part of a host region, if it can be the local side of a copy with {@code onGpu}; otherwise null. */
+    private @Nullable Memory mappedPart(Region host, int pe, Memory onGpu) {
+        if (onGpu.space() != MemorySpace.DEVICE) {
+            return null;
+        }
+        if (pe == myPe) {
+            return host;
+        }
+        MemorySegment part = host instanceof SymmetricRegion region ? region.peers[pe] : null;
+        return part == null ? null : Memory.of(part);
+    }
+
+    private void read(
+            Memory local,
+            long offset,
+            long stride,
+            Memory source,
+            long sourceOffset,
+            long sourceStride,
+            long blockBytes,
+            long blocks,
+            int pe) {
+        if (source instanceof WrappedMemory wrapped) {
+            wrapped.gpu().copyStrided(local, offset, stride, wrapped, sourceOffset, sourceStride, blockBytes, blocks);
+        } else {
+            routes.getStrided(
+                    local, offset, stride, (Region) source, sourceOffset, sourceStride, blockBytes, blocks, pe);
+        }
+    }
+
+    private void write(
+            Memory dest,
+            long destOffset,
+            long destStride,
+            Memory local,
+            long offset,
+            long stride,
+            long blockBytes,
+            long blocks,
+            int pe) {
+        if (dest instanceof WrappedMemory wrapped) {
+            wrapped.gpu().copyStrided(wrapped, destOffset, destStride, local, offset, stride, blockBytes, blocks);
+        } else {
+            routes.putStrided((Region) dest, destOffset, destStride, local, offset, stride, blockBytes, blocks, pe);
+        }
     }
 
     /** The source or the destination of a move: a region on some PE, or another library's GPU memory on this one. */
@@ -92,52 +155,26 @@ final class Staging implements Spml {
             Memory buffer = Memory.of(arena.allocate(batch * blockBytes));
             for (long done = 0; done < blocks; done += batch) {
                 long batchBlocks = Math.min(batch, blocks - done);
-                if (source.memory() instanceof WrappedMemory wrapped) {
-                    wrapped.gpu()
-                            .copyStrided(
-                                    buffer,
-                                    0,
-                                    blockBytes,
-                                    wrapped,
-                                    source.at(done),
-                                    source.stride(),
-                                    blockBytes,
-                                    batchBlocks);
-                } else {
-                    routes.getStrided(
-                            buffer,
-                            0,
-                            blockBytes,
-                            (Region) source.memory(),
-                            source.at(done),
-                            source.stride(),
-                            blockBytes,
-                            batchBlocks,
-                            source.pe());
-                }
-                if (dest.memory() instanceof WrappedMemory wrapped) {
-                    wrapped.gpu()
-                            .copyStrided(
-                                    wrapped,
-                                    dest.at(done),
-                                    dest.stride(),
-                                    buffer,
-                                    0,
-                                    blockBytes,
-                                    blockBytes,
-                                    batchBlocks);
-                } else {
-                    routes.putStrided(
-                            (Region) dest.memory(),
-                            dest.at(done),
-                            dest.stride(),
-                            buffer,
-                            0,
-                            blockBytes,
-                            blockBytes,
-                            batchBlocks,
-                            dest.pe());
-                }
+                read(
+                        buffer,
+                        0,
+                        blockBytes,
+                        source.memory(),
+                        source.at(done),
+                        source.stride(),
+                        blockBytes,
+                        batchBlocks,
+                        source.pe());
+                write(
+                        dest.memory(),
+                        dest.at(done),
+                        dest.stride(),
+                        buffer,
+                        0,
+                        blockBytes,
+                        blockBytes,
+                        batchBlocks,
+                        dest.pe());
             }
             // The last step is always a put, but the caller may be a get, whose data must be in place when it returns.
             routes.quiet();

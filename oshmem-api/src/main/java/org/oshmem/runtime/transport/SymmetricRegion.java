@@ -1,11 +1,14 @@
 package org.oshmem.runtime.transport;
 
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
 import org.oshmem.ShmemException;
+import org.oshmem.jvm.LibcCopy;
 import org.oshmem.runtime.bootstrap.SharedBacking;
 import org.oshmem.runtime.bootstrap.ThreadJob;
 import org.oshmem.spi.Backing;
@@ -41,6 +44,9 @@ public final class SymmetricRegion implements Region {
     private final AtomicBoolean detached = new AtomicBoolean();
     private final @Nullable Map<String, SharedBacking> threadJobBackings;
     private final @Nullable SharedBacking[] peerBackings;
+
+    /** Null once the region has been released. */
+    private @Nullable List<Borrower> borrowers = new ArrayList<>();
 
     SymmetricRegion(MemorySpace space, int id, long key, Backing backing, Bootstrap bootstrap) {
         this.key = key;
@@ -105,7 +111,21 @@ public final class SymmetricRegion implements Region {
                 peer.release();
             }
         }
+        for (Borrower borrower : takeBorrowers()) {
+            borrower.recall(() -> LibcCopy.suspend(own::release));
+        }
         own.release();
+    }
+
+    @Override
+    public synchronized boolean lend(Borrower borrower) {
+        return borrowers != null && own.retain() && borrowers.add(borrower);
+    }
+
+    private synchronized List<Borrower> takeBorrowers() {
+        List<Borrower> all = borrowers;
+        borrowers = null;
+        return all == null ? List.of() : all;
     }
 
     @Override

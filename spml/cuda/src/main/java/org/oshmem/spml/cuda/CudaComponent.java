@@ -18,9 +18,11 @@ import org.oshmem.spml.cuda.compile.HeaderPart;
 import org.oshmem.spml.cuda.compile.KernelCache;
 import org.oshmem.spml.cuda.compile.KernelSource;
 import org.oshmem.spml.cuda.compile.Nvrtc;
+import org.oshmem.spml.cuda.compile.Toolchain;
 import org.oshmem.spml.cuda.driver.CudaContext;
 import org.oshmem.spml.cuda.driver.Gpus;
 import org.oshmem.spml.cuda.memory.Pretence;
+import org.oshmem.spml.cuda.stream.HostCopies;
 
 /** Offers the GPU. Nothing native is loaded until a program asks for one. */
 public final class CudaComponent implements SpmlComponent {
@@ -28,7 +30,7 @@ public final class CudaComponent implements SpmlComponent {
     private static final Param<String> NVRTC = Param.string("nvrtc", "")
             .level(Level.USER_DETAIL)
             .help(
-                    "The NVRTC library's file. If empty, it is sought in CUDA_HOME, CUDA_PATH, CONDA_PREFIX, /usr/local/cuda and the loader's path.");
+                    "The NVRTC library's file. If empty, the first that suits the driver and the GPU in CUDA_HOME, CUDA_PATH, CONDA_PREFIX, /usr/local/cuda and the loader's path.");
     private static final Param<String> CACHE = Param.string("cache", "")
             .level(Level.USER_DETAIL)
             .help("The folder for compiled kernels, or none. If empty, oshmem/kernels in XDG_CACHE_HOME or ~/.cache.");
@@ -55,6 +57,16 @@ public final class CudaComponent implements SpmlComponent {
             .sameOnAllPes()
             .help(
                     "GPU memory that a team takes at its first collective on spans, whose data pass through it in pieces.");
+
+    private static final Param<Integer> COPY_THREADS = Param.integer("copy_threads", 4)
+            .range(1, 64)
+            .level(Level.TUNER_DETAIL)
+            .help(
+                    "The most threads, the caller included, that move a large Java array to or from the GPU. A PE takes no more than it has CPUs.");
+    private static final Param<Boolean> PIN_HEAP = Param.bool("pin_heap", true)
+            .level(Level.TUNER_DETAIL)
+            .help(
+                    "Whether parts of the host's heap that are often copied to or from the GPU are registered with its driver.");
 
     private static final Param<String> KERNEL_PEERS = Param.choice(
                     "kernel_peers", "all", List.of("all", "pairs", "none"))
@@ -96,6 +108,8 @@ public final class CudaComponent implements SpmlComponent {
                 PATIENCE,
                 PIPE_SLOTS,
                 STAGING_SIZE,
+                COPY_THREADS,
+                PIN_HEAP,
                 KERNEL_PEERS,
                 HOSTS,
                 MAPPING,
@@ -104,22 +118,13 @@ public final class CudaComponent implements SpmlComponent {
 
     @Override
     public Map<String, Supplier<String>> probes(Settings settings) {
-        return Map.of("GPU", CudaComponent::probeDriver, "NVRTC", () -> {
-            Nvrtc.load(settings.get(NVRTC));
-            return "the compiler for kernels loads";
-        });
-    }
-
-    private static String probeDriver() {
-        try {
-            int count = Gpus.start(false).seats().size();
-            return "NVIDIA's driver starts, and sees " + count + (count == 1 ? " GPU" : " GPUs");
-        } catch (ShmemException e) {
-            throw new ShmemException(
-                    e.getMessage()
-                            + "; install NVIDIA's driver so that nvidia-smi lists the GPU, start a container with --gpus all, and check CUDA_VISIBLE_DEVICES",
-                    e);
-        }
+        return Map.of(
+                "GPU",
+                () -> CudaChecks.kernels(settings.get(NVRTC)),
+                "GPU links",
+                CudaChecks::links,
+                "NVRTC",
+                () -> "the compiler for kernels loads: " + Nvrtc.load(settings.get(NVRTC)));
     }
 
     @Override
@@ -145,14 +150,21 @@ public final class CudaComponent implements SpmlComponent {
                     new Pretence(
                             settings.get(HOSTS),
                             settings.get(MAPPING).equals("refused"),
-                            settings.get(ATOMICS).equals("none")));
-            KernelCache kernels = KernelCache.in(
-                    settings.get(CACHE),
-                    (source, architecture) -> Nvrtc.load(settings.get(NVRTC)).compile(source, architecture));
-            return Offer.of(
-                    settings.get(PRIORITY), () -> new CudaTransport(job, new CudaGpu(context, job, options, kernels)));
+                            settings.get(ATOMICS).equals("none")),
+                    copyOptions(job, settings));
+            return Offer.of(settings.get(PRIORITY), () -> {
+                Toolchain toolchain =
+                        Toolchain.choose(settings.get(NVRTC), context.gpus.driverVersion, context.architecture);
+                KernelCache kernels = KernelCache.in(settings.get(CACHE), toolchain);
+                return new CudaTransport(job, new CudaGpu(context, job, options, kernels));
+            });
         } catch (ShmemException e) {
             return Offer.decline(String.valueOf(e.getMessage()));
         }
+    }
+
+    private static HostCopies.Options copyOptions(Job job, Settings settings) {
+        int cpus = Runtime.getRuntime().availableProcessors() / (job.isOneJvm() ? job.nPes() : 1);
+        return new HostCopies.Options(Math.clamp(cpus, 1, settings.get(COPY_THREADS)) - 1, settings.get(PIN_HEAP));
     }
 }

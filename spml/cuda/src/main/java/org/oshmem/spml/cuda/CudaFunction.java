@@ -9,7 +9,6 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import java.util.Arrays;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.device.Dim3;
 import org.oshmem.spi.Gpu;
@@ -17,7 +16,6 @@ import org.oshmem.spi.GpuKernels;
 import org.oshmem.spml.cuda.driver.CudaContext;
 import org.oshmem.spml.cuda.driver.Driver;
 import org.oshmem.spml.cuda.driver.GpuShare;
-import org.oshmem.spml.cuda.driver.Introspection;
 import org.oshmem.spml.cuda.driver.LaunchConfig;
 import org.oshmem.spml.cuda.stream.CudaStream;
 import org.oshmem.spml.cuda.stream.Recording;
@@ -66,17 +64,12 @@ final class CudaFunction implements GpuKernels.Kernel {
     private long cachedBlockShape;
     private int cachedResidentBlocks;
 
-    CudaFunction(Environment environment, long function, boolean usesHeader) {
+    /** {@code all} has the size of each of the kernel's parameters. */
+    CudaFunction(Environment environment, long function, int[] all, boolean usesHeader) {
         this.context = environment.context();
         this.share = environment.share();
         this.function = function;
         this.port = usesHeader ? environment.port() : null;
-        IntStream.Builder sizes = IntStream.builder();
-        long[] size = new long[1];
-        for (int i = 0; Introspection.cuFuncGetParamInfo(function, i, new long[1], size) == Driver.CUDA_SUCCESS; i++) {
-            sizes.add((int) size[0]);
-        }
-        int[] all = sizes.build().toArray();
         this.takesPe = usesHeader && all.length > 0 && all[0] == PE_BYTES;
         this.parameterBytes = Arrays.copyOfRange(all, takesPe ? 1 : 0, all.length);
         this.maxThreads = attribute(Driver.CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);

@@ -35,7 +35,8 @@ public final class CudaGpu implements Gpu, CudaStream.SignalSupport {
             int pipeSlots,
             long stagingBytes,
             String kernelPeers,
-            Pretence pretence) {}
+            Pretence pretence,
+            HostCopies.Options copies) {}
 
     final CudaContext context;
     final Job job;
@@ -57,10 +58,11 @@ public final class CudaGpu implements Gpu, CudaStream.SignalSupport {
         this.job = job;
         this.options = options;
         this.cache = cache;
-        this.builtIns = BuiltIns.load(context, cache);
         this.pool = new DevicePool(context);
         this.releaser = new StreamReleaser(context);
         try {
+            cleanups.push(cache::close);
+            this.builtIns = new BuiltIns(context, cache);
             cleanups.push(pool::close);
             DevicePool.Piece sample = pool.allocate(Long.BYTES);
             cleanups.push(sample::close);
@@ -69,7 +71,7 @@ public final class CudaGpu implements Gpu, CudaStream.SignalSupport {
             cleanups.push(defaultStream::close);
             this.watch = new KernelWatch(context, job.myPe(), options.patienceSeconds());
             cleanups.push(watch::close);
-            this.copies = new HostCopies(context, defaultStream, job.waiter(), peers);
+            this.copies = new HostCopies(context, defaultStream, job.waiter(), peers, options.copies());
             cleanups.push(copies::release);
         } catch (ShmemException e) {
             close();
@@ -89,9 +91,12 @@ public final class CudaGpu implements Gpu, CudaStream.SignalSupport {
         return context.function(source, name, cache);
     }
 
-    /** Compiles side by side those sources that are not cached, so that {@link #function} has only to load them. */
+    /**
+     * Begins to compile these sources side by side, unless they are cached, and returns at once. {@link #function} waits
+     * for the one that it needs, and must be given the same object.
+     */
     public void prepare(List<KernelSource> sources) {
-        sources.parallelStream().forEach(source -> cache.get(source, context.architecture));
+        context.prepare(sources, cache);
     }
 
     /** Makes a launcher for kernels whose one parameter has at most so many 64-bit fields. */

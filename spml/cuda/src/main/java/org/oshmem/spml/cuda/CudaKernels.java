@@ -97,7 +97,7 @@ final class CudaKernels implements GpuKernels {
             throw new ShmemException(
                     "the source or its name holds a NUL character; if it was read from a file, is that UTF-16?");
         }
-        return gpu.cache.get(new KernelSource(name, text, new TreeMap<>(headers)), gpu.context.architecture);
+        return gpu.cache.get(new KernelSource(name, text, new TreeMap<>(headers)));
     }
 
     @Override
@@ -123,6 +123,7 @@ final class CudaKernels implements GpuKernels {
 
     @Override
     public long openTeam(Group group, Region region, long[] tuning) {
+        gpu.builtIns.loadExchange(); // opening the world team is the last step before kernels may run
         usersState.writeTeam(group, region, tuning);
         return region.address();
     }
@@ -138,6 +139,7 @@ final class CudaKernels implements GpuKernels {
 
     @Override
     public Pipes openPipes(Group group, Region region, long offset, boolean roomy) {
+        gpu.builtIns.loadExchange();
         int slots = slots(roomy);
         CudaPipes opened = new CudaPipes(
                 group,

@@ -6,6 +6,7 @@ import com.sun.jna.Pointer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.oshmem.ShmemException;
 import org.oshmem.spi.GpuKernels;
 import org.oshmem.spml.cuda.compile.ModuleImage;
@@ -20,15 +21,25 @@ import org.oshmem.spml.cuda.driver.Introspection;
 final class CudaModule implements GpuKernels.Module {
     private static final String USES_HEADER = "oshmem_header";
 
+    /** The parameters that a kernel of the library's own is taken to have where the driver cannot tell. */
+    private static final int MAX_OWN_WORDS = 32;
+
     private final CudaContext context;
     private final long handle;
     private final Map<String, GpuKernels.Kernel> kernels = new HashMap<>();
 
-    /** {@code image} ends in a NUL. */
+    /**
+     * Loads {@code image}, which ends in a NUL.
+     *
+     * @param markers empty for the library's own module, that of the transfers
+     */
     CudaModule(CudaFunction.Environment environment, byte[] image, List<String> markers) {
         this.context = environment.context();
         ModuleImage.check(image);
-        Introspection.bind();
+        boolean canIntrospect = Introspection.bind(context.gpus);
+        if (!canIntrospect && !markers.isEmpty()) {
+            throw new ShmemException("loading a program's own kernels needs NVIDIA driver 550 (CUDA 12.4) or later");
+        }
         context.makeCurrent();
         long[] made = new long[1];
         check(
@@ -39,7 +50,11 @@ final class CudaModule implements GpuKernels.Module {
             if (hasSymbol(USES_HEADER)) {
                 markers.forEach(this::require);
             }
-            loadKernels(environment);
+            if (canIntrospect) {
+                loadKernels(environment);
+            } else {
+                loadOwnKernels(environment, image);
+            }
         } catch (ShmemException e) {
             unload();
             throw e;
@@ -59,7 +74,7 @@ final class CudaModule implements GpuKernels.Module {
     }
 
     /**
-     * Loads every kernel and grows the stack limit now. The driver would otherwise do so at the first launch, and wait
+     * Loads every kernel now. The driver would otherwise do so at the first launch, and wait
      * there for all running kernels, including peers' kernels that are waiting for this launch.
      */
     private void loadKernels(CudaFunction.Environment environment) {
@@ -75,14 +90,45 @@ final class CudaModule implements GpuKernels.Module {
             long[] value = new long[1];
             check(Introspection.cuFuncLoad(function), "cuFuncLoad");
             check(Introspection.cuFuncGetName(value, function), "cuFuncGetName");
-            CudaFunction kernel = new CudaFunction(environment, function, hasSymbol(USES_HEADER));
-            kernels.put(new Pointer(value[0]).getString(0), kernel);
-            long stack = kernel.attribute(Driver.CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
-            synchronized (context) {
-                check(Driver.cuCtxGetLimit(value, Driver.CU_LIMIT_STACK_SIZE), "cuCtxGetLimit");
-                if (stack > value[0]) {
-                    check(Driver.cuCtxSetLimit(Driver.CU_LIMIT_STACK_SIZE, stack), "cuCtxSetLimit");
-                }
+            add(new Pointer(value[0]).getString(0), environment, function, parameterBytesOf(function));
+        }
+    }
+
+    private static int[] parameterBytesOf(long function) {
+        IntStream.Builder sizes = IntStream.builder();
+        long[] size = new long[1];
+        for (int i = 0; Introspection.cuFuncGetParamInfo(function, i, new long[1], size) == Driver.CUDA_SUCCESS; i++) {
+            sizes.add((int) size[0]);
+        }
+        return sizes.build().toArray();
+    }
+
+    /**
+     * The same for a driver that cannot list a module's kernels, and loads each when it is asked for by name. It reads
+     * only as many arguments as a kernel has.
+     */
+    private void loadOwnKernels(CudaFunction.Environment environment, byte[] image) {
+        int[] words = IntStream.generate(() -> Long.BYTES).limit(MAX_OWN_WORDS).toArray();
+        long[] function = new long[1];
+        for (String name : ModuleImage.identifiers(image)) {
+            int status = Driver.cuModuleGetFunction(function, handle, name);
+            if (status != Driver.CUDA_ERROR_NOT_FOUND) {
+                check(status, "cuModuleGetFunction of " + name);
+                add(name, environment, function[0], words);
+            }
+        }
+    }
+
+    /** Also grows the stack limit, for which a launch would wait like the loading of a kernel. */
+    private void add(String name, CudaFunction.Environment environment, long function, int[] parameterBytes) {
+        CudaFunction kernel = new CudaFunction(environment, function, parameterBytes, hasSymbol(USES_HEADER));
+        kernels.put(name, kernel);
+        long stack = kernel.attribute(Driver.CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
+        synchronized (context) {
+            long[] limit = new long[1];
+            check(Driver.cuCtxGetLimit(limit, Driver.CU_LIMIT_STACK_SIZE), "cuCtxGetLimit");
+            if (stack > limit[0]) {
+                check(Driver.cuCtxSetLimit(Driver.CU_LIMIT_STACK_SIZE, stack), "cuCtxSetLimit");
             }
         }
     }

@@ -2,38 +2,45 @@ package org.oshmem.spml.cuda.compile;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.ShmemException;
 
 /**
- * Compiled kernels on disk. Each file is put in place by an atomic rename, and starts with a digest of the rest. So
- * processes can share the folder, and a damaged file is only a cache miss.
+ * Gives the compiled code of sources: from disk if it is there, and otherwise from the compiler. Of all the threads and
+ * processes that want the same code at the same time, one compiles it.
  */
 public final class KernelCache {
-    /** Makes the machine code of a source for a compute capability. */
+    /** Makes code that one kind of GPU can load. */
     public interface Compiler {
-        byte[] compile(KernelSource source, int architecture);
+        /** Everything but the source on which the code depends. */
+        String identity();
+
+        byte[] compile(KernelSource source);
     }
 
-    private static final int DIGEST_BYTES = 32;
+    /** The compiler recurses deeply into templates. */
+    private static final long STACK_BYTES = 16 << 20;
 
-    /** A lock for each file, so that when PEs are threads, one compiles and the others read its result. */
-    private static final Map<Path, Object> LOCKS = new ConcurrentHashMap<>();
+    private record Request(@Nullable Path folder, String key) {}
+
+    private static final Map<Request, CompletableFuture<byte[]>> UNDER_WAY = new ConcurrentHashMap<>();
+
+    /** A process claims only as many sources as it has CPUs for, which leaves the rest to the others on its host. */
+    private static final Semaphore CPUS = new Semaphore(Runtime.getRuntime().availableProcessors());
 
     private final @Nullable Path folder;
     private final Compiler compiler;
+    private final IdentityHashMap<KernelSource, CompletableFuture<byte[]>> started = new IdentityHashMap<>();
 
     private KernelCache(@Nullable Path folder, Compiler compiler) {
         this.folder = folder;
@@ -50,57 +57,103 @@ public final class KernelCache {
         return new KernelCache(root.isAbsolute() ? root.resolve("oshmem/kernels") : null, compiler);
     }
 
-    public byte[] get(KernelSource source, int architecture) {
-        if (folder == null) {
-            return compiler.compile(source, architecture);
+    /** Begins to get these on threads of their own. {@link #get} of the same objects then waits for the results. */
+    public synchronized void start(List<KernelSource> sources) {
+        for (KernelSource source : sources) {
+            started.computeIfAbsent(source, _ -> {
+                CompletableFuture<byte[]> code = new CompletableFuture<>();
+                Thread.ofPlatform()
+                        .name("oshmem-compile-" + source.name())
+                        .daemon()
+                        .stackSize(STACK_BYTES)
+                        .start(() -> complete(code, () -> getOnce(source)));
+                return code;
+            });
         }
-        byte[] key =
-                digest(List.of(architecture, Nvrtc.LANGUAGE, source).toString().getBytes(UTF_8));
-        Path file = folder.resolve(HexFormat.of().formatHex(key) + ".cubin");
-        synchronized (LOCKS.computeIfAbsent(file, _ -> new Object())) {
-            byte[] code = read(file);
-            if (code == null) {
-                code = compiler.compile(source, architecture);
-                write(folder, file, code);
-            }
+    }
+
+    public byte[] get(KernelSource source) {
+        CompletableFuture<byte[]> code;
+        synchronized (this) {
+            code = started.get(source);
+        }
+        return code != null ? await(code) : getOnce(source);
+    }
+
+    /** Waits for the threads of {@link #start}. A JVM that exits while the compiler runs may crash in it. */
+    public void close() {
+        CompletableFuture<?>[] all;
+        synchronized (this) {
+            all = started.values().toArray(CompletableFuture<?>[]::new);
+        }
+        var _ = CompletableFuture.allOf(all).exceptionally(_ -> null).join();
+    }
+
+    private byte[] getOnce(KernelSource source) {
+        byte[] digest =
+                CacheFile.digest(List.of(compiler.identity(), source).toString().getBytes(UTF_8));
+        Request request = new Request(folder, HexFormat.of().formatHex(digest));
+        CompletableFuture<byte[]> mine = new CompletableFuture<>();
+        CompletableFuture<byte[]> earlier = UNDER_WAY.putIfAbsent(request, mine);
+        if (earlier != null) {
+            return await(earlier);
+        }
+        try {
+            complete(
+                    mine,
+                    () -> folder == null
+                            ? compiler.compile(source)
+                            : fetch(new CacheFile(folder, request.key()), source));
+        } finally {
+            UNDER_WAY.remove(request);
+        }
+        return await(mine);
+    }
+
+    private byte[] fetch(CacheFile file, KernelSource source) {
+        byte[] code = file.read();
+        if (code != null) {
             return code;
         }
-    }
-
-    private static byte @Nullable [] read(Path file) {
-        try (InputStream in = Files.newInputStream(file)) {
-            byte[] digest = in.readNBytes(DIGEST_BYTES);
-            byte[] code = in.readAllBytes();
-            return Arrays.equals(digest, digest(code)) ? code : null;
-        } catch (IOException e) {
-            return null;
-        }
-    }
-
-    private static void write(Path folder, Path file, byte[] code) {
-        try {
-            Path draft = Files.createTempFile(Files.createDirectories(folder), "draft", null);
-            try {
-                Files.write(
-                        draft,
-                        ByteBuffer.allocate(DIGEST_BYTES + code.length)
-                                .put(digest(code))
-                                .put(code)
-                                .array());
-                Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-            } finally {
-                Files.deleteIfExists(draft);
+        CPUS.acquireUninterruptibly();
+        try (CacheFile.Claim claim = file.claim()) {
+            if (claim != null) {
+                return readOrCompile(file, source);
             }
-        } catch (IOException _) {
-            // A read-only home only means compiling again next time.
+        } finally {
+            CPUS.release();
+        }
+        file.awaitUnclaimed();
+        return readOrCompile(file, source);
+    }
+
+    private byte[] readOrCompile(CacheFile file, KernelSource source) {
+        byte[] code = file.read();
+        if (code == null) {
+            code = compiler.compile(source);
+            file.write(code);
+        }
+        return code;
+    }
+
+    private static void complete(CompletableFuture<byte[]> code, Supplier<byte[]> work) {
+        try {
+            code.complete(work.get());
+        } catch (RuntimeException | Error e) {
+            code.completeExceptionally(e);
         }
     }
 
-    private static byte[] digest(byte[] bytes) {
+    private static byte[] await(CompletableFuture<byte[]> code) {
         try {
-            return MessageDigest.getInstance("SHA-256").digest(bytes);
-        } catch (NoSuchAlgorithmException e) {
-            throw new AssertionError("every JDK has SHA-256", e);
+            return code.join().clone(); // a program may change what it gets
+        } catch (CompletionException e) {
+            // Each PE that waited gets an exception of its own.
+            throw switch (e.getCause()) {
+                case ShmemException cause -> new ShmemException(String.valueOf(cause.getMessage()), cause);
+                case Error cause -> throw cause;
+                case null, default -> e;
+            };
         }
     }
 }

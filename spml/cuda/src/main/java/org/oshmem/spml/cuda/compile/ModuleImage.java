@@ -5,6 +5,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import org.oshmem.ShmemException;
 
 /**
@@ -53,6 +56,16 @@ public final class ModuleImage {
         return new String(image, ISO_8859_1)
                 .replace(KEEPS_TRANSFERS + 1, KEEPS_TRANSFERS + 0)
                 .getBytes(ISO_8859_1);
+    }
+
+    /** The words in a cubin or in PTX, among which are the names of its {@code extern "C"} kernels. */
+    public static List<String> identifiers(byte[] image) {
+        return Pattern.compile("\\w+")
+                .matcher(new String(image, ISO_8859_1))
+                .results()
+                .map(MatchResult::group)
+                .distinct()
+                .toList();
     }
 
     private static ByteBuffer headerOf(byte[] image) {

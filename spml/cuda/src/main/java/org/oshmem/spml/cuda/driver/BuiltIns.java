@@ -1,28 +1,69 @@
 package org.oshmem.spml.cuda.driver;
 
+import java.util.List;
 import org.oshmem.spml.cuda.compile.KernelCache;
 import org.oshmem.spml.cuda.compile.KernelSource;
 
 /** The driver's handles of the kernels in {@code memory.cu} and {@code exchange.cu}, loaded into one context. */
-public record BuiltIns(
-        long fill,
-        long copyBlocks,
-        long putSignal,
-        long awaitSignal,
-        long exchangeFew,
-        long exchangeMany,
-        long upload) {
+public final class BuiltIns {
     static final KernelSource MEMORY = KernelSource.builtIn("memory.cu");
     static final KernelSource EXCHANGE = KernelSource.builtIn("exchange.cu", "exchange.cuh");
 
-    public static BuiltIns load(CudaContext context, KernelCache cache) {
-        return new BuiltIns(
-                context.function(MEMORY, "fill", cache),
-                context.function(MEMORY, "copy_blocks", cache),
-                context.function(MEMORY, "put_signal", cache),
-                context.function(MEMORY, "await_signal", cache),
-                context.function(EXCHANGE, "exchange_few", cache),
-                context.function(EXCHANGE, "exchange_many", cache),
-                context.function(EXCHANGE, "upload", cache));
+    private final CudaContext context;
+    private final KernelCache cache;
+    private final long fill;
+    private final long copyBlocks;
+    private final long putSignal;
+    private final long awaitSignal;
+    private volatile long exchangeFew;
+    private volatile long exchangeMany;
+    private volatile long upload;
+
+    /** Loads {@code memory.cu}. The other goes on compiling while the device is opened. */
+    public BuiltIns(CudaContext context, KernelCache cache) {
+        this.context = context;
+        this.cache = cache;
+        context.prepare(List.of(MEMORY, EXCHANGE), cache);
+        fill = context.function(MEMORY, "fill", cache);
+        copyBlocks = context.function(MEMORY, "copy_blocks", cache);
+        putSignal = context.function(MEMORY, "put_signal", cache);
+        awaitSignal = context.function(MEMORY, "await_signal", cache);
+    }
+
+    /** Loads {@code exchange.cu}. The first call must come before any kernel can wait for this PE. */
+    public synchronized void loadExchange() {
+        if (upload == 0) {
+            exchangeFew = context.function(EXCHANGE, "exchange_few", cache);
+            exchangeMany = context.function(EXCHANGE, "exchange_many", cache);
+            upload = context.function(EXCHANGE, "upload", cache);
+        }
+    }
+
+    public long fill() {
+        return fill;
+    }
+
+    public long copyBlocks() {
+        return copyBlocks;
+    }
+
+    public long putSignal() {
+        return putSignal;
+    }
+
+    public long awaitSignal() {
+        return awaitSignal;
+    }
+
+    public long exchangeFew() {
+        return exchangeFew;
+    }
+
+    public long exchangeMany() {
+        return exchangeMany;
+    }
+
+    public long upload() {
+        return upload;
     }
 }

@@ -4,6 +4,7 @@ import static org.oshmem.spml.cuda.driver.Driver.check;
 
 import java.util.Deque;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
@@ -86,7 +87,7 @@ public final class CudaContext {
         return new Queue(stream, turns.new StreamTurns(), newEvent(), newEvent(), newEvent(), isForeign);
     }
 
-    private static long newEvent() {
+    static long newEvent() {
         long[] event = new long[1];
         check(Driver.cuEventCreate(event, Driver.CU_EVENT_DISABLE_TIMING), "cuEventCreate");
         return event[0];
@@ -168,6 +169,12 @@ public final class CudaContext {
         return value[0];
     }
 
+    /** Begins to compile those of the sources that {@link #function} has not loaded yet. */
+    public synchronized void prepare(List<KernelSource> sources, KernelCache cache) {
+        cache.start(
+                sources.stream().filter(source -> !modules.containsKey(source)).toList());
+    }
+
     /**
      * Returns a kernel, and loads it now. The driver would otherwise load it lazily at its first launch, and wait there
      * for all running kernels, including peers' kernels that are waiting for this launch.
@@ -177,9 +184,7 @@ public final class CudaContext {
         long[] made = new long[1];
         Long module = modules.get(source);
         if (module == null) {
-            check(
-                    Driver.cuModuleLoadData(made, cache.get(source, architecture)),
-                    "cuModuleLoadData of " + source.name());
+            check(Driver.cuModuleLoadData(made, cache.get(source)), "cuModuleLoadData of " + source.name());
             module = made[0];
             modules.put(source, module);
         }

@@ -11,6 +11,7 @@ public final class Driver {
     public static final int CUDA_SUCCESS = 0;
     static final int CUDA_ERROR_NOT_INITIALIZED = 3;
     static final int CUDA_ERROR_INVALID_VALUE = 1;
+    public static final int CUDA_ERROR_NOT_FOUND = 500;
     public static final int CUDA_ERROR_NOT_READY = 600;
     static final int CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED = 704;
     static final int CU_DEVICE_P2P_ATTRIBUTE_ACCESS_SUPPORTED = 2;
@@ -197,7 +198,7 @@ public final class Driver {
 
     public static native int cuFuncSetAttribute(long function, int attribute, int value);
 
-    static native int cuModuleGetFunction(long[] function, long module, String name);
+    public static native int cuModuleGetFunction(long[] function, long module, String name);
 
     public static native int cuOccupancyMaxActiveBlocksPerMultiprocessor(
             int[] blocks, long function, int threads, long sharedBytes);

@@ -6,7 +6,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Decides when CUDA graphs may be instantiated or destroyed. In those calls the driver may wait for every running
+ * Decides when CUDA graphs may be instantiated or destroyed, and host memory registered or unregistered. In those calls the driver may wait for every running
  * kernel, which would deadlock if one of them is waiting for the PE that made the call. So the gate opens only while no
  * stream of the context has work that may wait for a peer.
  */

@@ -1,42 +1,53 @@
 package org.oshmem.spml.cuda.stream;
 
 import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
 import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.Memory;
 import org.oshmem.spi.Region;
-import org.oshmem.spi.Segments;
 import org.oshmem.spi.Spml;
 import org.oshmem.spi.Waiter;
 import org.oshmem.spml.cuda.driver.CudaContext;
 import org.oshmem.spml.cuda.memory.DevicePool;
 import org.oshmem.spml.cuda.memory.PeerMemory;
-import org.oshmem.spml.cuda.memory.PinnedMemory;
 
 /**
  * Puts and gets that the host makes on device memory. Each is complete when it returns, so one object serves every
- * context. Host data are staged in a pinned buffer, since the garbage collector may move a Java array.
+ * context. The GPU copies directly to and from the regions of the host's heap that {@link HostPins} has registered.
+ * Other host data are staged, since the garbage collector may move a Java array.
  */
 public final class HostCopies implements Spml {
-    private static final long STAGE_BYTES = 4 << 20;
+    /**
+     * How to copy host memory.
+     *
+     * @param helpers the threads that help the caller to stage a long copy
+     */
+    public record Options(int helpers, boolean pinsHeap) {}
+
+    /** Up to this size, staging costs less than a copy's latency. */
+    private static final long MAX_ALWAYS_STAGED = 16 << 10;
 
     private final CudaStream stream;
     private final Waiter waiter;
     private final PeerMemory peers;
-    private final PinnedMemory stage;
+    private final StagedCopies staged;
+    private final @Nullable HostPins pins;
 
-    public HostCopies(CudaContext context, CudaStream stream, Waiter waiter, PeerMemory peers) {
+    public HostCopies(CudaContext context, CudaStream stream, Waiter waiter, PeerMemory peers, Options options) {
         this.stream = stream;
         this.waiter = waiter;
         this.peers = peers;
-        this.stage = new PinnedMemory(context, STAGE_BYTES);
+        this.staged = new StagedCopies(context, stream, waiter, options.helpers());
+        this.pins = options.pinsHeap() ? new HostPins(context) : null;
     }
 
     /** Fills new memory with zeros and returns it. If that fails, the memory is freed. */
     public DevicePool.Piece zeroed(DevicePool.Piece piece) {
         try {
             stream.fill(piece.address(), 1, 0, piece.size());
-            finish();
+            finish(stream, waiter);
         } catch (RuntimeException e) {
             piece.close();
             throw e;
@@ -44,7 +55,7 @@ public final class HostCopies implements Spml {
         return piece;
     }
 
-    private void finish() {
+    static void finish(CudaStream stream, Waiter waiter) {
         for (long state = Waiter.START; !stream.isIdle(); ) {
             state = waiter.idle(state, Waiter.ANY_PE);
         }
@@ -127,37 +138,31 @@ public final class HostCopies implements Spml {
             onDevice(isPut, remote, remoteStride, local.address() + offset, localStride, blockBytes, blocks);
             return;
         }
-        long batch = Math.max(1, STAGE_BYTES / blockBytes);
-        for (long block = 0; block < blocks; block += batch) {
-            for (long at = 0; at < blockBytes; at += STAGE_BYTES) {
-                staged(
-                        isPut,
-                        remote + block * remoteStride + at,
-                        remoteStride,
-                        local.segment(),
-                        offset + block * localStride + at,
-                        localStride,
-                        Math.min(STAGE_BYTES, blockBytes - at),
-                        Math.min(batch, blocks - block));
-            }
+        if (blocks > 1 && remoteStride == blockBytes && localStride == blockBytes) {
+            withHost(isPut, remote, 0, local, offset, 0, blocks * blockBytes, 1);
+        } else {
+            withHost(isPut, remote, remoteStride, local, offset, localStride, blockBytes, blocks);
         }
     }
 
-    private synchronized void staged(
+    private synchronized void withHost(
             boolean isPut,
             long remote,
             long remoteStride,
-            MemorySegment local,
+            Memory local,
             long offset,
             long localStride,
             long blockBytes,
             long blocks) {
-        if (isPut) {
-            Segments.copyStrided(stage.segment, 0, blockBytes, local, offset, localStride, blockBytes, blocks);
-        }
-        onDevice(isPut, remote, remoteStride, stage.segment.address(), blockBytes, blockBytes, blocks);
-        if (!isPut) {
-            Segments.copyStrided(local, offset, localStride, stage.segment, 0, blockBytes, blockBytes, blocks);
+        if (blocks == 1
+                && blockBytes > MAX_ALWAYS_STAGED
+                && local instanceof Region region
+                && pins != null
+                && pins.admits(region, blockBytes)) {
+            long start = Objects.checkFromIndexSize(offset, blockBytes, region.size());
+            onDevice(isPut, remote, 0, region.address() + start, 0, blockBytes, 1);
+        } else if (blockBytes > 0) {
+            staged.transfer(isPut, remote, remoteStride, local.segment(), offset, localStride, blockBytes, blocks);
         }
     }
 
@@ -168,7 +173,7 @@ public final class HostCopies implements Spml {
         } else {
             stream.copyStrided(local, localStride, remote, remoteStride, blockBytes, blocks);
         }
-        finish();
+        finish(stream, waiter);
     }
 
     @Override
@@ -192,6 +197,9 @@ public final class HostCopies implements Spml {
     }
 
     public void release() {
-        stage.close();
+        if (pins != null) {
+            pins.close();
+        }
+        staged.close();
     }
 }
