@@ -12,6 +12,6 @@ class GpuExamplesTest {
     @CsvSource({"1,Jacobi,64", "3,Jacobi,1200", "3,Jacobi,1200 --graph", "1,MoE,5", "3,MoE,130"})
     void isRight(int n, String name, String arguments) throws Exception {
         Needs.gpu();
-        Examples.assertRight(n, name, arguments);
+        Examples.assertRight("-n " + n, name, arguments);
     }
 }

@@ -121,6 +121,24 @@ abstract class PlacementContract {
         });
     }
 
+    /** A sender may be only some thousands of messages ahead, so it must hear how far the receiver has got. */
+    @Test
+    void aVeryLongGroupArrivesInOrder() {
+        run(2, TWO_HOSTS, shmem -> {
+            int[] expected = IntStream.range(0, 9000).toArray();
+            SymmetricInts values = shmem.device().mallocInts(expected.length);
+            MessageGroup group = shmem.world().exchange();
+            if (shmem.myPe() == 0) {
+                values.copyFrom(Span.of(expected));
+                IntStream.of(expected).forEach(i -> group.send(values.slice(i, 1), 1));
+            } else {
+                IntStream.of(expected).forEach(i -> group.recv(values.slice(i, 1), 0));
+            }
+            group.run();
+            assertThat(values.toArray()).isEqualTo(expected);
+        });
+    }
+
     private void assertFails(int n, String placement, String cause, Shmem.Program program) {
         assertThatThrownBy(() -> run(n, placement, program))
                 .isInstanceOf(JobFailedException.class)

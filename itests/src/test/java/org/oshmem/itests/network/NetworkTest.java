@@ -103,7 +103,7 @@ class NetworkTest {
         TestJob.run(2, TWO_GPU_HOSTS + " spml_ucx_device_memory=" + kind, shmem -> {
             SymmetricLongs array = shmem.device().mallocLongs(1);
             assertThatThrownBy(() -> shmem.p(array, 0, 1, 1 - shmem.myPe()))
-                    .hasMessageContaining("only kernels can reach the GPU memory of PE")
+                    .hasMessageContaining("nothing reaches the GPU memory of PE")
                     .hasMessageContaining(reason);
             Scenarios.countOnOneWord(shmem);
         });

@@ -339,8 +339,8 @@ public final class Scenarios {
     }
 
     static void runForEverOnTheGpu(Shmem shmem) {
-        SymmetricInts dest = shmem.device().mallocInts(2),
-                source = shmem.device().mallocInts(2);
+        SymmetricInts dest = shmem.device().mallocInts(shmem.nPes()),
+                source = shmem.device().mallocInts(shmem.nPes());
         IO.println(shmem.myPe() + " " + ProcessHandle.current().pid());
         while (true) {
             shmem.world().alltoall(dest, source, 1);

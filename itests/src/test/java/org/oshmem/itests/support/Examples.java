@@ -59,8 +59,8 @@ public final class Examples {
         }
     }
 
-    public static void assertRight(int n, String name, String arguments) throws Exception {
-        ProcessBuilder job = Run.command("run --threads -n " + n, Run.CHECKOUT.resolve("examples/" + name + ".java"));
+    public static void assertRight(String options, String name, String arguments) throws Exception {
+        ProcessBuilder job = Run.command("run --threads " + options, Run.CHECKOUT.resolve("examples/" + name + ".java"));
         job.command().addAll(List.of(arguments.split(" ")));
         assertThat(new Run(job).await().assertQuietSuccess().out()).startsWith("right; ");
     }

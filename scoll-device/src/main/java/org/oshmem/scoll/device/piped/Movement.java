@@ -60,7 +60,7 @@ final class Movement {
         if (me == root && call.rootCopies()) {
             steps.move(me, call.dest(), call.destOffset(), me, call.source(), call.sourceOffset(), call.bytes());
         }
-        if (call.bytes() <= MAX_TREE_BYTES || size == 2) {
+        if (call.bytes() <= MAX_TREE_BYTES || size <= 2) {
             broadcastDownATree(call);
             return;
         }
