@@ -66,7 +66,9 @@ class GpuPlacementTest extends PlacementContract {
     void aKilledProcessReleasesTheOthers(int n, String placement) throws Exception {
         RunningJob job = RunningJob.start(TestJob.options(placement), n, "runForEverOnTheGpu");
         job.pes().get(1).destroyForcibly();
-        assertThat(job.launcher().await().err()).contains("oshmem: PE 1 was killed").contains("Exception in PE 0");
+        Run.Result result = job.launcher().await();
+        assertThat(result.err()).contains("oshmem: PE 1 was killed");
+        assertThat(result.lines()).filteredOn("released"::equals).hasSize(n - 1);
         job.assertNothingIsLeft();
     }
 

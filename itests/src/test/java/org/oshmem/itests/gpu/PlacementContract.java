@@ -1,5 +1,6 @@
 package org.oshmem.itests.gpu;
 
+import org.oshmem.itests.model.CollectiveModel;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -60,6 +61,12 @@ abstract class PlacementContract {
             DeviceMessageModel.check(shmem, shmem.world(), 2000, 3 * effort());
             StreamRing.passRoundARing(shmem);
         });
+    }
+
+    /** Each is combined first on its host. Halves must still be rounded only once. */
+    @Test
+    void everyReductionMatchesTheModelInTwoLevels() {
+        run(3, TWO_HOSTS, shmem -> new CollectiveModel(shmem.device(), 3).checkEveryReduction(shmem.world(), 38));
     }
 
     @Test

@@ -342,8 +342,12 @@ public final class Scenarios {
         SymmetricInts dest = shmem.device().mallocInts(shmem.nPes()),
                 source = shmem.device().mallocInts(shmem.nPes());
         IO.println(shmem.myPe() + " " + ProcessHandle.current().pid());
-        while (true) {
-            shmem.world().alltoall(dest, source, 1);
+        try {
+            while (true) {
+                shmem.world().alltoall(dest, source, 1);
+            }
+        } finally {
+            IO.println("released");
         }
     }
 

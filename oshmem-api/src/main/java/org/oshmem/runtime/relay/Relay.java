@@ -137,9 +137,7 @@ public final class Relay {
         }
         // The job has failed. A stream clears its word after each wait, and may have many more to come.
         while (!isClosed) {
-            for (int i = 0; i < channels.size(); i++) {
-                channels.get(i).finish();
-            }
+            channels.forEach(Channel::finish);
             LockSupport.parkNanos(RELEASE_PAUSE_NANOS);
         }
     }

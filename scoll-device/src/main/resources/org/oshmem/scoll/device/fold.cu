@@ -42,26 +42,27 @@ OSHMEM_FN void fold_rows(const FoldCall& call) {
     }
 }
 
-// Folds halves into floats, or floats into halves. The operations of halves are all elementwise.
+// Folds halves into floats, or floats into halves. A thread takes two elements, which may be a complex number.
 template <class T>
 OSHMEM_FN void fold_halves(const FoldCall& call) {
     if (call.form != FoldCall::FIRST && call.form != FoldCall::LAST) return fold_rows<T>(call);
     bool widens = call.form == FoldCall::FIRST;
     AnyOp op{(u32)call.op};
 #pragma unroll 1
-    for (u64 i = call.first_cell(); i < call.elements; i += call.cells_in_grid()) {
-        auto element = [&](u64 row) { return widens ? Number<T>::widen(((u16*)call.row(row))[i]) : ((float*)call.row(row))[i]; };
-        float sum[] = {element(0)};
+    for (u64 first = 2 * call.first_cell(); first < call.elements; first += 2 * call.cells_in_grid()) {
+        u64 last = lesser(first + 1, call.elements - 1);
+        auto element = [&](u64 row, u64 i) { return widens ? Number<T>::widen(((u16*)call.row(row))[i]) : ((float*)call.row(row))[i]; };
+        float sum[] = {element(0, first), element(0, last)};
 #pragma unroll 1
         for (u64 row = 1; row < call.count; row++) {
-            float operand[] = {element(row)};
+            float operand[] = {element(row, first), element(row, last)};
             op.combine(sum, operand);
         }
-        if (widens) {
-            ((float*)call.dest)[i] = sum[0];
-        } else {
-            ((u16*)call.dest)[i] = Number<T>::narrow(sum[0]);
-        }
+        auto store = [&](u64 i, float value) {
+            widens ? void(((float*)call.dest)[i] = value) : void(((u16*)call.dest)[i] = Number<T>::narrow(value));
+        };
+        store(last, sum[1]);
+        store(first, sum[0]);
     }
 }
 
