@@ -77,7 +77,7 @@ inline u64 atomic(const State& state, u32, Remote word, u32 width, AtomicOp op, 
                : width == 4 ? atomic_update<u32>(op, (u32*)at, operand, expected)
                             : atomic_update<u64>(op, (u64*)at, operand, expected);
     };
-    if (fetches) return update();
+    if (fetches) return network.requests++, update();
     network.post(state, update);
     return 0;
 }

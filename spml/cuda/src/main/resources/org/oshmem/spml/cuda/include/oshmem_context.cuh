@@ -7,6 +7,8 @@
 
 namespace oshmem {
 
+// SET is a plain store where the word is mapped. In a job with a transfer, an ADD or any other atomic that is at work
+// on the word at that moment can undo it.
 enum class SignalOp { SET, ADD };
 
 class Team;
@@ -156,7 +158,7 @@ public:
     // The update of put_signal alone. Only a fence orders it behind earlier puts.
     template <class Signal>
     OSHMEM_FN void signal_op(Signal* signal, u64 value, SignalOp op, int pe) const {
-        route().atomic<u64>(update_for(op), signal_word(signal, pe), value, 0, false);
+        route().signal(signal_word(signal, pe), update_for(op), value);
     }
 
 protected:

@@ -152,13 +152,22 @@ struct Route {
         full_fence(state.many_gpus);
     }
 
-    // Updates a signal word, ordered after the puts that the group has made.
+    // Setting a mapped signal is a store, which needs neither the transfer nor a link with atomics. It cannot overtake
+    // this thread's earlier atomics on that PE, because those have waited for their results.
+    OSHMEM_FN void signal(Target word, AtomicOp op, u64 value) const {
+        if (op == SWAP && word.mapped) return store_relaxed((u64*)word.mapped, value);
+        atomic<u64>(op, word, value, 0, false);
+    }
+
+    // Updates a signal word, ordered after the puts that the group has made to the same PE.
     template <class Group>
     OSHMEM_FN void signal_after(Group group, Target word, AtomicOp op, u64 value) const {
         group.sync();
         if (group.rank() == 0) {
-            fence();
-            atomic<u64>(op, word, value, 0, false);
+            memory_fence(state.many_gpus);  // pairs with the acquire in the target's wait
+            // The transfer holds nothing for a mapped PE, and its fence may have to wait for the network.
+            if (!word.mapped) transfer::fence(state, channel);
+            signal(word, op, value);
         }
     }
 
