@@ -57,7 +57,7 @@ class ArchitectureTest {
         "org.oshmem.spml.ucx,org.oshmem com.sun.jna",
         "org.oshmem.pmix,org.oshmem com.sun.jna",
         "org.oshmem.chaos,org.oshmem",
-        "org.oshmem.transfer.proxy,org.oshmem.spml.cuda",
+        "org.oshmem.transfer.proxy,org.oshmem.spml.cuda com.sun.jna",
         "org.oshmem.transfer.ibgda,org.oshmem.spml.cuda com.sun.jna",
         "org.oshmem.trace,org.oshmem",
         "org.oshmem.scoll.hier,org.oshmem",

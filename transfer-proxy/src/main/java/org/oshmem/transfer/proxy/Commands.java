@@ -8,7 +8,7 @@ import org.oshmem.spi.GpuPort;
 /**
  * One batch's requests with their addresses resolved, as {@code ProxyCommand}s in pinned memory.
  *
- * <p>They are grouped into steps, which the serving kernel runs one after the other. A step is either one bulk put or
+ * <p>They are grouped into steps, which the serving kernel runs one after the other. A step is either one put or
  * get, or several requests that touch different words and have no fence between them, and so may run in parallel.
  */
 final class Commands {
@@ -30,7 +30,7 @@ final class Commands {
     private int count;
     private long step;
     private int stepStart;
-    private boolean stepIsBulk;
+    private boolean stepIsCopy;
     private boolean hasUnfencedPut;
 
     Commands(GpuPort gpu, int capacity) {
@@ -52,15 +52,15 @@ final class Commands {
 
     /** @param onHost where a put's data lie, or where the answer goes */
     void add(Request request, long onGpu, long onHost) {
-        boolean isBulk = request.kind == Request.PUT || request.kind == Request.GET;
+        boolean isCopy = request.kind == Request.PUT || request.kind == Request.GET;
         // A put with a signal comes as two requests, and the signal must not overtake the data.
-        request.followsFence |= hasUnfencedPut && !isBulk;
+        request.followsFence |= hasUnfencedPut && !isCopy;
         hasUnfencedPut = request.kind == Request.PUT || (hasUnfencedPut && !request.followsFence);
         int hash = (int) (onGpu >> 3 ^ onGpu >> 15) & (lastStepByWord.length - 1);
-        if (isBulk || stepIsBulk || request.followsFence || lastStepByWord[hash] == step || count % MAX_IN_STEP == 0) {
+        if (isCopy || stepIsCopy || request.followsFence || lastStepByWord[hash] == step || count % MAX_IN_STEP == 0) {
             step++;
             stepStart = count;
-            stepIsBulk = isBulk;
+            stepIsCopy = isCopy;
         }
         lastStepByWord[hash] = step;
         set(count, FIELDS, request.fields());

@@ -13,30 +13,34 @@ import org.oshmem.spi.Waiter;
  */
 final class Copier {
     private final Gpu.Stream stream;
+    private final Uploader uploader;
     private final Waiter waiter;
     private final MemorySegment oldWord;
     private final Request request = new Request();
 
-    Copier(TransferContext context, Gpu.Stream stream) {
+    /** @param stream the uploader's */
+    Copier(TransferContext context, Gpu.Stream stream, Uploader uploader) {
         this.stream = stream;
+        this.uploader = uploader;
         this.waiter = context.job().waiter();
         this.oldWord = context.gpu().pinned(Long.BYTES);
     }
 
     /** Returns when every command has taken effect. */
     void run(Commands commands, MemorySegment answers) {
+        uploader.newSeries();
         for (int i = 0; i < commands.count(); i++) {
             commands.read(i, request);
             long onGpu = commands.onGpu(i);
             switch (request.kind) {
-                case Request.PUT -> stream.copy(onGpu, commands.onHost(i), request.bytes());
-                case Request.PUT_WORD -> stream.copy(onGpu, commands.stage(i, request.operand), request.bytes());
+                case Request.PUT -> uploader.copy(onGpu, commands.onHost(i), request.bytes());
+                case Request.PUT_WORD -> uploader.copy(onGpu, commands.stage(i, request.operand), request.bytes());
                 case Request.GET -> stream.copy(commands.onHost(i), onGpu, request.bytes());
                 default -> {
                     long old = readWord(onGpu);
                     long updated = request.updated(old);
                     if (updated != old) {
-                        stream.copy(onGpu, commands.stage(i, updated), request.bytes());
+                        uploader.copy(onGpu, commands.stage(i, updated), request.bytes());
                     }
                     if (request.isAnswered()) {
                         answers.set(JAVA_LONG, commands.onHost(i) - answers.address(), old);

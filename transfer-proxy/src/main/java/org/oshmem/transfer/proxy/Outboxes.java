@@ -35,7 +35,8 @@ final class Outboxes {
     }
 
     long served(int pe) {
-        return Segments.getAcquire(host.segment(), layout.served(pe)); // pairs with the last post in Server.answer
+        // Pairs with the last post in Server.answer, and the one in BulkServer.step.
+        return Segments.getAcquire(host.segment(), layout.served(pe));
     }
 
     boolean hasCredit(int pe) {

@@ -14,6 +14,10 @@ import org.oshmem.spi.TransferContext;
 /** A PE's proxy: one thread that polls its lanes and its server. It allocates nothing, and sleeps when idle. */
 final class Proxy implements Transfer {
     private static final long HEADER_BYTES = 5 * Long.BYTES;
+
+    /** {@code ProxyState::TAKES_BULK}. */
+    private static final long TAKES_BULK = 1L << 63;
+
     private static final long SPIN_NANOS = 20_000;
     private static final long YIELD_NANOS = 1_000_000;
     private static final long MAX_SLEEP_NANOS = 500_000;
@@ -22,6 +26,7 @@ final class Proxy implements Transfer {
     private final TransferContext context;
     private final Layout layout;
     private final Regions regions = new Regions();
+    private final Cuda cuda = new Cuda();
     private final Gpu.Stream stream;
     private final Gpu.@Nullable Stream kernelStream;
     private @Nullable Thread thread;
@@ -51,18 +56,25 @@ final class Proxy implements Transfer {
     public long connect(List<byte[]> addresses, Region host) {
         GpuPort gpu = context.gpu();
         Outboxes outboxes = new Outboxes(layout, context, host);
-        Server server = new Server(
-                layout, context, host, regions, new Copier(context, stream), new ServingKernel(gpu, kernelStream));
+        Bounces bounces = new Bounces(layout, context, host);
+        Uploader uploader = new Uploader(cuda, gpu, stream);
+        ServingKernel kernel = new ServingKernel(gpu, kernelStream);
+        BounceCopies copies = new BounceCopies(cuda, stream, uploader, kernel);
+        BulkServer bulk = new BulkServer(layout, context, host, bounces, copies);
+        Server server = new Server(layout, context, host, regions, new Copier(context, stream, uploader), kernel, bulk);
         Lane[] lanes = new Lane[layout.lanes()];
         long state = gpu.allocate(HEADER_BYTES + lanes.length * Lane.DEVICE_BYTES);
-        gpu.write(state, 0, lanes.length, layout.slots(), layout.chunkBytes());
+        gpu.write(state, 0, lanes.length, layout.slots(), layout.chunkBytes(), TAKES_BULK);
+        Places places = new Places(cuda, state);
         for (int i = 0; i < lanes.length; i++) {
-            lanes[i] = new Lane(layout, i, gpu, outboxes, regions);
+            lanes[i] = new Lane(
+                    layout, i, gpu, outboxes, regions, places, new BulkSender(layout, places, bounces, copies));
             gpu.write(state + HEADER_BYTES + i * Lane.DEVICE_BYTES, lanes[i].pointers());
         }
         int me = context.job().myPe();
         thread = context.startThread("oshmem-proxy-" + me, () -> {
             try {
+                var _ = stream.isIdle(); // makes the GPU's context this thread's
                 run(lanes, server);
             } catch (RuntimeException | Error e) {
                 if (!closed) {
@@ -118,9 +130,12 @@ final class Proxy implements Transfer {
         } catch (InterruptedException e) {
             wasInterrupted = true;
         } finally {
-            stream.close();
+            closeOnceIdle(stream);
             if (kernelStream != null) {
                 closeOnceIdle(kernelStream);
+            }
+            if (thread == null || !thread.isAlive()) {
+                cuda.destroyEvents();
             }
         }
         if (wasInterrupted) {
@@ -128,15 +143,15 @@ final class Proxy implements Transfer {
         }
     }
 
-    /** The serving kernel exits by itself when it is idle, and must have done so before its memory is freed. */
-    private static void closeOnceIdle(Gpu.Stream serving) {
-        try (serving) {
+    /** The last copy must have ended, and the serving kernel have exited by itself, before their memory is freed. */
+    private static void closeOnceIdle(Gpu.Stream used) {
+        try (used) {
             for (long start = System.nanoTime();
-                    !serving.isIdle() && System.nanoTime() - start < CLOSE_TIMEOUT.toNanos(); ) {
+                    !used.isIdle() && System.nanoTime() - start < CLOSE_TIMEOUT.toNanos(); ) {
                 LockSupport.parkNanos(SPIN_NANOS);
             }
         } catch (ShmemException _) {
-            // An error has destroyed the CUDA context, and the kernel with it.
+            // An error has destroyed the CUDA context, and the work with it.
         }
     }
 }

@@ -18,6 +18,15 @@ final class Request {
     /** A ping, which this PE's own proxy completes without sending anything. */
     static final int EMPTY = 5;
 
+    // In a ring, expected holds their local address, and op its place. In a batch, each is one piece, and names a
+    // bounce
+    // buffer.
+    static final int BULK_PUT = 6;
+    static final int BULK_GET = 7;
+
+    /** Asks this PE's own proxy for the place of local memory, which {@link Places} gives. */
+    static final int PROBE = 8;
+
     static final int BYTES_IN_RING = 4 * Long.BYTES;
 
     /** In a batch, a put's data follow these. */
@@ -47,8 +56,8 @@ final class Request {
 
     /** Reads the request at that offset. Returns false unless the kernel has written all four of its words. */
     boolean read(MemorySegment ring, long at) {
-        // Each acquire pairs with the fence in ProxyCall::put, which publishes a put's payload. The top bit of a word
-        // says that it has been written.
+        // Each acquire pairs with the fence in ProxyCall::put or bulk, which publishes a put's data. The top bit of a
+        // word says that it has been written.
         long fields = Segments.getAcquire(ring, at);
         offset = Segments.getAcquire(ring, at + 8);
         operand = Segments.getAcquire(ring, at + 16);
@@ -105,9 +114,20 @@ final class Request {
         return kind == GET || kind == FETCHING_UPDATE;
     }
 
+    boolean isBulk() {
+        return kind == BULK_PUT || kind == BULK_GET;
+    }
+
+    /** How many slots of its ring it takes. */
+    long slots() {
+        return isBulk()
+                ? Math.ceilDiv(operand, Layout.BULK_SLOT_BYTES)
+                : Math.max(1, Math.ceilDiv(payloadBytes(), Layout.SLOT_BYTES));
+    }
+
     /** The number of bytes that it reads or writes on the target. */
     long bytes() {
-        return kind == PUT || kind == GET ? operand : width;
+        return kind == PUT || kind == GET || isBulk() ? operand : width;
     }
 
     long payloadBytes() {

@@ -10,7 +10,8 @@ import org.oshmem.spi.TransferContext;
 
 /**
  * The target's side of the proxy. It takes batches from all PEs, one at a time, runs their requests on this PE's GPU,
- * and sends the answers.
+ * and sends the answers. It hands pieces of bulk requests to the {@link BulkServer}, and goes on with other PEs'
+ * batches.
  */
 final class Server {
     private static final int NOBODY = -1;
@@ -23,10 +24,13 @@ final class Server {
     private final Commands commands;
     private final Copier copier;
     private final ServingKernel kernel;
+    private final BulkServer bulk;
     private final MemorySegment batch;
     private final Memory answers;
     private final Request request = new Request();
-    private final long[] served;
+
+    /** By sender, how many batches have been taken from its inboxes. */
+    private final long[] taken;
 
     /** The PE whose batch is being served, or {@link #NOBODY}. */
     private int sender = NOBODY;
@@ -39,7 +43,14 @@ final class Server {
     private final long[] owedTurn = new long[Layout.BUFFERS];
     private int owed;
 
-    Server(Layout layout, TransferContext context, Region host, Regions regions, Copier copier, ServingKernel kernel) {
+    Server(
+            Layout layout,
+            TransferContext context,
+            Region host,
+            Regions regions,
+            Copier copier,
+            ServingKernel kernel,
+            BulkServer bulk) {
         this.layout = layout;
         this.spml = context.spml();
         this.host = host;
@@ -48,42 +59,70 @@ final class Server {
         this.commands = new Commands(context.gpu(), layout.batchBytes() / Request.BYTES_IN_BATCH);
         this.copier = copier;
         this.kernel = kernel;
+        this.bulk = bulk;
         this.batch = context.gpu().pinned(layout.batchBytes());
         this.answers = Memory.of(context.gpu().pinned((long) Layout.BUFFERS * layout.chunkBytes()));
-        this.served = new long[layout.nPes()];
+        this.taken = new long[layout.nPes()];
     }
 
     /** Returns whether there was anything to do. */
     boolean step() {
+        boolean hasFinishedPiece = bulk.step();
         if (sender == NOBODY ? !takeBatch() : kernel.isWorking()) {
-            return false;
+            return hasFinishedPiece;
         }
+        if (sender != NOBODY) {
+            serve();
+        }
+        return true;
+    }
+
+    private void serve() {
         if (kernel.collect()) {
             answer();
         } else if (!kernel.offer(commands)) {
             copier.run(commands, answers.segment());
             answer();
         }
-        return true;
     }
 
     boolean isWaiting() {
-        return sender != NOBODY;
+        return sender != NOBODY || bulk.isWaiting();
     }
 
     /** Polls the senders round-robin, so that none waits behind another's long run of puts. */
     private boolean takeBatch() {
-        for (int step = 0; step < served.length; step++) {
-            lastSender = lastSender + 1 == served.length ? 0 : lastSender + 1;
-            long inbox = layout.inbox(lastSender, served[lastSender] + 1);
+        for (int step = 0; step < taken.length; step++) {
+            lastSender = lastSender + 1 == taken.length ? 0 : lastSender + 1;
+            long inbox = layout.inbox(lastSender, taken[lastSender] + 1);
             long flag = Segments.getAcquire(host.segment(), inbox); // pairs with the post in Outboxes.send
-            if (flag >>> Outboxes.LENGTH_BITS == served[lastSender] + 1) {
-                sender = lastSender;
-                translate(inbox + Layout.FLAG_BYTES, flag & ((1 << Outboxes.LENGTH_BITS) - 1));
+            if (flag >>> Outboxes.LENGTH_BITS == taken[lastSender] + 1
+                    && take(lastSender, inbox + Layout.FLAG_BYTES, flag & ((1 << Outboxes.LENGTH_BITS) - 1))) {
                 return true;
             }
         }
         return false;
+    }
+
+    /** Returns false if the batch has to wait. */
+    private boolean take(int pe, long from, long length) {
+        request.unpack(host.segment(), from);
+        if (!bulk.admits(request, pe)) {
+            return false;
+        }
+        taken[pe]++;
+        if (request.isBulk()) {
+            bulk.start(request, addressOnGpu(), pe, taken[pe]);
+        } else {
+            sender = pe;
+            translate(from, length);
+        }
+        return true;
+    }
+
+    private long addressOnGpu() {
+        Region region = regions.withKey(request.region);
+        return region.address() + Objects.checkFromIndexSize(request.offset, request.bytes(), region.size());
     }
 
     private void translate(long from, long length) {
@@ -92,8 +131,6 @@ final class Server {
         owed = 0;
         for (long at = 0; at < length; at += request.bytesInBatch()) {
             request.unpack(batch, at);
-            Region region = regions.withKey(request.region);
-            Objects.checkFromIndexSize(request.offset, request.bytes(), region.size());
             long onHost = batch.address() + at + Request.BYTES_IN_BATCH;
             if (request.isAnswered()) {
                 onHost = answers.address() + (long) owed * layout.chunkBytes();
@@ -101,7 +138,7 @@ final class Server {
                 owedBytes[owed] = request.bytes();
                 owedTurn[owed++] = request.turn;
             }
-            commands.add(request, region.address() + request.offset, onHost);
+            commands.add(request, addressOnGpu(), onHost);
         }
     }
 
@@ -118,7 +155,7 @@ final class Server {
                     owedTurn[i],
                     sender);
         }
-        spml.post(host, 0, answers, 0, 0, layout.served(myPe), ++served[sender], sender);
+        spml.post(host, 0, answers, 0, 0, layout.served(myPe), taken[sender], sender);
         sender = NOBODY;
     }
 }

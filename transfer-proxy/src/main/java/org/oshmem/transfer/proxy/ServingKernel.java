@@ -15,6 +15,11 @@ final class ServingKernel {
     /** How long to wait for the kernel to start: several times what a launch takes if the GPU has room. */
     private static final long START_NANOS = 60_000;
 
+    // A launch that came too late to be given work is followed by a pause, which doubles with each such launch. Where
+    // processes take turns on the GPU, each of them has cost the others a turn.
+    private static final long MIN_PAUSE_NANOS = 500_000;
+    private static final long MAX_PAUSE_NANOS = 32_000_000;
+
     // The offsets in a ProxyDesk, the words through which host and kernel talk. The host writes only the first.
     private static final long OFFERED = 0;
     private static final long DONE = Segments.FLAG_SPACING;
@@ -27,6 +32,7 @@ final class ServingKernel {
     private final MemorySegment control;
     private long launches;
     private long launchedAt;
+    private long pause;
     private long offers;
     private boolean hasOffered;
 
@@ -51,16 +57,24 @@ final class ServingKernel {
         // Publishes the commands and their data; pairs with the acquire in await_offer.
         Segments.setRelease(control, OFFERED, ++offers << COUNT_BITS | commands.count());
         hasOffered = true;
+        pause = 0;
         return true;
     }
 
     private boolean launch(Gpu.Stream on, Commands commands) {
-        if (!gpu.launch("oshmem_proxy_serve", on, control.address(), commands.address(), launches + 1, offers)) {
+        if ((pause != 0 && System.nanoTime() - launchedAt < pause)
+                || !gpu.launch("oshmem_proxy_serve", on, control.address(), commands.address(), launches + 1, offers)) {
             return false;
         }
         launches++;
         launchedAt = System.nanoTime();
+        pause = Math.clamp(2 * pause, MIN_PAUSE_NANOS, MAX_PAUSE_NANOS);
         return true;
+    }
+
+    /** The kernel's stream, unless work enqueued there now would have to wait for the kernel. */
+    Gpu.@Nullable Stream freeStream() {
+        return read(LEFT) == launches ? stream : null;
     }
 
     boolean isWorking() {

@@ -1,6 +1,7 @@
 // Kernels write requests into rings in pinned memory, which a Java thread, the proxy, drains. All requests for one
-// target go into the same ring, called a lane, so they stay in order. A put's data are copied into the ring too, so its
-// source may be any memory, and the put need not wait for the network.
+// target go into the same ring, called a lane, so they stay in order. A small put's data are copied into the ring too, so
+// its source may be any memory, and the put need not wait for the network. A large put or get is a bulk request: it
+// names its local memory by address, and the proxies move the data with the GPU's copy engines.
 #pragma once
 
 #include "oshmem_slots.cuh"
@@ -10,12 +11,14 @@ namespace oshmem::detail {
 // Request.java reads these. Every word has the PRESENT bit set, so the proxy can tell when all four have arrived, in
 // whatever order. It zeroes them after reading.
 struct ProxyRequest {
-    enum Kind : u64 { PUT, PUT_WORD, GET, UPDATE, FETCHING_UPDATE, EMPTY };
+    enum Kind : u64 { PUT, PUT_WORD, GET, UPDATE, FETCHING_UPDATE, EMPTY, BULK_PUT, BULK_GET, PROBE };
+    // Where local memory lies: the answer to a probe, and the op of a bulk request.
+    enum Place : u8 { OUT_OF_REACH, ON_GPU, ON_HOST };
     static constexpr u64 PRESENT = 1ull << 63;
 
     u128 halves[2];
 
-    // For a put or a get, operand is the bytes.
+    // For a put, a get or a probe, operand is the bytes. In a bulk request or a probe, expected is the local address.
     OSHMEM_FN void write(u64 fences, Kind kind, Remote at, u64 operand, u32 width = 0, u32 op = 0, u64 expected = 0, u64 buffer = 0) {
         u64 fields = kind | op << 4 | width << 8 | operand >> 63 << 12 | expected >> 63 << 13 | buffer << 14 |
                      (u64)at.region << 20 | (u64)at.world_pe << 40;
@@ -24,19 +27,31 @@ struct ProxyRequest {
     }
 };
 
+// In pinned memory. Lane.java writes it.
+struct ProxyProgress {
+    u64 completed;  // the number of slots whose requests have taken effect
+    u64 consumed;   // no bulk put in a slot below this number needs its source any more
+};
+
 // In device memory. Proxy.java fills the pointers, which are to pinned memory.
 struct ProxyLane {
     ProxyRequest* requests;
-    u8* payloads;           // SLOT_BYTES for each slot, plus one chunk for a put that runs past the ring's end
-    const u64* completed;   // the number of slots whose requests have taken effect
-    const u64* answered;    // by buffer: how many answers it has held
-    u8* answers;            // a chunk for each buffer
+    u8* payloads;         // SLOT_BYTES for each slot, plus one chunk for a put that runs past the ring's end
+    const ProxyProgress* progress;
+    const u64* answered;  // by buffer: how many answers it has held
+    u8* answers;          // a chunk for each buffer
     u64 reserved, seen_completed;
     Lender lender;
 };
 
 struct ProxyState {
     static constexpr u64 SLOT_BYTES = 256, MAX_LANES = 8;
+    // Up to this size, the ring is as fast as a copy engine.
+    static constexpr u64 MAX_SMALL_BYTES = 32 << 10;
+    // A bulk request takes a slot for every so many bytes, which bounds the data that a later request waits behind.
+    static constexpr u64 BULK_SLOT_BYTES = 4 << 10;
+    // Set in fences from the start, where a request drops it. It is clear under a release that knows no bulk requests.
+    static constexpr u64 TAKES_BULK = 1ull << 63;
 
     u64 tag, lanes, slots, chunk_bytes;
     u64 fences;  // counts fences; if it differs between two consecutive requests, the target orders them
@@ -90,6 +105,29 @@ public:
         }
     }
 
+    // Makes a put or a get as bulk requests. Returns false, and moves nothing, if the proxy cannot reach the local memory.
+    template <class Group>
+    OSHMEM_FN bool bulk(Group group, ProxyRequest::Kind kind, Remote at, const u8* local, u64 bytes, bool blocking) const {
+        u32 place = place_of(group, local, bytes);
+        if (place == ProxyRequest::OUT_OF_REACH) return false;
+        // Puts the group's accesses to the local memory before the copy engine's; pairs with the acquires in Request.read.
+        if (group.rank() == 0) memory_fence(true);
+        u64 end = 0;
+#pragma unroll 1
+        for (u64 done = 0, piece; done < bytes; done += piece, at.offset += piece) {
+            piece = lesser(bytes - done, proxy_.slots / 4 * ProxyState::BULK_SLOT_BYTES);
+            u64 count = (piece + ProxyState::BULK_SLOT_BYTES - 1) / ProxyState::BULK_SLOT_BYTES;
+            u64 first = reserve_number(group, count);
+            ProxyRequest& request = lane_.requests[first & (proxy_.slots - 1)];
+            if (group.rank() == 0) request.write(fences_, kind, at, piece, 0, place, (u64)(local + done));
+            end = first + count;
+        }
+        const u64* awaited = kind == ProxyRequest::BULK_PUT ? &lane_.progress->consumed : &lane_.progress->completed;
+        // Pairs with the releases in Lane.sendPiece and Lane.complete.
+        if (blocking) await_together(group, state_, pe_, [&] { return load_acquire(awaited) >= end; });
+        return true;
+    }
+
     // A round trip to this PE's own proxy, which sends nothing to the peer.
     OSHMEM_FN void ping() const {
         u64 number = reserve_number(Thread(), 1);
@@ -97,7 +135,7 @@ public:
         // A read of host memory issued at once would arrive before the proxy's answer, and the next read could start
         // only when that one had returned. So it is faster to pause first.
         for (u64 start = nanoseconds(); nanoseconds() - start < 450;) relax();
-        await_together(Thread(), state_, pe_, [&] { return load_relaxed(lane_.completed) > number; });
+        await_together(Thread(), state_, pe_, [&] { return load_relaxed(&lane_.progress->completed) > number; });
     }
 
     OSHMEM_FN void quiet() const {
@@ -106,11 +144,22 @@ public:
     }
 
 private:
+    // Of memory outside the heap, only the host can tell: the driver knows neither a block's shared memory nor what a
+    // kernel has allocated, for example.
+    template <class Group>
+    OSHMEM_FN u32 place_of(Group group, const u8* local, u64 bytes) const {
+        if ((fences_ & ProxyState::TAKES_BULK) == 0) return ProxyRequest::OUT_OF_REACH;
+        if (find_region(state_, local, bytes)) return ProxyRequest::ON_GPU;
+        u8 answer = 0;  // only the first thread gets it
+        fetch(group, &answer, 1, ProxyRequest::PROBE, {0, pe_, 0}, bytes, 0, 0, (u64)local);
+        return (u32)from_first(group, answer);
+    }
+
     // Host memory is slow to read, so a copy of the count in device memory is tried first. Threads may race and store
     // an older count over a newer, which only costs another read of host memory.
     OSHMEM_FN bool has_completed(u64 end) const {
         if (load_acquire(&lane_.seen_completed) >= end) return true;  // pairs with the release below
-        u64 completed = load_acquire(lane_.completed);                // pairs with the release in Lane.complete
+        u64 completed = load_acquire(&lane_.progress->completed);     // pairs with the release in Lane.complete
         if (completed >= end) store_release(state_, &lane_.seen_completed, completed);
         return completed >= end;
     }
@@ -147,12 +196,22 @@ struct proxy {
     using Request = detail::ProxyRequest;
 
     template <class Group>
-    static OSHMEM_COLD void put(Group group, const State& state, u32, Remote dest, const u8* source, u64 bytes, bool) {
+    static OSHMEM_COLD bool bulk(Group group, const State& state, Request::Kind kind, Remote at, const u8* local, u64 bytes,
+                                 bool blocking) {
+        return Call(state, at.world_pe).bulk(group, kind, at, local, bytes, blocking);
+    }
+
+    static OSHMEM_FN bool is_large(u64 bytes) { return bytes > detail::ProxyState::MAX_SMALL_BYTES; }
+
+    template <class Group>
+    static OSHMEM_COLD void put(Group group, const State& state, u32, Remote dest, const u8* source, u64 bytes, bool blocking) {
+        if (is_large(bytes) && bulk(group, state, Request::BULK_PUT, dest, source, bytes, blocking)) return;
         Call(state, dest.world_pe).put(group, dest, source, bytes);
     }
 
     template <class Group>
-    static OSHMEM_COLD void get(Group group, const State& state, u32, u8* dest, Remote source, u64 bytes, bool) {
+    static OSHMEM_COLD void get(Group group, const State& state, u32, u8* dest, Remote source, u64 bytes, bool blocking) {
+        if (is_large(bytes) && bulk(group, state, Request::BULK_GET, source, dest, bytes, blocking)) return;
         Call(state, source.world_pe).get(group, dest, source, bytes);
     }
 

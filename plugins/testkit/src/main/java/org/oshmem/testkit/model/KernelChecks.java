@@ -22,6 +22,8 @@ import org.oshmem.device.Dim3;
 public final class KernelChecks {
     public static final String SOURCE = read();
 
+    public static final int LARGE_BYTES = 1_300_003;
+
     private static final int MAX_COUNT = 3000;
 
     private final Shmem shmem;
@@ -97,14 +99,21 @@ public final class KernelChecks {
         run("flood", new Dim3(12, 1, 1), gpu.mallocLongs(13), 5000);
     }
 
-    /** Checks large puts and gets, and that the end of a kernel completes its puts. */
+    /** Checks large puts and gets, their order, and that the end of a kernel completes its puts. */
     public void checkLargeTransfers() {
+        checkLargeTransfersFrom(gpu.mallocBytes(LARGE_BYTES).deviceAddress());
         SymmetricBytes theirs = gpu.mallocBytes(80_000);
         run("bulk", new Dim3(6, 1, 1), theirs, gpu.mallocBytes(80_000));
         shmem.barrierAll();
         if (theirs.get(0) != 42) {
             throw new AssertionError("a put had not arrived after its kernel's end and a barrier");
         }
+    }
+
+    /** Checks large puts and gets whose local side is the {@link #LARGE_BYTES} at an address that kernels can use. */
+    public void checkLargeTransfersFrom(long address) {
+        SymmetricBytes theirs = gpu.mallocBytes(LARGE_BYTES + 1).slice(1, LARGE_BYTES);
+        run("bulk_order", new Dim3(6, 1, 1), theirs, address, LARGE_BYTES, gpu.mallocLongs(1));
     }
 
     public void checkThatFlagsComeRound() {

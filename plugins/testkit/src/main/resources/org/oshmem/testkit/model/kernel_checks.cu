@@ -201,6 +201,16 @@ extern "C" __global__ void __launch_bounds__(512) words(Shmem shmem, i64* memory
     EXPECT(shmem.test_some(flags, 3, found, nullptr, Cmp::GT, 0) == 1 && found[0] == 2);
     EXPECT(shmem.signal_wait_until(flags + 2, Cmp::GE, 1) == 2);
     if (i64* theirs = shmem.ptr(flags, next)) EXPECT(theirs[1] == -7);
+
+    // Setting a signal may take another way than atomics do, and must not overtake those before a fence.
+    i64 *count = memory + 24, *signal = memory + 25;
+    shmem.atomic_add(count, 3, next);
+    shmem.signal_op(signal, 5, SignalOp::ADD, next);
+    shmem.fence();
+    shmem.signal_op(signal, 100, SignalOp::SET, next);
+    EXPECT(shmem.signal_wait_until(signal, Cmp::GE, 100) == 100 && shmem.signal_fetch(count) == 3);
+    shmem.barrier_all();
+    EXPECT(shmem.signal_fetch(signal) == 100);
     EXPECT(!shmem.aborted());
 }
 
@@ -270,4 +280,40 @@ extern "C" __global__ void __launch_bounds__(512) bulk(Shmem shmem, u8* theirs, 
         EXPECT(right);
     }
     if (block.rank() == 0) shmem.p(theirs, 42, next);
+}
+
+// Puts that are long on their way: a blocking one frees its source, and no signal or fenced put overtakes one. To save
+// time, only every so many bytes are marked, from the last one down.
+extern "C" __global__ void __launch_bounds__(512) bulk_order(Shmem shmem, u8* theirs, u8* own, int bytes, u64* signal, u64* report) {
+    constexpr int SPACING = 509;
+    Block block;
+    int me = shmem.my_pe(), n = shmem.n_pes(), next = (me + 1) % n, last = bytes - 1;
+    auto each_mark = [&](auto action) {
+        for (int i = last - SPACING * (int)block.rank(); i >= 0; i -= SPACING * block.size()) action(i);
+    };
+#pragma unroll 1
+    for (u64 round = 1; round <= 3; round++) {
+        auto expected = [&](int pe, int i) { return round == 3 && i == last ? (u8)~input<u8>(round, pe, i) : input<u8>(round, pe, i); };
+        each_mark([&](int i) { own[i] = input<u8>(round, me, i); });
+        if (round == 1) {
+            shmem.put_signal(block, theirs, own, bytes, signal, round, SignalOp::SET, next);
+        } else {
+            round == 2 ? shmem.put(block, theirs, own, bytes, next) : shmem.put_nbi(block, theirs, own, bytes, next);
+        }
+        if (round != 3) each_mark([&](int i) { own[i] = 0; });
+        shmem.fence(block);
+        if (round != 1 && block.rank() == 0) {
+            if (round == 3) shmem.p(theirs + last, expected(me, last), next);
+            shmem.fence();
+            shmem.signal_op(signal, 1, SignalOp::ADD, next);
+        }
+        shmem.wait_until(block, signal, Cmp::EQ, round);
+        bool right = true;
+        each_mark([&](int i) { right &= theirs[i] == expected((me + n - 1) % n, i); });
+        shmem.quiet(block);
+        shmem.get(block, own, theirs, bytes, next);
+        each_mark([&](int i) { right &= own[i] == expected(me, i); });
+        EXPECT(right);
+        shmem.barrier_all(block);
+    }
 }
