@@ -49,11 +49,11 @@ int main() {
         auto atomics = (mlx5_wqe_atomic_seg*)theirs.rest;
         atomics[0] = {htobe64(a), 0};
         data_at(3, 8);
-        compare(Wqe::atomic(remote, 8, Masked::of(ADD, 8, 0, a, 0), local), MLX5_OPCODE_ATOMIC_MASKED_FA, 9, 4);
+        compare(Wqe::atomic(remote, 8, Masked::of(ADD, 8, a, 0), local), MLX5_OPCODE_ATOMIC_MASKED_FA, 9, 4);
         atomics[0] = {htobe64(a), htobe64(b)};
         atomics[1] = {~0ull, ~0ull};
         data_at(4, 8);
-        compare(Wqe::atomic(remote, 8, Masked::of(COMPARE_SWAP, 8, 0, a, b), local), MLX5_OPCODE_ATOMIC_MASKED_CS, 9, 5);
+        compare(Wqe::atomic(remote, 8, Masked::of(COMPARE_SWAP, 8, a, b), local), MLX5_OPCODE_ATOMIC_MASKED_CS, 9, 5);
     }
     puts("all matched");
 }

@@ -40,7 +40,7 @@ class GpuTransferTest {
     @TempDir
     static Path folder;
 
-    private static String nic;
+    static String nic;
 
     @BeforeAll
     static void buildTheSoftwareNic() throws Exception {
@@ -50,23 +50,26 @@ class GpuTransferTest {
             return;
         }
         Needs.verbs();
-        Path source = folder.resolve("software_nic.cpp");
-        try (InputStream in = GpuTransferTest.class.getResourceAsStream("software_nic.cpp")) {
-            Files.copy(in, source);
+        for (String name : List.of("software_nic.cpp", "software_fabric.h")) {
+            try (InputStream in = GpuTransferTest.class.getResourceAsStream(name)) {
+                Files.copy(in, folder.resolve(name));
+            }
         }
+        Path source = folder.resolve("software_nic.cpp");
         nic = folder.resolve("libnic.so").toString();
         Run.of(Needs.compiler(), "-std=c++20", "-O1", "-shared", "-fPIC", "-pthread", source.toString(), "-o", nic)
                 .await()
                 .assertQuietSuccess();
     }
 
-    private static void setVariable(String name, String value) {
+    static void setVariable(String name, String value) {
         NativeLibrary.getProcess().getFunction("setenv").invokeInt(new Object[] {name, value, 1});
     }
 
     @AfterEach
     void mend() {
-        Stream.of("SOFTWARE_NIC", "SIMULATED_CUDA", "SIMULATED_EDIT").forEach(name -> setVariable(name, ""));
+        Stream.of("SOFTWARE_NIC", "SOFTWARE_NIC_DEVICES", "SOFTWARE_NIC_SYSFS", "SIMULATED_CUDA", "SIMULATED_EDIT")
+                .forEach(name -> setVariable(name, ""));
     }
 
     private static TransferConformance ibgda() {
@@ -76,7 +79,7 @@ class GpuTransferTest {
                 .with("transfer_ibgda_mlx5_library", nic);
     }
 
-    private static String withNic(String more) {
+    static String withNic(String more) {
         return "spml_cuda_kernel_peers=none transfer_ibgda_enable=1 transfer_ibgda_verbs_library=" + nic
                 + " transfer_ibgda_mlx5_library=" + nic + " " + more;
     }
@@ -142,11 +145,13 @@ class GpuTransferTest {
     @CsvSource(
             delimiter = '|',
             value = {
-                "down|software_0: its port 1 is not active",
-                "no_peermem|needs the module nvidia_peermem",
-                "error_after=5|the NIC reports no answer from the peer"
+                "''|software_0/down|software_0: its port 1 is not active",
+                "no_peermem no_dmabuf|''|needs the module nvidia_peermem",
+                "error_after=5|''|the NIC reports no answer from the peer",
+                "fatal_after=5|''|software_0 reports a fatal error"
             })
-    void ibgdaThatFailsGivesWayToTheProxyUnlessItIsTheOnlyOne(String defect, String reason) {
+    void ibgdaThatFailsGivesWayToTheProxyUnlessItIsTheOnlyOne(String defect, String devices, String reason) {
+        setVariable("SOFTWARE_NIC_DEVICES", devices);
         setVariable("SOFTWARE_NIC", defect);
         TestJob.run(2, withNic(""), shmem -> {
             new KernelChecks(shmem).checkWords(2);
@@ -178,6 +183,51 @@ class GpuTransferTest {
         assertThatThrownBy(() -> TestJob.run(2, withNic(""), shmem -> new KernelChecks(shmem).checkAFlood()))
                 .isInstanceOf(JobFailedException.class)
                 .hasMessageContaining("a kernel of PE 0 could not reach PE 1: the NIC reports no answer from the peer");
+    }
+
+    @Test
+    void anErrorThatOnlyAnEventReportsFailsTheJob() {
+        setVariable("SOFTWARE_NIC", "fatal_after=500");
+        assertThatThrownBy(() -> TestJob.run(2, withNic(""), shmem -> new KernelChecks(shmem).checkAFlood()))
+                .isInstanceOf(JobFailedException.class)
+                .hasMessageContaining("has stopped: software_0 reports a fatal error");
+        assertThat(NativeLibrary.getInstance(nic)
+                        .getFunction("software_nic_unacknowledged_events")
+                        .invokeInt(new Object[0]))
+                .isZero();
+    }
+
+    @Test
+    void ibgdaPlacesWritesInOrderAcrossAFence() {
+        setVariable("SOFTWARE_NIC", "slow");
+        TestJob.run(2, withNic("transfer=ibgda"), shmem -> new NicChecks(shmem).checkFences());
+    }
+
+    @Test
+    void ibgdasAtomicsOnAShortExcludeEachOtherAndLeaveItsNeighbourAlone() {
+        setVariable("SOFTWARE_NIC", "slow");
+        TestJob.run(2, withNic("transfer=ibgda"), shmem -> new NicChecks(shmem).checkShorts());
+    }
+
+    @Test
+    void ibgdaNeverOverrunsACompletionQueue() {
+        TestJob.run(2, withNic("transfer=ibgda transfer_ibgda_depth=8"), shmem -> new NicChecks(shmem).checkBursts(16));
+    }
+
+    /** A real GPU may be unable to export a dma-buf. Then that must be the reason given. */
+    @Test
+    void withoutPeermemIbgdaRegistersADmaBuf() {
+        setVariable("SOFTWARE_NIC", "no_peermem");
+        TestJob.run(2, withNic("transfer=ibgda"), shmem -> {
+            try {
+                shmem.device();
+            } catch (DeviceUnavailableException e) {
+                assertThat(e).hasMessageContaining("cuMemGetHandleForAddressRange failed");
+                assertThat(this).isNotInstanceOf(SimulatedTransfers.class);
+                return;
+            }
+            new NicChecks(shmem).checkFences();
+        });
     }
 
     @Test

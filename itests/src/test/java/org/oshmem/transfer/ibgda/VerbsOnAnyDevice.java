@@ -19,10 +19,13 @@ final class VerbsOnAnyDevice {
     /** The argument is the device's name. */
     public static void main(String[] args) {
         try (Arena arena = Arena.ofConfined();
-                Nic nic = Nic.open(Library.load("libibverbs.so.1"), args[0], _ -> null, 0, -1)) {
+                Ports ports = new Ports(
+                        Library.load("libibverbs.so.1"), _ -> true, PortList.parse(args[0]), new GidChoice(-1, ""));
+                Nic nic = ports.open(ports.usable().getFirst())) {
             Connection ours = new Connection(nic, 8), theirs = new Connection(nic, 8);
-            ours.connect(nic.port, theirs.number);
-            theirs.connect(nic.port, ours.number);
+            Connection.Service service = new Connection.Service(0, 0, 0);
+            ours.connect(nic.port.endpoint(), theirs.number, service);
+            theirs.connect(nic.port.endpoint(), ours.number, service);
             MemorySegment words = arena.allocateFrom(JAVA_LONG, 40, 0, 0, 0);
             Nic.Registration keys = nic.register(words.address(), words.byteSize());
             long at = words.address();

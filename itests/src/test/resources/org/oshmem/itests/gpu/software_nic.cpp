@@ -2,48 +2,81 @@
 // sees what hardware would: queues, records, doorbells and keys. It reads entries with mlx5dv.h's structs, and shares
 // nothing with our encoder. It reaches memory through CUDA's driver, so it serves a real GPU too.
 //
-// SOFTWARE_NIC may hold big_endian, down, no_peermem, and error_after=N for the entries that a queue may execute.
+// As under adaptive routing, writes that are in flight together are placed out of order, but before a later read or
+// atomic (mlx5dv_create_qp(3)). software_fabric.h has the ports. SOFTWARE_NIC may also hold:
+//   big_endian      the byte order of 8-byte results
+//   no_peermem      ibv_reg_mr refuses GPU memory; no_dmabuf does the same for ibv_reg_dmabuf_mr
+//   untyped         a GID's type cannot be asked for
+//   slow            it lets requests gather, and pauses between an atomic's read and its write
+//   posted          its writes reach GPU memory only when it next reads from there (on the simulated driver only)
+//   error_after=N   a queue executes N entries, and then its peer does not answer
+//   fatal_after=N   a queue executes N entries, and then the device stops with only an asynchronous event
 #include <dlfcn.h>
-#include <infiniband/mlx5dv.h>
 #include <sched.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <bit>
-#include <cstdlib>
-#include <cstring>
 #include <map>
 #include <mutex>
 #include <random>
 #include <thread>
 #include <vector>
 
+#include "software_fabric.h"
+
 #undef ibv_reg_mr
 #undef ibv_query_port
 
 namespace {
 
-using u64 = uint64_t;
-
-const char* option(const char* name) { return getenv("SOFTWARE_NIC") ? strstr(getenv("SOFTWARE_NIC"), name) : nullptr; }
-
 template <class T>
 T* pages(u64 bytes, int fill = 0) {
-    bytes = (bytes + 4095) / 4096 * 4096;
-    return (T*)memset(aligned_alloc(4096, bytes), fill, bytes);
+    bytes = (bytes + getpagesize() - 1) / getpagesize() * getpagesize();
+    return (T*)memset(aligned_alloc(getpagesize(), bytes), fill, bytes);
 }
+
+// Hands out pieces of shared pages, as rdma-core does with doorbells and their records.
+struct Packer {
+    char* next = nullptr;
+
+    template <class T>
+    T* take(u64 bytes) {
+        if ((u64)next % getpagesize() == 0) next = pages<char>(1);
+        return (T*)((next += bytes) - bytes);
+    }
+};
+
+struct Context : ibv_context {
+    Packer records, doorbells;
+    int events = 0;  // the other end of the pipe async_fd
+
+    const Port* port(int number) const {
+        Device& own = *(Device*)device;
+        return number >= 1 && number <= own.port_count ? &own.ports[number - 1] : nullptr;
+    }
+
+    void raise(ibv_event_type type, void* element) {
+        ibv_async_event event{{(ibv_cq*)element}, type};
+        if (write(events, &event, sizeof event) < 0) abort();
+    }
+};
+
+int unacknowledged_events = 0;
 
 struct Cq : ibv_cq {
     mlx5_cqe64* entries;
-    uint32_t count, written = 0, *record = pages<uint32_t>(8);
+    uint32_t count, written = 0, *record;
+    bool has_overrun = false;
 };
 
 struct Qp : ibv_qp {
     unsigned char* blocks;
-    uint32_t count, peer = 0, *record = pages<uint32_t>(8);
-    u64 *doorbell = pages<u64>(8), heard = 0, executed = 0;
+    uint32_t count, peer = 0, *record;
+    u64 *doorbell, heard = 0, executed = 0;
     uint16_t next = 0, limit = 0;
     bool is_broken = false;
+    Path path;
 };
 
 // A completion's syndrome.
@@ -64,6 +97,12 @@ struct Nic {
         return ((int (*)(Arguments...))dlsym(driver, function))(arguments...);
     }
 
+    static bool is_on_gpu(u64 address) {
+        constexpr int MEMORY_TYPE = 2, DEVICE = 2;
+        u64 type = 0;
+        return cuda("cuPointerGetAttribute", &type, MEMORY_TYPE, address) == 0 && type == DEVICE;
+    }
+
     // Made before any kernel runs.
     Nic() {
         void* context = nullptr;
@@ -82,6 +121,10 @@ struct Nic {
     unsigned char* stage;
     struct Taken { Cq* cq; uint16_t index; uint8_t syndrome; bool completes; };
     std::vector<Taken> taken;
+    struct Write { ibv_pd* target; u64 to, from, bytes; };
+    std::vector<Write> in_flight;
+    struct Posted { ibv_pd* target; u64 to; std::vector<char> data; };
+    std::vector<Posted> posted;
 
     void copy(u64 to, u64 from, u64 bytes) { cuda("cuMemcpyAsync", to, from, bytes, stream); }
 
@@ -90,7 +133,24 @@ struct Nic {
         while (cuda("cuStreamQuery", stream) == NOT_READY) sched_yield();
     }
 
+    void place(Write write) {
+        if (!option("posted") || !is_on_gpu(write.to)) return copy(write.to, write.from, write.bytes);
+        posted.push_back({write.target, write.to, {(char*)write.from, (char*)write.from + write.bytes}});
+    }
+
+    void place_writes() {
+        for (; !in_flight.empty(); in_flight.pop_back()) place(in_flight.back());
+    }
+
+    // On PCIe a read does not overtake the writes that take the same way.
+    void prepare_to_read(ibv_pd* target, u64 address) {
+        place_writes();
+        if (posted.empty() || !is_on_gpu(address)) return;
+        std::erase_if(posted, [&](Posted& each) { return each.target == target && memcpy((void*)each.to, each.data.data(), each.data.size()); });
+    }
+
     void retire() {
+        place_writes();
         if (!taken.empty()) await_copies();
         for (Taken each : taken) {
             if (each.completes) complete(*each.cq, each.index, each.syndrome);
@@ -111,9 +171,10 @@ struct Nic {
         if (!holds) throw Fault{MLX5_CQE_SYNDROME_LOCAL_QP_OP_ERR};
     }
 
-    // Queues take turns by chance, a few entries at a time.
+    // Queues take turns by chance, a few entries at a time. It reads options only while it has work, because between
+    // jobs a test may add a variable, which frees what getenv is reading.
     bool step() {
-        std::lock_guard lock(mutex);
+        std::unique_lock lock(mutex);
         bool has_work = false;
         for (auto [number, qp] : queues) {
             if (u64 rung = __atomic_load_n(qp->doorbell, __ATOMIC_ACQUIRE); rung != qp->heard) {
@@ -123,11 +184,18 @@ struct Nic {
             has_work |= qp->next != qp->limit && !qp->is_broken;
             for (int turns = random() % 8; turns > 0 && qp->next != qp->limit && !qp->is_broken; turns--) take(*qp);
         }
+        bool pauses = has_work && option("slow");
         retire();
+        lock.unlock();
+        if (pauses) usleep(100);
         return has_work;
     }
 
     void take(Qp& qp) {
+        if (++qp.executed > number("fatal_after=", ~0ull)) {
+            qp.is_broken = true;
+            return ((Context*)qp.context)->raise(IBV_EVENT_DEVICE_FATAL, nullptr);
+        }
         alignas(16) unsigned char entry[128];
         for (u64 i = 0; i < 2; i++) memcpy(entry + 64 * i, qp.blocks + 64 * ((qp.next + i) % qp.count), 64);
         auto& control = *(mlx5_wqe_ctrl_seg*)entry;
@@ -136,14 +204,15 @@ struct Nic {
         try {
             require(qp.state == IBV_QPS_RTS && (head >> 8 & 0xffff) == qp.next && be32toh(control.qpn_ds) >> 8 == qp.qp_num);
             require(segments >= 1 && segments <= 5 && blocks <= uint16_t(qp.limit - qp.next) && uint16_t(qp.limit - qp.next) <= qp.count);
-            const char* failing = option("error_after=");
-            if (!queues.count(qp.peer) || queues[qp.peer]->peer != qp.qp_num || (failing && ++qp.executed > strtoull(failing + 12, nullptr, 10))) {
+            if (!queues.count(qp.peer) || queues[qp.peer]->peer != qp.qp_num || !qp.path.reaches(queues[qp.peer]->path) ||
+                qp.executed > number("error_after=", ~0ull)) {
                 throw Fault{MLX5_CQE_SYNDROME_TRANSPORT_RETRY_EXC_ERR};
             }
             execute(qp, head & 0xff, head >> 24, entry, segments);
         } catch (Fault fault) {
             syndrome = fault.syndrome;
             qp.is_broken = true;
+            if (syndrome == MLX5_CQE_SYNDROME_REMOTE_ACCESS_ERR) ((Context*)queues[qp.peer]->context)->raise(IBV_EVENT_QP_ACCESS_ERR, queues[qp.peer]);
         }
         for (u64 i = 0; i < blocks; i++) memset(qp.blocks + 64 * ((qp.next + i) % qp.count), 0xEE, 64);
         taken.push_back({(Cq*)qp.send_cq, qp.next, syndrome, syndrome || control.fm_ce_se & MLX5_WQE_CTRL_CQ_UPDATE});
@@ -157,18 +226,19 @@ struct Nic {
         auto& target = *(mlx5_wqe_raddr_seg*)(entry + 16);
         auto& data = *(mlx5_wqe_data_seg*)(entry + 16 * (segments - 1));
         auto remote = [&](u64 bytes) { return checked(*queues[qp.peer], be64toh(target.raddr), be32toh(target.rkey), true, bytes); };
+        ibv_pd* theirs = queues[qp.peer]->pd;
         uint32_t first = be32toh(((mlx5_wqe_inl_data_seg*)(entry + 32))->byte_count);
         if (opcode == MLX5_OPCODE_RDMA_WRITE && first & MLX5_INLINE_SEG) {
             u64 bytes = first & ~MLX5_INLINE_SEG;
             require(segments == 2 + (4 + bytes + 15) / 16);
-            return copy(remote(bytes), (u64)memcpy(slot, entry + 36, bytes), bytes);
+            return in_flight.push_back({theirs, remote(bytes), (u64)memcpy(slot, entry + 36, bytes), bytes});
         }
         u64 bytes = be32toh(data.byte_count), local = checked(qp, be64toh(data.addr), be32toh(data.lkey), false, bytes);
         require(bytes != 0);
-        if (opcode == MLX5_OPCODE_RDMA_WRITE || opcode == MLX5_OPCODE_RDMA_READ) {
-            require(segments == 3);
-            return opcode == MLX5_OPCODE_RDMA_WRITE ? copy(remote(bytes), local, bytes) : copy(local, remote(bytes), bytes);
-        }
+        require(segments == 3 || (opcode != MLX5_OPCODE_RDMA_WRITE && opcode != MLX5_OPCODE_RDMA_READ));
+        if (opcode == MLX5_OPCODE_RDMA_WRITE) return in_flight.push_back({theirs, remote(bytes), local, bytes});
+        prepare_to_read(theirs, remote(bytes));
+        if (opcode == MLX5_OPCODE_RDMA_READ) return place({qp.pd, local, remote(bytes), bytes});
         bool adds = opcode == MLX5_OPCODE_ATOMIC_MASKED_FA;
         require((adds || opcode == MLX5_OPCODE_ATOMIC_MASKED_CS) && bytes == (modifier == 8 ? 4u : modifier == 9 ? 8u : 0u));
         require(segments == (adds || bytes == 4 ? 4 : 5) && remote(bytes) % bytes == 0);
@@ -179,6 +249,7 @@ struct Nic {
         await_copies();
         u64 old = words[0];
         words[1] = adds ? masked_sum(old, field(0), field(1)) : (old ^ field(1)) & field(3) ? old : (old & ~field(2)) | (field(0) & field(2));
+        if (option("slow")) usleep(50);
         if (words[1] != old) copy(remote(bytes), (u64)(words + 1), bytes);
         words[0] = bytes == 4 ? htobe32(old) : option("big_endian") ? htobe64(old) : old;
         copy(local, (u64)words, bytes);
@@ -195,7 +266,12 @@ struct Nic {
     }
 
     static void complete(Cq& cq, uint16_t index, uint8_t syndrome) {
-        if (((cq.written - be32toh(__atomic_load_n(cq.record, __ATOMIC_ACQUIRE))) & 0xffffff) >= cq.count) abort();  // an overrun
+        // It holds only as many as ibv_create_cq has promised.
+        if (!cq.has_overrun && ((cq.written - be32toh(__atomic_load_n(cq.record, __ATOMIC_ACQUIRE))) & 0xffffff) >= (uint32_t)cq.cqe) {
+            cq.has_overrun = true;
+            ((Context*)cq.context)->raise(IBV_EVENT_CQ_ERR, &cq);
+        }
+        if (cq.has_overrun) return;
         mlx5_cqe64& entry = cq.entries[cq.written % cq.count];
         entry.wqe_counter = htobe16(index);
         ((mlx5_err_cqe&)entry).syndrome = syndrome;
@@ -209,37 +285,101 @@ Nic& nic() {
     return *only;
 }
 
-ibv_device device;
-ibv_device* devices[] = {&device, nullptr};
+ibv_mr* register_memory(ibv_pd* pd, u64 address, u64 bytes, int access) {
+    if (access != 15) return errno = EINVAL, nullptr;
+    std::lock_guard lock(nic().mutex);
+    uint32_t key = nic().numbers += 2;
+    return nic().keys[key] = nic().keys[key + 1] = new ibv_mr{nullptr, pd, (void*)address, bytes, 0, key, key + 1};
+}
 
 }  // namespace
 
 extern "C" {
 
-ibv_device** ibv_get_device_list(int* count) { return *count = 1, devices; }
-void ibv_free_device_list(ibv_device**) {}
-const char* ibv_get_device_name(ibv_device*) { return "software_0"; }
-bool mlx5dv_is_supported(ibv_device*) { return true; }
-ibv_context* ibv_open_device(ibv_device*) { return new ibv_context(); }
-int ibv_close_device(ibv_context* context) { return delete context, 0; }
-int ibv_query_device(ibv_context*, ibv_device_attr* limits) { return limits->max_qp_rd_atom = 16, 0; }
-int ibv_query_gid(ibv_context*, uint8_t, int, ibv_gid*) { return 0; }
-ibv_pd* ibv_alloc_pd(ibv_context*) { return new ibv_pd(); }
+ibv_device** ibv_get_device_list(int* count) { return list_devices(*count); }
+void ibv_free_device_list(ibv_device** list) { delete[] list; }
+const char* ibv_get_device_name(ibv_device* device) { return device->name; }
+bool mlx5dv_is_supported(ibv_device* device) { return !((Device*)device)->ports[0].is("foreign"); }
+ibv_pd* ibv_alloc_pd(ibv_context* context) { return new ibv_pd{context}; }
 int ibv_dealloc_pd(ibv_pd* pd) { return delete pd, 0; }
 
-int ibv_query_port(ibv_context*, uint8_t, _compat_ibv_port_attr* attributes) {
-    ibv_port_attr& port = *(ibv_port_attr*)attributes;
-    port.state = option("down") ? IBV_PORT_DOWN : IBV_PORT_ACTIVE;
-    port.active_mtu = IBV_MTU_4096;
-    port.lid = 7;
+// A real device also has events that are no errors, so one is waiting from the start.
+ibv_context* ibv_open_device(ibv_device* device) {
+    int ends[2];
+    if (pipe(ends) != 0) return nullptr;
+    Context* context = new Context();
+    context->device = device;
+    context->async_fd = ends[0];
+    context->events = ends[1];
+    context->raise(IBV_EVENT_CLIENT_REREGISTER, (void*)1);
+    return context;
+}
+
+int ibv_close_device(ibv_context* context) {
+    close(context->async_fd);
+    close(((Context*)context)->events);
+    return delete (Context*)context, 0;
+}
+
+int ibv_get_async_event(ibv_context* context, ibv_async_event* event) {
+    if (read(context->async_fd, event, sizeof *event) != sizeof *event) return -1;
+    return __atomic_add_fetch(&unacknowledged_events, 1, __ATOMIC_RELAXED), 0;
+}
+
+void ibv_ack_async_event(ibv_async_event*) { __atomic_sub_fetch(&unacknowledged_events, 1, __ATOMIC_RELAXED); }
+
+// For tests. With a real device, destroying a queue waits for these.
+int software_nic_unacknowledged_events() { return __atomic_load_n(&unacknowledged_events, __ATOMIC_RELAXED); }
+
+int ibv_query_device(ibv_context* context, ibv_device_attr* limits) {
+    limits->max_qp_rd_atom = 16;
+    limits->phys_port_cnt = ((Device*)context->device)->port_count;
     return 0;
 }
 
+int ibv_query_port(ibv_context* context, uint8_t number, _compat_ibv_port_attr* compatible) {
+    const Port* port = ((Context*)context)->port(number);
+    if (!port) return EINVAL;
+    ibv_port_attr& attributes = *(ibv_port_attr*)compatible;
+    attributes.state = port->is("down") ? IBV_PORT_DOWN : IBV_PORT_ACTIVE;
+    attributes.active_mtu = port->is("roce") ? IBV_MTU_1024 : IBV_MTU_4096;
+    attributes.gid_tbl_len = Port::GIDS;
+    attributes.lid = port->is("roce") ? 0 : port->lid;
+    attributes.link_layer = port->is("roce") ? IBV_LINK_LAYER_ETHERNET : IBV_LINK_LAYER_INFINIBAND;
+    attributes.flags = port->is("roce") || port->is("grh") ? IBV_QPF_GRH_REQUIRED : 0;
+    return 0;
+}
+
+// An empty entry is zeros.
+int ibv_query_gid(ibv_context* context, uint8_t port, int index, ibv_gid* gid) {
+    if ((uint32_t)index >= Port::GIDS) return errno = EINVAL, -1;
+    ibv_gid_entry entry;
+    ((Context*)context)->port(port)->find_gid(index, entry);
+    return *gid = entry.gid, 0;
+}
+
+int _ibv_query_gid_ex(ibv_context* context, uint32_t port, uint32_t index, ibv_gid_entry* entry, uint32_t flags, size_t size) {
+    if (option("untyped")) return EOPNOTSUPP;
+    if (flags != 0 || size < sizeof *entry || index >= Port::GIDS) return EINVAL;
+    return ((Context*)context)->port(port)->find_gid(index, *entry) ? 0 : ENODATA;
+}
+
 ibv_mr* ibv_reg_mr(ibv_pd* pd, void* address, size_t bytes, int access) {
-    if (option("no_peermem") || access != 15) return errno = EFAULT, nullptr;
-    std::lock_guard lock(nic().mutex);
-    uint32_t key = nic().numbers += 2;
-    return nic().keys[key] = nic().keys[key + 1] = new ibv_mr{nullptr, pd, address, bytes, 0, key, key + 1};
+    if (option("no_peermem") && Nic::is_on_gpu((u64)address)) return errno = EFAULT, nullptr;
+    return register_memory(pd, (u64)address, bytes, access);
+}
+
+// It goes on using the memory's own address. The simulated driver's dma-buf says which that must be.
+ibv_mr* ibv_reg_dmabuf_mr(ibv_pd* pd, uint64_t offset, size_t bytes, uint64_t address, int file, int access) {
+    if (option("no_dmabuf")) return errno = EOPNOTSUPP, nullptr;
+    struct stat facts;
+    if (fstat(file, &facts) != 0) return nullptr;
+    u64 start;
+    bool is_simulated = pread(file, &start, sizeof start, 0) == sizeof start;
+    if ((offset - address) % getpagesize() != 0 || (is_simulated && (start + offset != address || offset + bytes > (u64)facts.st_size))) {
+        return errno = EINVAL, nullptr;
+    }
+    return register_memory(pd, address, bytes, access);
 }
 
 int ibv_dereg_mr(ibv_mr* mr) {
@@ -249,10 +389,13 @@ int ibv_dereg_mr(ibv_mr* mr) {
     return delete mr, 0;
 }
 
-// Both queues are rounded up as the real ones are.
-ibv_cq* ibv_create_cq(ibv_context*, int entries, void*, ibv_comp_channel*, int) {
+// The sizes are those of rdma-core's mlx5 provider: one spare completion, four blocks for a request, powers of two.
+ibv_cq* ibv_create_cq(ibv_context* context, int entries, void*, ibv_comp_channel*, int) {
     Cq* cq = new Cq();
+    cq->context = context;
+    cq->record = ((Context*)context)->records.take<uint32_t>(64);
     cq->count = std::bit_ceil(entries + 1u);
+    cq->cqe = cq->count - 1;
     cq->entries = pages<mlx5_cqe64>(64 * cq->count, MLX5_CQE_INVALID << 4);
     return cq;
 }
@@ -261,8 +404,11 @@ ibv_qp* ibv_create_qp(ibv_pd* pd, ibv_qp_init_attr* wanted) {
     if (wanted->qp_type != IBV_QPT_RC || wanted->sq_sig_all) return errno = EINVAL, nullptr;
     Qp* qp = new Qp();
     qp->pd = pd;
+    qp->context = pd->context;
+    qp->record = ((Context*)pd->context)->records.take<uint32_t>(64);
+    qp->doorbell = ((Context*)pd->context)->doorbells.take<u64>(512);
     qp->send_cq = wanted->send_cq;
-    qp->count = std::bit_ceil(wanted->cap.max_send_wr);
+    qp->count = std::bit_ceil(4 * wanted->cap.max_send_wr);
     qp->blocks = pages<unsigned char>(64 * qp->count, 0xEE);
     std::lock_guard lock(nic().mutex);
     return nic().queues[qp->qp_num = nic().numbers += 2] = qp;
@@ -270,7 +416,12 @@ ibv_qp* ibv_create_qp(ibv_pd* pd, ibv_qp_init_attr* wanted) {
 
 int ibv_modify_qp(ibv_qp* qp, ibv_qp_attr* attributes, int fields) {
     std::lock_guard lock(nic().mutex);
-    if (attributes->qp_state != qp->state + 1 || (fields & IBV_QP_AV && attributes->ah_attr.dlid != 7)) return EINVAL;
+    Path& path = ((Qp*)qp)->path;
+    if (attributes->qp_state != qp->state + 1) return EINVAL;
+    if (fields & IBV_QP_PORT) path.port = ((Context*)qp->context)->port(attributes->port_num);
+    if (fields & IBV_QP_PKEY_INDEX) path.pkey_index = attributes->pkey_index;
+    if (fields & IBV_QP_AV) path.to = attributes->ah_attr;
+    if (!path.port || (fields & IBV_QP_AV && (((Context*)qp->context)->port(path.to.port_num) != path.port || !path.is_valid()))) return EINVAL;
     if (fields & IBV_QP_DEST_QPN) ((Qp*)qp)->peer = attributes->dest_qp_num;
     return qp->state = attributes->qp_state, 0;
 }
@@ -280,6 +431,7 @@ int ibv_destroy_cq(ibv_cq*) { return 0; }
 
 int ibv_destroy_qp(ibv_qp* qp) {
     std::lock_guard lock(nic().mutex);
+    std::erase_if(nic().posted, [&](auto& each) { return each.target == qp->pd; });
     return nic().queues.erase(qp->qp_num), 0;
 }
 

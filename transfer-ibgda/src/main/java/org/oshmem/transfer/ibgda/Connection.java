@@ -28,13 +28,16 @@ import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$ah_attr$dlid;
 import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$ah_attr$grh$dgid;
 import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$ah_attr$grh$hop_limit;
 import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$ah_attr$grh$sgid_index;
+import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$ah_attr$grh$traffic_class;
 import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$ah_attr$is_global;
 import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$ah_attr$port_num;
+import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$ah_attr$sl;
 import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$dest_qp_num;
 import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$max_dest_rd_atomic;
 import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$max_rd_atomic;
 import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$min_rnr_timer;
 import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$path_mtu;
+import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$pkey_index;
 import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$port_num;
 import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$qp_access_flags;
 import static org.oshmem.transfer.ibgda.VerbsH.ibv_qp_attr$qp_state;
@@ -53,6 +56,9 @@ import java.lang.foreign.MemorySegment;
 
 /** A reliable-connection queue pair with its completion queue. Both are destroyed when their {@link Nic} closes. */
 final class Connection {
+    /** What a site prescribes for traffic on its fabric. */
+    record Service(int trafficClass, int level, int pkeyIndex) {}
+
     /**
      * Each of 8 tries times out after 4.096 µs times 2 to this power, so a dead peer shows after about half a minute.
      */
@@ -88,19 +94,21 @@ final class Connection {
         this.number = new Pointer(queuePair).getInt(ibv_qp$qp_num);
     }
 
-    void connect(Nic.Port peer, int peersNumber) {
+    void connect(Endpoint peer, int peersNumber, Service service) {
+        Endpoint own = nic.port.endpoint();
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment attributes = Library.struct(arena);
-            byte reads = (byte) Math.min(nic.port.reads(), peer.reads());
-            attributes.set(JAVA_BYTE, ibv_qp_attr$port_num, Nic.PORT);
+            byte reads = (byte) Math.min(own.reads(), peer.reads());
+            attributes.set(JAVA_BYTE, ibv_qp_attr$port_num, (byte) nic.port.number());
+            attributes.set(JAVA_SHORT, ibv_qp_attr$pkey_index, (short) service.pkeyIndex());
             attributes.set(JAVA_INT, ibv_qp_attr$qp_access_flags, Nic.REMOTE_ACCESS);
             moveToState(attributes, IBV_QPS_INIT, IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS);
 
-            attributes.set(JAVA_INT, ibv_qp_attr$path_mtu, Math.min(nic.port.mtu(), peer.mtu()));
+            attributes.set(JAVA_INT, ibv_qp_attr$path_mtu, Math.min(own.mtu(), peer.mtu()));
             attributes.set(JAVA_INT, ibv_qp_attr$dest_qp_num, peersNumber);
             attributes.set(JAVA_BYTE, ibv_qp_attr$max_dest_rd_atomic, reads);
             attributes.set(JAVA_BYTE, ibv_qp_attr$min_rnr_timer, RNR_TIMER);
-            route(attributes, peer);
+            route(attributes, peer, service);
             moveToState(
                     attributes,
                     IBV_QPS_RTR,
@@ -122,18 +130,17 @@ final class Connection {
         }
     }
 
-    private void route(MemorySegment attributes, Nic.Port peer) {
+    /** If either end demands a global route header, both send one. Every RoCE port does. */
+    private void route(MemorySegment attributes, Endpoint peer, Service service) {
         attributes.set(JAVA_SHORT, ibv_qp_attr$ah_attr$dlid, (short) peer.lid());
-        attributes.set(JAVA_BYTE, ibv_qp_attr$ah_attr$port_num, Nic.PORT);
-        if (nic.isRoce) {
-            attributes
-                    .asSlice(ibv_qp_attr$ah_attr$grh$dgid)
-                    .asByteBuffer()
-                    .putLong(peer.gidHigh())
-                    .putLong(peer.gidLow());
+        attributes.set(JAVA_BYTE, ibv_qp_attr$ah_attr$sl, (byte) service.level());
+        attributes.set(JAVA_BYTE, ibv_qp_attr$ah_attr$port_num, (byte) nic.port.number());
+        if (nic.port.endpoint().needsGrh() || peer.needsGrh()) {
+            peer.gid().writeTo(attributes.asSlice(ibv_qp_attr$ah_attr$grh$dgid).asByteBuffer());
             attributes.set(JAVA_BYTE, ibv_qp_attr$ah_attr$is_global, (byte) 1);
-            attributes.set(JAVA_BYTE, ibv_qp_attr$ah_attr$grh$sgid_index, (byte) nic.gidIndex);
+            attributes.set(JAVA_BYTE, ibv_qp_attr$ah_attr$grh$sgid_index, (byte) nic.port.gidIndex());
             attributes.set(JAVA_BYTE, ibv_qp_attr$ah_attr$grh$hop_limit, HOPS);
+            attributes.set(JAVA_BYTE, ibv_qp_attr$ah_attr$grh$traffic_class, (byte) service.trafficClass());
         }
     }
 

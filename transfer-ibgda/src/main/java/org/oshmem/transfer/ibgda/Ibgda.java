@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.oshmem.ShmemException;
 import org.oshmem.spi.GpuPort;
@@ -26,13 +27,27 @@ final class Ibgda implements Transfer {
     static final int BUFFER_BYTES = 4096;
     static final long STATE_BYTES = (10 + 1 + BUFFERS) * (long) Long.BYTES;
     static final long QUEUE_BYTES = 18 * Long.BYTES;
+    static final int LOCKS = 32;
+    static final long PEER_BYTES = (5 + LOCKS) * (long) Long.BYTES;
+    static final long COUNTS_BYTES = 3 * Long.BYTES;
+    private static final long WORDS_BYTES = Long.BYTES + LOCKS * Integer.BYTES;
+
+    /** The words that start an {@code IbgdaPeer}. */
+    private static final int PEER_FACTS = 3;
 
     private final GpuPort gpu;
     private final Job job;
     private final Nic nic;
     private final Mlx5 mlx5;
     private final List<Connection> connections;
+    private final Connection.Service service;
     private final Doorbells doorbells;
+    private final NicEvents events;
+
+    /** This PE's {@code IbgdaPeer::words}, and their remote key. */
+    private final long words;
+
+    private final long wordsKey;
 
     /** For each region's id, the address of its row of keys. A row is kept for the next region with that id. */
     private final long table;
@@ -40,11 +55,12 @@ final class Ibgda implements Transfer {
     private final Map<Integer, Long> rows = new ConcurrentHashMap<>();
     private final Map<Region, Nic.Registration> registrations = new ConcurrentHashMap<>();
 
-    Ibgda(TransferContext context, Nic nic, Mlx5 mlx5, int depth) {
+    Ibgda(TransferContext context, Nic nic, Mlx5 mlx5, int depth, Connection.Service service) {
         this.gpu = context.gpu();
         this.job = context.job();
         this.nic = nic;
         this.mlx5 = mlx5;
+        this.service = service;
         if (job.nPes() > MAX_PES) {
             throw new ShmemException("it serves at most " + MAX_PES + " PEs");
         }
@@ -53,11 +69,19 @@ final class Ibgda implements Transfer {
                 .toList();
         this.doorbells = new Doorbells(context);
         this.table = gpu.allocate((long) MAX_REGIONS * Long.BYTES);
+        this.words = gpu.allocate(WORDS_BYTES);
+        this.wordsKey = nic.register(gpu, words, WORDS_BYTES).remoteKey();
+        this.events = new NicEvents(context, nic, connections);
     }
 
+    /** The endpoint, the start of an {@code IbgdaPeer}, and the number of the queue pair for each PE. */
     @Override
     public byte[] address() {
-        ByteBuffer address = nic.port.writeTo(ByteBuffer.allocate(Nic.Port.BYTES + connections.size() * Integer.BYTES));
+        ByteBuffer address =
+                ByteBuffer.allocate(Endpoint.BYTES + PEER_FACTS * Long.BYTES + connections.size() * Integer.BYTES);
+        nic.port.endpoint().writeTo(address);
+        boolean hasNeighbours = IntStream.range(0, job.nPes()).anyMatch(pe -> pe != job.myPe() && job.sharesHost(pe));
+        address.putLong(words).putLong(wordsKey).putLong(hasNeighbours && !gpu.ordersIncomingWritesForPeers() ? 1 : 0);
         connections.forEach(connection -> address.putInt(connection.number));
         return address.array();
     }
@@ -67,8 +91,8 @@ final class Ibgda implements Transfer {
         MemorySegment buffers = gpu.pinned((BUFFERS + 1L) * BUFFER_BYTES);
         buffers.set(JAVA_LONG, (long) BUFFERS * BUFFER_BYTES, 1);
         Nic.Registration ofBuffers = nic.register(buffers.address(), buffers.byteSize());
-        long state = gpu.allocate(STATE_BYTES + connections.size() * QUEUE_BYTES);
-        long flushWord = gpu.allocate(Long.BYTES);
+        long peersOffset = STATE_BYTES + connections.size() * QUEUE_BYTES;
+        long state = gpu.allocate(peersOffset + connections.size() * PEER_BYTES + COUNTS_BYTES);
         gpu.write(
                 state,
                 0,
@@ -77,13 +101,14 @@ final class Ibgda implements Transfer {
                 ofBuffers.localKey(),
                 ofBuffers.remoteKey(),
                 gpu.ordersIncomingWrites() ? 0 : 1,
-                flushWord,
-                nic.register(flushWord, Long.BYTES).remoteKey());
+                words,
+                wordsKey);
         for (int pe = 0; pe < connections.size(); pe++) {
             ByteBuffer theirs = ByteBuffer.wrap(addresses.get(pe));
-            connections
-                    .get(pe)
-                    .connect(Nic.Port.read(theirs), theirs.getInt(Nic.Port.BYTES + job.myPe() * Integer.BYTES));
+            Endpoint endpoint = Endpoint.read(theirs);
+            nic.port.checkReaches(pe, endpoint);
+            gpu.write(state + peersOffset + pe * PEER_BYTES, theirs.getLong(), theirs.getLong(), theirs.getLong());
+            connections.get(pe).connect(endpoint, theirs.asIntBuffer().get(job.myPe()), service);
             gpu.write(state + STATE_BYTES + pe * QUEUE_BYTES, sendQueue(pe));
         }
         doorbells.start();
@@ -102,7 +127,8 @@ final class Ibgda implements Transfer {
             gpu.map(queues.completionRecord(), Long.BYTES, false),
             connections.get(pe).number,
             pe,
-            Math.min(queues.blockCount(), queues.completionCount())
+            // rdma-core promises room for one completion less than the queue has entries.
+            Math.min(queues.blockCount(), queues.completionCount() - 1)
         };
     }
 
@@ -111,7 +137,7 @@ final class Ibgda implements Transfer {
         if (region.id() >= MAX_REGIONS) {
             throw new ShmemException("IBGDA serves at most " + MAX_REGIONS + " teams and parts of the GPU heap");
         }
-        Nic.Registration registration = nic.register(region.address(), region.size());
+        Nic.Registration registration = nic.register(gpu, region.address(), region.size());
         registrations.put(region, registration);
         return ByteBuffer.allocate(2 * Long.BYTES)
                 .putLong(region.address())
@@ -140,6 +166,7 @@ final class Ibgda implements Transfer {
     @Override
     public void close() {
         doorbells.close();
+        events.close();
         try (nic) {
             gpu.unmapAll();
         }

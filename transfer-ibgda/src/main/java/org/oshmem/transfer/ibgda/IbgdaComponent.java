@@ -1,5 +1,7 @@
 package org.oshmem.transfer.ibgda;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
@@ -31,11 +33,28 @@ public final class IbgdaComponent implements TransferComponent {
                     "Lets kernels drive an mlx5 NIC themselves. Also on if NVSHMEM_IB_ENABLE_IBGDA is. It has never run on a NIC.");
     private static final Param<String> DEVICE = Param.string("device", "")
             .level(Level.USER_DETAIL)
-            .help("The NIC, such as mlx5_0. If empty, a host's PEs take its mlx5 NICs in turn.");
+            .help(
+                    "The ports that PEs may take, such as mlx5_0,mlx5_2:2, or after a ^ those that they may not. Each PE takes the nearest to its GPU.");
     private static final Param<Integer> GID_INDEX = Param.integer("gid_index", -1)
             .range(-1, 255)
             .level(Level.USER_DETAIL)
-            .help("The port's GID. With -1, the first on InfiniBand, and on RoCE the last for an IPv4 address.");
+            .help(
+                    "The port's GID. With -1, the first on InfiniBand, and on RoCE the first of RoCE v2, with IPv4 before IPv6.");
+    private static final Param<String> ADDRESS_RANGE = Param.string("address_range", "")
+            .level(Level.USER_DETAIL)
+            .help("On RoCE, the network that the port's address must be in, such as 10.1.0.0/16 or fd00::/8.");
+    private static final Param<Integer> TRAFFIC_CLASS = Param.integer("traffic_class", 0)
+            .range(0, 255)
+            .level(Level.USER_DETAIL)
+            .help("The packets' traffic class. On RoCE it should be the one that the site has made lossless.");
+    private static final Param<Integer> SERVICE_LEVEL = Param.integer("service_level", 0)
+            .range(0, 15)
+            .level(Level.USER_DETAIL)
+            .help("The packets' service level.");
+    private static final Param<Integer> PKEY_INDEX = Param.integer("pkey_index", 0)
+            .range(0, 65535)
+            .level(Level.USER_DETAIL)
+            .help("The InfiniBand partition, as an index into the port's table of partition keys.");
     private static final Param<Integer> DEPTH =
             Param.integer("depth", 256).range(8, 8192).level(Level.TUNER_DETAIL).help("Requests in flight to each PE.");
     private static final Param<String> VERBS = Param.string("verbs_library", "libibverbs.so.1")
@@ -55,7 +74,18 @@ public final class IbgdaComponent implements TransferComponent {
 
     @Override
     public List<Param<?>> parameters() {
-        return List.of(PRIORITY, ENABLE, DEVICE, GID_INDEX, DEPTH, VERBS, MLX5);
+        return List.of(
+                PRIORITY,
+                ENABLE,
+                DEVICE,
+                GID_INDEX,
+                ADDRESS_RANGE,
+                TRAFFIC_CLASS,
+                SERVICE_LEVEL,
+                PKEY_INDEX,
+                DEPTH,
+                VERBS,
+                MLX5);
     }
 
     @Override
@@ -64,6 +94,7 @@ public final class IbgdaComponent implements TransferComponent {
                 KernelSource.texts(
                         IbgdaComponent.class::getResourceAsStream,
                         "oshmem_ibgda.cuh",
+                        "oshmem_ibgda_state.cuh",
                         "oshmem_send_queue.cuh",
                         "oshmem_wqe.cuh"),
                 "oshmem_transfer_ibgda_1");
@@ -72,8 +103,9 @@ public final class IbgdaComponent implements TransferComponent {
     @Override
     public Map<String, Supplier<String>> probes(Settings settings) {
         return Map.of("IBGDA", () -> {
-            try (Nic nic = open(settings, 0)) {
-                return nic.name + " is an mlx5 NIC with an active port";
+            try (Ports ports = ports(settings)) {
+                return "it may take "
+                        + ports.usable().stream().map(Port::toString).collect(joining(", "));
             }
         });
     }
@@ -85,10 +117,16 @@ public final class IbgdaComponent implements TransferComponent {
         }
         return Offer.of(settings.get(PRIORITY), () -> context -> {
             Job job = context.job();
-            Nic nic = open(settings, (int)
-                    IntStream.range(0, job.myPe()).filter(job::sharesHost).count());
+            int turn =
+                    (int) IntStream.range(0, job.myPe()).filter(job::sharesHost).count();
+            Nic nic;
+            try (Ports ports = ports(settings)) {
+                nic = ports.open(PciTree.nearest(ports.usable(), context.gpu().pciAddress(), turn));
+            }
             try {
-                return new Ibgda(context, nic, new Mlx5(settings.get(MLX5)), settings.get(DEPTH));
+                Connection.Service service = new Connection.Service(
+                        settings.get(TRAFFIC_CLASS), settings.get(SERVICE_LEVEL), settings.get(PKEY_INDEX));
+                return new Ibgda(context, nic, new Mlx5(settings.get(MLX5)), settings.get(DEPTH), service);
             } catch (ShmemException e) {
                 nic.close();
                 throw e;
@@ -96,14 +134,11 @@ public final class IbgdaComponent implements TransferComponent {
         });
     }
 
-    private static Nic open(Settings settings, int turn) {
-        Library verbs = Library.load(settings.get(VERBS));
-        Mlx5 mlx5 = new Mlx5(settings.get(MLX5));
-        return Nic.open(
-                verbs,
-                settings.get(DEVICE),
-                device -> mlx5.supports(device) ? null : "is no mlx5 NIC",
-                turn,
-                settings.get(GID_INDEX));
+    private static Ports ports(Settings settings) {
+        return new Ports(
+                Library.load(settings.get(VERBS)),
+                new Mlx5(settings.get(MLX5))::supports,
+                PortList.parse(settings.get(DEVICE)),
+                new GidChoice(settings.get(GID_INDEX), settings.get(ADDRESS_RANGE)));
     }
 }

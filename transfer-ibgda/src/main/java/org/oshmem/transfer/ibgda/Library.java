@@ -22,9 +22,22 @@ record Library(NativeLibrary functions) {
         }
     }
 
+    static Library libc() {
+        return new Library(NativeLibrary.getProcess());
+    }
+
     /** Zeroed memory that is large enough for any struct of {@link VerbsH}. */
     static MemorySegment struct(Arena arena) {
         return arena.allocate(VerbsH.STRUCT_BYTES, Long.BYTES);
+    }
+
+    /** Whether this version of the library has that function. */
+    boolean has(String function) {
+        try {
+            return functions.getFunction(function) != null;
+        } catch (UnsatisfiedLinkError _) {
+            return false;
+        }
     }
 
     long call(String function, Object... arguments) {

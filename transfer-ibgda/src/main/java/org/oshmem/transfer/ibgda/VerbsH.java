@@ -4,7 +4,7 @@ package org.oshmem.transfer.ibgda;
 @SuppressWarnings({"ConstantField", "IdentifierName"})
 final class VerbsH {
     /** Room for any of these structs. */
-    static final int STRUCT_BYTES = 256;
+    static final int STRUCT_BYTES = 1024;
 
     static final int IBV_ACCESS_LOCAL_WRITE = 1;
     static final int IBV_ACCESS_REMOTE_WRITE = 2;
@@ -13,15 +13,33 @@ final class VerbsH {
     static final long ibv_mr$lkey = 36;
     static final long ibv_mr$rkey = 40;
 
+    static final long ibv_device$ibdev_path = 408;
+    static final long ibv_context$async_fd = 268;
     static final long ibv_device_attr$max_qp_rd_atom = 144;
+    static final long ibv_device_attr$phys_port_cnt = 227;
+
+    static final int IBV_EVENT_CQ_ERR = 0;
+    static final int IBV_EVENT_QP_FATAL = 1;
+    static final int IBV_EVENT_QP_REQ_ERR = 2;
+    static final int IBV_EVENT_QP_ACCESS_ERR = 3;
+    static final int IBV_EVENT_DEVICE_FATAL = 8;
+    static final int IBV_EVENT_PORT_ERR = 10;
+    static final long ibv_async_event$element = 0;
+    static final long ibv_async_event$event_type = 8;
+
+    static final int IBV_GID_TYPE_ROCE_V2 = 2;
+    static final long ibv_gid_entry$gid_type = 24;
+    static final long ibv_gid_entry$ndev_ifindex = 28;
 
     static final int IBV_PORT_ACTIVE = 4;
     static final int IBV_LINK_LAYER_ETHERNET = 2;
+    static final int IBV_QPF_GRH_REQUIRED = 1;
     static final long ibv_port_attr$state = 0;
     static final long ibv_port_attr$active_mtu = 8;
     static final long ibv_port_attr$gid_tbl_len = 12;
     static final long ibv_port_attr$lid = 34;
     static final long ibv_port_attr$link_layer = 46;
+    static final long ibv_port_attr$flags = 47;
 
     static final int IBV_QPT_RC = 2;
     static final long ibv_qp$qp_num = 52;
@@ -56,9 +74,12 @@ final class VerbsH {
     static final long ibv_qp_attr$ah_attr$grh$dgid = 56;
     static final long ibv_qp_attr$ah_attr$grh$sgid_index = 76;
     static final long ibv_qp_attr$ah_attr$grh$hop_limit = 77;
+    static final long ibv_qp_attr$ah_attr$grh$traffic_class = 78;
     static final long ibv_qp_attr$ah_attr$dlid = 80;
+    static final long ibv_qp_attr$ah_attr$sl = 82;
     static final long ibv_qp_attr$ah_attr$is_global = 85;
     static final long ibv_qp_attr$ah_attr$port_num = 86;
+    static final long ibv_qp_attr$pkey_index = 120;
     static final long ibv_qp_attr$max_rd_atomic = 126;
     static final long ibv_qp_attr$max_dest_rd_atomic = 127;
     static final long ibv_qp_attr$min_rnr_timer = 128;

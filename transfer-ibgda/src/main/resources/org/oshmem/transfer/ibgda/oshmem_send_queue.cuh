@@ -6,6 +6,25 @@
 
 namespace oshmem::detail {
 
+// A ticket lock among this GPU's threads. It guards no data of theirs, so it needs no fence.
+struct Line {
+    u32 end, front;
+
+    OSHMEM_FN void join(const State& state, int pe) {
+        u32 place = atomic_update<u32>(ADD, &end, 1, 0);
+        await_together(Thread(), state, pe, [&] { return load_relaxed(&front) == place; });
+    }
+
+    OSHMEM_FN void leave() { atomic_update<u32>(ADD, &front, 1, 0); }
+};
+
+// The fences that a write must not overtake: how many the PE has made, and how many of those have nothing left before
+// them in this queue. Both are null for a read or an atomic, which the NIC keeps in order.
+struct Fences {
+    const u64* made = nullptr;
+    u64* honoured = nullptr;
+};
+
 // In device memory. Ibgda.java fills the first ten words. The counters are of 64-byte blocks, and reserved >= ready >=
 // rung >= done: handed to threads, completely written, announced to the NIC by the doorbell, and completed.
 struct SendQueue {
@@ -19,13 +38,13 @@ struct SendQueue {
     u64 number, pe;
     u64 window;  // the most blocks in flight: both queues have room for as many
     u64 reserved, ready, rung, done, polled, ring_lock, poll_lock;
-    u32 line_end, line_front;  // a ticket lock; see IbgdaCall::stand_in_line
+    Line adders;  // of floats; see ibgda::add_float
 
     // The group posts count entries, which take length blocks in all; make(i) builds entry i. Only the last entry but
     // one may take two blocks. Returns the position after the last, for await_done.
     template <class Group, class Make>
-    OSHMEM_FN u64 post(Group group, const State& state, u32 count, u32 length, Make make) {
-        u64 first = by_first(group, [&] { return reserve(state, length); }), end = first + length;
+    OSHMEM_FN u64 post(Group group, const State& state, u32 count, u32 length, Make make, Fences fences = {}) {
+        u64 first = by_first(group, [&] { return reserve(state, length, fences); }), end = first + length;
         for (u32 i = group.rank(); i < count; i += group.size()) {
             bool is_last = i == count - 1;  // a completion names an entry's first block, and covers all before it
             write(make(i), is_last ? end - 1 : first + i, is_last);
@@ -47,7 +66,13 @@ private:
         return arrived && !is_broken;
     }
 
-    OSHMEM_COLD u64 reserve(const State& state, u64 length) {
+    OSHMEM_COLD u64 reserve(const State& state, u64 length, Fences fences) {
+        // The acquire pairs with the memory fence in Route::fence, so ready covers all that came before that fence. A
+        // thread may store an older count over a newer one, which costs only another wait.
+        if (u64 made = fences.made ? load_acquire(fences.made) : 0; made != 0 && load_relaxed(fences.honoured) < made) {
+            if (!is_done_in_time(state, load_acquire(&ready))) return ABORTED;
+            store_relaxed(fences.honoured, made);
+        }
         u64 first = count_up(&reserved, length);
         return first + length <= window || is_done_in_time(state, first + length - window) ? first : ABORTED;
     }
@@ -61,10 +86,12 @@ private:
 
     // The NIC must not meet an unwritten entry, so threads submit in the order in which they reserved their blocks.
     OSHMEM_COLD u64 submit(const State& state, u64 first, u64 end) {
-        if (!await_turn(state, (int)pe, [&] { return load_acquire(&ready) == first; })) return ABORTED;
-        // Publishes the entries and their data to the NIC; pairs with the next thread's acquire above.
+        // Publishes the entries and their data; pairs with the acquire below in whichever thread rings. It is slow, so
+        // threads make it side by side, before their turns.
         memory_fence(true);
-        store_relaxed(&ready, end);
+        if (!await_turn(state, (int)pe, [&] { return load_acquire(&ready) == first; })) return ABORTED;
+        // An atomic, because a plain store would not pass on what the earlier threads have published.
+        count_up(&ready, end - first);
         u64 batch = lesser(window / 2, 32);
         // Otherwise a later thread rings.
         if (load_relaxed(&reserved) == end || first / batch != end / batch) ring(end);

@@ -22,17 +22,17 @@ struct Masked {
     bool adds;
     u64 operand, mask, compare, compare_mask;
 
-    // For a field of 2, 4 or 8 bytes that starts at bit shift.
-    static OSHMEM_FN Masked of(AtomicOp op, u32 width, u32 shift, u64 operand, u64 expected) {
-        u64 field = ~0ull >> (64 - 8 * width) << shift, value = operand << shift & field;
+    // For a word of 4 or 8 bytes.
+    static OSHMEM_FN Masked of(AtomicOp op, u32 width, u64 operand, u64 expected) {
+        u64 field = ~0ull >> (64 - 8 * width), value = operand & field;
         switch (op) {
             case FETCH: return {true, 0, 0, 0, 0};
-            case ADD: return {true, value, width == 2 ? 0x8000ull << shift : 0, 0, 0};
+            case ADD: return {true, value, 0, 0, 0};
             case XOR: return {true, value, field, 0, 0};
             case AND: return {false, value, ~value & field, 0, 0};
             case OR: return {false, value, value, 0, 0};
             case SWAP: return {false, value, field, 0, 0};
-            default: return {false, value, field, expected << shift & field, field};
+            default: return {false, value, field, expected & field, field};
         }
     }
 };
