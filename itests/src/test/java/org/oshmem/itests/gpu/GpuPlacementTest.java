@@ -29,13 +29,18 @@ class GpuPlacementTest extends PlacementContract {
     @TestFactory
     ScollConformance scollPiped() {
         Needs.gpu();
-        return ScollConformance.of("piped").with("spml_cuda_hosts", "2").withExtremeValues().teamSizes(2, 5);
+        return ScollConformance.of("piped")
+                .with("spml_cuda_hosts", "2")
+                .withExtremeValues()
+                .teamSizes(2, 5);
     }
 
     @Test
     void largeCallsMatchTheModelWithTheDefaultBuffers() {
         run(4, TWO_HOSTS, shmem -> {
-            new CollectiveModel(shmem.device(), 4, 600_000).on(StreamCalls.of(shmem, false)).checkEveryKind(shmem.world(), 600_000);
+            new CollectiveModel(shmem.device(), 4, 600_000)
+                    .on(StreamCalls.of(shmem, false))
+                    .checkEveryKind(shmem.world(), 600_000);
             GpuPrograms.messages(shmem, 8);
         });
     }

@@ -1,6 +1,5 @@
 package org.oshmem.itests.gpu;
 
-import org.oshmem.itests.model.CollectiveModel;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -22,6 +21,7 @@ import org.oshmem.device.Device;
 import org.oshmem.device.DeviceGraph;
 import org.oshmem.device.DeviceStream;
 import org.oshmem.device.StreamTeam;
+import org.oshmem.itests.model.CollectiveModel;
 import org.oshmem.itests.model.DeviceMessageModel;
 import org.oshmem.itests.model.DeviceSpans;
 import org.oshmem.itests.model.StreamRing;

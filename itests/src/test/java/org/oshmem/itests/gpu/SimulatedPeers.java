@@ -8,9 +8,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
-import org.oshmem.Shmem;
 import org.oshmem.SymmetricInts;
-import org.oshmem.device.DeviceUnavailableException;
 import org.oshmem.itests.support.Embedded;
 import org.oshmem.itests.support.TestJob;
 import org.oshmem.mca.Param;
@@ -21,6 +19,13 @@ import org.oshmem.spml.cuda.memory.SimulatedLinks;
 /** What {@link SimulatedGpuTest} runs on a host with several GPUs and an old driver, as {@link #OPTIONS} describes. */
 class SimulatedPeers {
     static final String OPTIONS = "gpus=4 arch=90 driver=12020 nvrtc=12040";
+
+    private static final Map<String, Supplier<String>> DOCTOR = new CudaComponent().probes(new Settings() {
+        @Override
+        public <T> T get(Param<T> param) {
+            return param.defaultValue();
+        }
+    });
 
     @Nested
     class Links extends SimulatedLinks {}
@@ -66,29 +71,20 @@ class SimulatedPeers {
 
     @Test
     void aCompilerThatIsTooNewForTheDriverIsNamed() {
-        SimulatedLinks.with("nvrtc=13000", () -> {
-            try (Shmem shmem = Shmem.init()) {
-                assertThatThrownBy(shmem::device)
-                        .isInstanceOf(DeviceUnavailableException.class)
-                        .hasMessageContainingAll("NVRTC 13.0 (", "needs a newer driver", "install NVRTC 12");
-            }
-        });
+        SimulatedLinks.with(
+                "nvrtc=13000",
+                () -> assertThatThrownBy(DOCTOR.get("GPU")::get)
+                        .hasMessageContainingAll("NVRTC 13.0 (", "needs a newer driver", "install NVRTC 12"));
     }
 
     @Test
     void theDoctorLoadsAKernelAndListsTheLinks() {
-        Map<String, Supplier<String>> probes = new CudaComponent().probes(new Settings() {
-            @Override
-            public <T> T get(Param<T> param) {
-                return param.defaultValue();
-            }
-        });
-        assertThat(probes.get("GPU").get())
+        assertThat(DOCTOR.get("GPU").get())
                 .contains("CUDA 12.2 starts, and sees 4 GPUs; GPU 0 loads a kernel from NVRTC 12.4")
                 .endsWith("for sm_90");
         SimulatedLinks.with(
                 "linked=3 atomic=2",
-                () -> assertThat(probes.get("GPU links").get())
+                () -> assertThat(DOCTOR.get("GPU links").get())
                         .contains(
                                 "GPU 1: simulated GPU at 0000:01:00.0, maps 0 with atomics, maps 2 without atomics, cannot map 3;")
                         .endsWith("cannot map 0 1 2"));

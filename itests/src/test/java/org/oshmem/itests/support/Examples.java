@@ -60,7 +60,8 @@ public final class Examples {
     }
 
     public static void assertRight(String options, String name, String arguments) throws Exception {
-        ProcessBuilder job = Run.command("run --threads " + options, Run.CHECKOUT.resolve("examples/" + name + ".java"));
+        ProcessBuilder job =
+                Run.command("run --threads " + options, Run.CHECKOUT.resolve("examples/" + name + ".java"));
         job.command().addAll(List.of(arguments.split(" ")));
         assertThat(new Run(job).await().assertQuietSuccess().out()).startsWith("right; ");
     }

@@ -19,7 +19,7 @@ import org.oshmem.spml.cuda.compile.KernelCache;
 import org.oshmem.spml.cuda.compile.KernelSource;
 import org.oshmem.spml.cuda.compile.Nvrtc;
 import org.oshmem.spml.cuda.compile.Toolchain;
-import org.oshmem.spml.cuda.driver.CudaContext;
+import org.oshmem.spml.cuda.driver.BuiltIns;
 import org.oshmem.spml.cuda.driver.Gpus;
 import org.oshmem.spml.cuda.memory.Pretence;
 import org.oshmem.spml.cuda.stream.HostCopies;
@@ -58,7 +58,7 @@ public final class CudaComponent implements SpmlComponent {
             .help(
                     "GPU memory that a team takes at its first collective on spans, whose data pass through it in pieces.");
 
-    private static final Param<Integer> COPY_THREADS = Param.integer("copy_threads", 4)
+    private static final Param<Integer> COPY_THREADS = Param.integer("copy_threads", 6)
             .range(1, 64)
             .level(Level.TUNER_DETAIL)
             .help(
@@ -140,27 +140,42 @@ public final class CudaComponent implements SpmlComponent {
             return Offer.decline("it serves device memory only");
         }
         try {
-            CudaContext context = Gpus.start(job.isOneJvm()).choose(job);
-            CudaGpu.Options options = new CudaGpu.Options(
-                    settings.get(WAIT),
-                    settings.get(PATIENCE),
-                    settings.get(PIPE_SLOTS),
-                    settings.get(STAGING_SIZE),
-                    settings.get(KERNEL_PEERS),
-                    new Pretence(
-                            settings.get(HOSTS),
-                            settings.get(MAPPING).equals("refused"),
-                            settings.get(ATOMICS).equals("none")),
-                    copyOptions(job, settings));
-            return Offer.of(settings.get(PRIORITY), () -> {
-                Toolchain toolchain =
-                        Toolchain.choose(settings.get(NVRTC), context.gpus.driverVersion, context.architecture);
-                KernelCache kernels = KernelCache.in(settings.get(CACHE), toolchain);
-                return new CudaTransport(job, new CudaGpu(context, job, options, kernels));
-            });
+            Gpus gpus = Gpus.start(job.isOneJvm());
+            int ordinal = gpus.choose(job);
+            return Offer.of(settings.get(PRIORITY), () -> open(gpus, ordinal, job, settings));
         } catch (ShmemException e) {
             return Offer.decline(String.valueOf(e.getMessage()));
         }
+    }
+
+    /** Making a context is slow, so NVRTC is loaded and set to work meanwhile. */
+    private static Transport open(Gpus gpus, int ordinal, Job job, Settings settings) {
+        KernelCache kernels = KernelCache.in(
+                settings.get(CACHE),
+                Toolchain.onDemand(settings.get(NVRTC), gpus.driverVersion, gpus.architectureOf(ordinal)));
+        if (!gpus.hasContext(ordinal)) {
+            kernels.start(BuiltIns.SOURCES);
+        }
+        try {
+            return new CudaTransport(job, new CudaGpu(gpus.context(ordinal), job, options(job, settings), kernels));
+        } catch (ShmemException e) {
+            kernels.close();
+            throw e;
+        }
+    }
+
+    private static CudaGpu.Options options(Job job, Settings settings) {
+        return new CudaGpu.Options(
+                settings.get(WAIT),
+                settings.get(PATIENCE),
+                settings.get(PIPE_SLOTS),
+                settings.get(STAGING_SIZE),
+                settings.get(KERNEL_PEERS),
+                new Pretence(
+                        settings.get(HOSTS),
+                        settings.get(MAPPING).equals("refused"),
+                        settings.get(ATOMICS).equals("none")),
+                copyOptions(job, settings));
     }
 
     private static HostCopies.Options copyOptions(Job job, Settings settings) {

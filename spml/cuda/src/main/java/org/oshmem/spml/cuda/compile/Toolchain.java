@@ -39,6 +39,10 @@ public final class Toolchain implements KernelCache.Compiler {
      * @throws ShmemException if there is none, with what is wrong with each
      */
     public static Toolchain choose(String file, int driverVersion, int architecture) {
+        if (driverVersion / 1000 < OLDEST_MAJOR) {
+            throw new ShmemException("NVIDIA's driver is for CUDA " + versionText(driverVersion)
+                    + "; install driver 525 (CUDA 12) or later");
+        }
         List<String> misfits = new ArrayList<>();
         Toolchain forPtx = null;
         for (Nvrtc nvrtc : Nvrtc.installed(file)) {
@@ -59,11 +63,35 @@ public final class Toolchain implements KernelCache.Compiler {
             throw Nvrtc.notFound();
         }
         // CUDA 13 has dropped the GPUs before 7.5.
-        int wanted = architecture < 75 ? OLDEST_MAJOR : Math.max(OLDEST_MAJOR, driverVersion / 1000);
+        int wanted = architecture < 75 ? OLDEST_MAJOR : driverVersion / 1000;
         throw new ShmemException("no NVRTC suits a GPU of compute capability " + architecture / 10.0
                 + " under a driver of CUDA " + versionText(driverVersion) + "; "
                 + String.join("; ", misfits.stream().distinct().toList()) + "; install NVRTC " + wanted
                 + " (conda-forge's cuda-nvrtc=" + wanted + "), then set CUDA_HOME or spml_cuda_nvrtc");
+    }
+
+    /** Like {@link #choose}, but on the first thread that uses the result. */
+    public static KernelCache.Compiler onDemand(String file, int driverVersion, int architecture) {
+        return new KernelCache.Compiler() {
+            private @Nullable Toolchain chosen;
+
+            private synchronized Toolchain get() {
+                if (chosen == null) {
+                    chosen = choose(file, driverVersion, architecture);
+                }
+                return chosen;
+            }
+
+            @Override
+            public String identity() {
+                return get().identity();
+            }
+
+            @Override
+            public byte[] compile(KernelSource source) {
+                return get().compile(source);
+            }
+        };
     }
 
     /** Null if the GPU is older than all that the compiler supports. */

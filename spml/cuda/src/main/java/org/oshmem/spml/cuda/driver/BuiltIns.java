@@ -9,6 +9,8 @@ public final class BuiltIns {
     static final KernelSource MEMORY = KernelSource.builtIn("memory.cu");
     static final KernelSource EXCHANGE = KernelSource.builtIn("exchange.cu", "exchange.cuh");
 
+    public static final List<KernelSource> SOURCES = List.of(MEMORY, EXCHANGE);
+
     private final CudaContext context;
     private final KernelCache cache;
     private final long fill;
@@ -23,7 +25,7 @@ public final class BuiltIns {
     public BuiltIns(CudaContext context, KernelCache cache) {
         this.context = context;
         this.cache = cache;
-        context.prepare(List.of(MEMORY, EXCHANGE), cache);
+        context.prepare(SOURCES, cache);
         fill = context.function(MEMORY, "fill", cache);
         copyBlocks = context.function(MEMORY, "copy_blocks", cache);
         putSignal = context.function(MEMORY, "put_signal", cache);

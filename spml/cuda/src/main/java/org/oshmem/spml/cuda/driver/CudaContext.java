@@ -59,10 +59,6 @@ public final class CudaContext {
         name = gpus.nameOf(ordinal);
         multiprocessors = attribute(Driver.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
         architecture = gpus.architectureOf(ordinal);
-        if (architecture < 70) {
-            throw new ShmemException(
-                    name + " has compute capability " + architecture / 10.0 + "; 7.0 or later is needed");
-        }
         long[] made = new long[1];
         check(Driver.cuDevicePrimaryCtxRetain(made, device), "cuDevicePrimaryCtxRetain");
         handle = made[0];

@@ -134,8 +134,21 @@ public final class Gpus {
                 + attribute(ordinal, Driver.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
     }
 
-    public CudaContext choose(Job job) {
-        return context(ordinalFor(job, devices.length));
+    /** The number of a PE's GPU. It throws if that GPU is missing or too old. */
+    public int choose(Job job) {
+        return usable(ordinalFor(job, devices.length));
+    }
+
+    private int usable(int ordinal) {
+        if (ordinal >= devices.length) {
+            throw new ShmemException("there is no GPU " + ordinal + "; this process sees " + devices.length);
+        }
+        int architecture = architectureOf(ordinal);
+        if (architecture < 70) {
+            throw new ShmemException(
+                    nameOf(ordinal) + " has compute capability " + architecture / 10.0 + "; 7.0 or later is needed");
+        }
+        return ordinal;
     }
 
     /**
@@ -181,11 +194,12 @@ public final class Gpus {
                 .orElse(-1);
     }
 
+    public synchronized boolean hasContext(int ordinal) {
+        return contexts[ordinal] != null;
+    }
+
     public synchronized CudaContext context(int ordinal) {
-        if (ordinal >= devices.length) {
-            throw new ShmemException("there is no GPU " + ordinal + "; this process sees " + devices.length);
-        }
-        CudaContext context = contexts[ordinal];
+        CudaContext context = contexts[usable(ordinal)];
         if (context == null) {
             int byDefault = seats.get(ordinal).usesMps() ? DEFAULT_MPS_CONNECTIONS : DEFAULT_CONNECTIONS;
             context = new CudaContext(

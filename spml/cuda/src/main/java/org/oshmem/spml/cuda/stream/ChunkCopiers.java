@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.oshmem.spi.Segments;
 
 /**
- * Copies chunks between host memory and a ring of slots. One core copies at a quarter of a GPU's rate, so threads of
+ * Copies chunks between host memory and a ring of slots. One core copies far more slowly than a GPU, so threads of
  * this class help the caller. Whoever is free takes the next chunk, so a helper that wakes late delays nothing.
  *
  * <p>Chunks are numbered through all copies, which keeps a late helper from mistaking one copy for another. The methods
