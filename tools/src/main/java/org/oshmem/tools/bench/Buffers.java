@@ -91,7 +91,22 @@ final class Buffers implements AutoCloseable {
     }
 
     SymmetricDoubles source(long length) {
-        SymmetricDoubles array = dest(length);
+        return filled(dest(length));
+    }
+
+    /** Like {@link #dest}, but in the host's heap whatever the row's allocator. */
+    SymmetricDoubles hostDest(long length) {
+        SymmetricDoubles array = shmem.mallocDoubles(Math.max(length, PAGE_WORDS));
+        arrays.add(array);
+        return array.slice(0, length);
+    }
+
+    SymmetricDoubles hostSource(long length) {
+        return filled(hostDest(length));
+    }
+
+    private SymmetricDoubles filled(SymmetricDoubles array) {
+        long length = array.length();
         for (long start = 0; start < length; start += PIECE) {
             long first = start;
             double[] piece = new double[(int) Math.min(PIECE, length - start)];

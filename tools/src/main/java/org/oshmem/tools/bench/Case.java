@@ -76,7 +76,7 @@ record Case(
 
     static List<Case> all(boolean device) {
         return (device
-                        ? Stream.of(DeviceCases.ALL, KernelCases.ALL)
+                        ? Stream.of(DeviceCases.ALL, HostCopyCases.ALL, KernelCases.ALL)
                         : Stream.of(
                                 PointCases.ALL, CollectiveCases.ALL, ArrayCases.ALL, FreshCases.ALL, UpdateCases.ALL))
                 .flatMap(List::stream)

@@ -34,7 +34,10 @@ final class DeviceCases {
                     row -> exchange(row).replayed()),
             new Case(
                     "barrier", 0, 1, row -> new Enqueued(row, row.shmem.world().on(row.stream())::barrier, () -> true)),
-            Case.sized("reduce", DeviceCases::reduce));
+            Case.sized("reduce", DeviceCases::reduce),
+            Case.sized("reduce_scatter", DeviceCases::reduceScatter),
+            Case.sized("broadcast", DeviceCases::broadcast),
+            Case.sized("fcollect", DeviceCases::fcollect));
 
     private DeviceCases() {}
 
@@ -123,12 +126,38 @@ final class DeviceCases {
         SymmetricDoubles dest = row.dest(row.words);
         SymmetricDoubles source = row.source(row.words);
         StreamTeam world = row.shmem.world().on(row.stream());
-        double sumOfFirsts = IntStream.range(0, row.nPes)
-                .mapToDouble(pe -> Buffers.pattern(pe, 0))
-                .sum();
         return new Enqueued(
                 row,
                 () -> world.reduce(Op.SUM, dest, source, row.words),
-                () -> Buffers.holds(dest, i -> sumOfFirsts + (double) i * row.nPes));
+                () -> Buffers.holds(dest, i -> Buffers.sum(row.nPes, i)));
+    }
+
+    private static Enqueued reduceScatter(Buffers row) {
+        SymmetricDoubles dest = row.dest(row.words);
+        SymmetricDoubles source = row.source(row.nPes * row.words);
+        StreamTeam world = row.shmem.world().on(row.stream());
+        return new Enqueued(
+                row,
+                () -> world.reduceScatter(Op.SUM, dest, source, row.words),
+                () -> Buffers.holds(dest, i -> Buffers.sum(row.nPes, row.me * row.words + i)));
+    }
+
+    /** The root need not rotate, since on a stream it waits for the others too. */
+    private static Enqueued broadcast(Buffers row) {
+        SymmetricDoubles dest = row.dest(row.words);
+        SymmetricDoubles source = row.source(row.words);
+        StreamTeam world = row.shmem.world().on(row.stream());
+        return new Enqueued(
+                row, () -> world.broadcast(dest, source, row.words, 0), () -> Buffers.holdsSourceOf(0, dest));
+    }
+
+    private static Enqueued fcollect(Buffers row) {
+        SymmetricDoubles dest = row.dest(row.nPes * row.words);
+        SymmetricDoubles source = row.source(row.words);
+        StreamTeam world = row.shmem.world().on(row.stream());
+        return new Enqueued(
+                row,
+                () -> world.fcollect(dest, source, row.words),
+                () -> Buffers.holds(dest, i -> Buffers.pattern((int) (i / row.words), i % row.words)));
     }
 }
