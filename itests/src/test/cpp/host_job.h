@@ -1,6 +1,7 @@
 // A job for the device code on host threads: what the Java side sets up on a GPU.
 #pragma once
 
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <functional>
@@ -48,13 +49,24 @@ public:
             for (u32 peer = 0; peer < pes; peer++) peers[peer] = maps(pe, peer) ? parts[peer] : nullptr;
             state(pe).regions[state(pe).region_count++] = {parts[pe], bytes, peers, regions_.size()};
         }
+        region_bytes_.push_back(bytes);
         return regions_.emplace_back(parts);
     }
 
     u8* address(Remote remote) const { return regions_[remote.region][remote.world_pe] + remote.offset; }
 
+    // The PE whose symmetric memory holds the address, or pes.
+    u32 owner(const void* address) const {
+        for (u64 region = 0; region < regions_.size(); region++) {
+            for (u32 pe = 0; pe < pes; pe++) {
+                if ((u64)address - (u64)regions_[region][pe] < region_bytes_[region]) return pe;
+            }
+        }
+        return pes;
+    }
+
     // Returns each PE's state of the team; null for one that is no member.
-    std::vector<TeamState*> add_team(const std::vector<u32>& members, u64 form, u64 mailbox_cells) {
+    std::vector<TeamState*> add_team(const std::vector<u32>& members, u64 form, u64 mailbox_cells, u64 rounds_bytes) {
         u64 n = members.size();
         std::vector<u8*> scratch = add_region(256 + 8 * n + 2 * n * mailbox_cells * 32);
         std::vector<TeamState*> teams(pes);
@@ -63,7 +75,7 @@ public:
         for (u64 me = 0; me < n; me++) {
             u32 pe = members[me];
             teams[pe] = (TeamState*)allocate(sizeof(TeamState) + n * sizeof(Member));
-            *teams[pe] = {&state(pe), me, n, mapped, scratch[pe], regions_.size() - 1, 0, {form, mailbox_cells, 16 * mailbox_cells}};
+            *teams[pe] = {&state(pe), me, n, mapped, scratch[pe], regions_.size() - 1, 0, {form, mailbox_cells, 16 * mailbox_cells, rounds_bytes}};
             for (u64 i = 0; i < n; i++) ((Member*)(teams[pe] + 1))[i] = {maps(pe, members[i]) ? scratch[members[i]] : nullptr, members[i]};
         }
         return teams;
@@ -100,6 +112,48 @@ private:
     std::vector<std::unique_ptr<u8, void (*)(void*)>> memory_;
     std::vector<State*> states_;
     std::vector<std::vector<u8*>> regions_;
+    std::vector<u64> region_bytes_;
+};
+
+// Counts the bytes of data that enter and leave each GPU, if every run of so many PEs has one. Flags and the cells of
+// mailboxes are not counted.
+class Links {
+public:
+    Links(const HostJob& job, u32 pes_on_gpu) : job_(job), pes_on_gpu_(pes_on_gpu), in_(job.pes), out_(job.pes) {}
+
+    // Counts for the launches that this thread makes in the body, on behalf of that PE.
+    void watch(u32 pe, const std::function<void()>& body) {
+        Gpu gpu(*this, pe / pes_on_gpu_);
+        observer = &gpu;
+        body();
+        observer = nullptr;
+    }
+
+    // The most bytes that crossed one GPU's links in one direction.
+    u64 busiest() const {
+        u64 most = 0;
+        for (u32 gpu = 0; gpu < job_.pes; gpu++) most = std::max({most, in_[gpu].load(), out_[gpu].load()});
+        return most;
+    }
+
+private:
+    struct Gpu : Observer {
+        Links& links;
+        u32 here;
+
+        Gpu(Links& links, u32 here) : links(links), here(here) {}
+
+        void see(const void* address, u64 bytes, bool is_store) const override {
+            u32 pe = links.job_.owner(address), there = pe / links.pes_on_gpu_;
+            if (pe == links.job_.pes || there == here) return;
+            links.out_[is_store ? here : there] += bytes;
+            links.in_[is_store ? there : here] += bytes;
+        }
+    };
+
+    const HostJob& job_;
+    const u32 pes_on_gpu_;
+    std::vector<std::atomic<u64>> in_, out_;
 };
 
 // The same bytes for the same seed and PE.

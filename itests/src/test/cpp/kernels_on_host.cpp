@@ -8,7 +8,7 @@
 namespace {
 
 constexpr int MAX_COUNT = 300;
-constexpr u64 MAILBOX_CELLS = 12;
+constexpr u64 MAILBOX_CELLS = 12, ROUNDS_BYTES = 1000;
 enum Form { AUTO, PUSH, SIGNAL };
 
 struct Setup {
@@ -20,8 +20,8 @@ struct Setup {
         std::vector<u32> all(pes), some;
         std::iota(all.begin(), all.end(), 0);
         for (int pe = pes - 1; pe >= 0; pe -= 2) some.push_back(pe);
-        world = job.add_team(all, form, MAILBOX_CELLS);
-        backwards = job.add_team(some, form, MAILBOX_CELLS);
+        world = job.add_team(all, form, MAILBOX_CELLS, ROUNDS_BYTES);
+        backwards = job.add_team(some, form, MAILBOX_CELLS, ROUNDS_BYTES);
         dest = job.add_region(8 * (3 * pes * MAX_COUNT + 2 * MARGIN));
         source = job.add_region(8 * (3 * pes * MAX_COUNT + 2 * MARGIN));
         zeros = job.add_region(4096);
@@ -115,6 +115,60 @@ void check_calls_that_differ(u32 island_size, Form form) {
     }
 }
 
+// A block prefers rounds at these sizes, and one thread does not. Each set of members in turn uses one thread.
+void check_rounds() {
+    constexpr u32 PES = 3;
+    Setup setup(PES, PES, AUTO);
+    setup.job.on_every_pe([&](u32 me) {
+        for (u32 bytes : {197, 256, 260, 272, 400}) {
+            for (u32 alone = 0; alone < 1 << PES; alone++) {
+                std::ranges::copy(random_bytes(bytes + alone, me, PES * bytes), setup.source[me]);
+                launch(1, alone >> me & 1 ? 1 : 7, [&] { setup.shmem(me).world().alltoall(Block(), setup.dest[me], setup.source[me], bytes); });
+                for (u32 pe = 0; pe < PES; pe++) {
+                    std::vector<u8> sent = random_bytes(bytes + alone, pe, PES * bytes);
+                    REQUIRE(memcmp(setup.dest[me] + pe * bytes, &sent[me * bytes], bytes) == 0, "%u bytes, set %u, PE %u", bytes, alone, me);
+                }
+            }
+        }
+    });
+    for (u64 odd_bytes : {8, 304, 2000}) {
+        Setup differing(PES, PES, AUTO);
+        Watch watch = differing.job.until_fault([&](u32 me) {
+            launch(1, 7, [&] { differing.shmem(me).world().alltoall(Block(), differing.dest[me], differing.source[me], me == 1 ? odd_bytes : 300); });
+        });
+        REQUIRE(watch.fault == CALLS_DIFFER, "%llu bytes gave %llu", odd_bytes, watch.fault);
+    }
+}
+
+// With a GPU for each member, no link may carry a copy for every peer. At an odd address, no access can be a wide one.
+void check_links(Form form, u32 misalignment) {
+    constexpr u32 PES = 6, BYTES = 16 * 3 * PES * (PES - 1), ROOT = 2;
+    Setup setup(PES, PES, form);
+    auto busiest = [&](auto call) {
+        Links links(setup.job, 1);
+        setup.job.on_every_pe([&](u32 pe) {
+            links.watch(pe, [&] { launch(1, 3, [&] { call(setup.shmem(pe).world(), setup.dest[pe] + misalignment, setup.source[pe]); }); });
+        });
+        return links.busiest();
+    };
+    u64 broadcast = busiest([](Team team, u8* dest, u8* source) { team.broadcast(Block(), dest, source, BYTES, ROOT); });
+    u64 reduce = busiest([](Team team, u8* dest, u8* source) { team.reduce(Block(), Sum(), dest, source, BYTES); });
+    REQUIRE(broadcast == BYTES, "form %d: a link carried %llu bytes of a broadcast of %u", form, broadcast, BYTES);
+    REQUIRE(reduce == 2 * BYTES * (PES - 1) / PES, "form %d: a link carried %llu bytes of a reduction of %u", form, reduce, BYTES);
+}
+
+// Nobody can pass a share on to a dest that is not symmetric, so each member reads the whole.
+void check_broadcast_to_private_memory() {
+    Setup setup(3, 3, AUTO);
+    std::vector<u8> data = random_bytes(1, 1, 2000);
+    std::ranges::copy(data, setup.source[1]);
+    setup.job.on_every_pe([&](u32 pe) {
+        std::vector<u8> dest(data.size());
+        launch(1, 3, [&] { setup.shmem(pe).world().broadcast(Block(), dest.data(), setup.source[pe], dest.size(), 1); });
+        REQUIRE(dest == data, "PE %u", pe);
+    });
+}
+
 }  // namespace
 
 int main() {
@@ -125,8 +179,13 @@ int main() {
     check_job(5, 3, AUTO);
     REQUIRE(oshmem::transfer::network.requests > 1000, "the hooks were hardly used");
     Setup two(2, 2, AUTO);
-    two.world = two.job.add_team({0, 1}, AUTO, 64);
+    two.world = two.job.add_team({0, 1}, AUTO, 64, ROUNDS_BYTES);
     two.run("flags", 6, [&](u32 pe, u64* report) { flags_come_round(two.shmem(pe), (int*)two.dest[pe], (int*)two.source[pe], report); });
+    for (Form form : {AUTO, SIGNAL}) {
+        for (u32 misalignment : {0, 1}) check_links(form, misalignment);
+    }
+    check_broadcast_to_private_memory();
+    check_rounds();
     check_failures();
     for (Form form : {AUTO, PUSH, SIGNAL}) check_calls_that_differ(3, form);
     for (u32 island_size : {1, 2}) check_calls_that_differ(island_size, AUTO);

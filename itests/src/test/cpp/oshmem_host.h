@@ -75,6 +75,11 @@ inline thread_local struct {
     HostBlock* block;
 } place;
 
+// A test may set this to watch the data that the threads of a launch read and write. They inherit it from the launcher.
+inline thread_local const struct Observer {
+    virtual void see(const void* address, u64 bytes, bool is_store) const = 0;
+}* observer;
+
 struct ThreadEnded {};
 
 // Runs a grid to its end, with all its blocks resident.
@@ -85,7 +90,8 @@ void launch(u32 blocks, u32 threads, Kernel kernel) {
     for (u32 index = 0; index < blocks; index++) {
         HostBlock* block = &grid.emplace_back(threads);
         for (u32 thread = 0; thread < threads; thread++) {
-            running.emplace_back([=] {
+            running.emplace_back([=, inherited = observer] {
+                observer = inherited;
                 place = {thread, threads, index, blocks, block};
                 try {
                     kernel();
@@ -149,8 +155,21 @@ Word atomic_update(AtomicOp op, Word* word, Word operand, Word expected = 0) {
 }
 
 inline u64 count_up(u64* count, u64 by = 1) { return atomic_update<u64>(ADD, count, by); }
-inline u128 load_passing(const u128* from) { return *from; }
-inline void store_passing(u128* to, u128 value) { *to = value; }
+
+template <class T>
+T load_data(const T* from) {
+    if (observer) observer->see(from, sizeof(T), false);
+    return *from;
+}
+
+template <class T>
+void store_data(T* to, Like<T> value) {
+    if (observer) observer->see(to, sizeof(T), true);
+    *to = value;
+}
+
+inline u128 load_passing(const u128* from) { return load_data(from); }
+inline void store_passing(u128* to, u128 value) { store_data(to, value); }
 
 inline float from_half(u16 bits) { return __builtin_bit_cast(_Float16, bits); }
 inline u16 to_half(float value) { return __builtin_bit_cast(u16, (_Float16)value); }

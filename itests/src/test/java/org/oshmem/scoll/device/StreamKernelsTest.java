@@ -30,14 +30,16 @@ class StreamKernelsTest {
     @ValueSource(ints = {75, 90})
     @OnlyCompiles
     void theKernelsCompile(int architecture) {
-        assertThat(CudaBindingTest.compile(StreamKernels.CODE, architecture))
+        assertThat(StreamKernels.CODE.stream()
+                        .map(part -> CudaBindingTest.compile(part, architecture))
+                        .collect(joining()))
                 .contains(
                         "mailbox_moves",
                         "direct_moves",
-                        "direct_rooted",
+                        "direct_strides",
                         "direct_variable",
-                        "mailbox_bf16",
-                        "direct_byte");
+                        "mailbox_floats",
+                        "direct_integers");
     }
 
     @Test
@@ -47,12 +49,13 @@ class StreamKernelsTest {
                 "sizeof(DirectFlags)", StreamKernels.FLAGS_BYTES,
                 "offsetof(DirectFlags, ready)", DirectCollective.READY,
                 "offsetof(DirectFlags, done)", DirectCollective.DONE,
+                "Floats::BFLOAT16", StreamKernels.BFLOAT16,
                 "MAILBOXES_START", Mailboxes.START,
                 "sizeof(Cell)", Mailboxes.CELL_BYTES,
                 "CELL_BYTES", Mailboxes.CELL_DATA_BYTES));
         String fields =
                 "STATE ME PES MAILBOX_CELLS KIND SIGNATURE WIDTH COUNT ROOT_OR_OP DEST_STRIDE SOURCE_STRIDE OWN_DEST OWN_SOURCE"
-                        + " WORLD_PES SCRATCH PARTS FIRST_BLOCK END_BLOCK TILES TILE_ELEMENTS DEST SOURCE EXTRA";
+                        + " WORLD_PES SCRATCH PARTS FIRST_BLOCK END_BLOCK TILES TILE_BYTES SERVED_COUNT SERVED DEST SOURCE EXTRA";
         for (String field : fields.split(" ", -1)) {
             layout.addAll(List.of(
                     "offsetof(DirectCall, " + field.toLowerCase(Locale.ROOT) + ") / 8",
@@ -66,7 +69,7 @@ class StreamKernelsTest {
         StreamKernels.KINDS.forEach((kind, code) -> layout.addAll(List.of(
                 "StreamCall::" + kind.toString().toUpperCase(Locale.ROOT).replace("ALLTOALLS", "ALLTOALL"), code)));
         StreamKernels.OPS.forEach(op -> layout.addAll(List.of("AnyOp::" + op, StreamKernels.OPS.indexOf(op))));
-        Map<String, String> files = new TreeMap<>(StreamKernels.CODE.headers());
+        Map<String, String> files = new TreeMap<>(StreamKernels.CODE.getFirst().headers());
         files.put(
                 "stream_layout.h",
                 "#pragma GCC diagnostic ignored \"-Winvalid-offsetof\"\n" + HostThreads.assertions(layout.toArray()));

@@ -29,11 +29,28 @@ public final class DeviceComponent implements ScollComponent {
             .level(Level.TUNER_BASIC)
             .sameOnAllPes()
             .help("The same for collectives inside kernels.");
+    private static final Param<Long> KERNEL_ROUNDS_SIZE = Param.size("kernel_rounds_size", 96 << 10)
+            .range(0, 1 << 20)
+            .level(Level.TUNER_DETAIL)
+            .sameOnAllPes()
+            .help(
+                    "Inside kernels, a larger all-to-all or fcollect may still go through the mailboxes, in rounds, if a member sends no more than this to all others together.");
+    private static final Param<Integer> MULTIPROCESSORS = Param.integer("multiprocessors", 0)
+            .range(0, 1 << 16)
+            .level(Level.TUNER_BASIC)
+            .help(
+                    "Most multiprocessors that one PE's collective on a stream takes, so that computation can run beside it. 0 sets no limit.");
     private static final Param<String> KERNEL_FORM = Param.choice("kernel_form", "auto", KernelCollectives.FORMS)
             .level(Level.TUNER_DETAIL)
             .sameOnAllPes()
             .help(
                     "For collectives inside kernels: push never uses mailboxes for data, and signal acts as if some member were not mapped.");
+    private static final Param<Integer> GPUS = Param.integer("gpus", 1)
+            .range(1, StreamKernels.MAX_PES)
+            .level(Level.TUNER_DETAIL)
+            .sameOnAllPes()
+            .help(
+                    "For tests: collectives on a stream act as if the PEs of each GPU were dealt in turn to so many GPUs.");
 
     private static final Set<Collective> WITHOUT_MAILBOX = Set.of(
             Collective.COLLECT, Collective.ALLTOALLV, Collective.GATHER, Collective.SCATTER, Collective.REDUCE_TO);
@@ -48,14 +65,18 @@ public final class DeviceComponent implements ScollComponent {
 
     @Override
     public List<Param<?>> parameters() {
-        return List.of(PRIORITY, MAILBOX_SIZE, KERNEL_MAILBOX_SIZE, KERNEL_FORM);
+        return List.of(
+                PRIORITY, MAILBOX_SIZE, KERNEL_MAILBOX_SIZE, KERNEL_ROUNDS_SIZE, KERNEL_FORM, MULTIPROCESSORS, GPUS);
     }
 
     @Override
     public Offer<DeviceCode> deviceCode(Settings settings) {
         return Offer.of(
                 settings.get(PRIORITY),
-                () -> new KernelCollectives(settings.get(KERNEL_FORM), settings.get(KERNEL_MAILBOX_SIZE)));
+                () -> new KernelCollectives(
+                        settings.get(KERNEL_FORM),
+                        settings.get(KERNEL_MAILBOX_SIZE),
+                        settings.get(KERNEL_ROUNDS_SIZE)));
     }
 
     @Override
@@ -68,6 +89,8 @@ public final class DeviceComponent implements ScollComponent {
         }
         long small = settings.get(MAILBOX_SIZE);
         long scratch = StreamKernels.scratchBytes(group.nPes(), small);
+        int maxBlocks = settings.get(MULTIPROCESSORS) == 0 ? DirectCollective.NO_LIMIT : settings.get(MULTIPROCESSORS);
+        GpuCensus census = new GpuCensus(settings.get(GPUS));
         List<Candidate> candidates = new ArrayList<>();
         for (Collective collective : StreamKernels.KINDS.keySet().stream()
                 .sorted(Comparator.comparingInt(Collective::index))
@@ -76,15 +99,18 @@ public final class DeviceComponent implements ScollComponent {
                 candidates.add(Candidate.of(
                                 "mailbox",
                                 collective,
-                                context -> new MailboxCollective(new StreamKernels(context, collective, small)))
+                                context -> new MailboxCollective(
+                                        new StreamKernels(context, collective, small), census.leaders(), maxBlocks))
                         .forBytes(0, small));
             }
             candidates.add(Candidate.of(
                     "direct",
                     collective,
-                    context -> new DirectCollective(new StreamKernels(context, collective, small))));
+                    context -> new DirectCollective(
+                            new StreamKernels(context, collective, small), census.leaders(), maxBlocks)));
         }
-        candidates.replaceAll(candidate -> candidate.streamOrdered().withSharedScratch(scratch));
+        candidates.replaceAll(candidate ->
+                candidate.streamOrdered().withSharedScratch(scratch).withSetUp(census));
         return Offer.of(settings.get(PRIORITY), () -> candidates);
     }
 }

@@ -1,5 +1,6 @@
 package org.oshmem.scoll.device;
 
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.Call;
@@ -8,7 +9,7 @@ import org.oshmem.spml.cuda.stream.StreamWords;
 
 /**
  * The host's side of {@code stream_direct.cuh}, which copies straight between the members' arrays. It cuts the work
- * into tiles, one for each block, and chooses in how many launches the PEs synchronize and copy.
+ * into tiles, and chooses in how many launches the PEs synchronize and copy.
  */
 final class DirectCollective implements Algorithm {
     // The values of DirectCall::Part, where they are explained.
@@ -18,6 +19,8 @@ final class DirectCollective implements Algorithm {
     static final int FINISH = 8;
     static final int LEADS = 16;
 
+    static final int NO_LIMIT = Integer.MAX_VALUE;
+
     // The offsets of the two arrays of flags in DirectFlags.
     static final long READY = 0;
     static final long DONE = (long) StreamKernels.MAX_PES * Long.BYTES;
@@ -25,8 +28,22 @@ final class DirectCollective implements Algorithm {
     private static final int THREADS = StreamKernels.MAX_THREADS;
     private static final int WARP = 32;
 
-    /** Two accesses of 16 bytes for each thread. Both more and fewer were measured to be slower. */
-    private static final long TILE_BYTES = 2 * 16 * THREADS;
+    /**
+     * Two accesses of 16 bytes for each thread. Both more and fewer were measured to be slower. The members' shares of a
+     * call are whole tiles of this size, however finely each member then cuts its own.
+     */
+    private static final int TILE_BYTES = 2 * 16 * THREADS;
+
+    /**
+     * For grids that fill the GPU, except those of an all-to-all. A block keeps its place until its last warp has ended,
+     * so small blocks keep more loads in flight.
+     */
+    private static final int FEW_THREADS = THREADS / 4;
+
+    /**
+     * From so many tiles on, FINISH gets a launch of its own. That costs less than a fence and a count in every block.
+     */
+    private static final int MANY_TILES = 512;
 
     /**
      * The block size of an alltoallv, whose blocks stay resident and claim one tile after another. Memory was measured
@@ -40,68 +57,112 @@ final class DirectCollective implements Algorithm {
     private final Collective collective;
     private final int me;
     private final int nPes;
+    private final int maxBlocks;
     private final @Nullable StreamWords words;
 
-    DirectCollective(StreamKernels kernels) {
+    /** The members whose work this PE launches, in order. */
+    private final int[] served;
+
+    private final int[] otherLeaders;
+
+    /** In a broadcast. Otherwise the members that pass the data on write the root's dest too, which saves a read. */
+    private final boolean rootWritesOwn;
+
+    /** The tiles in one member's block or share of the current call. */
+    private int share;
+
+    /** {@code maxBlocks} limits the grid of each launch, and so the multiprocessors that it takes. */
+    DirectCollective(StreamKernels kernels, Leaders leaders, int maxBlocks) {
         this.kernels = kernels;
         this.collective = kernels.collective;
         this.me = kernels.group.myPe();
         this.nPes = kernels.group.nPes();
+        this.maxBlocks = maxBlocks;
         this.words = kernels.gpu.waitsInStreams() && nPes > 1 ? kernels.gpu.streamWords() : null;
+        this.served = words == null ? new int[] {me} : leaders.ledBy(me);
+        this.otherLeaders = leaders.besides(me);
+        this.rootWritesOwn = nPes == 1 || !leaders.isOneGpu();
+        kernels.setServed(served);
     }
 
     @Override
     public void run(Call call) {
-        if (words != null && me != 0) {
-            follow(call, words);
+        if (words != null) {
+            runWhileStreamsWait(call, words);
             return;
         }
-        kernels.describe(call);
-        int blocks = collective == Collective.BARRIER ? 0 : describeWork(call);
-        // Without peers to signal, only an alltoallv needs the FINISH part: it resets the counter of claimed tiles.
-        int partsWithoutPeers = collective == Collective.ALLTOALLV ? FINISH : 0;
-        if (words != null) {
-            lead(call, words, blocks, partsWithoutPeers);
-        } else if (nPes == 1) {
-            launch(call, partsWithoutPeers, 0, blocks, blocks);
-        } else if (blocks <= kernels.gpu.waitingBlocks()) {
-            launch(call, TELL | HEAR_FIRST | FINISH, 0, blocks, blocks);
-        } else {
+        int blocks = describeWork(call);
+        if (nPes == 1) {
+            launch(call, partsWithoutPeers(), 0, blocks);
+        } else if (Math.min(blocks, maxBlocks) <= kernels.gpu.waitingBlocks()) {
+            launch(call, TELL | HEAR_FIRST | FINISH, 0, blocks);
+        } else if (pullsFromAll() || maxBlocks != NO_LIMIT) {
             // Copying a PE's own data needs no peer, so the first launch does that while the peers get ready.
-            int own = pullsFromAll() ? blocks / nPes : 0;
-            launch(call, TELL | HEAR_LAST, 0, own, own);
-            launch(call, FINISH, own, blocks, blocks - own);
+            int own = pullsFromAll() ? share : 0;
+            launch(call, TELL | HEAR_LAST, 0, own);
+            launch(call, FINISH, own, blocks);
+        } else if (blocks < MANY_TILES) {
+            launch(call, TELL | HEAR_LAST, 0, 0);
+            launchFinely(call, FINISH, blocks, 2);
+        } else {
+            launch(call, TELL | HEAR_LAST, 0, 0);
+            launchFinely(call, 0, blocks, THREADS / FEW_THREADS);
+            launch(call, FINISH, 0, 0);
         }
     }
 
+    /** Without peers to signal, only an alltoallv needs the FINISH part: it resets the counter of claimed tiles. */
+    private int partsWithoutPeers() {
+        return collective == Collective.ALLTOALLV ? FINISH : 0;
+    }
+
     private boolean pullsFromAll() {
-        return !kernels.reduces
-                && !kernels.gathersOrScatters
-                && collective != Collective.BROADCAST
-                && collective != Collective.ALLTOALLV;
+        return collective == Collective.ALLTOALL || collective == Collective.ALLTOALLS;
     }
 
     /** Sets the fields that say what to copy, and returns the number of thread blocks for one member's work. */
     private int describeWork(Call call) {
+        kernels.describe(call);
+        if (collective == Collective.BARRIER) {
+            return 0;
+        }
         for (int pe = 0; pe < nPes; pe++) {
             kernels.set(StreamKernels.DEST + pe, kernels.dest(call, pe));
             kernels.set(StreamKernels.SOURCE + pe, kernels.source(call, pe));
         }
-        for (int pe = 0; (collective == Collective.COLLECT || kernels.gathersOrScatters) && pe <= nPes; pe++) {
-            kernels.set(StreamKernels.EXTRA + pe, call.blockStart(pe));
+        if (collective == Collective.ALLTOALLV) {
+            describeCounts(call);
+            return (int)
+                    Math.min(1 + call.bytes() / VARIABLE_TILE_BYTES, Math.min(maxBlocks, kernels.gpu.waitingBlocks()));
+        }
+        int tiles = Math.toIntExact(Math.max(1, Math.ceilDiv(call.bytes(), TILE_BYTES)));
+        share = Math.ceilDiv(tiles, sharers());
+        if (collective == Collective.BROADCAST) {
+            kernels.set(StreamKernels.EXTRA, rootWritesOwn ? 1 : 0);
+            return rootWritesOwn && serves(call.root()) ? tiles : share;
         }
         if (collective == Collective.REDUCE_TO) {
             kernels.set(StreamKernels.EXTRA, call.root());
+        } else if (collective == Collective.COLLECT
+                || collective == Collective.GATHER
+                || collective == Collective.SCATTER) {
+            for (int pe = 0; pe <= nPes; pe++) {
+                kernels.set(StreamKernels.EXTRA + pe, call.blockStart(pe));
+            }
         }
-        if (collective == Collective.ALLTOALLV) {
-            describeCounts(call);
-            return (int) Math.min(1 + call.bytes() / VARIABLE_TILE_BYTES, kernels.gpu.waitingBlocks());
+        return pullsFromAll() ? Math.multiplyExact(share, nPes) : share;
+    }
+
+    /** Among how many members the tiles of one block of data are divided. */
+    private int sharers() {
+        if (collective == Collective.BROADCAST) {
+            return rootWritesOwn ? Math.max(1, nPes - 1) : nPes;
         }
-        int tiles = Math.toIntExact(Math.max(1, Math.ceilDiv(call.bytes(), TILE_BYTES)));
-        kernels.set(StreamKernels.TILES, tiles);
-        kernels.set(StreamKernels.TILE_ELEMENTS, TILE_BYTES / call.type().bytes());
-        boolean sharesTiles = kernels.reduces && collective != Collective.REDUCE_SCATTER;
-        return pullsFromAll() ? Math.multiplyExact(tiles, nPes) : sharesTiles ? Math.ceilDiv(tiles, nPes) : tiles;
+        return kernels.reduces && collective != Collective.REDUCE_SCATTER ? nPes : 1;
+    }
+
+    private boolean serves(int member) {
+        return Arrays.binarySearch(served, member) >= 0;
     }
 
     private void describeCounts(Call call) {
@@ -116,42 +177,61 @@ final class DirectCollective implements Algorithm {
         }
     }
 
-    private void launch(Call call, int parts, int firstBlock, int endBlock, int grid) {
+    private void launch(Call call, int parts, int firstBlock, int endBlock) {
+        int threads = collective == Collective.ALLTOALLV ? VARIABLE_THREADS : THREADS;
+        launch(call, parts, firstBlock, endBlock, 1, firstBlock == endBlock ? WARP : threads);
+    }
+
+    /** Cuts each tile into so many pieces, each for a small block. */
+    private void launchFinely(Call call, int parts, int blocks, int pieces) {
+        launch(call, parts, 0, Math.multiplyExact(blocks, pieces), pieces, FEW_THREADS);
+    }
+
+    private void launch(Call call, int parts, int firstBlock, int endBlock, int pieces, int threads) {
         kernels.set(StreamKernels.PARTS, parts);
         kernels.set(StreamKernels.FIRST_BLOCK, firstBlock);
         kernels.set(StreamKernels.END_BLOCK, endBlock);
-        kernels.launchDirect(
-                call,
-                Math.max(1, grid),
-                grid == 0 ? WARP : collective == Collective.ALLTOALLV ? VARIABLE_THREADS : THREADS);
+        kernels.set(StreamKernels.TILES, (long) share * pieces);
+        kernels.set(StreamKernels.TILE_BYTES, TILE_BYTES / pieces);
+        // The block that waits for HEAR_LAST is an extra one, so that no tile waits with it.
+        int blocks = Math.multiplyExact(endBlock - firstBlock, served.length) + ((parts & HEAR_LAST) != 0 ? 1 : 0);
+        kernels.launchDirect(call, Math.clamp(blocks, 1, maxBlocks), threads);
     }
 
     /**
-     * Member 0's part when streams do the waiting. A GPU takes over 100 microseconds to switch from one process's
-     * kernel to another's, so member 0 runs one kernel that does every member's work. The others' streams only write a
-     * READY word and wait on a DONE word. Each word is cleared for the next call.
+     * A GPU takes over 100 microseconds to switch from one process's kernel to another's, so its leader runs one kernel
+     * that does the work of all its members. Every member's stream writes a READY word to each leader, and waits for a
+     * DONE word from each. A word's owner clears it before it lets the writer go on to its next write.
      */
-    private void lead(Call call, StreamWords stream, int blocks, int parts) {
+    private void runWhileStreamsWait(Call call, StreamWords stream) {
         boolean isCapturing = call.stream().isCapturing();
-        for (int pe = 1; pe < nPes; pe++) {
-            stream.awaitAtLeast(flag(0, READY, pe), 1, kernels.group.worldPe(pe), isCapturing);
+        for (int leader : otherLeaders) {
+            stream.write(flag(leader, READY, me), StreamKernels.shortSignature(call));
         }
-        stream.enqueue(call.stream());
-        launch(call, LEADS | HEAR_FIRST | parts, 0, blocks, Math.multiplyExact(blocks, nPes));
-        for (int pe = 1; pe < nPes; pe++) {
-            stream.write(flag(0, READY, pe), 0);
-            stream.write(flag(pe, DONE, 0), 1);
+        if (served.length > 0) {
+            lead(call, stream, isCapturing);
+        }
+        for (int leader : otherLeaders) {
+            stream.awaitAtLeast(flag(me, DONE, leader), 1, kernels.group.worldPe(leader), isCapturing);
+            stream.write(flag(me, DONE, leader), 0);
         }
         stream.enqueue(call.stream());
     }
 
-    /** Every other member's part when streams do the waiting; see {@link #lead}. */
-    private void follow(Call call, StreamWords stream) {
-        stream.write(flag(0, READY, me), StreamKernels.shortSignature(call));
-        stream.awaitAtLeast(
-                flag(me, DONE, 0), 1, kernels.group.worldPe(0), call.stream().isCapturing());
-        stream.write(flag(me, DONE, 0), 0);
+    private void lead(Call call, StreamWords stream, boolean isCapturing) {
+        for (int pe = 0; pe < nPes; pe++) {
+            if (pe != me) {
+                stream.awaitAtLeast(flag(me, READY, pe), 1, kernels.group.worldPe(pe), isCapturing);
+            }
+        }
         stream.enqueue(call.stream());
+        launch(call, LEADS | HEAR_FIRST | partsWithoutPeers(), 0, describeWork(call));
+        for (int pe = 0; pe < nPes; pe++) {
+            if (pe != me) {
+                stream.write(flag(me, READY, pe), 0);
+                stream.write(flag(pe, DONE, me), 1);
+            }
+        }
     }
 
     private long flag(int owner, long flags, int from) {

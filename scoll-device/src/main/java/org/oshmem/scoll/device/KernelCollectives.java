@@ -8,7 +8,7 @@ import org.oshmem.spml.cuda.compile.KernelSource;
 /**
  * The host's side of {@code oshmem_scoll.cuh}: the headers of the collectives inside kernels, and their scratch memory.
  */
-record KernelCollectives(String form, long mailboxBytes) implements DeviceCode {
+record KernelCollectives(String form, long mailboxBytes, long roundsBytes) implements DeviceCode {
     /** In the order of {@code TeamPeers::Form}. */
     static final List<String> FORMS = List.of("auto", "push", "signal");
 
@@ -17,6 +17,9 @@ record KernelCollectives(String form, long mailboxBytes) implements DeviceCode {
      * piece, and tiny pieces would be slow.
      */
     private static final long MIN_CELLS = 64;
+
+    /** What one round moves for each peer. Every team's mailboxes take four times as much for each member. */
+    private static final long ROUND_BYTES = 16 << 10;
 
     @Override
     public Map<String, String> headers() {
@@ -34,7 +37,7 @@ record KernelCollectives(String form, long mailboxBytes) implements DeviceCode {
     }
 
     private long cells() {
-        return Math.max(MIN_CELLS, Mailboxes.cellsFor(mailboxBytes));
+        return Math.max(MIN_CELLS, Mailboxes.cellsFor(Math.max(mailboxBytes, Math.min(roundsBytes, ROUND_BYTES))));
     }
 
     /** The mailboxes, and room for the counters of {@code oshmem_signalled.cuh}. */
@@ -45,6 +48,6 @@ record KernelCollectives(String form, long mailboxBytes) implements DeviceCode {
 
     @Override
     public long[] teamTuning() {
-        return new long[] {FORMS.indexOf(form), cells(), mailboxBytes};
+        return new long[] {FORMS.indexOf(form), cells(), mailboxBytes, roundsBytes};
     }
 }

@@ -14,10 +14,10 @@ final class MailboxCollective implements Algorithm {
     /** Runs instead if streams do the waiting, since only a kernel can wait on a mailbox; also in a team of one. */
     private final @Nullable Algorithm fallback;
 
-    MailboxCollective(StreamKernels kernels) {
+    MailboxCollective(StreamKernels kernels, Leaders leaders, int maxBlocks) {
         this.kernels = kernels;
-        this.fallback =
-                kernels.gpu.waitsInStreams() || kernels.group.nPes() == 1 ? new DirectCollective(kernels) : null;
+        boolean hasMailboxes = !kernels.gpu.waitsInStreams() && kernels.group.nPes() > 1;
+        this.fallback = hasMailboxes ? null : new DirectCollective(kernels, leaders, maxBlocks);
     }
 
     @Override

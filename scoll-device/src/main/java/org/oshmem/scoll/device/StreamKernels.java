@@ -3,9 +3,11 @@ package org.oshmem.scoll.device;
 import static java.util.Objects.requireNonNull;
 
 import java.io.InputStream;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ElementType;
 import org.oshmem.Op;
@@ -46,8 +48,10 @@ final class StreamKernels {
     static final int FIRST_BLOCK = PARTS + 1;
     static final int END_BLOCK = PARTS + 2;
     static final int TILES = PARTS + 3;
-    static final int TILE_ELEMENTS = PARTS + 4;
-    static final int DEST = PARTS + 5;
+    static final int TILE_BYTES = PARTS + 4;
+    static final int SERVED_COUNT = PARTS + 5;
+    static final int SERVED = PARTS + 6;
+    static final int DEST = SERVED + MAX_PES / Long.BYTES;
     static final int SOURCE = DEST + MAX_PES;
     static final int EXTRA = SOURCE + MAX_PES;
     static final int FIELDS = EXTRA + 2 * MAX_PES;
@@ -85,29 +89,42 @@ final class StreamKernels {
             Op.XOR,
             Op.COMPLEX_PROD);
 
-    static final KernelSource CODE = KernelSource.read(
+    private static final KernelSource WHOLE = KernelSource.read(
             StreamKernels::resource,
             "collectives.cu",
             "oshmem_fold.cuh",
             "oshmem_mailbox.cuh",
             "stream_call.cuh",
             "stream_direct.cuh",
-            "stream_mailbox.cuh");
+            "stream_folds.cuh",
+            "stream_mailbox.cuh",
+            "stream_moves.cuh");
 
-    private static final List<ElementType<?>> TYPES = List.of(
-            ElementType.FLOAT,
-            ElementType.DOUBLE,
-            ElementType.INT,
-            ElementType.LONG,
-            ElementType.SHORT,
-            ElementType.BYTE);
+    private static final KernelSource MOVES = part("MOVES");
+    private static final KernelSource INTEGERS = part("INTEGERS");
+    private static final KernelSource FLOATS = part("FLOATS");
+
+    /** The parts of {@code collectives.cu}, which can be compiled side by side. */
+    static final List<KernelSource> CODE = List.of(MOVES, INTEGERS, FLOATS);
+
+    /** {@code Floats::BFLOAT16}. */
+    static final long BFLOAT16 = 1L << 32;
+
+    /** How a kernel's name ends, and the part that has it. */
+    private record Variant(String name, KernelSource part) {}
+
+    private static final List<Variant> FOLDS =
+            List.of(new Variant("integers", INTEGERS), new Variant("floats", FLOATS));
+    private static final List<Variant> MAILBOX_MOVES = List.of(new Variant("moves", MOVES));
+    private static final List<Variant> DIRECT_MOVES =
+            List.of(new Variant("moves", MOVES), new Variant("strides", MOVES));
+    private static final List<Variant> VARIABLE = List.of(new Variant("variable", MOVES));
 
     final CudaGpu gpu;
     final Group group;
     final Spml spml;
     final Collective collective;
     final boolean reduces;
-    final boolean gathersOrScatters;
     final long[] scratch;
 
     private final KernelLauncher launcher;
@@ -124,17 +141,10 @@ final class StreamKernels {
         this.collective = collective;
         int kind = requireNonNull(KINDS.get(collective));
         this.reduces = kind >= requireNonNull(KINDS.get(Collective.REDUCE));
-        this.gathersOrScatters = collective == Collective.GATHER || collective == Collective.SCATTER;
-        List<String> variants = reduces
-                ? Stream.concat(TYPES.stream().map(ElementType::toString), Stream.of("fp16", "bf16"))
-                        .toList()
-                : List.of("moves");
-        this.mailboxFunctions = functions("mailbox_", variants);
-        this.directFunctions = functions(
-                "direct_",
-                collective == Collective.ALLTOALLV
-                        ? List.of("variable")
-                        : gathersOrScatters ? List.of("rooted") : variants);
+        gpu.prepare(CODE);
+        this.mailboxFunctions = functions("mailbox_", reduces ? FOLDS : MAILBOX_MOVES);
+        this.directFunctions =
+                functions("direct_", reduces ? FOLDS : collective == Collective.ALLTOALLV ? VARIABLE : DIRECT_MOVES);
         this.scratch = new long[group.nPes()];
         this.launcher = gpu.launcher(FIELDS);
         set(STATE, gpu.state());
@@ -157,10 +167,28 @@ final class StreamKernels {
         return FLAGS_BYTES + Mailboxes.bytes(nPes, Mailboxes.cellsFor(mailboxBytes));
     }
 
-    private long[] functions(String prefix, List<String> variants) {
+    private static KernelSource part(String name) {
+        SortedMap<String, String> headers = new TreeMap<>(WHOLE.headers());
+        headers.put("collectives_part.cuh", "#define PART_" + name + "\n");
+        return new KernelSource(WHOLE.name(), WHOLE.text(), Collections.unmodifiableSortedMap(headers));
+    }
+
+    private long[] functions(String prefix, List<Variant> variants) {
         return variants.stream()
-                .mapToLong(variant -> gpu.function(CODE, prefix + variant))
+                .mapToLong(variant -> gpu.function(variant.part(), prefix + variant.name()))
                 .toArray();
+    }
+
+    /** Sets the members whose work a direct launch does. */
+    void setServed(int[] members) {
+        set(SERVED_COUNT, members.length);
+        for (int first = 0; first < members.length; first += Long.BYTES) {
+            long field = 0;
+            for (int i = first; i < Math.min(first + Long.BYTES, members.length); i++) {
+                field |= (long) members[i] << (Byte.SIZE * (i - first));
+            }
+            set(SERVED + first / Long.BYTES, field);
+        }
     }
 
     void set(int field, long value) {
@@ -180,7 +208,7 @@ final class StreamKernels {
         }
         set(WIDTH, call.type().bytes());
         set(COUNT, call.count());
-        set(ROOT_OR_OP, reduces ? OPS.indexOf(call.op().plain()) : call.root());
+        set(ROOT_OR_OP, reduces ? codeOf(call.op()) : call.root());
         set(DEST_STRIDE, call.destStride());
         set(SOURCE_STRIDE, call.sourceStride());
     }
@@ -196,12 +224,21 @@ final class StreamKernels {
         return spml.mappedAddress(call.source(), pe) + call.sourceOffset();
     }
 
+    private static long codeOf(Op op) {
+        Op plain = op.plain();
+        return OPS.indexOf(plain) | (op != plain && op == op.bf16() ? BFLOAT16 : 0);
+    }
+
+    /** An index into {@link #FOLDS}, or 0. Only an operation on 16-bit floating-point numbers is not its plain form. */
     private int variant(Call call) {
         if (!reduces) {
             return 0;
         }
-        Op op = call.op();
-        return op == op.plain() ? TYPES.indexOf(call.type()) : TYPES.size() + (op == op.bf16() ? 1 : 0);
+        return call.type() == ElementType.FLOAT
+                        || call.type() == ElementType.DOUBLE
+                        || call.op() != call.op().plain()
+                ? 1
+                : 0;
     }
 
     void launchMailbox(Call call, int threads) {
@@ -209,6 +246,9 @@ final class StreamKernels {
     }
 
     void launchDirect(Call call, int blocks, int threads) {
-        launcher.launch(directFunctions[variant(call)], call.stream(), blocks, threads);
+        boolean isStrided = collective == Collective.ALLTOALLS
+                && (call.destStride() != call.type().bytes()
+                        || call.sourceStride() != call.type().bytes());
+        launcher.launch(directFunctions[isStrided ? 1 : variant(call)], call.stream(), blocks, threads);
     }
 }

@@ -1,5 +1,9 @@
-#include "stream_direct.cuh"
+// The stream-ordered collectives. They are compiled in parts, side by side; collectives_part.cuh, which StreamKernels.java
+// generates, says which part this is.
+#include "collectives_part.cuh"
+#include "stream_folds.cuh"
 #include "stream_mailbox.cuh"
+#include "stream_moves.cuh"
 
 using namespace oshmem::detail;
 
@@ -14,19 +18,19 @@ constexpr int RESIDENT_BLOCKS = __CUDA_ARCH__ == 700 || __CUDA_ARCH__ == 800 || 
         body(call);                                                                                         \
     }
 
-#define FOLDS(name, T)                                          \
-    KERNEL(mailbox_##name, StreamCall, 512, 1, mailbox_fold<T>) \
-    KERNEL(direct_##name, DirectCall, 512, 2, direct_fold<T>)
-
+#ifdef PART_MOVES
 KERNEL(mailbox_moves, StreamCall, 512, 1, mailbox_move)
 KERNEL(direct_moves, DirectCall, 512, RESIDENT_BLOCKS, direct_move)
-KERNEL(direct_rooted, DirectCall, 512, RESIDENT_BLOCKS, direct_gather_or_scatter)
+KERNEL(direct_strides, DirectCall, 512, RESIDENT_BLOCKS, direct_strided)
 KERNEL(direct_variable, DirectCall, 256, 2, direct_alltoallv)
-FOLDS(byte, signed char)
-FOLDS(short, short)
-FOLDS(int, int)
-FOLDS(long, long long)
-FOLDS(float, float)
-FOLDS(double, double)
-FOLDS(fp16, oshmem::half)
-FOLDS(bf16, oshmem::bfloat16)
+#endif
+
+#ifdef PART_INTEGERS
+KERNEL(mailbox_integers, StreamCall, 512, 1, mailbox_fold<Integers>)
+KERNEL(direct_integers, DirectCall, 512, 2, direct_fold<Integers>)
+#endif
+
+#ifdef PART_FLOATS
+KERNEL(mailbox_floats, StreamCall, 512, 1, mailbox_fold<Floats>)
+KERNEL(direct_floats, DirectCall, 512, 2, direct_fold<Floats>)
+#endif

@@ -40,20 +40,22 @@ public:
 
     // Before the first add, the result is zeros.
     OSHMEM_FN u128 result() const {
+        Wide finished[ELEMENTS];
+#pragma unroll
+        for (int i = 0; i < ELEMENTS; i++) finished[i] = op_.finish(sum_[i], members_);
+        if constexpr (MAY_AVERAGE<Op>) {
+            if (is_average(op_)) {
+#pragma unroll
+                for (int i = 0; i < ELEMENTS; i++) finished[i] = averages_[i].divide(sum_[i], members_);
+            }
+        }
         Elements elements;
 #pragma unroll
-        for (int i = 0; i < ELEMENTS; i++) elements.at[i] = Number<T>::narrow(finished(i));
+        for (int i = 0; i < ELEMENTS; i++) elements.at[i] = Number<T>::narrow(finished[i]);
         return bit_cast<u128>(elements);
     }
 
 private:
-    OSHMEM_FN Wide finished(int i) const {
-        if constexpr (MAY_AVERAGE<Op>) {
-            if (is_average(op_)) return averages_[i].divide(sum_[i], members_);
-        }
-        return op_.finish(sum_[i], members_);
-    }
-
     Op op_;
     u32 members_ = 0;
     Wide sum_[ELEMENTS] = {};

@@ -14,6 +14,12 @@ namespace oshmem::detail {
 // [bank][sender][capacity]. The count is in memory, not in the arguments, so that a graph can replay a launch.
 constexpr u32 MAILBOXES_START = 128;
 
+// The cells whose halves fill a cache line. MailboxCall::move_many uses a box in whole rows of so many.
+constexpr u32 ROW_CELLS = 8;
+
+// A call may have two ways, between which each member chooses by itself. The signature of one has this bit set.
+constexpr u64 OTHER_WAY = 1ull << 63;
+
 // One collective call. Peers provides state(), me(), pes(), world_pe(pe), capacity() in cells, own_scratch() and
 // scratch(pe).
 template <class Group, class Peers>
@@ -25,16 +31,20 @@ public:
         : group_(group), peers_(peers), mine_(peers.own_scratch()), calls_(*(u32*)mine_),
           flag_(calls_ << 16 | (u32)(hash_of(signature) >> 48) | 1) {}
 
-    // Also makes the members' earlier stores visible to each other.
-    OSHMEM_FN void sync() {
-        // Publishes this PE's earlier stores; pairs with the acquire below, on the other members.
-        if (group_.rank() < peers_.pes()) memory_fence(peers_.state().many_gpus);
-        send(1, [](u32, u32) { return u128{0, 0}; });
+    // Also makes the members' earlier stores visible to each other. With has_two_ways, it returns false if some member
+    // has taken the other way.
+    OSHMEM_FN bool sync(bool has_two_ways = false) {
 #pragma unroll 1
-        for (u32 from = group_.rank(); arrived_ && from < peers_.pes(); from += group_.size()) {
-            arrived_ = await_member(from, [&] { return matches(from, (u32)(load_acquire(&inbox(from)->low.low) >> 32)); });
+        for (u32 to = group_.rank(); to < peers_.pes(); to += group_.size()) {
+            Cell* box = outbox(to);  // found first, because the fence empties the first-level cache
+            // Publishes this PE's earlier stores; pairs with the acquire below, on the other members.
+            if (to == group_.rank()) memory_fence(peers_.state().many_gpus);
+            box->write(flag_, {0, 0});
         }
+        bool agrees = await_first_cells(has_two_ways);
+        if (has_two_ways) agrees = group_.all(agrees);
         finish();
+        return agrees;
     }
 
     OSHMEM_FN void move(const Move& move) {
@@ -56,19 +66,103 @@ public:
         finish();
     }
 
+    // Like move, for a contiguous all-to-all or fcollect of many cells, whose blocks start dest_step and source_step bytes
+    // apart. A thread has several cells in flight, and the member's own block skips the mailbox. A box holds the low
+    // halves of a row of cells and then their high halves, so that a warp reads and writes whole cache lines. It
+    // returns false, with dest incomplete, if some member has taken the call's other way.
+    OSHMEM_FN bool move_many(u8* dest, u32 dest_step, const u8* source, u32 source_step, u32 bytes) {
+        constexpr u32 SENT = 4, AWAITED = 2;  // cells in flight; more would take too many registers
+        u32 cells = bytes <= CELL_BYTES ? 2 : (u32)cells_for(bytes);  // two overwrite a box's first cell; see forget_old_flags
+        u32 me = peers_.me(), pes = peers_.pes();
+        auto low_half = [](Cell* box, u32 cell) { return (u128*)box + (cell + cell / ROW_CELLS * ROW_CELLS); };
+        Packed odd{1, 1, bytes};
+        bool is_odd = ((u64)dest | dest_step | (u64)source | bytes) % 4 != 0;
+        // Cells are numbered through all members, from the next one round to this one.
+        Divisor per_member(cells);
+        auto member_of = [&](u32 i) {
+            u32 pe = me + 1 + per_member.quotient(i);
+            return pe < pes ? pe : pe - pes;
+        };
+        auto deliver = [&](u32 k, u32 i, u128 data) {
+            u8* block = dest + member_of(i) * dest_step;
+            k == 0 && is_odd ? odd.store(block, per_member.remainder(i), data) : store_words(block, bytes, per_member.remainder(i), data);
+        };
+        u32 stride = (is_odd ? 1 : SENT) * group_.size(), remote = (pes - 1) * cells;
+        if (group_.rank() == 0) inbox(me)->write(flag_, {0, 0});
+#pragma unroll 1
+        for (u32 first = group_.rank(); first < remote + cells; first += stride) {
+            u32 end = lesser(first + stride, remote + cells);
+            u128 data[SENT];
+#pragma unroll
+            for (u32 k = 0, i = first; k < SENT && i < end; k++, i += group_.size()) {
+                const u8* block = source + member_of(i) * source_step;
+                data[k] = k == 0 && is_odd ? odd.load(block, per_member.remainder(i)) : load_words(block, bytes, per_member.remainder(i));
+            }
+#pragma unroll
+            for (u32 k = 0, i = first; k < SENT && i < end; k++, i += group_.size()) {
+                if (i < remote) {
+                    u128* low = low_half(outbox(member_of(i)), per_member.remainder(i));
+                    store_pair(low, Cell::flagged(flag_, data[k].low));
+                    store_pair(low + ROW_CELLS, Cell::flagged(flag_, data[k].high));
+                } else {
+                    deliver(k, i, data[k]);
+                }
+            }
+        }
+        stride = (is_odd ? 1 : AWAITED) * group_.size();
+        bool agrees = true;
+#pragma unroll 1
+        for (u32 first = group_.rank(); arrived_ && agrees && first < remote; first += stride) {
+            u32 end = lesser(first + stride, remote), misses = 0;
+            Cell got[AWAITED];
+            arrived_ = await(peers_.state(), [&] { return peers_.world_pe(first_absent()); }, [&] {
+                bool whole = true;
+#pragma unroll
+                for (u32 k = 0, i = first; k < AWAITED; k++, i += group_.size()) {
+                    const u128* low = low_half(inbox(member_of(i)), per_member.remainder(i));
+                    if (i < end) got[k] = {load_pair(low), load_pair(low + ROW_CELLS)};
+                }
+#pragma unroll
+                for (u32 k = 0, i = first; k < AWAITED; k++, i += group_.size()) whole &= i >= end || got[k].has(flag_);
+                if (!whole && ++misses % 16 == 0) agrees = all_agree();
+                return whole || !agrees;
+            });
+#pragma unroll
+            for (u32 k = 0, i = first; arrived_ && agrees && k < AWAITED && i < end; k++, i += group_.size()) {
+                deliver(k, i, got[k].data());
+            }
+        }
+        agrees = group_.all(agrees);
+        if (!agrees) await_first_cells(true);
+        finish();
+        return agrees;
+    }
+
     // Sends each member the bytes that start at source + member * source_step, and reduces into dest what members 0 to
     // members - 1 have sent here.
     template <class Op, class T>
     OSHMEM_FN void fold(Fold<Op, T> empty, u8* dest, const u8* source, u64 source_step, u64 bytes, u32 members) {
-        constexpr u32 IN_FLIGHT = 4;
-        u32 cells = at_least_one_cell(bytes), pes = peers_.pes();
-        Packed packed{empty.ELEMENT_BYTES, empty.ELEMENT_BYTES, bytes};
+        send_operands({empty.ELEMENT_BYTES, empty.ELEMENT_BYTES, bytes}, source, source_step);
+        fold_operands(empty, dest, bytes, members);
+        finish();
+    }
+
+    // The three steps of fold, for a caller that chooses the type only for the second.
+    OSHMEM_FN void send_operands(Packed packed, const u8* source, u64 source_step) {
+        u32 cells = at_least_one_cell(packed.bytes);
         if (source_step == 0 && cells >= group_.size()) {
             send_same(cells, [&](u32 cell) { return packed.load(source, cell); });
         } else {
             send(cells, [&](u32 to, u32 cell) { return packed.load(source + to * source_step, cell); });
         }
         group_.sync();  // dest may be source
+    }
+
+    template <class Op, class T>
+    OSHMEM_FN void fold_operands(Fold<Op, T> empty, u8* dest, u64 bytes, u32 members) {
+        constexpr u32 IN_FLIGHT = 4;
+        u32 cells = at_least_one_cell(bytes), pes = peers_.pes();
+        Packed packed{empty.ELEMENT_BYTES, empty.ELEMENT_BYTES, bytes};
 #pragma unroll 1
         for (u32 cell = group_.rank(); arrived_ && cell < cells; cell += group_.size()) {
             Fold<Op, T> fold = empty;
@@ -103,10 +197,26 @@ public:
             }
             if (arrived_) packed.store(dest, cell, fold.result());
         }
-        finish();
+    }
+
+    OSHMEM_FN void finish() const {
+        rejoin(group_, arrived_);  // also ensures that every thread has read the count before it changes
+        if (group_.rank() == 0) *(u32*)mine_ = calls_ + 1;
+        if ((u16)(calls_ + 2) < 3) forget_old_flags();
+        group_.sync();
     }
 
 private:
+    // Divides by multiplying with a reciprocal. It is exact while the product of the two numbers is below 2^31.
+    struct Divisor {
+        u32 value, reciprocal;
+
+        OSHMEM_FN explicit Divisor(u32 value) : value(value), reciprocal(0x7FFFFFFFu / value + 1) {}
+
+        OSHMEM_FN u32 quotient(u32 of) const { return (u32)((u64)(2 * of) * reciprocal >> 32); }
+        OSHMEM_FN u32 remainder(u32 of) const { return of - quotient(of) * value; }
+    };
+
     static OSHMEM_FN u32 at_least_one_cell(u64 bytes) { return bytes == 0 ? 1 : (u32)cells_for(bytes); }
 
     OSHMEM_FN Cell* box(u8* scratch, u32 sender) const {
@@ -149,14 +259,46 @@ private:
         return flag == flag_;
     }
 
-    OSHMEM_FN bool is_whole(u32 from, const Cell& cell) const { return matches(from, cell.first_flag()) && cell.has(flag_); }
+    // The hash multiplies by an odd number, so a signature's top bit changes only the hash's top bit.
+    OSHMEM_FN u32 flag_of_other_way() const { return flag_ ^ (u32)(OTHER_WAY >> 48); }
 
-    OSHMEM_FN void finish() const {
-        rejoin(group_, arrived_);  // also ensures that every thread has read the count before it changes
-        if (group_.rank() == 0) *(u32*)mine_ = calls_ + 1;
-        if ((u16)(calls_ + 2) < 3) forget_old_flags();
-        group_.sync();
+    OSHMEM_FN u32 first_flag(u32 from) const { return (u32)(load_relaxed(&inbox(from)->low.low) >> 32); }
+
+    // Returns false if a member that this thread has waited for has taken the other way.
+    OSHMEM_FN bool await_first_cells(bool has_two_ways) {
+        bool agrees = true;
+#pragma unroll 1
+        for (u32 from = group_.rank(); arrived_ && from < peers_.pes(); from += group_.size()) {
+            arrived_ = await_member(from, [&] {
+                u32 flag = (u32)(load_acquire(&inbox(from)->low.low) >> 32);
+                if (!has_two_ways || flag != flag_of_other_way()) return matches(from, flag);
+                agrees = false;
+                return true;
+            });
+        }
+        return agrees;
     }
+
+    // Whether no member is known to have taken the other way. One that has made another call is reported.
+    OSHMEM_FN bool all_agree() const {
+#pragma unroll 1
+        for (u32 from = 0; from < peers_.pes(); from++) {
+            u32 flag = first_flag(from);
+            if (flag == flag_of_other_way()) return false;
+            matches(from, flag);
+        }
+        return true;
+    }
+
+    // A member that has not begun this call, or else the last.
+    OSHMEM_FN u32 first_absent() const {
+        u32 from = 0;
+#pragma unroll 1
+        while (from + 1 < peers_.pes() && first_flag(from) == flag_) from++;
+        return from;
+    }
+
+    OSHMEM_FN bool is_whole(u32 from, const Cell& cell) const { return matches(from, cell.first_flag()) && cell.has(flag_); }
 
     // The 16-bit count in the flags wraps round, and an old cell could then pass for a new one. So each bank is cleared
     // in one of the last two calls before the wrap, except for each sender's first cell, which every call overwrites. A

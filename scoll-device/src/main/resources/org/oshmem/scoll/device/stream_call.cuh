@@ -36,17 +36,24 @@ struct AnyOp {
     OSHMEM_FN void combine(T (&sum)[ELEMENTS], const T (&operand)[ELEMENTS]) const {
         if (code == SUM || code == AVG) return Sum().combine(sum, operand);
         if (code == PROD) return Prod().combine(sum, operand);
-        if (code == MIN) return Min().combine(sum, operand);
-        if (code == MAX) return Max().combine(sum, operand);
         if constexpr (IS_FLOATING<T>) {
-            ComplexProd().combine(sum, operand);
-        } else {
-            // Sign extension keeps the unsigned order of narrow elements.
+            if (code == COMPLEX_PROD) return ComplexProd().combine(sum, operand);
+        } else if (code >= AND) {
+            // a | b is (a & b) ^ (a ^ b).
+            T both = code == XOR ? 0 : -1, either = code == AND ? 0 : -1;
 #pragma unroll
-            for (int i = 0; i < ELEMENTS; i++) {
-                Bits<T> a = sum[i], b = operand[i];
-                sum[i] = code == AND ? a & b : code == OR ? a | b : code == XOR ? a ^ b : (a < b) == (code == MIN_UNSIGNED) ? a : b;
-            }
+            for (int i = 0; i < ELEMENTS; i++) sum[i] = (sum[i] & operand[i] & both) ^ ((sum[i] ^ operand[i]) & either);
+            return;
+        }
+        // The rest are minima once some bits are flipped. The sign reverses the order of floating-point numbers, and makes
+        // that of integers unsigned, also of narrow ones that were sign-extended. All bits reverse the order of integers.
+        constexpr Bits<T> ALL = ~Bits<T>(0), SIGN = ~(ALL >> 1);
+        Bits<T> flip = (code == MAX || code == MAX_UNSIGNED ? (IS_FLOATING<T> ? SIGN : ALL) : 0) ^ (code >= MIN_UNSIGNED ? SIGN : 0);
+        auto flipped = [&](T value) { return bit_cast<T>(bit_cast<Bits<T>>(value) ^ flip); };
+#pragma unroll
+        for (int i = 0; i < ELEMENTS; i++) {
+            T a = flipped(sum[i]), b = flipped(operand[i]);
+            sum[i] = flipped(IS_FLOATING<T> ? Min::apply(a, b) : lesser(a, b));
         }
     }
 
@@ -55,6 +62,29 @@ struct AnyOp {
 
 template <> inline constexpr bool MAY_AVERAGE<AnyOp> = true;
 OSHMEM_FN bool is_average(AnyOp op) { return op.code == AnyOp::AVG; }
+
+// The types of a reduction. One kernel serves a whole family, so that all but the arithmetic is compiled once for it.
+// select passes the body an Identity of the call's type.
+struct Integers {
+    template <class Body>
+    static OSHMEM_FN void select(const StreamCall& call, Body body) {
+        u32 width = (u32)call.width;
+        width == 4 ? body(Identity<int>()) : width == 8 ? body(Identity<i64>()) : width == 2 ? body(Identity<short>()) : body(Identity<signed char>());
+    }
+};
+
+struct Floats {
+    static constexpr u64 BFLOAT16 = 1ull << 32;  // in root_or_op, above the AnyOp::Code
+
+    template <class Body>
+    static OSHMEM_FN void select(const StreamCall& call, Body body) {
+        u32 width = (u32)call.width;
+        width == 4 ? body(Identity<float>())
+        : width == 8 ? body(Identity<double>())
+        : call.root_or_op & BFLOAT16 ? body(Identity<bfloat16>())
+                                     : body(Identity<half>());
+    }
+};
 
 // The words through which the direct algorithms synchronize. Where streams do the waiting, they use ready and done too.
 struct DirectFlags {

@@ -19,18 +19,21 @@ struct StreamPeers {
 
 OSHMEM_FN void mailbox_move(const StreamCall& call) {
     MailboxCall<Block, StreamPeers> mailbox(Block(), {call}, call.signature);
-    if (call.kind == StreamCall::BARRIER) return mailbox.sync();
+    if (call.kind == StreamCall::BARRIER) return (void)mailbox.sync();
     mailbox.move({(Move::Kind)call.kind, (u32)call.root_or_op, (u32)call.width, call.count, call.own_dest, call.dest_stride,
                   call.own_source, call.source_stride});
 }
 
-template <class T>
+template <class Types>
 OSHMEM_FN void mailbox_fold(const StreamCall& call) {
     u64 bytes = call.count * call.width;
     u64 members = call.kind == StreamCall::INSCAN ? call.me + 1 : call.kind == StreamCall::EXSCAN ? call.me : call.pes;
-    MailboxCall<Block, StreamPeers>(Block(), {call}, call.signature)
-        .fold(Fold<AnyOp, T>({(u32)call.root_or_op}), call.own_dest, call.own_source,
-              call.kind == StreamCall::REDUCE_SCATTER ? bytes : 0, bytes, (u32)members);
+    MailboxCall<Block, StreamPeers> mailbox(Block(), {call}, call.signature);
+    mailbox.send_operands({call.width, (u32)call.width, bytes}, call.own_source, call.kind == StreamCall::REDUCE_SCATTER ? bytes : 0);
+    Types::select(call, [&](auto type) {
+        mailbox.fold_operands(Fold<AnyOp, typename decltype(type)::type>({(u32)call.root_or_op}), call.own_dest, bytes, (u32)members);
+    });
+    mailbox.finish();
 }
 
 }  // namespace oshmem::detail

@@ -153,6 +153,10 @@ OSHMEM_FN Word atomic_update(AtomicOp op, Word* word, Word operand, Word expecte
 // For a counter that only this GPU uses. Relaxed. Returns the old count.
 OSHMEM_FN u64 count_up(u64* count, u64 by = 1) { return atomicAdd(count, by); }
 
+// Plain accesses to the data of a copy or a reduction. On host threads, tests count the bytes that cross each link here.
+template <class T> OSHMEM_FN T load_data(const T* from) { return *from; }
+template <class T> OSHMEM_FN void store_data(T* to, Like<T> value) { *to = value; }
+
 // Streaming (evict-first) accesses, for data that are touched once. The cache drops these lines first, and so keeps the
 // flags and counters.
 OSHMEM_FN u128 load_passing(const u128* from) {

@@ -14,11 +14,11 @@ OSHMEM_FN void copy_as(u32 rank, u32 ranks, u8* dest, u64 dest_stride, const u8*
         T held[IN_FLIGHT] = {};
 #pragma unroll
         for (u32 k = 0; k < IN_FLIGHT; k++) {
-            if (i + k * ranks < count) held[k] = *(const T*)(source + (i + k * ranks) * source_stride);
+            if (i + k * ranks < count) held[k] = load_data((const T*)(source + (i + k * ranks) * source_stride));
         }
 #pragma unroll
         for (u32 k = 0; k < IN_FLIGHT; k++) {
-            if (i + k * ranks < count) *(T*)(dest + (i + k * ranks) * dest_stride) = held[k];
+            if (i + k * ranks < count) store_data((T*)(dest + (i + k * ranks) * dest_stride), held[k]);
         }
     }
 }
@@ -45,7 +45,7 @@ OSHMEM_FN void copy_bytes(u32 rank, u32 ranks, u8* dest, const u8* source, u64 b
 #pragma unroll 1
     for (u64 i = rank; i < bytes - body; i += ranks) {
         u64 at = i < head ? i : i + body;
-        dest[at] = source[at];
+        store_data(dest + at, load_data(source + at));
     }
     if (width == 16) {
         copy_as<IN_FLIGHT, u128>(rank, ranks, dest + head, 16, source + head, 16, body / 16);
@@ -80,9 +80,9 @@ OSHMEM_FN void copy_tile(u32 rank, u32 ranks, u8* dest, const u8* source, u64 by
     const u128* from = (const u128*)source + rank;
     u128 *to = (u128*)dest + rank, held[ACCESSES];
 #pragma unroll
-    for (u32 k = 0; k < ACCESSES; k++) held[k] = passing ? load_passing(from + k * ranks) : from[k * ranks];
+    for (u32 k = 0; k < ACCESSES; k++) held[k] = passing ? load_passing(from + k * ranks) : load_data(from + k * ranks);
 #pragma unroll
-    for (u32 k = 0; k < ACCESSES; k++) passing ? store_passing(to + k * ranks, held[k]) : (void)(to[k * ranks] = held[k]);
+    for (u32 k = 0; k < ACCESSES; k++) passing ? store_passing(to + k * ranks, held[k]) : store_data(to + k * ranks, held[k]);
 }
 
 }  // namespace oshmem::detail

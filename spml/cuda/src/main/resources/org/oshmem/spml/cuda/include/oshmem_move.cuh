@@ -24,4 +24,8 @@ struct Move {
     OSHMEM_FN u64 dest_offset(u32 from) const { return kind == BROADCAST ? 0 : from * count * dest_stride; }
 };
 
+// A large broadcast is cut into a share for each member but the root, which takes its share from the root and passes it
+// on to the rest. So every member's links carry the data once. This is the number of a member's share.
+OSHMEM_FN u32 share_of_broadcast(u32 pe, u32 root) { return pe < root ? pe : pe - 1; }
+
 }  // namespace oshmem::detail
