@@ -20,6 +20,7 @@ import org.oshmem.itests.support.Run;
 import org.oshmem.runtime.mca.DeviceHeaders;
 import org.oshmem.runtime.mca.Registry;
 import org.oshmem.spml.cuda.compile.KernelSource;
+import org.oshmem.spml.cuda.compile.Ptx;
 import org.oshmem.spml.cuda.stream.KernelFault;
 import org.oshmem.spml.cuda.stream.KernelWatch;
 import org.oshmem.testkit.model.KernelChecks;
@@ -45,10 +46,11 @@ class DeviceCodeTest {
     @Test
     @OnlyCompiles
     void theWholeHeaderCompilesWithItsMarkers() {
-        // The transfers would double the time. Their self-test and the examples compile them.
+        // The transfers would double the time. Their self-test and the examples compile them, and those
+        // tests also go on from PTX to machine code.
         KernelSource source =
                 new KernelSource("checks.cu", "#define OSHMEM_NO_TRANSFERS\n" + KernelChecks.SOURCE, composed());
-        assertThat(CudaBindingTest.compile(source, 90))
+        assertThat(Ptx.of(CudaBindingTest.nvrtc(), source, 90))
                 .contains("oshmem_header", "oshmem_state_1", "oshmem_scoll_device_1", "flags_come_round")
                 .doesNotContain("oshmem_transfer_");
     }
