@@ -49,7 +49,9 @@ public interface AlgorithmContext {
      *
      * @throws org.oshmem.mca.McaException unless this is an algorithm for device arrays
      */
-    Gpu gpu();
+    default Gpu gpu() {
+        return gpuTeam().gpu();
+    }
 
     /**
      * Returns the sequence of the team's collectives on the GPU, as {@link Candidate#withSetUp} has left it.

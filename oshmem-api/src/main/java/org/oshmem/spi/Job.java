@@ -46,6 +46,14 @@ public interface Job {
     }
 
     /**
+     * Returns whether this PE knows that the job has failed. A background thread must then stop touching the program's
+     * memory, which the program may free.
+     */
+    default boolean hasFailed() {
+        return false;
+    }
+
+    /**
      * Tells the user of a problem that does not stop the job. The message goes where the library's own warnings do: to
      * SLF4J's back end, or else to standard error unless the PE is embedded. Any thread may call it.
      */

@@ -28,7 +28,6 @@ import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Candidate;
 import org.oshmem.spi.Collective;
-import org.oshmem.spi.Gpu;
 import org.oshmem.spi.GpuTeam;
 import org.oshmem.spi.Group;
 import org.oshmem.spi.Region;
@@ -239,11 +238,6 @@ public final class AlgorithmTable {
                     .createRegion(tools.control(), ByteSizes.roundUp(Math.max(bytes, 1), ByteSizes.PAGE));
             tools.scratchOwner().accept(more);
             return more;
-        }
-
-        @Override
-        public Gpu gpu() {
-            return gpuTeam().gpu();
         }
 
         @Override

@@ -135,6 +135,11 @@ public final class Transports implements Job {
     }
 
     @Override
+    public boolean hasFailed() {
+        return health.failure() != null;
+    }
+
+    @Override
     public void warn(String message) {
         Log.warn(message);
     }

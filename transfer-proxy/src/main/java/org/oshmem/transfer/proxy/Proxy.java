@@ -87,7 +87,7 @@ final class Proxy implements Transfer {
 
     @SuppressWarnings("ThreadPriorityCheck") // yielding is for speed; nothing relies on it
     private void run(Lane[] lanes, Server server) {
-        for (long workedAt = System.nanoTime(); !closed; ) {
+        for (long workedAt = System.nanoTime(); !closed && !context.job().hasFailed(); ) {
             boolean worked = server.step();
             boolean isWaiting = server.isWaiting();
             for (Lane lane : lanes) {
