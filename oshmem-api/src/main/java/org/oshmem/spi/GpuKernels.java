@@ -196,10 +196,11 @@ public interface GpuKernels {
 
     /**
      * Returns what the runtime needs to carry messages through the host, or null if this GPU has none of it. The runtime
-     * asks only if some PEs do not map each other, or the job has more than 32.
+     * asks only if some PEs do not map each other, or the job has more than 32. It must not be the {@link #bridge}, whose
+     * mappings a transfer may undo.
      */
     default @Nullable GpuPort port() {
-        return bridge();
+        return null;
     }
 
     /**

@@ -85,9 +85,16 @@ public final class DeviceOpener {
         if (problem != null) {
             throw new DeviceUnavailableException("device: no GPU can be used: " + problem);
         }
-        RuntimeDevice device = null;
+        Carriers carriers = null;
         try {
-            device = create(transports.get(MemorySpace.DEVICE));
+            SpaceTransports deviceTransports = transports.get(MemorySpace.DEVICE);
+            // The first region shows which PEs map each other, which the algorithms ask.
+            SymmetricRegion first = deviceTransports.createRegion(world.control, ByteSizes.PAGE);
+            deviceTransports.findIslands(world.control, first);
+            Gpu gpu = gpuOf(deviceTransports);
+            // Before the transfer, which can do with fewer hardware queues if they run short.
+            carriers = new Carriers(health, openRelay(gpu.kernels()), gpu.defaultStream());
+            RuntimeDevice device = create(deviceTransports, gpu, first, carriers);
             for (TeamOnDevice team : slot.teams) {
                 if (team.team == world) {
                     team.makeTable(device.teams);
@@ -99,19 +106,15 @@ public final class DeviceOpener {
             slot.fill(device);
         } catch (McaException | OutOfSymmetricMemoryException e) {
             slot.teams.forEach(TeamOnDevice::forget);
-            if (device != null) {
-                device.carriers.close();
+            if (carriers != null) {
+                carriers.close();
             }
             transports.close(MemorySpace.DEVICE);
             throw new DeviceUnavailableException("device: the GPU's collectives cannot be set up: " + e.getMessage());
         }
     }
 
-    private RuntimeDevice create(SpaceTransports deviceTransports) {
-        // The first region shows whether the PEs can map each other, which the algorithms ask.
-        SymmetricRegion first = deviceTransports.createRegion(world.control, ByteSizes.PAGE);
-        deviceTransports.findIslands(world.control, first);
-        Gpu gpu = gpuOf(deviceTransports);
+    private RuntimeDevice create(SpaceTransports deviceTransports, Gpu gpu, SymmetricRegion first, Carriers carriers) {
         GpuKernels kernels = gpu.kernels();
         GpuKernels.Bridge bridge = kernels == null ? null : kernels.bridge();
         DeviceHeaders headers = new DeviceHeaders(registry);
@@ -127,17 +130,16 @@ public final class DeviceOpener {
             deviceTransports.serveUnreached(
                     new BridgedCopies(bridge, gpu.defaultStream(), transports.waiter(), health));
         }
-        Carriers carriers = new Carriers(health, kernels == null ? null : openRelay(kernels), gpu.defaultStream());
         return new RuntimeDevice(
                 services, registry, deviceTransports, gpu, route, headers.forJobWith(transfer), carriers);
     }
 
     /** Returns null if no team can need it. Collective. */
-    private @Nullable Relay openRelay(GpuKernels kernels) {
+    private @Nullable Relay openRelay(@Nullable GpuKernels kernels) {
         if (world.isMapped(MemorySpace.DEVICE) && world.nPes() <= MAX_PES_WITHOUT_RELAY) {
             return null;
         }
-        GpuPort port = kernels.port();
+        GpuPort port = kernels == null ? null : kernels.port();
         if (world.control.anyOf(port == null) || port == null) {
             return null;
         }

@@ -72,12 +72,16 @@ final class TransferChoice {
     /** Chooses a transfer, makes kernels use it, and returns its component's name. */
     String make(Registry registry, DeviceHeaders headers) {
         List<String> reasons = new ArrayList<>();
-        String unloaded = onEveryPe(() -> bridge.load(headers.files()));
+        List<Registry.Answer<Function<TransferContext, Transfer>>> answers =
+                registry.query(Framework.TRANSFER, TransferComponent::query);
+        List<String> offered = answers.stream()
+                .filter(answer -> !answer.offer().isDeclined())
+                .map(Registry.Answer::component)
+                .toList();
+        String unloaded = onEveryPe(() -> bridge.load(headers.keeping(offered).files()));
         if (unloaded != null) {
             throw new McaException("the self-test of transfers cannot be loaded on " + unloaded);
         }
-        List<Registry.Answer<Function<TransferContext, Transfer>>> answers =
-                registry.query(Framework.TRANSFER, TransferComponent::query);
         for (Registry.Answer<Function<TransferContext, Transfer>> answer : answers) {
             String problem = answer.offer().isDeclined()
                     ? null

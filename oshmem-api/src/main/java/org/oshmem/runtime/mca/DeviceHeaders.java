@@ -1,5 +1,6 @@
 package org.oshmem.runtime.mca;
 
+import java.util.Collection;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
@@ -54,6 +55,13 @@ public final class DeviceHeaders {
      */
     public DeviceHeaders forJobWith(@Nullable String transfer) {
         return new DeviceHeaders(this, transfer);
+    }
+
+    /** Returns the headers without the code of any transfer but those, which makes them quicker to compile. */
+    public DeviceHeaders keeping(Collection<String> wanted) {
+        DeviceHeaders fewer = new DeviceHeaders(this, null);
+        wanted.forEach(name -> fewer.transfers.put(name, requireNonNull(transfers.get(name))));
+        return fewer;
     }
 
     private static @Nullable DeviceCode best(List<Registry.Answer<DeviceCode>> answers) {

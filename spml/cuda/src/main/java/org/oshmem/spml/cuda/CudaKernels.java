@@ -1,5 +1,6 @@
 package org.oshmem.spml.cuda;
 
+import org.oshmem.spi.GpuPort;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -39,6 +40,7 @@ final class CudaKernels implements GpuKernels {
     final DeviceState usersState;
 
     private final @Nullable TransferPort bridge;
+    private final CudaPort port;
     final GpuShare share;
     final boolean waitsInStreams;
 
@@ -68,6 +70,7 @@ final class CudaKernels implements GpuKernels {
                 peers.isAtomic() && IntStream.range(0, gpu.job.nPes()).allMatch(pe -> usersKernelsMap(gpu, pe));
         this.usersState = isDirect ? state : gpu.newState(gpu.watch, pe -> usersKernelsMap(gpu, pe), true);
         this.bridge = isDirect ? null : new TransferPort(gpu);
+        this.port = new CudaPort(gpu);
     }
 
     private static boolean usersKernelsMap(CudaGpu gpu, int pe) {
@@ -87,6 +90,11 @@ final class CudaKernels implements GpuKernels {
     @Override
     public @Nullable Bridge bridge() {
         return bridge;
+    }
+
+    @Override
+    public GpuPort port() {
+        return port;
     }
 
     @Override
@@ -176,6 +184,7 @@ final class CudaKernels implements GpuKernels {
 
     synchronized void close() {
         states().forEach(DeviceState::close);
+        port.close();
         if (bridge != null) {
             bridge.close();
         }

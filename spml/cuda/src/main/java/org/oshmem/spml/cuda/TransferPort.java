@@ -26,10 +26,10 @@ import org.oshmem.spml.cuda.stream.CudaStream;
 import org.oshmem.spml.cuda.stream.KernelWatch;
 
 /**
- * What a transfer component may use of this PE's GPU: memory, streams and kernel launches. It also runs the transfer's
- * self-test, and completes the operations that a user's kernel has left in flight.
+ * The host's side of {@code transfer.cu}. It runs a transfer's self-test and its kernels, makes Java's one-sided calls
+ * through it, and completes the operations that a user's kernel has left in flight.
  */
-final class TransferPort implements GpuKernels.Bridge {
+final class TransferPort extends CudaPort implements GpuKernels.Bridge {
     private static final long TEST_SECONDS = 5;
 
     /** What {@code self_test} writes if every check passed. Otherwise it writes the number of the line that failed. */
@@ -43,12 +43,7 @@ final class TransferPort implements GpuKernels.Bridge {
     private static final int ATOMIC_SWAP = 1;
     private static final int ATOMIC_ADD = 3;
 
-    private final CudaGpu gpu;
-    private final GpuDirect direct;
     private final boolean seesWritesInOrder;
-
-    /** Nothing is freed before the PE closes, because the driver waits for all running kernels when it frees memory. */
-    private final Deque<Runnable> cleanups = new ConcurrentLinkedDeque<>();
 
     private Map<String, GpuKernels.Kernel> kernels = Map.of();
 
@@ -58,58 +53,8 @@ final class TransferPort implements GpuKernels.Bridge {
     private volatile boolean isChosen;
 
     TransferPort(CudaGpu gpu) {
-        this.gpu = gpu;
-        this.direct = new GpuDirect(gpu.context);
-        this.seesWritesInOrder = direct.ordersIncomingWrites();
-    }
-
-    @Override
-    public MemorySegment pinned(long bytes) {
-        PinnedMemory memory = new PinnedMemory(gpu.context, bytes);
-        cleanups.push(memory::close);
-        return memory.segment.fill((byte) 0);
-    }
-
-    @Override
-    public long allocate(long bytes) {
-        DevicePool.Piece piece = gpu.allocateZeroed(bytes);
-        cleanups.push(piece::close);
-        return piece.address();
-    }
-
-    @Override
-    public void write(long address, long... words) {
-        gpu.copies.write(address, words);
-    }
-
-    @Override
-    public long map(long address, long bytes, boolean isRegister) {
-        return direct.map(address, bytes, isRegister);
-    }
-
-    @Override
-    public void unmapAll() {
-        direct.unmapAll();
-    }
-
-    @Override
-    public boolean ordersIncomingWrites() {
-        return direct.ordersIncomingWrites();
-    }
-
-    @Override
-    public boolean ordersIncomingWritesForPeers() {
-        return direct.ordersIncomingWritesForPeers();
-    }
-
-    @Override
-    public String pciAddress() {
-        return direct.pciAddress();
-    }
-
-    @Override
-    public DmaBuf exportDmaBuf(long address, long bytes) {
-        return direct.exportDmaBuf(address, bytes);
+        super(gpu);
+        this.seesWritesInOrder = ordersIncomingWrites();
     }
 
     @Override
@@ -125,13 +70,6 @@ final class TransferPort implements GpuKernels.Bridge {
             int me = gpu.job.myPe();
             JobFailedException _ = gpu.job.fail(me, "the transfer of PE " + me + " has stopped: " + reason);
         }
-    }
-
-    @Override
-    public Gpu.Stream createStream() {
-        CudaStream stream = (CudaStream) gpu.createStream();
-        stream.neverWaitsForPeers();
-        return stream;
     }
 
     @Override
@@ -161,9 +99,9 @@ final class TransferPort implements GpuKernels.Bridge {
     public @Nullable String test(long state, Region region) {
         defect = null; // that of the transfer which was tried before
         KernelWatch watch = new KernelWatch(gpu.context, gpu.job.myPe(), 0);
-        cleanups.push(watch::close);
+        onClose(watch::close);
         DeviceState own = gpu.newState(watch, _ -> false, true);
-        cleanups.push(own::close);
+        onClose(own::close);
         own.setTransfer(state);
         own.add(region);
         MemorySegment verdict = pinned(Long.BYTES);
@@ -288,10 +226,5 @@ final class TransferPort implements GpuKernels.Bridge {
                 gpu.kernels().usersState.address()
             });
         }
-    }
-
-    void close() {
-        direct.unmapAll();
-        cleanups.forEach(Runnable::run);
     }
 }

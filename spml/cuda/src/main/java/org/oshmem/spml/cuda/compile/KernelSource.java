@@ -55,6 +55,11 @@ public record KernelSource(String name, String text, SortedMap<String, String> h
         return new KernelSource(name, text(name, resources.apply(name)), Collections.unmodifiableSortedMap(headers));
     }
 
+    /** The same source, with a macro defined before it. Its lines keep their numbers. */
+    public KernelSource defining(String macro) {
+        return new KernelSource(name, "#define " + macro + "\n#line 1\n" + text, headers);
+    }
+
     /** Each resource's text, by its name. */
     public static SortedMap<String, String> texts(Function<String, @Nullable InputStream> resources, String... names) {
         SortedMap<String, String> texts = new TreeMap<>();

@@ -7,9 +7,13 @@ import org.oshmem.spml.cuda.compile.KernelSource;
 /** The driver's handles of the kernels in {@code memory.cu} and {@code exchange.cu}, loaded into one context. */
 public final class BuiltIns {
     static final KernelSource MEMORY = KernelSource.builtIn("memory.cu");
-    static final KernelSource EXCHANGE = KernelSource.builtIn("exchange.cu", "exchange.cuh");
+    private static final KernelSource EXCHANGE = KernelSource.builtIn("exchange.cu", "exchange.cuh");
 
-    public static final List<KernelSource> SOURCES = List.of(MEMORY, EXCHANGE);
+    // Its two large kernels take seconds each to compile, so they are compiled side by side.
+    private static final KernelSource FEW = EXCHANGE.defining("WITHOUT_MANY");
+    private static final KernelSource MANY = EXCHANGE.defining("WITHOUT_FEW");
+
+    public static final List<KernelSource> SOURCES = List.of(MEMORY, FEW, MANY);
 
     private final CudaContext context;
     private final KernelCache cache;
@@ -35,9 +39,9 @@ public final class BuiltIns {
     /** Loads {@code exchange.cu}. The first call must come before any kernel can wait for this PE. */
     public synchronized void loadExchange() {
         if (upload == 0) {
-            exchangeFew = context.function(EXCHANGE, "exchange_few", cache);
-            exchangeMany = context.function(EXCHANGE, "exchange_many", cache);
-            upload = context.function(EXCHANGE, "upload", cache);
+            exchangeFew = context.function(FEW, "exchange_few", cache);
+            exchangeMany = context.function(MANY, "exchange_many", cache);
+            upload = context.function(MANY, "upload", cache);
         }
     }
 

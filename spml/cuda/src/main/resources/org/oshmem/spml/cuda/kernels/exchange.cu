@@ -11,11 +11,14 @@ struct WithTable {
     u64 words[WORDS];
 };
 
+#ifndef WITHOUT_FEW
 extern "C" __global__ void __launch_bounds__(256, 2) exchange_few(const __grid_constant__ WithTable<56> group) {
     follow_stream();
     exchange(group.call, group.words);
 }
+#endif
 
+#ifndef WITHOUT_MANY
 extern "C" __global__ void __launch_bounds__(256, 2) exchange_many(const __grid_constant__ WithTable<496> group) {
     follow_stream();
     exchange(group.call, group.call.table ? group.call.table : group.words);
@@ -33,3 +36,4 @@ extern "C" __global__ void upload(const __grid_constant__ Upload piece) {
     follow_stream();
     for (u32 i = thread_in_block(); i < piece.count; i += threads_in_block()) piece.dest[i] = piece.words[i];
 }
+#endif
