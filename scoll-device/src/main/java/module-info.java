@@ -5,4 +5,6 @@ module org.oshmem.scoll.device {
     provides org.oshmem.spi.ScollComponent with
             org.oshmem.scoll.device.DeviceComponent,
             org.oshmem.scoll.device.piped.PipedComponent;
+    provides org.oshmem.spml.cuda.compile.ExpectedSources with
+            org.oshmem.scoll.device.DeviceSources;
 }

@@ -17,6 +17,8 @@ module org.oshmem.spml.cuda {
     opens org.oshmem.spml.cuda.driver to
             com.sun.jna;
 
+    uses org.oshmem.spml.cuda.compile.ExpectedSources;
+
     provides org.oshmem.spi.SpmlComponent with
             org.oshmem.spml.cuda.CudaComponent;
 }

@@ -19,13 +19,12 @@ import org.oshmem.transfer.ibgda.PortChecks;
 class SimulatedTransfers extends GpuTransferTest {
     /** Uses the system's UCX, which is built without GPU support. */
     @Test
-    void kernelsOfTwoHostsMeetThroughTheProxy() throws Exception {
+    void twoHostsMeetThroughTheProxyAndTheRelay() throws Exception {
         assertThat(Cluster.start("system", 1, Launch.scenarioCommand("--timeout 100", "kernelsAcrossHosts"))
                         .await()
                         .assertQuietSuccess()
                         .lines())
-                .hasSize(2)
-                .allMatch(line -> line.endsWith("messages on the GPU need PEs that all map each other's GPU memory"));
+                .containsExactlyInAnyOrder("200000 1", "400000 2");
     }
 
     /** Only here can the software NIC hold writes back, and the GPU be known to order them for its own kernels alone. */

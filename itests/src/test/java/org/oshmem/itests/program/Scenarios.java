@@ -1,5 +1,6 @@
 package org.oshmem.itests.program;
 
+import java.util.stream.LongStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -213,9 +214,11 @@ public final class Scenarios {
         checks.checkScope(shmem.world(), 3, new Dim3(5, 1, 1), 10);
         checks.checkWords(3);
         checks.checkLargeTransfers();
-        SymmetricLongs word = shmem.device().mallocLongs(1);
-        IO.println(catchThrowable(() -> shmem.world().exchange().send(word, 0).run())
-                .getMessage());
+        int me = shmem.myPe(), peer = 1 - me;
+        SymmetricLongs mine = shmem.device().mallocLongs(200_000), theirs = shmem.device().mallocLongs(200_000);
+        mine.fill(me + 1);
+        shmem.world().exchange().send(mine, peer).recv(theirs, peer).run();
+        IO.println(LongStream.of(theirs.toArray()).sum() + " " + shmem.g(mine, 7, peer));
     }
 
     static void everyGpuKernel(Shmem shmem) {

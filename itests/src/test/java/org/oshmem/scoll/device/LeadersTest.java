@@ -31,12 +31,4 @@ class LeadersTest {
         assertThat(onGpus("aaa").ledBy(0)).containsExactly(0, 1, 2);
         assertThat(onGpus("aaa").isOneGpu()).isTrue();
     }
-
-    @Test
-    void aGpuKeepsItsNameHoweverAProcessNumbersIt() {
-        assertThat(GpuCensus.nameOf("3", 0))
-                .isEqualTo(GpuCensus.nameOf("1, 3", 1))
-                .isEqualTo(GpuCensus.nameOf(null, 3))
-                .isNotEqualTo(GpuCensus.nameOf("2", 0));
-    }
 }

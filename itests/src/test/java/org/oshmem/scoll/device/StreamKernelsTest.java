@@ -30,10 +30,11 @@ class StreamKernelsTest {
     @ValueSource(ints = {75, 90})
     @OnlyCompiles
     void theKernelsCompile(int architecture) {
-        assertThat(StreamKernels.CODE.stream()
+        assertThat(new DeviceSources().sources().stream()
                         .map(part -> CudaBindingTest.compile(part, architecture))
                         .collect(joining()))
                 .contains(
+                        "fold_bf16",
                         "mailbox_moves",
                         "direct_moves",
                         "direct_strides",
@@ -68,7 +69,7 @@ class StreamKernelsTest {
         }
         StreamKernels.KINDS.forEach((kind, code) -> layout.addAll(List.of(
                 "StreamCall::" + kind.toString().toUpperCase(Locale.ROOT).replace("ALLTOALLS", "ALLTOALL"), code)));
-        StreamKernels.OPS.forEach(op -> layout.addAll(List.of("AnyOp::" + op, StreamKernels.OPS.indexOf(op))));
+        AnyOp.OPS.forEach(op -> layout.addAll(List.of("AnyOp::" + op, AnyOp.OPS.indexOf(op))));
         Map<String, String> files = new TreeMap<>(StreamKernels.CODE.getFirst().headers());
         files.put(
                 "stream_layout.h",

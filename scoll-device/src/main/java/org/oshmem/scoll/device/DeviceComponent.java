@@ -90,7 +90,7 @@ public final class DeviceComponent implements ScollComponent {
         long small = settings.get(MAILBOX_SIZE);
         long scratch = StreamKernels.scratchBytes(group.nPes(), small);
         int maxBlocks = settings.get(MULTIPROCESSORS) == 0 ? DirectCollective.NO_LIMIT : settings.get(MULTIPROCESSORS);
-        GpuCensus census = new GpuCensus(settings.get(GPUS));
+        int gpus = settings.get(GPUS);
         List<Candidate> candidates = new ArrayList<>();
         for (Collective collective : StreamKernels.KINDS.keySet().stream()
                 .sorted(Comparator.comparingInt(Collective::index))
@@ -99,18 +99,22 @@ public final class DeviceComponent implements ScollComponent {
                 candidates.add(Candidate.of(
                                 "mailbox",
                                 collective,
-                                context -> new MailboxCollective(
-                                        new StreamKernels(context, collective, small), census.leaders(), maxBlocks))
+                                context -> {
+ StreamKernels kernels = new StreamKernels(context, collective, small);
+ return new MailboxCollective(kernels, kernels.leaders(gpus), maxBlocks);
+ })
                         .forBytes(0, small));
             }
             candidates.add(Candidate.of(
                     "direct",
                     collective,
-                    context -> new DirectCollective(
-                            new StreamKernels(context, collective, small), census.leaders(), maxBlocks)));
+                    context -> {
+ StreamKernels kernels = new StreamKernels(context, collective, small);
+ return new DirectCollective(kernels, kernels.leaders(gpus), maxBlocks);
+ }));
         }
         candidates.replaceAll(candidate ->
-                candidate.streamOrdered().withSharedScratch(scratch).withSetUp(census));
+                candidate.streamOrdered().withSharedScratch(scratch));
         return Offer.of(settings.get(PRIORITY), () -> candidates);
     }
 }

@@ -75,20 +75,6 @@ final class StreamKernels {
             Map.entry(Collective.INSCAN, 11),
             Map.entry(Collective.EXSCAN, 12));
 
-    /** In the order of {@code AnyOp::Code}. */
-    static final List<Op> OPS = List.of(
-            Op.SUM,
-            Op.PROD,
-            Op.MIN,
-            Op.MAX,
-            Op.AVG,
-            Op.MIN_UNSIGNED,
-            Op.MAX_UNSIGNED,
-            Op.AND,
-            Op.OR,
-            Op.XOR,
-            Op.COMPLEX_PROD);
-
     private static final KernelSource WHOLE = KernelSource.read(
             StreamKernels::resource,
             "collectives.cu",
@@ -100,9 +86,9 @@ final class StreamKernels {
             "stream_mailbox.cuh",
             "stream_moves.cuh");
 
-    private static final KernelSource MOVES = part("MOVES");
-    private static final KernelSource INTEGERS = part("INTEGERS");
-    private static final KernelSource FLOATS = part("FLOATS");
+    private static final KernelSource MOVES = WHOLE.defining("PART_MOVES");
+    private static final KernelSource INTEGERS = WHOLE.defining("PART_INTEGERS");
+    private static final KernelSource FLOATS = WHOLE.defining("PART_FLOATS");
 
     /** The parts of {@code collectives.cu}, which can be compiled side by side. */
     static final List<KernelSource> CODE = List.of(MOVES, INTEGERS, FLOATS);
@@ -167,10 +153,9 @@ final class StreamKernels {
         return FLAGS_BYTES + Mailboxes.bytes(nPes, Mailboxes.cellsFor(mailboxBytes));
     }
 
-    private static KernelSource part(String name) {
-        SortedMap<String, String> headers = new TreeMap<>(WHOLE.headers());
-        headers.put("collectives_part.cuh", "#define PART_" + name + "\n");
-        return new KernelSource(WHOLE.name(), WHOLE.text(), Collections.unmodifiableSortedMap(headers));
+    /** With {@code pretendedGpus} above 1, the PEs of each GPU count as dealt round-robin to so many. */
+    Leaders leaders(int pretendedGpus) {
+        return new Leaders(group.nPes(), pe -> List.of(gpu.gpuOf(group.worldPe(pe)), group.worldPe(pe) % pretendedGpus));
     }
 
     private long[] functions(String prefix, List<Variant> variants) {
@@ -225,8 +210,7 @@ final class StreamKernels {
     }
 
     private static long codeOf(Op op) {
-        Op plain = op.plain();
-        return OPS.indexOf(plain) | (op != plain && op == op.bf16() ? BFLOAT16 : 0);
+        return AnyOp.codeOf(op) | (op != op.plain() && op == op.bf16() ? BFLOAT16 : 0);
     }
 
     /** An index into {@link #FOLDS}, or 0. Only an operation on 16-bit floating-point numbers is not its plain form. */

@@ -1,6 +1,4 @@
-// The stream-ordered collectives. They are compiled in parts, side by side; collectives_part.cuh, which StreamKernels.java
-// generates, says which part this is.
-#include "collectives_part.cuh"
+// The stream-ordered collectives. They are compiled in parts, side by side; a macro says which part this is.
 #include "stream_folds.cuh"
 #include "stream_mailbox.cuh"
 #include "stream_moves.cuh"

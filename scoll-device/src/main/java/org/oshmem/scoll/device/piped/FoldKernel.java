@@ -1,5 +1,7 @@
 package org.oshmem.scoll.device.piped;
 
+import org.oshmem.scoll.device.AnyOp;
+import org.oshmem.Op;
 import java.util.List;
 import org.oshmem.spi.Call;
 import org.oshmem.spml.cuda.CudaGpu;
@@ -7,7 +9,7 @@ import org.oshmem.spml.cuda.compile.KernelSource;
 import org.oshmem.spml.cuda.stream.KernelLauncher;
 
 /** The host's side of {@code fold.cu}. */
-final class FoldKernel implements Folder {
+public final class FoldKernel implements Folder {
     private static final int THREADS = 256;
     private static final int MAX_BLOCKS = 1024;
 
@@ -16,7 +18,10 @@ final class FoldKernel implements Folder {
     private static final int INSCAN = 3;
     private static final int EXSCAN = 4;
 
-    static final KernelSource CODE = KernelSource.read(
+    /** The ends of the kernels' names. */
+    private static final List<String> VARIANTS = List.of("float", "double", "int", "long", "short", "byte", "fp16", "bf16");
+
+    public static final KernelSource CODE = KernelSource.read(
             name -> FoldKernel.class.getResourceAsStream("/org/oshmem/scoll/device/" + name),
             "fold.cu",
             "oshmem_fold.cuh",
@@ -28,7 +33,7 @@ final class FoldKernel implements Folder {
 
     FoldKernel(CudaGpu gpu) {
         this.launcher = gpu.launcher(9);
-        this.functions = Arithmetic.VARIANTS.stream()
+        this.functions = VARIANTS.stream()
                 .mapToLong(variant -> gpu.function(CODE, "fold_" + variant))
                 .toArray();
     }
@@ -48,7 +53,7 @@ final class FoldKernel implements Folder {
             return;
         }
         launcher.set(0, form);
-        launcher.set(1, Arithmetic.codeOf(call.op()));
+        launcher.set(1, AnyOp.codeOf(call.op()));
         launcher.set(2, dest);
         launcher.set(3, rows.address());
         launcher.set(4, rows.stride());
@@ -58,6 +63,11 @@ final class FoldKernel implements Folder {
         launcher.set(8, elements);
         long cells = Math.ceilDiv(elements * call.type().bytes(), Reductions.CELL_BYTES);
         int blocks = (int) Math.min(Math.ceilDiv(cells, THREADS), MAX_BLOCKS);
-        launcher.launch(functions[Arithmetic.variantOf(call)], call.stream(), blocks, THREADS);
+        launcher.launch(functions[variantOf(call)], call.stream(), blocks, THREADS);
+    }
+
+    private static int variantOf(Call call) {
+        Op op = call.op();
+        return VARIANTS.indexOf(op == op.plain() ? call.type().toString() : op == op.bf16() ? "bf16" : "fp16");
     }
 }

@@ -1,5 +1,6 @@
 package org.oshmem.spml.cuda;
 
+import org.oshmem.spml.cuda.compile.ExpectedSources;
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
@@ -155,6 +156,7 @@ public final class CudaComponent implements SpmlComponent {
                 Toolchain.onDemand(settings.get(NVRTC), gpus.driverVersion, gpus.architectureOf(ordinal)));
         if (!gpus.hasContext(ordinal)) {
             kernels.start(BuiltIns.SOURCES);
+            kernels.start(ExpectedSources.all());
         }
         try {
             return new CudaTransport(job, new CudaGpu(gpus.context(ordinal), job, options(job, settings), kernels));

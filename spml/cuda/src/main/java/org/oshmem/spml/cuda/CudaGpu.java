@@ -1,5 +1,6 @@
 package org.oshmem.spml.cuda;
 
+import java.util.UUID;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -97,6 +98,11 @@ public final class CudaGpu implements Gpu, CudaStream.SignalSupport {
      */
     public void prepare(List<KernelSource> sources) {
         context.prepare(sources, cache);
+    }
+
+    /** Identifies the GPU of a world PE. */
+    public UUID gpuOf(int pe) {
+        return peers.table.seatOf(pe).gpu();
     }
 
     /** Makes a launcher for kernels whose one parameter has at most so many 64-bit fields. */

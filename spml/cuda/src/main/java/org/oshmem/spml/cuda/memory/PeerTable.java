@@ -114,7 +114,7 @@ public final class PeerTable {
         }
     }
 
-    private Seat seatOf(int pe) {
+    public Seat seatOf(int pe) {
         return requireNonNull(seats[pe], "a PE's probe was not passed on");
     }
 
