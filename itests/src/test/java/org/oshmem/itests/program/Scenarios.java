@@ -1,9 +1,7 @@
 package org.oshmem.itests.program;
 
-import java.util.stream.LongStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
@@ -18,6 +16,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.oshmem.Cmp;
 import org.oshmem.Op;
@@ -215,7 +214,8 @@ public final class Scenarios {
         checks.checkWords(3);
         checks.checkLargeTransfers();
         int me = shmem.myPe(), peer = 1 - me;
-        SymmetricLongs mine = shmem.device().mallocLongs(200_000), theirs = shmem.device().mallocLongs(200_000);
+        SymmetricLongs mine = shmem.device().mallocLongs(200_000),
+                theirs = shmem.device().mallocLongs(200_000);
         mine.fill(me + 1);
         shmem.world().exchange().send(mine, peer).recv(theirs, peer).run();
         IO.println(LongStream.of(theirs.toArray()).sum() + " " + shmem.g(mine, 7, peer));

@@ -30,9 +30,10 @@ class StreamKernelsTest {
     @ValueSource(ints = {75, 90})
     @OnlyCompiles
     void theKernelsCompile(int architecture) {
-        assertThat(new DeviceSources().sources().stream()
-                        .map(part -> CudaBindingTest.compile(part, architecture))
-                        .collect(joining()))
+        assertThat(new DeviceSources()
+                        .sources().stream()
+                                .map(part -> CudaBindingTest.compile(part, architecture))
+                                .collect(joining()))
                 .contains(
                         "fold_bf16",
                         "mailbox_moves",

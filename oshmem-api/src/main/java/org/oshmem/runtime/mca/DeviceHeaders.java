@@ -1,9 +1,9 @@
 package org.oshmem.runtime.mca;
 
-import java.util.Collection;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.SortedMap;

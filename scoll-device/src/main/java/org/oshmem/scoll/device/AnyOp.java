@@ -7,7 +7,17 @@ import org.oshmem.Op;
 public final class AnyOp {
     /** In the order of {@code AnyOp::Code}. */
     static final List<Op> OPS = List.of(
-            Op.SUM, Op.PROD, Op.MIN, Op.MAX, Op.AVG, Op.MIN_UNSIGNED, Op.MAX_UNSIGNED, Op.AND, Op.OR, Op.XOR, Op.COMPLEX_PROD);
+            Op.SUM,
+            Op.PROD,
+            Op.MIN,
+            Op.MAX,
+            Op.AVG,
+            Op.MIN_UNSIGNED,
+            Op.MAX_UNSIGNED,
+            Op.AND,
+            Op.OR,
+            Op.XOR,
+            Op.COMPLEX_PROD);
 
     private AnyOp() {}
 

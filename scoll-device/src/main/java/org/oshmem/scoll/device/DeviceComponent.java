@@ -96,25 +96,18 @@ public final class DeviceComponent implements ScollComponent {
                 .sorted(Comparator.comparingInt(Collective::index))
                 .toList()) {
             if (!WITHOUT_MAILBOX.contains(collective)) {
-                candidates.add(Candidate.of(
-                                "mailbox",
-                                collective,
-                                context -> {
- StreamKernels kernels = new StreamKernels(context, collective, small);
- return new MailboxCollective(kernels, kernels.leaders(gpus), maxBlocks);
- })
+                candidates.add(Candidate.of("mailbox", collective, context -> {
+                            StreamKernels kernels = new StreamKernels(context, collective, small);
+                            return new MailboxCollective(kernels, kernels.leaders(gpus), maxBlocks);
+                        })
                         .forBytes(0, small));
             }
-            candidates.add(Candidate.of(
-                    "direct",
-                    collective,
-                    context -> {
- StreamKernels kernels = new StreamKernels(context, collective, small);
- return new DirectCollective(kernels, kernels.leaders(gpus), maxBlocks);
- }));
+            candidates.add(Candidate.of("direct", collective, context -> {
+                StreamKernels kernels = new StreamKernels(context, collective, small);
+                return new DirectCollective(kernels, kernels.leaders(gpus), maxBlocks);
+            }));
         }
-        candidates.replaceAll(candidate ->
-                candidate.streamOrdered().withSharedScratch(scratch));
+        candidates.replaceAll(candidate -> candidate.streamOrdered().withSharedScratch(scratch));
         return Offer.of(settings.get(PRIORITY), () -> candidates);
     }
 }

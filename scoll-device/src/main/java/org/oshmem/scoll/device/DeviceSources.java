@@ -14,6 +14,7 @@ public final class DeviceSources implements ExpectedSources {
 
     @Override
     public List<KernelSource> sources() {
-        return Stream.concat(StreamKernels.CODE.stream(), Stream.of(FoldKernel.CODE)).toList();
+        return Stream.concat(StreamKernels.CODE.stream(), Stream.of(FoldKernel.CODE))
+                .toList();
     }
 }

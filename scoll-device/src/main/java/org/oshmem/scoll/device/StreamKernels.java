@@ -3,11 +3,8 @@ package org.oshmem.scoll.device;
 import static java.util.Objects.requireNonNull;
 
 import java.io.InputStream;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ElementType;
 import org.oshmem.Op;
@@ -155,7 +152,8 @@ final class StreamKernels {
 
     /** With {@code pretendedGpus} above 1, the PEs of each GPU count as dealt round-robin to so many. */
     Leaders leaders(int pretendedGpus) {
-        return new Leaders(group.nPes(), pe -> List.of(gpu.gpuOf(group.worldPe(pe)), group.worldPe(pe) % pretendedGpus));
+        return new Leaders(
+                group.nPes(), pe -> List.of(gpu.gpuOf(group.worldPe(pe)), group.worldPe(pe) % pretendedGpus));
     }
 
     private long[] functions(String prefix, List<Variant> variants) {

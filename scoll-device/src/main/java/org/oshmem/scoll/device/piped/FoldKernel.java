@@ -1,8 +1,8 @@
 package org.oshmem.scoll.device.piped;
 
-import org.oshmem.scoll.device.AnyOp;
-import org.oshmem.Op;
 import java.util.List;
+import org.oshmem.Op;
+import org.oshmem.scoll.device.AnyOp;
 import org.oshmem.spi.Call;
 import org.oshmem.spml.cuda.CudaGpu;
 import org.oshmem.spml.cuda.compile.KernelSource;
@@ -19,7 +19,8 @@ public final class FoldKernel implements Folder {
     private static final int EXSCAN = 4;
 
     /** The ends of the kernels' names. */
-    private static final List<String> VARIANTS = List.of("float", "double", "int", "long", "short", "byte", "fp16", "bf16");
+    private static final List<String> VARIANTS =
+            List.of("float", "double", "int", "long", "short", "byte", "fp16", "bf16");
 
     public static final KernelSource CODE = KernelSource.read(
             name -> FoldKernel.class.getResourceAsStream("/org/oshmem/scoll/device/" + name),

@@ -86,14 +86,19 @@ final class ModelJob {
         for (boolean moved = true; moved; ) {
             moved = false;
             for (Member member : members) {
-                while (member.me != late && !member.work.isEmpty() && member.work.peek().getAsBoolean()) {
+                while (member.me != late
+                        && !member.work.isEmpty()
+                        && member.work.peek().getAsBoolean()) {
                     member.work.remove();
                     moved = true;
                 }
             }
             moved |= members.stream().filter(Member::deliver).count() > 0;
         }
-        return members.stream().filter(member -> member.work.isEmpty()).map(member -> member.me).toList();
+        return members.stream()
+                .filter(member -> member.work.isEmpty())
+                .map(member -> member.me)
+                .toList();
     }
 
     void finish() {
@@ -109,7 +114,8 @@ final class ModelJob {
         private final List<Move> added = new ArrayList<>(), pending = new ArrayList<>();
         private final Gpu.Stream stream = stub(Gpu.Stream.class, Map.of("hasRoom", _ -> true, "copyStrided", a -> {
             enqueue(() -> IntStream.range(0, (int) (long) a[5])
-                    .forEach(i -> memory.putShort((int) ((long) a[0] + i * (long) a[1]), memory.getShort((int) ((long) a[2] + i * (long) a[3])))));
+                    .forEach(i -> memory.putShort((int) ((long) a[0] + i * (long) a[1]), memory.getShort((int)
+                            ((long) a[2] + i * (long) a[3])))));
             return null;
         }));
 
@@ -130,7 +136,10 @@ final class ModelJob {
                 Member to = members.get(send.peer);
                 Move receive = !send.sends
                         ? null
-                        : to.pending.stream().filter(move -> !move.sends && move.peer == me).findFirst().orElse(null);
+                        : to.pending.stream()
+                                .filter(move -> !move.sends && move.peer == me)
+                                .findFirst()
+                                .orElse(null);
                 if (receive != null) {
                     assertThat(receive).isEqualTo(new Move(false, me, send.dest, send.source, send.bytes));
                     to.memory.put((int) send.dest, memory, (int) send.source, (int) send.bytes);
@@ -150,7 +159,8 @@ final class ModelJob {
         }
 
         @Override
-        public void add(boolean sends, int member, Region to, long dest, Region from, long source, long bytes, long call) {
+        public void add(
+                boolean sends, int member, Region to, long dest, Region from, long source, long bytes, long call) {
             added.add(new Move(sends, member, dest, source, bytes));
         }
 

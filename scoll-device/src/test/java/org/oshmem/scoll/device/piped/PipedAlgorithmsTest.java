@@ -32,7 +32,9 @@ class PipedAlgorithmsTest {
 
     /** The islands are of any sizes and interleaved. The first team has 40 members, which all map each other. */
     private static int[] randomIslands(int seed, Random random) {
-        return seed == 0 ? new int[40] : random.ints(1 + random.nextInt(11), 0, 1 + random.nextInt(5)).toArray();
+        return seed == 0
+                ? new int[40]
+                : random.ints(1 + random.nextInt(11), 0, 1 + random.nextInt(5)).toArray();
     }
 
     @ParameterizedTest
@@ -61,8 +63,17 @@ class PipedAlgorithmsTest {
             job.run(kind, List.of(Op.SUM, Op.SUM.bf16(), Op.AVG).get(seed % 3), count, root, stride, isInPlace, starts);
             job.finish();
             for (ModelJob.Member member : job.members) {
-                ByteBuffer expected = ByteBuffer.wrap(before.get(member.me).array().clone());
-                short[] result = model(kind, member.me, n, count, root, stride, starts, (pe, i) -> before.get(pe).getShort(SOURCE + 2 * i));
+                ByteBuffer expected =
+                        ByteBuffer.wrap(before.get(member.me).array().clone());
+                short[] result = model(
+                        kind,
+                        member.me,
+                        n,
+                        count,
+                        root,
+                        stride,
+                        starts,
+                        (pe, i) -> before.get(pe).getShort(SOURCE + 2 * i));
                 for (int i = 0; i < result.length; i++) {
                     expected.putShort((isInPlace ? SOURCE : DEST) + 2 * i * stride, result[i]);
                 }
@@ -76,16 +87,22 @@ class PipedAlgorithmsTest {
     /** A member's destination. {@code source} gives an element by member and index. */
     private static short[] model(
             Collective kind, int me, int n, int count, int root, int stride, long[] starts, IntBinaryOperator source) {
-        IntBinaryOperator sum = (members, i) -> IntStream.range(0, members).map(pe -> source.applyAsInt(pe, i)).sum();
+        IntBinaryOperator sum = (members, i) ->
+                IntStream.range(0, members).map(pe -> source.applyAsInt(pe, i)).sum();
         IntStream own = IntStream.range(0, count);
         IntStream all = IntStream.range(0, n)
-                .flatMap(pe -> IntStream.range(0, (int) (starts[pe + 1] - starts[pe]) / 2).map(i -> source.applyAsInt(pe, i)));
+                .flatMap(pe -> IntStream.range(0, (int) (starts[pe + 1] - starts[pe]) / 2)
+                        .map(i -> source.applyAsInt(pe, i)));
         int[] values = (switch (kind.toString()) {
                     case "broadcast" -> own.map(i -> source.applyAsInt(root, i));
                     case "fcollect", "collect" -> all;
                     case "gather" -> me == root ? all : IntStream.empty();
-                    case "scatter" -> IntStream.range((int) starts[me] / 2, (int) starts[me + 1] / 2).map(i -> source.applyAsInt(root, i));
-                    case "alltoall", "alltoalls" -> IntStream.range(0, n * count).map(i -> source.applyAsInt(i / count, (me * count + i % count) * stride));
+                    case "scatter" ->
+                        IntStream.range((int) starts[me] / 2, (int) starts[me + 1] / 2)
+                                .map(i -> source.applyAsInt(root, i));
+                    case "alltoall", "alltoalls" ->
+                        IntStream.range(0, n * count)
+                                .map(i -> source.applyAsInt(i / count, (me * count + i % count) * stride));
                     case "reduce" -> own.map(i -> sum.applyAsInt(n, i));
                     case "reduce_to" -> own.filter(_ -> me == root).map(i -> sum.applyAsInt(n, i));
                     case "reduce_scatter" -> own.map(i -> sum.applyAsInt(n, me * count + i));
@@ -113,15 +130,33 @@ class PipedAlgorithmsTest {
 
     /** On 4 islands of 4. The limits are in hundredths of the largest array: on any GPU's links, and on its network card. */
     @ParameterizedTest
-    @CsvSource({"broadcast,130,85", "fcollect,100,20", "reduce,200,40", "reduce_scatter,100,20", "reduce_to,105,25", "inscan,200,155"})
+    @CsvSource({
+        "broadcast,130,85",
+        "fcollect,100,20",
+        "reduce,200,40",
+        "reduce_scatter,100,20",
+        "reduce_to,105,25",
+        "inscan,200,155"
+    })
     void noLinkCarriesACopyForEachMember(String name, int onLinks, int onNetwork) {
-        Collective kind = withData().stream().filter(each -> each.toString().equals(name)).findFirst().orElseThrow();
+        Collective kind = withData().stream()
+                .filter(each -> each.toString().equals(name))
+                .findFirst()
+                .orElseThrow();
         int n = 16, bytes = 1 << 17;
         int count = bytes / 2 / (kind == Collective.FCOLLECT || kind == Collective.REDUCE_SCATTER ? n : 1);
         ModelJob job = new ModelJob(IntStream.range(0, n).map(pe -> pe / 4).toArray(), 1 << 18);
-        job.run(kind, Op.SUM, count, 5, 1, false, LongStream.rangeClosed(0, n).map(pe -> pe * 2 * count).toArray());
+        job.run(
+                kind,
+                Op.SUM,
+                count,
+                5,
+                1,
+                false,
+                LongStream.rangeClosed(0, n).map(pe -> pe * 2 * count).toArray());
         job.finish();
         assertThat(LongStream.of(job.sent).max().orElseThrow() * 100 / bytes).isBetween(1L, (long) onLinks);
-        assertThat(LongStream.of(job.sentAway).max().orElseThrow() * 100 / bytes).isBetween(1L, (long) onNetwork);
+        assertThat(LongStream.of(job.sentAway).max().orElseThrow() * 100 / bytes)
+                .isBetween(1L, (long) onNetwork);
     }
 }

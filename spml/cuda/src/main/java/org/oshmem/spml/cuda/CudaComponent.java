@@ -1,6 +1,5 @@
 package org.oshmem.spml.cuda;
 
-import org.oshmem.spml.cuda.compile.ExpectedSources;
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
@@ -15,6 +14,7 @@ import org.oshmem.spi.DeviceCode;
 import org.oshmem.spi.Job;
 import org.oshmem.spi.SpmlComponent;
 import org.oshmem.spi.Transport;
+import org.oshmem.spml.cuda.compile.ExpectedSources;
 import org.oshmem.spml.cuda.compile.HeaderPart;
 import org.oshmem.spml.cuda.compile.KernelCache;
 import org.oshmem.spml.cuda.compile.KernelSource;

@@ -1,9 +1,9 @@
 package org.oshmem.spml.cuda;
 
-import java.util.UUID;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.UUID;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;

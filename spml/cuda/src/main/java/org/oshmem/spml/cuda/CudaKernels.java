@@ -1,6 +1,5 @@
 package org.oshmem.spml.cuda;
 
-import org.oshmem.spi.GpuPort;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -13,6 +12,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ShmemException;
 import org.oshmem.spi.GpuKernels;
+import org.oshmem.spi.GpuPort;
 import org.oshmem.spi.Group;
 import org.oshmem.spi.Region;
 import org.oshmem.spml.cuda.compile.KernelSource;

@@ -4,10 +4,8 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.MemorySegment;
-import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.JobFailedException;
@@ -19,10 +17,6 @@ import org.oshmem.spi.GpuKernels;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Waiter;
 import org.oshmem.spml.cuda.compile.KernelSource;
-import org.oshmem.spml.cuda.driver.GpuDirect;
-import org.oshmem.spml.cuda.memory.DevicePool;
-import org.oshmem.spml.cuda.memory.PinnedMemory;
-import org.oshmem.spml.cuda.stream.CudaStream;
 import org.oshmem.spml.cuda.stream.KernelWatch;
 
 /**

@@ -32,7 +32,7 @@ class ChunkCopiersTest {
                 copiers.allow(Math.min(chunks, chunk + SLOTS));
                 while (!copiers.isCopied(chunk)) {
                     if (!(takesPart && copiers.copyOne())) {
-                        Thread.yield();
+                        Thread.onSpinWait();
                     }
                 }
                 long at = chunk * SLOT_BYTES;
