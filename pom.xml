@@ -29,6 +29,7 @@
     <module>spml/ucx</module>
     <module>plugins/pmix</module>
     <module>plugins/scoll-hier</module>
+    <module>plugins/scoll-nccl</module>
     <module>plugins/chaos</module>
     <module>plugins/trace</module>
     <module>plugins/testkit</module>

@@ -61,6 +61,11 @@
       </dependency>
       <dependency>
         <groupId>org.oshmem</groupId>
+        <artifactId>oshmem-scoll-nccl</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.oshmem</groupId>
         <artifactId>oshmem-scoll-device</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -56,6 +56,12 @@
     </dependency>
     <dependency>
       <groupId>org.oshmem</groupId>
+      <artifactId>oshmem-scoll-nccl</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.oshmem</groupId>
       <artifactId>oshmem-scoll-device</artifactId>
       <version>${project.version}</version>
       <scope>runtime</scope>

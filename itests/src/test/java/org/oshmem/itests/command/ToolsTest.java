@@ -22,7 +22,7 @@ class ToolsTest {
         assertThat(Run.oshmem("info --mca scoll_basic_priority 95 -cp", Run.testClasses())
                         .assertQuietSuccess()
                         .out())
-                .containsPattern("scoll +basic, counting, device, hier, sm")
+                .containsPattern("scoll +basic, counting, device, hier, nccl, piped, sm")
                 .containsPattern("barrier +any size +basic/\\w+ \\(95\\) +ahead of sm/flags \\(90\\)")
                 .contains("declined by counting: its priority is negative");
     }

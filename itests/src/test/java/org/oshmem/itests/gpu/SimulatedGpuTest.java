@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -27,39 +28,51 @@ class SimulatedGpuTest {
 
     @BeforeAll
     static void buildTheDriver() throws Exception {
+        buildDriver(lib, "simulated_cuda.cpp");
+    }
+
+    /** The driver is NVRTC too. What it does not define itself, it takes from {@code below}. */
+    private static void buildDriver(Path folder, String source, String... below) throws Exception {
         Path sources = Run.CHECKOUT.resolve("itests/src/test/cpp");
-        Run.of(
-                        Needs.compiler(),
-                        "-std=c++20",
-                        "-shared",
-                        "-fPIC",
-                        "-pthread",
-                        "-DSOURCES=\"" + sources + "\"",
-                        sources.resolve("simulated_cuda.cpp").toString(),
-                        "-o",
-                        lib.resolve("libcuda.so.1").toString())
+        Path driver = folder.resolve("libcuda.so.1");
+        Stream<String> command = Stream.of(
+                Needs.compiler(),
+                "-std=c++20",
+                "-shared",
+                "-fPIC",
+                "-pthread",
+                "-DSOURCES=\"" + sources + "\"",
+                sources.resolve(source).toString(),
+                "-o",
+                driver.toString(),
+                "-Wl,--no-as-needed");
+        Run.of(Stream.concat(command, Stream.of(below)).toArray(String[]::new))
                 .await()
                 .assertQuietSuccess();
-        Files.createSymbolicLink(lib.resolve("libnvrtc.so.13"), lib.resolve("libcuda.so.1"));
+        Files.createSymbolicLink(folder.resolve("libnvrtc.so.13"), driver);
     }
 
     @Test
     @Timeout(500)
     void theTransfersConform(@TempDir Path folder) throws Exception {
         Needs.verbs();
-        Run.Result result = assertAllPass(SimulatedTransfers.class, "", folder);
+        Run.Result result = assertAllPass(lib, "", folder, SimulatedTransfers.class);
         assertThat(result.out() + result.err())
                 .containsOnlyOnce(
                         "Kernels use the transfer proxy, because ibgda failed on PE 0: software_0: its port 1 is not active.");
     }
 
+    /** In one JVM, so that the kernels are compiled once. */
     @Test
     @Timeout(500)
-    void collectivesOnSpansConform(@TempDir Path folder) throws Exception {
-        assertAllPass(SimulatedSpans.class, "collectives", folder);
+    void collectivesAndMessagesConform(@TempDir Path withNccl, @TempDir Path folder) throws Exception {
+        buildDriver(withNccl, "simulated_nccl.cpp", lib.resolve("libcuda.so.1").toString());
+        assertAllPass(
+                withNccl, "collectives", folder, SimulatedSpans.class, SimulatedPlacements.class, SimulatedNccl.class);
     }
 
-    private static Run.Result assertAllPass(Class<?> suite, String driverOptions, Path folder) throws Exception {
+    private static Run.Result assertAllPass(Path driver, String driverOptions, Path folder, Class<?>... suites)
+            throws Exception {
         ProcessBuilder tests = new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin/java").toString(),
                 "--enable-native-access=ALL-UNNAMED",
@@ -73,13 +86,12 @@ class SimulatedGpuTest {
                 "org.junit.platform.console.ConsoleLauncher",
                 "execute",
                 "--disable-banner",
-                "--disable-ansi-colors",
-                "--select-class",
-                suite.getName());
+                "--disable-ansi-colors");
+        Stream.of(suites).forEach(suite -> tests.command().add("--select-class=" + suite.getName()));
         tests.environment()
                 .putAll(Map.of(
                         "LD_LIBRARY_PATH",
-                        lib.toString(),
+                        driver.toString(),
                         "SIMULATED_CUDA",
                         driverOptions,
                         "CUDA_HOME",

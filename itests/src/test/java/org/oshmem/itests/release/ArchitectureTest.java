@@ -61,6 +61,7 @@ class ArchitectureTest {
         "org.oshmem.transfer.ibgda,org.oshmem.spml.cuda com.sun.jna",
         "org.oshmem.trace,org.oshmem",
         "org.oshmem.scoll.hier,org.oshmem",
+        "org.oshmem.scoll.nccl,org.oshmem com.sun.jna",
         "org.oshmem.scoll.basic,org.oshmem",
         "org.oshmem.scoll.sm,org.oshmem",
         "org.oshmem.scoll.device,org.oshmem.spml.cuda"
@@ -114,7 +115,9 @@ class ArchitectureTest {
                 .should()
                 .accessTargetWhere(DescribedPredicate.describe(
                         "the owner is a GPU or a transfer",
-                        access -> access.getTargetOwner().getName().matches("org\\.oshmem\\.spi\\.(Gpu.*|Transfer)")))
+                        access -> access.getTargetOwner().getName().matches("org\\.oshmem\\.spi\\.(Gpu.*|Transfer)")
+                                // AlgorithmTable only hands the GPU on to an algorithm.
+                                && !access.getTarget().getFullName().equals("org.oshmem.spi.GpuTeam.gpu()")))
                 .check(CLASSES);
     }
 
@@ -145,6 +148,7 @@ class ArchitectureTest {
                 "scoll.sm",
                 "scoll.device",
                 "scoll.hier",
+                "scoll.nccl",
                 "spml.ucx",
                 "transfer.proxy",
                 "transfer.ibgda",

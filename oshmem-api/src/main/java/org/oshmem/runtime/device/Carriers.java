@@ -4,6 +4,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.LongPredicate;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.relay.Channel;
@@ -60,15 +61,26 @@ final class Carriers {
         }
     }
 
-    /** {@link Relay#awaitedPes}. */
+    /** Fails the job if a resource has a fault, and returns {@link Relay#awaitedPes}. The GPU's watch polls it. */
     List<Integer> awaitedPes() {
+        for (Held each : held) {
+            String fault = each.resource().fault();
+            if (fault != null) {
+                health.failQuietly(health.myPe(), fault);
+            }
+        }
         return relay == null ? List.of() : relay.awaitedPes();
     }
 
-    /** Closes the resources of those teams. All PEs take the teams in one order, since closing may be collective. */
+    /** Closes the resources of those teams, except any that a graph may hold on to. */
     void closeOf(LongPredicate isUnused) {
+        closeEach(each -> isUnused.test(each.teamId()) && !each.resource().isInGraphs());
+    }
+
+    /** All PEs take the teams in one order, since closing may be collective. */
+    private void closeEach(Predicate<Held> isUnused) {
         List<Held> unused = held.stream()
-                .filter(each -> isUnused.test(each.teamId()))
+                .filter(isUnused)
                 .sorted(Comparator.comparingLong(Held::teamId))
                 .toList();
         held.removeAll(unused);
@@ -77,9 +89,14 @@ final class Carriers {
         steps.close();
     }
 
-    /** Every stream but the default one has been drained. */
+    /**
+     * Every stream but the default one has been drained. The resources wait for the call that follows the closing of the PE,
+     * since only then are the program's graphs gone.
+     */
     void close() {
-        closeOf(_ -> true);
+        if (health.isClosed()) {
+            closeEach(_ -> true);
+        }
         if (relay != null) {
             relay.closeAfter(defaultStream);
         }

@@ -18,7 +18,8 @@ import org.oshmem.spi.Region;
 /** Chooses what carries a team's messages on the GPU: a component that offers to, or else the runtime's own pipes. */
 record PipeChoice(Registry registry, Carriers carriers) {
     /** Collective on the team. */
-    GpuKernels.Pipes open(GpuTeam sequence, Supplier<GpuKernels.Pipes> own) {
+    GpuKernels.Pipes open(Sequence sequence, Supplier<GpuKernels.Pipes> own) {
+        sequence.offerOwnPipes(own);
         for (Registry.Answer<Function<GpuTeam, GpuKernels.@Nullable Pipes>> answer : registry.query(
                 Framework.SCOLL, (component, settings) -> component.messages(sequence.group(), settings))) {
             if (!answer.offer().isDeclined()) {
@@ -30,7 +31,7 @@ record PipeChoice(Registry registry, Carriers carriers) {
                 }
             }
         }
-        return own.get();
+        return sequence.ownPipes();
     }
 
     /** The GPU memory that {@link #own} needs on each member. */

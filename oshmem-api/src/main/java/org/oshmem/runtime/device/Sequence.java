@@ -2,14 +2,17 @@ package org.oshmem.runtime.device;
 
 import static java.util.Objects.requireNonNull;
 
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.runtime.collective.TeamCore;
 import org.oshmem.runtime.relay.Channel;
+import org.oshmem.runtime.util.Log;
 import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.Gpu;
 import org.oshmem.spi.GpuKernels;
@@ -32,6 +35,9 @@ final class Sequence implements GpuTeam {
     private final Map<Class<?>, Resource> resources = new HashMap<>();
     private GpuKernels.@Nullable Pipes pipes;
     private boolean isOpeningPipes;
+    private @Nullable Supplier<GpuKernels.Pipes> ownOpener;
+    private GpuKernels.@Nullable Pipes ownPipes;
+    private @Nullable SidePipes sidePipes;
     private @Nullable Algorithm alltoallv;
 
     Sequence(
@@ -49,6 +55,11 @@ final class Sequence implements GpuTeam {
     }
 
     @Override
+    public boolean isWorld() {
+        return team.id == TeamCore.WORLD;
+    }
+
+    @Override
     public Gpu gpu() {
         return gpu;
     }
@@ -56,6 +67,11 @@ final class Sequence implements GpuTeam {
     @Override
     public Waiter waiter() {
         return team.waiter;
+    }
+
+    @Override
+    public void warn(String message) {
+        Log.warn(message);
     }
 
     @Override
@@ -88,6 +104,40 @@ final class Sequence implements GpuTeam {
             }
         }
         return pipes;
+    }
+
+    /** Says how to make the runtime's own pipes. It is called as {@link #pipes} are opened. */
+    void offerOwnPipes(Supplier<GpuKernels.Pipes> opener) {
+        ownOpener = opener;
+    }
+
+    GpuKernels.Pipes ownPipes() {
+        if (ownPipes == null) {
+            ownPipes = requireNonNull(ownOpener).get();
+        }
+        return ownPipes;
+    }
+
+    @Override
+    public SidePipes sidePipes() {
+        if (sidePipes == null && !carriers.hasRelay() && ownOpener == null) {
+            GpuKernels.Pipes _ = pipes(); // a component may ask for the side pipes in there
+        }
+        if (sidePipes == null) {
+            sidePipes = carriers.hasRelay() ? openRelayedPipes() : new PipesInTurn(ownPipes());
+        }
+        return sidePipes;
+    }
+
+    /** The team's own keys will not do: while the GPU is opened, another thread may be in a call on the team. */
+    private SidePipes openRelayedPipes() {
+        byte[] mine = new byte[Long.BYTES];
+        ThreadLocalRandom.current().nextBytes(mine);
+        long id = ByteBuffer.wrap(allGather(mine).getFirst()).getLong();
+        return new RelayedPipes(
+                team,
+                requireNonNull(carriers.openChannel(team.id, id)),
+                requireNonNull(carriers.openChannel(team.id, ~id)));
     }
 
     @Override
