@@ -31,7 +31,7 @@ class SimulatedGpuTest {
         buildDriver(lib, "simulated_cuda.cpp");
     }
 
-    /** The driver is NVRTC too. What it does not define itself, it takes from {@code below}. */
+    /** The driver is NVRTC and NVML too. What it does not define itself, it takes from {@code below}. */
     private static void buildDriver(Path folder, String source, String... below) throws Exception {
         Path sources = Run.CHECKOUT.resolve("itests/src/test/cpp");
         Path driver = folder.resolve("libcuda.so.1");
@@ -50,6 +50,7 @@ class SimulatedGpuTest {
                 .await()
                 .assertQuietSuccess();
         Files.createSymbolicLink(folder.resolve("libnvrtc.so.13"), driver);
+        Files.createSymbolicLink(folder.resolve("libnvidia-ml.so.1"), driver);
     }
 
     @Test
@@ -60,6 +61,12 @@ class SimulatedGpuTest {
         assertThat(result.out() + result.err())
                 .containsOnlyOnce(
                         "Kernels use the transfer proxy, because ibgda failed on PE 0: software_0: its port 1 is not active.");
+    }
+
+    @Test
+    @Timeout(500)
+    void peersAndVersionsAreToldApart(@TempDir Path folder) throws Exception {
+        assertAllPass(lib, SimulatedPeers.OPTIONS, folder, SimulatedPeers.class);
     }
 
     /** In one JVM, so that the kernels are compiled once. */
