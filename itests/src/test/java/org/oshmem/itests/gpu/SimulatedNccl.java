@@ -88,6 +88,8 @@ class SimulatedNccl {
         Map<String, String> settings = Map.of(
                 "scoll_nccl_library",
                 LIBRARY,
+                "scoll_nccl_separate_hosts",
+                "true",
                 "scoll_nccl_messages",
                 "always",
                 "scoll_base_rule",
