@@ -57,7 +57,7 @@ class SimulatedGpuTest {
     @Timeout(500)
     void theTransfersConform(@TempDir Path folder) throws Exception {
         Needs.verbs();
-        Run.Result result = assertAllPass(lib, "", folder, SimulatedTransfers.class);
+        Run.Result result = assertAllPass(lib, "", folder, SimulatedTransfers.class, GpuProxyTest.class);
         assertThat(result.out() + result.err())
                 .containsOnlyOnce(
                         "Kernels use the transfer proxy, because ibgda failed on PE 0: software_0: its port 1 is not active.");
@@ -75,7 +75,13 @@ class SimulatedGpuTest {
     void collectivesAndMessagesConform(@TempDir Path withNccl, @TempDir Path folder) throws Exception {
         buildDriver(withNccl, "simulated_nccl.cpp", lib.resolve("libcuda.so.1").toString());
         assertAllPass(
-                withNccl, "collectives", folder, SimulatedSpans.class, SimulatedPlacements.class, SimulatedNccl.class);
+                withNccl,
+                "collectives",
+                folder,
+                SimulatedSpans.class,
+                SimulatedPlacements.class,
+                GpuLeadersTest.class,
+                SimulatedNccl.class);
     }
 
     private static Run.Result assertAllPass(Path driver, String driverOptions, Path folder, Class<?>... suites)

@@ -115,9 +115,7 @@ class ArchitectureTest {
                 .should()
                 .accessTargetWhere(DescribedPredicate.describe(
                         "the owner is a GPU or a transfer",
-                        access -> access.getTargetOwner().getName().matches("org\\.oshmem\\.spi\\.(Gpu.*|Transfer)")
-                                // AlgorithmTable only hands the GPU on to an algorithm.
-                                && !access.getTarget().getFullName().equals("org.oshmem.spi.GpuTeam.gpu()")))
+                        access -> access.getTargetOwner().getName().matches("org\\.oshmem\\.spi\\.(Gpu.*|Transfer)")))
                 .check(CLASSES);
     }
 

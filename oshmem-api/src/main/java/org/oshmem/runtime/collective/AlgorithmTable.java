@@ -24,6 +24,7 @@ import org.oshmem.runtime.transport.SymmetricRegion;
 import org.oshmem.runtime.transport.Transports;
 import org.oshmem.runtime.util.ByteSizes;
 import org.oshmem.runtime.util.LibraryThread;
+import org.oshmem.runtime.util.Log;
 import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Candidate;
@@ -113,8 +114,10 @@ public final class AlgorithmTable {
                     .firstProblem(LibraryThread.adoptingThreads(() ->
                                     Optional.ofNullable(step.run(tools.gpuTeam().get())))
                             .orElse(null));
-            if (problem != null) {
-                selection.withdraw(step, problem);
+            Selection.Choice missed = problem == null ? null : selection.withdraw(step, problem);
+            if (missed != null && tools.group().myPe() == 0) {
+                Log.warn("A team of " + tools.group().nPes() + " does without " + missed + ", which a rule names: "
+                        + problem + ".");
             }
         }
     }

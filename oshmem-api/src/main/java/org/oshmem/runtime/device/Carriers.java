@@ -61,14 +61,18 @@ final class Carriers {
         }
     }
 
-    /** Fails the job if a resource has a fault, and returns {@link Relay#awaitedPes}. The GPU's watch polls it. */
-    List<Integer> awaitedPes() {
+    /** Fails the job if a resource has a fault. */
+    void reportFaults() {
         for (Held each : held) {
             String fault = each.resource().fault();
             if (fault != null) {
                 health.failQuietly(health.myPe(), fault);
             }
         }
+    }
+
+    /** {@link Relay#awaitedPes}. */
+    List<Integer> awaitedPes() {
         return relay == null ? List.of() : relay.awaitedPes();
     }
 
@@ -89,16 +93,16 @@ final class Carriers {
         steps.close();
     }
 
-    /**
-     * Every stream but the default one has been drained. The resources wait for the call that follows the closing of the PE,
-     * since only then are the program's graphs gone.
-     */
-    void close() {
-        if (health.isClosed()) {
-            closeEach(_ -> true);
-        }
+    /** Every stream but the default one has been drained. */
+    void stopRelay() {
         if (relay != null) {
             relay.closeAfter(defaultStream);
         }
+    }
+
+    /** As for {@link #stopRelay}; and the program's graphs are gone. */
+    void close() {
+        closeEach(_ -> true);
+        stopRelay();
     }
 }

@@ -64,7 +64,7 @@ public final class DeviceSlot {
     public void freeAll() {
         RuntimeDevice open = device;
         if (open != null) {
-            open.carriers.close();
+            open.carriers.stopRelay();
             open.transports.destroyAllRegions(open.world.control);
         }
     }

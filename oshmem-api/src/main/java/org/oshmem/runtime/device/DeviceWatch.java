@@ -6,7 +6,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.util.LibraryThread;
@@ -31,7 +30,7 @@ final class DeviceWatch {
     private final Health health;
     private final WaitRegistry waits;
     private final @Nullable GpuKernels kernels;
-    private final Supplier<List<Integer>> awaitedByRelay;
+    private final Carriers carriers;
 
     /** For each PE that the GPU has waited for: the record that stands for all those waits. */
     private final Map<Integer, WaitRecord> forPeers = new HashMap<>();
@@ -40,9 +39,8 @@ final class DeviceWatch {
     private @Nullable Thread thread;
     private boolean stopped;
 
-    DeviceWatch(
-            Health health, WaitRegistry waits, @Nullable GpuKernels kernels, Supplier<List<Integer>> awaitedByRelay) {
-        this.awaitedByRelay = awaitedByRelay;
+    DeviceWatch(Health health, WaitRegistry waits, @Nullable GpuKernels kernels, Carriers carriers) {
+        this.carriers = carriers;
         this.health = health;
         this.waits = waits;
         this.kernels = kernels;
@@ -66,12 +64,13 @@ final class DeviceWatch {
         }
         try {
             reportFault();
+            carriers.reportFaults();
             GpuKernels.Stuck stuck = requireNonNull(kernels).stuck();
             if (stuck != null) {
                 list(stuck, System.nanoTime());
             }
             long now = System.nanoTime();
-            awaitedByRelay.get().forEach(pe -> listWaitFor(pe, now));
+            carriers.awaitedPes().forEach(pe -> listWaitFor(pe, now));
             return true;
         } catch (OutOfMemoryError e) {
             throw e; // startPolling tries again

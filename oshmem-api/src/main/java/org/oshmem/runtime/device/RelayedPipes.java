@@ -12,8 +12,8 @@ import org.oshmem.spi.Memory;
 import org.oshmem.spi.Region;
 
 /**
- * Side pipes that the relay carries, even within an island, so that they need no kernel. A header is an empty message
- * whose signature is the count. The receiver answers it on a second channel, so that a sender too is seen to wait for its
+ * Side pipes that the relay carries, even within an island, so that they need no kernel. The receiver
+ * answers a header on a second channel, so that a sender too is seen to wait for its
  * peer.
  */
 final class RelayedPipes implements GpuTeam.SidePipes {
@@ -75,7 +75,7 @@ final class RelayedPipes implements GpuTeam.SidePipes {
     @Override
     public void addHeader(boolean sends, int member, Memory memory, ElementType<?> type, long count) {
         int pe = team.worldPe(member);
-        forth.messages.add(new Task.Message(sends, pe, memory.address(), type, 0, count));
+        forth.messages.add(new Task.Message(sends, pe, memory.address(), type, count, true, 0));
         answers.messages.add(new Task.Message(!sends, pe, memory.address(), ElementType.BYTE, 0, 0));
     }
 

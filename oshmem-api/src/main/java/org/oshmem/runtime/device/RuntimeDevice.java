@@ -83,14 +83,15 @@ final class RuntimeDevice implements Device {
         this.carriers = carriers;
         this.bridge = kernels == null ? null : kernels.bridge();
         this.teams = new DeviceTeams(world, transports, route, gpu, headers, new PipeChoice(registry, carriers));
-        this.watch = new DeviceWatch(health, services.waits(), kernels, carriers::awaitedPes);
+        this.watch = new DeviceWatch(health, services.waits(), kernels, carriers);
         this.defaultStream = new RuntimeStream(this, gpu.defaultStream());
         services.resources().add(heap::close);
         services.resources().add(carriers::close);
         services.resources().add(() -> {
             watch.stop();
-            graphs.forEach(RuntimeGraph::close);
+            // A graph is destroyed only once no stream has work, and a resource may wait for that.
             streams.forEach(RuntimeStream::release);
+            graphs.forEach(RuntimeGraph::close);
         });
     }
 

@@ -108,14 +108,14 @@ public final class Selection {
         return choices;
     }
 
-    /** Drops the choices that have that step of setting up, which has failed. */
-    public void withdraw(Candidate.SetUp step, String reason) {
-        choices.stream()
+    /** Drops the choices that have that step of setting up, which has failed. Returns one that a rule names, if any. */
+    public @Nullable Choice withdraw(Candidate.SetUp step, String reason) {
+        List<Choice> dropped = choices.stream()
                 .filter(choice -> choice.candidate().setUp() == step)
-                .map(choice -> choice + ": " + reason)
-                .findFirst()
-                .ifPresent(refusals::add);
-        choices.removeIf(choice -> choice.candidate().setUp() == step);
+                .toList();
+        refusals.add(dropped.getFirst() + ": " + reason);
+        choices.removeAll(dropped);
+        return dropped.stream().filter(this::isRequested).findFirst().orElse(null);
     }
 
     /** Returns every candidate for a collective, by priority, including those on request that no rule names. */

@@ -193,7 +193,7 @@ public final class Relay {
     }
 
     private static void start(Task.Message message, Lane lane, Runnable then) {
-        Shape shape = new Shape(message.type(), message.count(), message.signature());
+        Shape shape = new Shape(message.type(), message.count(), message.isHeaderOnly(), message.signature());
         if (message.sends()) {
             lane.send(message.address(), shape, 0, then);
         } else {

@@ -3,8 +3,8 @@ package org.oshmem.runtime.relay;
 import java.util.List;
 import org.oshmem.ElementType;
 
-/** What the two ends of a message must agree on. {@code signature} is that of a collective call, or 0. */
-record Shape(ElementType<?> type, long count, long signature) {
+/** What the two ends of a message must agree on; {@link Task.Message} explains the parts. */
+record Shape(ElementType<?> type, long count, boolean isHeaderOnly, long signature) {
     private static final List<ElementType<?>> TYPES = List.of(
             ElementType.FLOAT,
             ElementType.DOUBLE,
@@ -12,19 +12,22 @@ record Shape(ElementType<?> type, long count, long signature) {
             ElementType.LONG,
             ElementType.SHORT,
             ElementType.BYTE);
-    private static final int TYPE_BITS = 3;
+    private static final int TYPE = 0b0111;
+    private static final int HEADER_ONLY = 0b1000;
+    private static final int COUNT_SHIFT = 4;
 
     static Shape of(long word, long signature) {
-        return new Shape(TYPES.get((int) (word % (1 << TYPE_BITS))), word >>> TYPE_BITS, signature);
+        return new Shape(TYPES.get((int) word & TYPE), word >>> COUNT_SHIFT, (word & HEADER_ONLY) != 0, signature);
     }
 
-    /** The type and the count. */
+    /** All but the signature. */
     long toWord() {
-        return count << TYPE_BITS | TYPES.indexOf(type);
+        return count << COUNT_SHIFT | (isHeaderOnly ? HEADER_ONLY : 0) | TYPES.indexOf(type);
     }
 
+    /** Those that the relay moves. */
     long bytes() {
-        return count * type.bytes();
+        return isHeaderOnly ? 0 : count * type.bytes();
     }
 
     @Override

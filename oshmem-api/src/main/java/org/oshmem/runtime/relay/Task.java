@@ -5,8 +5,24 @@ import org.oshmem.ElementType;
 
 /** What a stream asks the relay to do. PE numbers are the world's, and addresses are of this PE's GPU memory. */
 public sealed interface Task {
-    /** {@code signature} is that of the collective call which the message is a part of, or 0. */
-    record Message(boolean sends, int pe, long address, ElementType<?> type, long count, long signature) {}
+    /**
+     * A send or a receive.
+     *
+     * @param isHeaderOnly whether the data travel some other way, so that the relay only compares the two ends
+     * @param signature that of the collective call which the message is a part of, or 0
+     */
+    record Message(
+            boolean sends,
+            int pe,
+            long address,
+            ElementType<?> type,
+            long count,
+            boolean isHeaderOnly,
+            long signature) {
+        public Message(boolean sends, int pe, long address, ElementType<?> type, long count, long signature) {
+            this(sends, pe, address, type, count, false, signature);
+        }
+    }
 
     /** Messages that make progress together. */
     record Messages(List<Message> all) implements Task {}

@@ -58,7 +58,7 @@ final class VariableBlocks {
             long start = sent * task.type().bytes();
             lane.send(
                     task.source().address() + start,
-                    new Shape(task.type(), count, task.signature()),
+                    new Shape(task.type(), count, false, task.signature()),
                     start,
                     unfinished);
             sent += count;
@@ -81,7 +81,7 @@ final class VariableBlocks {
         }
         long dest = task.dest().address();
         for (int member = 0; member < arrivals.length; member++) {
-            Shape shape = new Shape(task.type(), counts.get(member), task.signature());
+            Shape shape = new Shape(task.type(), counts.get(member), false, task.signature());
             arrivals[member].receive(dest, shape, task.members().get(member).mappedSource(), unfinished);
             dest += shape.bytes();
         }

@@ -80,7 +80,7 @@ public final class NcclComponent implements ScollComponent {
         }
         boolean isOnRequest = group.isMapped(MemorySpace.DEVICE);
         Candidate.SetUp connects = team -> {
-            String problem = open(team, settings, false, isOnRequest);
+            String problem = open(team, settings, false, false); // the runtime warns if a rule names it
             if (problem == null) {
                 GpuTeam.SidePipes _ = team.sidePipes();
             }
