@@ -158,14 +158,21 @@ void check_links(Form form, u32 misalignment) {
 }
 
 // Nobody can pass a share on to a dest that is not symmetric, so each member reads the whole.
-void check_broadcast_to_private_memory() {
+void check_broadcast_to_other_places() {
+    constexpr u32 BYTES = 600, ROOT = 1;
     Setup setup(3, 3, AUTO);
-    std::vector<u8> data = random_bytes(1, 1, 2000);
-    std::ranges::copy(data, setup.source[1]);
+    std::vector<u8> data = random_bytes(1, 1, BYTES);
+    std::ranges::copy(data, setup.source[ROOT]);
     setup.job.on_every_pe([&](u32 pe) {
-        std::vector<u8> dest(data.size());
-        launch(1, 3, [&] { setup.shmem(pe).world().broadcast(Block(), dest.data(), setup.source[pe], dest.size(), 1); });
-        REQUIRE(dest == data, "PE %u", pe);
+        std::vector<u8> own(BYTES), expected(setup.dest[pe], setup.dest[pe] + 3 * BYTES);
+        // Private memory on all members; on all but the root; and a different part of one symmetric array on each.
+        for (u8* dest : {own.data(), pe == ROOT ? setup.source[pe] : own.data(), setup.dest[pe] + pe * BYTES}) {
+            std::ranges::fill(own, 0);
+            launch(1, 3, [&] { setup.shmem(pe).world().broadcast(Block(), dest, setup.source[pe], BYTES, ROOT); });
+            REQUIRE(std::equal(data.begin(), data.end(), dest), "PE %u", pe);
+        }
+        std::ranges::copy(data, expected.begin() + pe * BYTES);
+        REQUIRE(std::equal(expected.begin(), expected.end(), setup.dest[pe]), "PE %u's other data changed", pe);
     });
 }
 
@@ -184,7 +191,7 @@ int main() {
     for (Form form : {AUTO, SIGNAL}) {
         for (u32 misalignment : {0, 1}) check_links(form, misalignment);
     }
-    check_broadcast_to_private_memory();
+    check_broadcast_to_other_places();
     check_rounds();
     check_failures();
     for (Form form : {AUTO, PUSH, SIGNAL}) check_calls_that_differ(3, form);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.oshmem.ActiveSet;
 import org.oshmem.Cmp;
 import org.oshmem.JobFailedException;
 import org.oshmem.Op;
@@ -98,6 +99,20 @@ abstract class KernelSpanContract extends DeviceSpanContract {
                 team.close();
                 refuses(() -> graph.launch(stream), "the team is closed");
             }
+        });
+    }
+
+    /** The root keeps its source as its destination, which is aligned though the others' are not. */
+    @Test
+    void anActiveSetBroadcastsToAnUnalignedSlice() {
+        TestJob.run(2, "", shmem -> {
+            SymmetricInts source = shmem.device().mallocInts(8192),
+                    dest = shmem.device().mallocInts(8193);
+            SymmetricLongs pSync = shmem.mallocLongs(ActiveSet.SYNC_SIZE);
+            source.fill(7);
+            shmem.barrierAll();
+            shmem.activeSet(0, 0, 2).broadcast(dest.slice(1, 8192), source, 8192, 0, pSync);
+            assertThat(dest.slice(1, 8192).toArray()).containsOnly(7 * shmem.myPe());
         });
     }
 

@@ -3,6 +3,7 @@ package org.oshmem.itests.gpu;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -200,6 +201,18 @@ abstract class PlacementContract {
                 (shmem.myPe() == 1 ? two : one).launch(stream);
             }
         });
+    }
+
+    /** Only PE 0 sees that its mate's call differs. The other host must not get the sum that it then makes up. */
+    @Test
+    void noMemberReturnsFromCallsThatDiffer() {
+        AtomicInteger returned = new AtomicInteger();
+        assertFails(4, TWO_HOSTS, "calls differ", shmem -> {
+            SymmetricInts a = shmem.device().mallocInts(9);
+            shmem.world().reduce(shmem.myPe() == 1 ? Op.MAX : Op.SUM, a, a, 1);
+            returned.incrementAndGet();
+        });
+        assertThat(returned).hasValue(0);
     }
 
     private static void alltoallv(Shmem shmem, long... counts) {

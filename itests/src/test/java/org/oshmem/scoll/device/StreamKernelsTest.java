@@ -1,6 +1,9 @@
 package org.oshmem.scoll.device;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
@@ -21,6 +24,7 @@ import org.oshmem.Op;
 import org.oshmem.itests.support.OnlyCompiles;
 import org.oshmem.spml.cuda.CudaBindingTest;
 import org.oshmem.spml.cuda.HostThreads;
+import org.oshmem.spml.cuda.compile.ExpectedSources;
 import org.oshmem.testkit.model.Reduction;
 
 /** Compiles the stream-ordered collectives for the GPU, and runs them on host threads. No GPU is needed. */
@@ -30,18 +34,12 @@ class StreamKernelsTest {
     @ValueSource(ints = {75, 90})
     @OnlyCompiles
     void theKernelsCompile(int architecture) {
-        assertThat(new DeviceSources()
-                        .sources().stream()
-                                .map(part -> CudaBindingTest.compile(part, architecture))
-                                .collect(joining()))
-                .contains(
-                        "fold_bf16",
-                        "mailbox_moves",
-                        "direct_moves",
-                        "direct_strides",
-                        "direct_variable",
-                        "mailbox_floats",
-                        "direct_integers");
+        new DeviceSources()
+                .kernels().stream()
+                        .collect(groupingBy(
+                                ExpectedSources.Kernel::source, mapping(ExpectedSources.Kernel::name, toList())))
+                        .forEach((source, names) -> assertThat(CudaBindingTest.compile(source, architecture))
+                                .contains(names));
     }
 
     @Test
@@ -71,7 +69,8 @@ class StreamKernelsTest {
         StreamKernels.KINDS.forEach((kind, code) -> layout.addAll(List.of(
                 "StreamCall::" + kind.toString().toUpperCase(Locale.ROOT).replace("ALLTOALLS", "ALLTOALL"), code)));
         AnyOp.OPS.forEach(op -> layout.addAll(List.of("AnyOp::" + op, AnyOp.OPS.indexOf(op))));
-        Map<String, String> files = new TreeMap<>(StreamKernels.CODE.getFirst().headers());
+        Map<String, String> files =
+                new TreeMap<>(StreamKernels.kernels().getFirst().source().headers());
         files.put(
                 "stream_layout.h",
                 "#pragma GCC diagnostic ignored \"-Winvalid-offsetof\"\n" + HostThreads.assertions(layout.toArray()));

@@ -148,6 +148,7 @@ public final class DeviceOpener {
                 .get(MemorySpace.HOST)
                 .createRegion(world.control, Relay.regionBytes(world.nPes(), chunkBytes));
         List<Relay> mine = new ArrayList<>();
+        services.resources().add(() -> mine.forEach(Relay::close)); // if the job fails before the device is open
         String problem = world.control.firstProblem(SetupGather.problemOf(
                 () -> mine.add(new Relay(health, transports, world.spml, region, chunkBytes, port))));
         if (problem != null) {

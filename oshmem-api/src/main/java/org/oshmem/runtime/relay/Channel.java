@@ -77,6 +77,11 @@ public final class Channel implements GpuTeam.Resource {
         Segments.setRelease(words, DONE, 1); // pairs with the stream's wait
     }
 
+    /** Whether the stream has taken the last {@link #finish}. */
+    boolean isTaken() {
+        return Segments.getAcquire(words, DONE) == 0; // publishes nothing; pairs with the stream's clearing
+    }
+
     /** No stream may use it any more. */
     @Override
     public void close() {

@@ -10,8 +10,11 @@ import org.oshmem.runtime.health.Health;
  * large one the sender sends only an offer, and then the chunks that the receiver asks for.
  */
 final class Lane {
-    /** The most messages that a PE sends ahead of their receives. It bounds what the receiver keeps on the Java heap. */
-    static final int WINDOW = 4096;
+    /** A PE can send this many messages ahead of their receives. A limit bounds what the receiver keeps on the Java heap. */
+    private static final int WINDOW = 4096;
+
+    /** The receiver says how many it has matched only after so many, so the sender's count lags by up to this. */
+    private static final int MATCHES_PER_REPORT = 1024;
 
     /** What all lanes of a relay share. */
     record Tools(Health health, Rings rings, Chunks chunks, Copier copier) {}
@@ -121,7 +124,7 @@ final class Lane {
 
     /** Both kinds of header wait their turn in the copier, which keeps them in order. */
     private void announce() {
-        for (; !unannounced.isEmpty() && announced - matchedThere < WINDOW; announced++) {
+        for (; !unannounced.isEmpty() && announced - matchedThere < WINDOW + MATCHES_PER_REPORT; announced++) {
             Send send = unannounced.remove();
             long shape = send.shape.toWord();
             if (send.shape.bytes() <= Frame.MAX_DATA_BYTES) {
@@ -154,7 +157,7 @@ final class Lane {
 
     private void match() {
         while (!receivers.isEmpty() && !unexpected.isEmpty()) {
-            if (++matchedHere % (WINDOW / 4) == 0) {
+            if (++matchedHere % MATCHES_PER_REPORT == 0) {
                 tools.rings().send(pe, new Frame(Frame.Kind.MATCHED, channel, matchedHere, 0, 0));
             }
             receivers.remove().accept(new Arrival(unexpected.remove()));

@@ -28,6 +28,7 @@ public final class Relay {
     private static final int CHANNELS_IN_SLAB = 64;
     private static final long STUCK_NANOS = 50_000_000;
     private static final long RELEASE_PAUSE_NANOS = 200_000;
+    private static final int QUIET_ROUNDS = 50;
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(5);
 
     private final Health health;
@@ -135,9 +136,22 @@ public final class Relay {
         } catch (RuntimeException | Error e) {
             health.failQuietlyBecauseOf(e);
         }
-        // The job has failed. A stream clears its word after each wait, and may have many more to come.
-        while (!isClosed) {
-            channels.forEach(Channel::finish);
+        if (health.failure() != null) {
+            releaseStreams();
+        }
+    }
+
+    /**
+     * A stream clears its word after each wait, and may have many more to come. That of another library's graph is not
+     * drained before the PE closes, so this goes on until no wait has come for a while.
+     */
+    private void releaseStreams() {
+        boolean _ = health.finishFailing(); // kernels must see the abort before they see data that never came
+        for (int quietRounds = 0; !isClosed || quietRounds < QUIET_ROUNDS; quietRounds++) {
+            for (Channel channel : channels) {
+                quietRounds = channel.isTaken() ? 0 : quietRounds;
+                channel.finish();
+            }
             LockSupport.parkNanos(RELEASE_PAUSE_NANOS);
         }
     }

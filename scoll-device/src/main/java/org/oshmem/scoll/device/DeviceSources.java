@@ -5,7 +5,6 @@ import java.util.ServiceLoader;
 import java.util.stream.Stream;
 import org.oshmem.scoll.device.piped.FoldKernel;
 import org.oshmem.spml.cuda.compile.ExpectedSources;
-import org.oshmem.spml.cuda.compile.KernelSource;
 
 /** The kernels of both of this module's components. */
 public final class DeviceSources implements ExpectedSources {
@@ -13,8 +12,8 @@ public final class DeviceSources implements ExpectedSources {
     public DeviceSources() {}
 
     @Override
-    public List<KernelSource> sources() {
-        return Stream.concat(StreamKernels.CODE.stream(), Stream.of(FoldKernel.CODE))
+    public List<Kernel> kernels() {
+        return Stream.concat(StreamKernels.kernels().stream(), FoldKernel.KERNELS.stream())
                 .toList();
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ElementType;
 import org.oshmem.Op;
@@ -15,6 +16,7 @@ import org.oshmem.spi.Collective;
 import org.oshmem.spi.Group;
 import org.oshmem.spi.Spml;
 import org.oshmem.spml.cuda.CudaGpu;
+import org.oshmem.spml.cuda.compile.ExpectedSources;
 import org.oshmem.spml.cuda.compile.KernelSource;
 import org.oshmem.spml.cuda.stream.KernelLauncher;
 
@@ -83,18 +85,20 @@ final class StreamKernels {
             "stream_mailbox.cuh",
             "stream_moves.cuh");
 
+    // The parts of collectives.cu, which are compiled side by side.
     private static final KernelSource MOVES = WHOLE.defining("PART_MOVES");
     private static final KernelSource INTEGERS = WHOLE.defining("PART_INTEGERS");
     private static final KernelSource FLOATS = WHOLE.defining("PART_FLOATS");
-
-    /** The parts of {@code collectives.cu}, which can be compiled side by side. */
-    static final List<KernelSource> CODE = List.of(MOVES, INTEGERS, FLOATS);
 
     /** {@code Floats::BFLOAT16}. */
     static final long BFLOAT16 = 1L << 32;
 
     /** How a kernel's name ends, and the part that has it. */
-    private record Variant(String name, KernelSource part) {}
+    private record Variant(String name, KernelSource part) {
+        ExpectedSources.Kernel kernel(String prefix) {
+            return new ExpectedSources.Kernel(part, prefix + name);
+        }
+    }
 
     private static final List<Variant> FOLDS =
             List.of(new Variant("integers", INTEGERS), new Variant("floats", FLOATS));
@@ -124,7 +128,7 @@ final class StreamKernels {
         this.collective = collective;
         int kind = requireNonNull(KINDS.get(collective));
         this.reduces = kind >= requireNonNull(KINDS.get(Collective.REDUCE));
-        gpu.prepare(CODE);
+
         this.mailboxFunctions = functions("mailbox_", reduces ? FOLDS : MAILBOX_MOVES);
         this.directFunctions =
                 functions("direct_", reduces ? FOLDS : collective == Collective.ALLTOALLV ? VARIABLE : DIRECT_MOVES);
@@ -144,6 +148,15 @@ final class StreamKernels {
 
     static @Nullable InputStream resource(String name) {
         return StreamKernels.class.getResourceAsStream(name);
+    }
+
+    static List<ExpectedSources.Kernel> kernels() {
+        return Stream.concat(
+                        Stream.of(FOLDS, MAILBOX_MOVES).flatMap(List::stream).map(each -> each.kernel("mailbox_")),
+                        Stream.of(FOLDS, DIRECT_MOVES, VARIABLE)
+                                .flatMap(List::stream)
+                                .map(each -> each.kernel("direct_")))
+                .toList();
     }
 
     static long scratchBytes(int nPes, long mailboxBytes) {

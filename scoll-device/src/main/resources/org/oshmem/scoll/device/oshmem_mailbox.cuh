@@ -34,17 +34,27 @@ public:
     // Also makes the members' earlier stores visible to each other. With has_two_ways, it returns false if some member
     // has taken the other way.
     OSHMEM_FN bool sync(bool has_two_ways = false) {
-#pragma unroll 1
-        for (u32 to = group_.rank(); to < peers_.pes(); to += group_.size()) {
-            Cell* box = outbox(to);  // found first, because the fence empties the first-level cache
-            // Publishes this PE's earlier stores; pairs with the acquire below, on the other members.
-            if (to == group_.rank()) memory_fence(peers_.state().many_gpus);
-            box->write(flag_, {0, 0});
-        }
+        announce(0);
         bool agrees = await_first_cells(has_two_ways);
         if (has_two_ways) agrees = group_.all(agrees);
         finish();
         return agrees;
+    }
+
+    // Like sync, and returns whether all members passed the same value. One that calls sync passes 0.
+    OSHMEM_FN bool sync_and_compare(u64 value) {
+        announce(value);
+        await_first_cells(false);
+        bool same = true;
+#pragma unroll 1
+        for (u32 from = group_.rank(); arrived_ && from < peers_.pes(); from += group_.size()) {
+            Cell got;
+            arrived_ = await_member(from, [&] { return (got = inbox(from)->read()).has(flag_); });
+            same &= got.data().low == value;
+        }
+        same = group_.all(same);
+        finish();
+        return same;
     }
 
     OSHMEM_FN void move(const Move& move) {
@@ -225,6 +235,16 @@ private:
 
     OSHMEM_FN Cell* inbox(u32 from) const { return box(mine_, from); }
     OSHMEM_FN Cell* outbox(u32 to) const { return box(peers_.scratch(to), peers_.me()); }
+
+    OSHMEM_FN void announce(u64 value) const {
+#pragma unroll 1
+        for (u32 to = group_.rank(); to < peers_.pes(); to += group_.size()) {
+            Cell* box = outbox(to);  // found first, because the fence empties the first-level cache
+            // Publishes this PE's earlier stores; pairs with the acquire in await_first_cells, on the other members.
+            if (to == group_.rank()) memory_fence(peers_.state().many_gpus);
+            box->write(flag_, {value, 0});
+        }
+    }
 
     template <class DataOf>
     OSHMEM_FN void send(u32 cells, DataOf data_of) const {

@@ -50,7 +50,7 @@ struct TeamPeers {
 OSHMEM_FN u64 signature_of(const Move& move) { return move.bytes() << 20 | move.root << 4 | (move.kind + 1); }
 OSHMEM_FN u64 signature_of_reduction(u64 bytes, u32 width) { return bytes << 20 | width << 4; }
 
-// Marks the signature of a call that goes in shares. Modules from older headers do not know that way, and a member that
+// Marks the signature of a signalled call that goes in shares. Modules from older headers do not know that way, and a member that
 // runs one must be reported, not misunderstood.
 constexpr u64 IN_SHARES = 1ull << 62;
 
@@ -94,14 +94,23 @@ OSHMEM_FN bool move_in_rounds(Group group, TeamPeers peers, const Move& move) {
     return true;
 }
 
+// Synchronizes, and returns whether dest is the same place in the heap on all members.
+template <class Group>
+OSHMEM_COLD bool sync_and_find_symmetric(Group group, const TeamState& team, u64 signature, const u8* dest, u64 bytes) {
+    const HeapRegion* region = find_region(*team.state, dest, bytes);
+    u64 place = region ? (u64)(region - team.state->regions + 1) << 48 | (dest - region->base) : 0;
+    return TeamPeers{team}.mailbox(group, signature).sync_and_compare(place) && region;
+}
+
 // Each member writes its blocks to the others. In a broadcast it reads its share from the root, and passes that on. If
 // dest is not symmetric, it cannot, and reads the whole instead.
 template <class Group>
 OSHMEM_FN void move_directly(Group group, TeamPeers peers, u32 channel, Move move, u64 dest_bytes, bool has_two_ways) {
     u32 me = peers.me(), pes = peers.pes(), steps = pes;
     bool is_broadcast = move.kind == Move::BROADCAST;
-    bool in_shares = is_broadcast && pes > 2 && find_region(peers.state(), move.dest, dest_bytes);
-    u64 signature = signature_of(move) | (in_shares ? IN_SHARES : 0), offset = move.dest_offset(me);
+    u64 signature = signature_of(move), offset = move.dest_offset(me);
+    bool may_share = is_broadcast && pes > 2;
+    bool in_shares = may_share && sync_and_find_symmetric(group, peers.team, signature, move.dest, dest_bytes);
     Located remote(peers.state(), is_broadcast && !in_shares ? move.source : move.dest, dest_bytes);
     const u8* source = move.source + move.source_offset(me);
     if (is_broadcast) {
@@ -118,7 +127,7 @@ OSHMEM_FN void move_directly(Group group, TeamPeers peers, u32 channel, Move mov
         }
     }
     u8* own = move.dest + offset;
-    sync_team(group, peers.team, channel, signature, has_two_ways);
+    if (!may_share) sync_team(group, peers.team, channel, signature, has_two_ways);
 #pragma unroll 1
     for (u32 step = 0, to = me; step < steps; step++, to = to + 1 == pes ? 0 : to + 1) {
         if (is_broadcast && step == 1) group.sync();  // the share is passed on from this member's dest

@@ -18,9 +18,10 @@ OSHMEM_FN void fan_out(const DirectCall& call, const FanOut& tile) {
     constexpr u32 IN_FLIGHT = 2;  // more were measured to be no faster
     Block block;
     u8* first_dest = call.dest[tile.first] + tile.offset;
-    // The first copy may be in place. The dests are symmetric, so they are all aligned alike.
+    // The first copy may be in place. The dests are all aligned alike, except that of a root which keeps its source.
     u32 first_step = first_dest == tile.source;
-    if (((u64)first_dest | (u64)tile.source | tile.bytes) % 16 == 0) {
+    u8* next_dest = call.dest[ahead(call, tile.first, tile.count > 1)] + tile.offset;
+    if (((u64)first_dest | (u64)next_dest | (u64)tile.source | tile.bytes) % 16 == 0) {
 #pragma unroll 1
         for (u32 at = 16 * block.rank(), further = 16 * block.size(); at < tile.bytes; at += IN_FLIGHT * further) {
             u128 held[IN_FLIGHT] = {};

@@ -5,6 +5,7 @@ import org.oshmem.Op;
 import org.oshmem.scoll.device.AnyOp;
 import org.oshmem.spi.Call;
 import org.oshmem.spml.cuda.CudaGpu;
+import org.oshmem.spml.cuda.compile.ExpectedSources;
 import org.oshmem.spml.cuda.compile.KernelSource;
 import org.oshmem.spml.cuda.stream.KernelLauncher;
 
@@ -22,20 +23,24 @@ public final class FoldKernel implements Folder {
     private static final List<String> VARIANTS =
             List.of("float", "double", "int", "long", "short", "byte", "fp16", "bf16");
 
-    public static final KernelSource CODE = KernelSource.read(
+    private static final KernelSource CODE = KernelSource.read(
             name -> FoldKernel.class.getResourceAsStream("/org/oshmem/scoll/device/" + name),
             "fold.cu",
             "oshmem_fold.cuh",
             "oshmem_mailbox.cuh",
             "stream_call.cuh");
 
+    public static final List<ExpectedSources.Kernel> KERNELS = VARIANTS.stream()
+            .map(variant -> new ExpectedSources.Kernel(CODE, "fold_" + variant))
+            .toList();
+
     private final KernelLauncher launcher;
     private final long[] functions;
 
     FoldKernel(CudaGpu gpu) {
         this.launcher = gpu.launcher(9);
-        this.functions = VARIANTS.stream()
-                .mapToLong(variant -> gpu.function(CODE, "fold_" + variant))
+        this.functions = KERNELS.stream()
+                .mapToLong(kernel -> gpu.function(CODE, kernel.name()))
                 .toArray();
     }
 

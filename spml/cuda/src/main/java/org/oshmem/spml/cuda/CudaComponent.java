@@ -156,7 +156,9 @@ public final class CudaComponent implements SpmlComponent {
                 Toolchain.onDemand(settings.get(NVRTC), gpus.driverVersion, gpus.architectureOf(ordinal)));
         if (!gpus.hasContext(ordinal)) {
             kernels.start(BuiltIns.SOURCES);
-            kernels.start(ExpectedSources.all());
+            kernels.start(ExpectedSources.all().stream()
+                    .map(ExpectedSources.Kernel::source)
+                    .toList());
         }
         try {
             return new CudaTransport(job, new CudaGpu(gpus.context(ordinal), job, options(job, settings), kernels));

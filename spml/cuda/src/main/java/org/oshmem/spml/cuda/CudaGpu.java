@@ -2,7 +2,6 @@ package org.oshmem.spml.cuda;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
 import java.util.UUID;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
@@ -90,14 +89,6 @@ public final class CudaGpu implements Gpu, CudaStream.SignalSupport {
      */
     public long function(KernelSource source, String name) {
         return context.function(source, name, cache);
-    }
-
-    /**
-     * Begins to compile these sources side by side, unless they are cached, and returns at once. {@link #function} waits
-     * for the one that it needs, and must be given the same object.
-     */
-    public void prepare(List<KernelSource> sources) {
-        context.prepare(sources, cache);
     }
 
     /** Identifies the GPU of a world PE. */

@@ -131,7 +131,7 @@ final class CudaKernels implements GpuKernels {
 
     @Override
     public long openTeam(Group group, Region region, long[] tuning) {
-        gpu.builtIns.loadExchange(); // opening the world team is the last step before kernels may run
+        gpu.builtIns.loadTheRest(); // opening the world team is the last step before kernels may run
         usersState.writeTeam(group, region, tuning);
         return region.address();
     }
@@ -147,7 +147,7 @@ final class CudaKernels implements GpuKernels {
 
     @Override
     public Pipes openPipes(Group group, Region region, long offset, boolean roomy) {
-        gpu.builtIns.loadExchange();
+        gpu.builtIns.loadTheRest();
         int slots = slots(roomy);
         CudaPipes opened = new CudaPipes(
                 group,

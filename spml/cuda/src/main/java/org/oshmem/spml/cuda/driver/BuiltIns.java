@@ -1,6 +1,7 @@
 package org.oshmem.spml.cuda.driver;
 
 import java.util.List;
+import org.oshmem.spml.cuda.compile.ExpectedSources;
 import org.oshmem.spml.cuda.compile.KernelCache;
 import org.oshmem.spml.cuda.compile.KernelSource;
 
@@ -36,9 +37,12 @@ public final class BuiltIns {
         awaitSignal = context.function(MEMORY, "await_signal", cache);
     }
 
-    /** Loads {@code exchange.cu}. The first call must come before any kernel can wait for this PE. */
-    public synchronized void loadExchange() {
+    /** Loads {@code exchange.cu} and the other modules' kernels. The first call must come before any kernel can wait for this PE. */
+    public synchronized void loadTheRest() {
         if (upload == 0) {
+            List<ExpectedSources.Kernel> others = ExpectedSources.all();
+            context.prepare(others.stream().map(ExpectedSources.Kernel::source).toList(), cache);
+            others.forEach(kernel -> context.function(kernel.source(), kernel.name(), cache));
             exchangeFew = context.function(FEW, "exchange_few", cache);
             exchangeMany = context.function(MANY, "exchange_many", cache);
             upload = context.function(MANY, "upload", cache);

@@ -127,6 +127,14 @@ public final class CudaContext {
         return newQueue(stream, true);
     }
 
+    /** Another library's stream may hold our calls in a graph whose launches we never see, so it is never quiet. */
+    void ifQuiet(Runnable step) {
+        if (foreignStreams.isEmpty()) {
+            makeCurrent();
+            graphs.ifQuiet(step);
+        }
+    }
+
     public void returnQueue(Queue queue) {
         if (!queue.isForeign()) {
             freeQueues.addLast(queue);

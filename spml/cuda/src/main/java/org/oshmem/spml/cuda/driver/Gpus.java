@@ -198,6 +198,18 @@ public final class Gpus {
         return contexts[ordinal] != null;
     }
 
+    /** Runs a step that concerns the whole process, unless some GPU may have a kernel that waits for a peer. */
+    public void ifAllQuiet(Runnable step) {
+        Runnable gated = step;
+        synchronized (this) {
+            for (CudaContext context : contexts) {
+                Runnable inner = gated;
+                gated = context == null ? inner : () -> context.ifQuiet(inner);
+            }
+        }
+        gated.run();
+    }
+
     public synchronized CudaContext context(int ordinal) {
         CudaContext context = contexts[usable(ordinal)];
         if (context == null) {

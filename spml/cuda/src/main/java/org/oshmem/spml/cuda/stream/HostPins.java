@@ -12,7 +12,7 @@ import org.oshmem.spml.cuda.driver.GraphGate;
 
 /**
  * Registers regions of the host's heap with the driver, so that the GPU copies to and from them without staging.
- * Registering and unregistering may wait for running kernels, so both happen only inside the {@link GraphGate}.
+ * Registering and unregistering may wait for running kernels, so both happen only inside the {@link GraphGate} of every GPU in use.
  */
 final class HostPins {
     private enum State {
@@ -107,8 +107,10 @@ final class HostPins {
     }
 
     private void ifQuiet(Runnable step) {
-        context.makeCurrent();
-        context.graphs.ifQuiet(step);
+        context.gpus.ifAllQuiet(() -> {
+            context.makeCurrent();
+            step.run();
+        });
     }
 
     private void giveBackIfQuiet() {

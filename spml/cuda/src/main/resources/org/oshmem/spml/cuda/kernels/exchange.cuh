@@ -83,6 +83,8 @@ public:
         : call_(call), state_(*call.state), lane_(lane), index_(index), warps_(warps), turn_(end().turns) {}
 
     OSHMEM_FN void send(const Message* message, const Message* last) {
+        // An earlier step of the collective may have been ended with no data, and this one must not pass that on.
+        if (message->is_in_collective()) rejoin(warp_, !is_aborted(state_));
         u64 lent_until = 0;
         for (; message != last; message++) {
             if (index_ == 0) post(*message);
@@ -203,8 +205,14 @@ private:
     OSHMEM_FN u64 await_header(const Message& expected, u64 turn) const {
         Cell header;
         rejoin(warp_, await_peer([&] { return (header = mine(turn).header.read()).has(flag_of(turn)); }));
+        if (header.data().low != expected.shape && !expected.is_in_collective()) {
+            fail(state_, MESSAGES_DIFFER, lane_.world_pe, header.data().low, expected.shape);
+        }
         if (header.data().low != expected.shape) {
-            fail(state_, expected.is_in_collective() ? CALLS_DIFFER : MESSAGES_DIFFER, lane_.world_pe, header.data().low, expected.shape);
+            // The stream is held until the job has failed, since the call's later steps would spread wrong data.
+            report(state_, CALLS_DIFFER, lane_.world_pe);
+            await_peer([] { return false; });
+            end_thread();
         }
         return header.data().high;
     }
