@@ -102,16 +102,7 @@ class GpuKernelTest {
         Launch.scenario("-n 2", "kernels").await().assertQuietSuccess();
     }
 
-    @ParameterizedTest
-    @CsvSource({"'int8,int16,int32',24", "'int64,uint8,uint16',24", "'uint32,uint64',16", "'fp16,bf16,float,double',24"
-    })
-    void manyWarpsReduceEveryTypeAtOnce(String types, int pairs) throws Exception {
-        Run.Result bench = Run.succeed(Run.command(
-                "bench --device --csv -n 3 --warps 6 --sizes 1000,4k --ops all --types " + types + " warp_reduce"));
-        assertThat(bench.assertQuietSuccess().lines()).hasSize(1 + 2 * pairs);
-    }
-
-    /** The benchmark above has no NaNs, and no floating-point sums that overflow. */
+    /** The benchmark in {@link GpuWarpReductionTest} has no NaNs, and no floating-point sums that overflow. */
     @ParameterizedTest
     @ValueSource(strings = {"auto", "signal"})
     void kernelsReduceExtremeValues(String form) {

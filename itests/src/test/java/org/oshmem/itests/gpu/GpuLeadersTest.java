@@ -18,11 +18,11 @@ class GpuLeadersTest {
 
     @ParameterizedTest
     @CsvSource({
-        "3,scoll_device_gpus=2 spml_cuda_wait=stream scoll_device_multiprocessors=3",
+        "3,scoll_device_gpus=2 spml_cuda_wait=stream spml_cuda_multiprocessors=3",
         "5,scoll_device_gpus=2 spml_cuda_wait=stream",
         "3,scoll_device_gpus=3 spml_cuda_wait=stream",
         "4,scoll_device_gpus=4",
-        "3,scoll_device_multiprocessors=2"
+        "3,spml_cuda_multiprocessors=2"
     })
     void everyCollectiveMatchesTheModel(int n, String settings) {
         TestJob.run(n, settings, shmem -> {

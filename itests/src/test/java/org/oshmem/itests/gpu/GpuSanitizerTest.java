@@ -12,9 +12,9 @@ import org.oshmem.itests.support.Run;
 
 /** NVIDIA's checker, on the library's kernels and on the header. */
 class GpuSanitizerTest {
-    /** Under memcheck, two PEs must be processes: as threads they hang inside the driver. */
+    /** Two PEs must be processes: as threads they can hang inside the driver. */
     @ParameterizedTest
-    @CsvSource({"memcheck,--threads -n 1", "memcheck,-n 2", "synccheck,--threads -n 2", "racecheck,--threads -n 1"})
+    @CsvSource({"memcheck,--threads -n 1", "memcheck,-n 2", "synccheck,-n 2", "racecheck,--threads -n 1"})
     @Timeout(value = 180, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void itFindsNothing(String tool, String pes) throws Exception {
         Needs.gpu();

@@ -53,7 +53,11 @@ abstract class PlacementContract {
     }
 
     @ParameterizedTest
-    @CsvSource({"4," + TWO_HOSTS, "3," + NO_MAPPINGS, "2," + NO_ATOMICS})
+    @CsvSource({
+        "4," + TWO_HOSTS,
+        "3," + NO_MAPPINGS + " spml_cuda_multiprocessors=1",
+        "2," + NO_ATOMICS + " spml_cuda_multiprocessors=2"
+    })
     void everyCallMatchesTheModel(int n, String placement) {
         run(n, placement + SMALL, shmem -> {
             GpuPrograms.collectives(shmem, 12 * effort());

@@ -35,11 +35,6 @@ public final class DeviceComponent implements ScollComponent {
             .sameOnAllPes()
             .help(
                     "Inside kernels, a larger all-to-all or fcollect may still go through the mailboxes, in rounds, if a member sends no more than this to all others together.");
-    private static final Param<Integer> MULTIPROCESSORS = Param.integer("multiprocessors", 0)
-            .range(0, 1 << 16)
-            .level(Level.TUNER_BASIC)
-            .help(
-                    "Most multiprocessors that one PE's collective on a stream takes, so that computation can run beside it. 0 sets no limit.");
     private static final Param<String> KERNEL_FORM = Param.choice("kernel_form", "auto", KernelCollectives.FORMS)
             .level(Level.TUNER_DETAIL)
             .sameOnAllPes()
@@ -65,8 +60,7 @@ public final class DeviceComponent implements ScollComponent {
 
     @Override
     public List<Param<?>> parameters() {
-        return List.of(
-                PRIORITY, MAILBOX_SIZE, KERNEL_MAILBOX_SIZE, KERNEL_ROUNDS_SIZE, KERNEL_FORM, MULTIPROCESSORS, GPUS);
+        return List.of(PRIORITY, MAILBOX_SIZE, KERNEL_MAILBOX_SIZE, KERNEL_ROUNDS_SIZE, KERNEL_FORM, GPUS);
     }
 
     @Override
@@ -89,7 +83,6 @@ public final class DeviceComponent implements ScollComponent {
         }
         long small = settings.get(MAILBOX_SIZE);
         long scratch = StreamKernels.scratchBytes(group.nPes(), small);
-        int maxBlocks = settings.get(MULTIPROCESSORS) == 0 ? DirectCollective.NO_LIMIT : settings.get(MULTIPROCESSORS);
         int gpus = settings.get(GPUS);
         List<Candidate> candidates = new ArrayList<>();
         for (Collective collective : StreamKernels.KINDS.keySet().stream()
@@ -98,13 +91,13 @@ public final class DeviceComponent implements ScollComponent {
             if (!WITHOUT_MAILBOX.contains(collective)) {
                 candidates.add(Candidate.of("mailbox", collective, context -> {
                             StreamKernels kernels = new StreamKernels(context, collective, small);
-                            return new MailboxCollective(kernels, kernels.leaders(gpus), maxBlocks);
+                            return new MailboxCollective(kernels, kernels.leaders(gpus));
                         })
                         .forBytes(0, small));
             }
             candidates.add(Candidate.of("direct", collective, context -> {
                 StreamKernels kernels = new StreamKernels(context, collective, small);
-                return new DirectCollective(kernels, kernels.leaders(gpus), maxBlocks);
+                return new DirectCollective(kernels, kernels.leaders(gpus));
             }));
         }
         candidates.replaceAll(candidate -> candidate.streamOrdered().withSharedScratch(scratch));

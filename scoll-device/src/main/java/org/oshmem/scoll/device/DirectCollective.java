@@ -19,8 +19,6 @@ final class DirectCollective implements Algorithm {
     static final int FINISH = 8;
     static final int LEADS = 16;
 
-    static final int NO_LIMIT = Integer.MAX_VALUE;
-
     // The offsets of the two arrays of flags in DirectFlags.
     static final long READY = 0;
     static final long DONE = (long) StreamKernels.MAX_PES * Long.BYTES;
@@ -71,13 +69,12 @@ final class DirectCollective implements Algorithm {
     /** The tiles in one member's block or share of the current call. */
     private int share;
 
-    /** {@code maxBlocks} limits the grid of each launch, and so the multiprocessors that it takes. */
-    DirectCollective(StreamKernels kernels, Leaders leaders, int maxBlocks) {
+    DirectCollective(StreamKernels kernels, Leaders leaders) {
         this.kernels = kernels;
         this.collective = kernels.collective;
         this.me = kernels.group.myPe();
         this.nPes = kernels.group.nPes();
-        this.maxBlocks = maxBlocks;
+        this.maxBlocks = kernels.gpu.maxBlocks();
         this.words = kernels.gpu.waitsInStreams() && nPes > 1 ? kernels.gpu.streamWords() : null;
         this.served = words == null ? new int[] {me} : leaders.ledBy(me);
         this.otherLeaders = leaders.besides(me);
@@ -96,7 +93,7 @@ final class DirectCollective implements Algorithm {
             launch(call, partsWithoutPeers(), 0, blocks);
         } else if (Math.min(blocks, maxBlocks) <= kernels.gpu.waitingBlocks()) {
             launch(call, TELL | HEAR_FIRST | FINISH, 0, blocks);
-        } else if (pullsFromAll() || maxBlocks != NO_LIMIT) {
+        } else if (pullsFromAll() || maxBlocks != Integer.MAX_VALUE) {
             // Copying a PE's own data needs no peer, so the first launch does that while the peers get ready.
             int own = pullsFromAll() ? share : 0;
             launch(call, TELL | HEAR_LAST, 0, own);

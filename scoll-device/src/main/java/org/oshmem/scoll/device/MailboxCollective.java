@@ -14,10 +14,10 @@ final class MailboxCollective implements Algorithm {
     /** Runs instead if streams do the waiting, since only a kernel can wait on a mailbox; also in a team of one. */
     private final @Nullable Algorithm fallback;
 
-    MailboxCollective(StreamKernels kernels, Leaders leaders, int maxBlocks) {
+    MailboxCollective(StreamKernels kernels, Leaders leaders) {
         this.kernels = kernels;
         boolean hasMailboxes = !kernels.gpu.waitsInStreams() && kernels.group.nPes() > 1;
-        this.fallback = hasMailboxes ? null : new DirectCollective(kernels, leaders, maxBlocks);
+        this.fallback = hasMailboxes ? null : new DirectCollective(kernels, leaders);
     }
 
     @Override

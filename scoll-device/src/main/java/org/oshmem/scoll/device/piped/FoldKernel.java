@@ -36,8 +36,10 @@ public final class FoldKernel implements Folder {
 
     private final KernelLauncher launcher;
     private final long[] functions;
+    private final int maxBlocks;
 
     FoldKernel(CudaGpu gpu) {
+        this.maxBlocks = Math.min(gpu.maxBlocks(), MAX_BLOCKS);
         this.launcher = gpu.launcher(9);
         this.functions = KERNELS.stream()
                 .mapToLong(kernel -> gpu.function(CODE, kernel.name()))
@@ -68,7 +70,7 @@ public final class FoldKernel implements Folder {
         launcher.set(7, rows.ownAddress());
         launcher.set(8, elements);
         long cells = Math.ceilDiv(elements * call.type().bytes(), Reductions.CELL_BYTES);
-        int blocks = (int) Math.min(Math.ceilDiv(cells, THREADS), MAX_BLOCKS);
+        int blocks = (int) Math.min(Math.ceilDiv(cells, THREADS), maxBlocks);
         launcher.launch(functions[variantOf(call)], call.stream(), blocks, THREADS);
     }
 

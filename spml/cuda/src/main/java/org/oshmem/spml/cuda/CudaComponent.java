@@ -52,6 +52,11 @@ public final class CudaComponent implements SpmlComponent {
             .sameOnAllPes()
             .help(
                     "Small messages, or 8 KiB chunks of wrapped memory, in flight to each peer on the world team. Rounded down to a power of two.");
+    private static final Param<Integer> MULTIPROCESSORS = Param.integer("multiprocessors", 0)
+            .range(0, 1 << 16)
+            .level(Level.TUNER_BASIC)
+            .help(
+                    "The most multiprocessors that one PE's collective or group of messages takes, so that computation can run beside it. 0 sets no limit.");
     private static final Param<Long> STAGING_SIZE = Param.size("staging_size", 32 << 20)
             .range(4096, 1L << 32)
             .level(Level.TUNER_BASIC)
@@ -108,6 +113,7 @@ public final class CudaComponent implements SpmlComponent {
                 WAIT,
                 PATIENCE,
                 PIPE_SLOTS,
+                MULTIPROCESSORS,
                 STAGING_SIZE,
                 COPY_THREADS,
                 PIN_HEAP,
@@ -173,6 +179,7 @@ public final class CudaComponent implements SpmlComponent {
                 settings.get(WAIT),
                 settings.get(PATIENCE),
                 settings.get(PIPE_SLOTS),
+                settings.get(MULTIPROCESSORS) == 0 ? Integer.MAX_VALUE : settings.get(MULTIPROCESSORS),
                 settings.get(STAGING_SIZE),
                 settings.get(KERNEL_PEERS),
                 new Pretence(

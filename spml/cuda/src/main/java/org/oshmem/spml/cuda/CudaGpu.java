@@ -33,6 +33,7 @@ public final class CudaGpu implements Gpu, CudaStream.SignalSupport {
             String waitIn,
             int patienceSeconds,
             int pipeSlots,
+            int maxBlocks,
             long stagingBytes,
             String kernelPeers,
             Pretence pretence,
@@ -114,6 +115,11 @@ public final class CudaGpu implements Gpu, CudaStream.SignalSupport {
     @Override
     public boolean waitsInStreams() {
         return kernels().waitsInStreams;
+    }
+
+    /** The user's limit on the grid of a collective or a group of messages; {@link Integer#MAX_VALUE} if there is none. */
+    public int maxBlocks() {
+        return options.maxBlocks();
     }
 
     /** See {@link GpuShare#waitingBlocks}. */

@@ -159,7 +159,8 @@ final class CudaKernels implements GpuKernels {
                 sharesAddresses,
                 pipesWaitInStreams,
                 gpu.streamWords(),
-                lanes -> new ExchangeLaunch(gpu.context, gpu.builtIns, gpu.pool, share, state.address(), slots, lanes));
+                lanes -> new ExchangeLaunch(
+                        gpu.context, gpu.builtIns, gpu.pool, share, gpu.maxBlocks(), state.address(), slots, lanes));
         pipes.put(region, opened);
         return opened;
     }

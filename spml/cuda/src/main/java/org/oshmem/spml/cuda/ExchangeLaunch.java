@@ -50,6 +50,7 @@ final class ExchangeLaunch {
     private final BuiltIns builtIns;
     private final DevicePool pool;
     private final GpuShare share;
+    private final int maxBlocks;
     private final long state;
     private final int slots;
     private final Lane[] lanes;
@@ -68,12 +69,14 @@ final class ExchangeLaunch {
             BuiltIns builtIns,
             DevicePool pool,
             GpuShare share,
+            int maxBlocks,
             long state,
             int slots,
             Lane[] lanes) {
         this.builtIns = builtIns;
         this.pool = pool;
         this.share = share;
+        this.maxBlocks = maxBlocks;
         this.state = state;
         this.slots = slots;
         this.lanes = lanes;
@@ -106,7 +109,7 @@ final class ExchangeLaunch {
                     + " peers in all, but this PE's share of the GPU holds " + mostLanes + " warps at once");
         }
         table = words <= table.length ? table : new long[2 * words];
-        int blocks = share.waitingBlocks();
+        int blocks = Math.min(share.waitingBlocks(), maxBlocks);
         int warps = fillTable(first, end, active, Math.max(0, blocks * MAX_WARPS_IN_BLOCK - active), totalWeight);
         int warpsInBlock = Math.min(Math.ceilDiv(warps, blocks), MAX_WARPS_IN_BLOCK);
 
