@@ -32,6 +32,7 @@ import org.oshmem.itests.support.TestJob;
 import org.oshmem.testkit.model.KernelChecks;
 
 /** Whatever goes wrong ends the job with its cause, releases every kernel and stream, and leaves the GPU usable. */
+@Timeout(value = 180, threadMode = Timeout.ThreadMode.SEPARATE_THREAD) // the first that runs a kernel compiles it
 class GpuFailureTest {
     @BeforeEach
     void needsGpu() {
@@ -55,7 +56,6 @@ class GpuFailureTest {
     /** The waits are a barrier, a wait on a word, and a loop of tests. */
     @ParameterizedTest
     @CsvSource({"0,threw", "1,threw", "2,threw", "0,left"})
-    @Timeout(value = 180, threadMode = Timeout.ThreadMode.SEPARATE_THREAD) // the first compiles
     void aPeThatGoesWrongReleasesKernels(int wait, String how) {
         assertFails("", "PE 1 " + how, shmem -> {
             KernelChecks checks = new KernelChecks(shmem);
@@ -92,7 +92,6 @@ class GpuFailureTest {
         "kernel,StallPrograms.oneLeavesAndTheOthersWaitOnAStream,3",
         "stream,StallPrograms.oneLeavesAndTheOthersWaitOnAStream,3"
     })
-    @Timeout(value = 180, threadMode = Timeout.ThreadMode.SEPARATE_THREAD) // the first compiles
     void aPeThatLeavesReleasesWaitsOnWords(String waitIn, String program, int nPes) throws Exception {
         String settings = "spml_cuda_wait=" + waitIn;
         Run.Result result = Launch.scenario(

@@ -12,7 +12,7 @@ import org.oshmem.itests.support.TestJob;
 import org.oshmem.testkit.model.KernelChecks;
 
 /** What the proxy does beyond the contract that {@link GpuTransferTest} checks. */
-@Timeout(120)
+@Timeout(300) // compiling with a transfer takes minutes
 class GpuProxyTest {
     private static final int CU_MEMHOSTALLOC_DEVICEMAP = 2;
     private static final int CU_MEM_ATTACH_GLOBAL = 1;

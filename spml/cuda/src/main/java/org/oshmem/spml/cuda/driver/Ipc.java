@@ -1,6 +1,11 @@
 package org.oshmem.spml.cuda.driver;
 
-/** CUDA IPC, by which a process maps an allocation of another. A process cannot open a handle of its own. */
+/**
+ * CUDA IPC, by which a process maps an allocation of another. A process cannot open a handle of its own.
+ *
+ * <p>Opening and closing take turns. Two PEs of one process that opened a handle at once have been refused with
+ * {@code CUDA_ERROR_ALREADY_MAPPED}.
+ */
 public final class Ipc {
     private Ipc() {}
 
@@ -12,7 +17,7 @@ public final class Ipc {
     }
 
     /** Returns the allocation's address here. The driver counts how often a context has opened it. */
-    public static long open(CudaContext context, byte[] handle) {
+    public static synchronized long open(CudaContext context, byte[] handle) {
         Driver.IpcHandle byValue = new Driver.IpcHandle();
         byValue.reserved = handle;
         long[] address = new long[1];
@@ -23,7 +28,7 @@ public final class Ipc {
         return address[0];
     }
 
-    public static void close(CudaContext context, long address) {
+    public static synchronized void close(CudaContext context, long address) {
         context.makeCurrent();
         Driver.check(Driver.cuIpcCloseMemHandle(address), "cuIpcCloseMemHandle");
     }
