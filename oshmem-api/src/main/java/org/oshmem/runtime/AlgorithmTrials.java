@@ -20,7 +20,12 @@ public final class AlgorithmTrials {
 
     /** Prepares trials on arrays in that memory space. For device arrays, the device must be open already. */
     public AlgorithmTrials(Shmem shmem, MemorySpace space) {
-        this.world = (RuntimeTeam) shmem.world();
+        this(shmem.world(), space);
+    }
+
+    /** Prepares trials among the members of that team, which then stands for the world. */
+    public AlgorithmTrials(Team team, MemorySpace space) {
+        this.world = (RuntimeTeam) team;
         this.space = space;
         this.registry = world.registry();
         this.withoutRules = new Selection(registry, List.of(), world.core, space);
