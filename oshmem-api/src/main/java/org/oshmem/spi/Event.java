@@ -44,7 +44,10 @@ public interface Event {
     @Nullable
     Collective collective();
 
-    /** Returns the component and algorithm that ran the collective, such as {@code sm/mailbox}. */
+    /**
+     * Returns the component and algorithm that ran the collective, such as {@code sm/mailbox}. Parameters may follow,
+     * each after a space. If the call was passed on through {@link AlgorithmContext#next}, it is the last that got it.
+     */
     String algorithm();
 
     /** Returns the collective's team. */

@@ -16,14 +16,25 @@ import org.oshmem.runtime.mca.Selection;
 import org.oshmem.runtime.util.LibraryThread;
 import org.oshmem.runtime.util.Resources;
 import org.oshmem.spi.Algorithm;
+import org.oshmem.spi.Call;
 import org.oshmem.spi.Candidate;
 import org.oshmem.spi.Event;
+import org.oshmem.spi.Group;
 import org.oshmem.spi.Job;
 import org.oshmem.spi.Monitor;
 
 /** Passes events to a PE's monitors. If there are none, this object is not made, so that calls pay nothing for it. */
 public final class Monitors {
     private static final ThreadLocal<ObservedCall> EVENT = ThreadLocal.withInitial(ObservedCall::new);
+    private static final ThreadLocal<Credit> CREDIT = ThreadLocal.withInitial(Credit::new);
+
+    /** The team of a thread's innermost monitored call, and the algorithm that the call counts for so far. */
+    private static final class Credit {
+        @Nullable
+        Group team;
+
+        String algorithm = "";
+    }
 
     private final Monitor[] monitors;
     private final @Nullable Statistics statistics;
@@ -66,11 +77,42 @@ public final class Monitors {
         String name = choice.toString();
         return call -> {
             long start = System.nanoTime();
-            algorithm.run(call);
+            String worker = runAs(name, team.group(), algorithm, call);
             ObservedCall event = EVENT.get();
             event.set(candidate.collective().toString(), start, Event.NO_PEER, call.bytes(), candidate.space());
-            notifyMonitors(event.of(team, call, candidate.collective(), name));
+            notifyMonitors(event.of(team, call, candidate.collective(), worker));
             event.forgetTeam();
+        };
+    }
+
+    /** Runs a team's call, and returns {@code name} or that of the last algorithm that the call was passed on to. */
+    private static String runAs(String name, Group team, Algorithm algorithm, Call call) {
+        Credit credit = CREDIT.get();
+        Group outerTeam = credit.team; // an algorithm may be made of calls on other teams
+        String outerName = credit.algorithm;
+        credit.team = team;
+        credit.algorithm = name;
+        try {
+            algorithm.run(call);
+            return credit.algorithm;
+        } finally {
+            credit.team = outerTeam;
+            credit.algorithm = outerName;
+        }
+    }
+
+    /**
+     * Wraps an algorithm that others can pass calls on to. If it runs inside a {@link #monitored} call of the same
+     * group, on that call's thread, the whole call is reported as this choice's. It reports no call of its own.
+     */
+    public Algorithm credited(ObservedTeam team, Selection.Choice choice, Algorithm algorithm) {
+        String name = choice.toString();
+        return call -> {
+            Credit credit = CREDIT.get();
+            if (team.group().equals(credit.team)) {
+                credit.algorithm = name; // before it runs, since it may pass the call on in its turn
+            }
+            algorithm.run(call);
         };
     }
 

@@ -54,7 +54,7 @@ final class Statistics implements Monitor {
         Deque<String> lines = new ArrayDeque<>();
         sums.forEach((call, algorithms) -> algorithms.forEach(
                 (algorithm, counters) -> lines.add(counters.calls + " " + counters.bytes + " " + counters.nanos + " "
-                        + "%-15s %-26.80s".formatted(call, algorithm).replaceAll("[^ -~]", "?") + "\n")));
+                        + "%-15s %.80s".formatted(call, algorithm).replaceAll("[^ -~]", "?") + "\n")));
         boolean isPeZero = world.members().myPe() == 0;
         int[] wanted = Members.strided(0, 1, isPeZero ? world.members().size() : 0);
         Map<String, Row> rows = new TreeMap<>();
@@ -80,17 +80,24 @@ final class Statistics implements Monitor {
 
     private static String table(Map<String, Row> rows, int nPes) {
         StringBuilder table = new StringBuilder("Statistics, summed over " + nPes + " PEs:\n");
-        table.append("%-15s %-26s %12s %16s %11s %11s  %s"
-                .formatted("call", "algorithm", "calls", "bytes", "ms", "us a call", "longest in it"));
+        String heading = "%-15s %-26s".formatted("call", "algorithm");
+        // An algorithm's name may go on with its parameters.
+        int width = rows.keySet().stream().mapToInt(String::length).reduce(heading.length(), Math::max);
+        table.append(padded(heading, width))
+                .append(" %12s %16s %11s %11s  %s".formatted("calls", "bytes", "ms", "us a call", "longest in it"));
         rows.forEach((name, row) -> table.append(String.format(
                 Locale.ROOT,
                 "\n%s %12d %16d %11.3f %11.3f  PE %d",
-                name,
+                padded(name, width),
                 row.calls,
                 row.bytes,
                 row.nanos / 1e6,
                 row.nanos / 1e3 / row.calls,
                 row.slowestPe)));
         return table.toString();
+    }
+
+    private static String padded(String text, int width) {
+        return text + " ".repeat(width - text.length());
     }
 }

@@ -1,12 +1,15 @@
 package org.oshmem.runtime.monitor;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.lang.foreign.MemorySegment;
+import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.oshmem.mca.Offer;
@@ -18,9 +21,11 @@ import org.oshmem.runtime.memory.LongArray;
 import org.oshmem.runtime.transport.Router;
 import org.oshmem.runtime.util.Members;
 import org.oshmem.runtime.util.Resources;
+import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.Candidate;
 import org.oshmem.spi.Collective;
+import org.oshmem.spi.Group;
 import org.oshmem.spi.Job;
 import org.oshmem.spi.Memory;
 import org.oshmem.spi.Monitor;
@@ -73,6 +78,47 @@ class MonitorsTest {
             spml.postAtomic(AtomicOp.ADD, region, 72, 4, 1, 1);
             spml.quiet();
             assertThat(events).containsExactly("put 1 24", "get 0 5", "put 1 16", "atomic 0 4", "quiet -1 0");
+        });
+    }
+
+    private static Selection.Choice choice(String name) {
+        return new Selection.Choice("c", 1, Candidate.of(name, Collective.BARRIER, _ -> null));
+    }
+
+    @Test
+    void aCallCountsForTheLastAlgorithmOfItsTeamThatItWasPassedOnTo() {
+        TestPe.run(1, pe -> {
+            List<String> events = new ArrayList<>();
+            Monitors monitors = open(pe, event -> events.add(event.teamId() + " " + event.algorithm()));
+            Supplier<ObservedTeam> team = () -> new ObservedTeam(pe.world, 0, () -> 1);
+            ObservedTeam other = new ObservedTeam(
+                    (Group) Proxy.newProxyInstance(
+                            Group.class.getClassLoader(),
+                            new Class<?>[] {Group.class},
+                            (self, _, arguments) -> self == arguments[0]),
+                    7,
+                    () -> 1);
+            Algorithm idle = _ -> {};
+            Algorithm third = monitors.credited(team.get(), choice("third"), idle);
+            Algorithm foreign = monitors.credited(other, choice("foreign"), idle);
+            Algorithm nested = monitors.monitored(other, choice("nested"), foreign);
+            Algorithm failing = monitors.monitored(other, choice("failing"), _ -> {
+                throw new IllegalStateException();
+            });
+            third.run(pe.world.call); // outside any monitored call
+            for (Algorithm first : List.<Algorithm>of(
+                    monitors.credited(team.get(), choice("second"), third),
+                    idle,
+                    foreign,
+                    monitors.credited(team.get(), choice("second"), nested),
+                    call -> {
+                        assertThatThrownBy(() -> failing.run(call)).isInstanceOf(IllegalStateException.class);
+                        third.run(call);
+                    })) {
+                monitors.monitored(team.get(), choice("first"), first).run(pe.world.call);
+            }
+            assertThat(events)
+                    .containsExactly("0 c/third", "0 c/first", "0 c/first", "7 c/foreign", "0 c/second", "0 c/third");
         });
     }
 

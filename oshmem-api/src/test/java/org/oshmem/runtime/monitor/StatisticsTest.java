@@ -38,8 +38,21 @@ class StatisticsTest {
     }
 
     private static Event call(String name, long bytes, long millis) {
+        return call(name, "", bytes, millis);
+    }
+
+    private static Event call(String name, String algorithm, long bytes, long millis) {
         Map<String, Object> answers = Map.of(
-                "name", name, "algorithm", "", "bytes", bytes, "startNanos", 5L, "endNanos", 5 + millis * 1_000_000);
+                "name",
+                name,
+                "algorithm",
+                algorithm,
+                "bytes",
+                bytes,
+                "startNanos",
+                5L,
+                "endNanos",
+                5 + millis * 1_000_000);
         return (Event) Proxy.newProxyInstance(
                 Event.class.getClassLoader(),
                 new Class<?>[] {Event.class},
@@ -57,6 +70,17 @@ class StatisticsTest {
                 }))
                 .startsWith("Statistics, summed over 3 PEs:")
                 .endsWith("get 1 4 3.000 3000.000 PE 2", "put 6 72 12.000 2000.000 PE 1");
+    }
+
+    @Test
+    void eachValueOfAnAlgorithmsParameterHasItsOwnRow() {
+        assertThat(table(
+                        2,
+                        (statistics, pe) ->
+                                statistics.observe(call("reduce", "tree/knomial radix=" + (4 << pe), 8, 1))))
+                .endsWith(
+                        "reduce tree/knomial radix=4 1 8 1.000 1000.000 PE 0",
+                        "reduce tree/knomial radix=8 1 8 1.000 1000.000 PE 1");
     }
 
     @Test
