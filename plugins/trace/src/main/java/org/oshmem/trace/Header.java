@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.List;
 import org.oshmem.spi.Job;
 
 /** The first record of each file: the format's version, the PE that wrote it, and the origin of its clock. */
@@ -16,14 +15,6 @@ final class Header {
     private static final int VERSION = 1;
 
     private static final int MAX_NAME = 200;
-    private static final List<String> NOT_THE_PROGRAM = List.of(
-            "java.",
-            "jdk.",
-            "com.sun.",
-            "org.oshmem.runtime.",
-            "org.oshmem.tools.",
-            "org.oshmem.trace.",
-            "org.oshmem.Shmem");
 
     final long originNanos = System.nanoTime();
     final int pe;
@@ -47,7 +38,7 @@ final class Header {
                 .raw(",\"pes\":")
                 .number(job.nPes())
                 .raw(",\"program\":")
-                .string(clip(program()))
+                .string(clip(ProgramFrames.outermostClass())) // not the command line, which may hold secrets
                 .raw(",\"host\":")
                 .string(host)
                 .raw(",\"clock\":")
@@ -78,17 +69,6 @@ final class Header {
 
     private static String clip(String name) {
         return name.substring(0, Math.min(name.length(), MAX_NAME));
-    }
-
-    /**
-     * The program's name: the outermost user class on this stack. The command line is not used, since it may hold
-     * secrets.
-     */
-    private static String program() {
-        return StackWalker.getInstance()
-                .walk(frames -> frames.map(StackWalker.StackFrame::getClassName)
-                        .filter(name -> NOT_THE_PROGRAM.stream().noneMatch(name::startsWith))
-                        .reduce("", (_, outer) -> outer));
     }
 
     /** Avoids InetAddress, which may block on a DNS lookup. */

@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.oshmem.spi.Event;
 
@@ -19,6 +22,11 @@ final class Timeline {
 
     private static final int BUFFER = 32 << 10;
 
+    /** When a PE has seen this many call sites, it numbers them afresh. */
+    private static final int MAX_SITES = 4096;
+
+    private static final StackTraceElement NOT_IN_THE_PROGRAM = new StackTraceElement("", "", null, 0);
+
     private static final byte[] TS = ",\"ts\":".getBytes(UTF_8);
     private static final byte[] DUR = ",\"dur\":".getBytes(UTF_8);
     private static final byte[] BYTES = ",\"args\":{\"bytes\":".getBytes(UTF_8);
@@ -28,6 +36,8 @@ final class Timeline {
     private static final byte[] MEMBERS = ",\"members\":".getBytes(UTF_8);
     private static final byte[] NUMBER = ",\"number\":".getBytes(UTF_8);
     private static final byte[] ROOT = ",\"root\":true".getBytes(UTF_8);
+    private static final byte[] SITE = ",\"site\":".getBytes(UTF_8);
+    private static final byte[] ONE_IN = ",\"oneIn\":".getBytes(UTF_8);
     private static final byte[] END = "}}".getBytes(UTF_8);
 
     private final Header header;
@@ -42,6 +52,9 @@ final class Timeline {
      */
     private final long[] named = new long[64];
 
+    private final Map<StackTraceElement, Integer> siteIds = new HashMap<>();
+    private final SiteSampler sampler;
+
     private long written;
     private long calls;
     private boolean isFull;
@@ -52,6 +65,7 @@ final class Timeline {
         this.out = out;
         this.cap = Math.max(cap, SMALLEST_CAP);
         this.onBroken = onBroken;
+        sampler = new SiteSampler(header.originNanos);
         pending = header.begin("oshmem_trace");
         metadata("process_name")
                 .raw(",\"args\":{\"name\":")
@@ -70,6 +84,8 @@ final class Timeline {
         }
         int before = pending.length();
         int tid = nameThread();
+        long oneIn = sampler.pick(event);
+        int site = oneIn > 0 ? nameSite() : 0;
         pending.raw(kind.recordPrefix).number(tid);
         pending.raw(TS).micros(event.startNanos() - header.originNanos);
         pending.raw(DUR).micros(event.endNanos() - event.startNanos());
@@ -78,6 +94,12 @@ final class Timeline {
             addCollective(kind, event);
         } else if (event.peer() != Event.NO_PEER) {
             pending.raw(PEER).number(event.peer());
+        }
+        if (oneIn > 0) {
+            pending.raw(SITE).number(site);
+        }
+        if (oneIn > 1) {
+            pending.raw(ONE_IN).number(oneIn);
         }
         pending.raw(END);
         if (written + pending.length() > cap - MARKS_ROOM) {
@@ -122,6 +144,33 @@ final class Timeline {
                     .raw(END);
         }
         return tid;
+    }
+
+    /** Finds the program's line that made the current call, writes it if it is new, and returns its id. */
+    private int nameSite() {
+        StackTraceElement site = ProgramFrames.innermost().orElse(NOT_IN_THE_PROGRAM);
+        Integer known = siteIds.get(site);
+        if (known != null) {
+            return known;
+        }
+        if (siteIds.size() == MAX_SITES) {
+            siteIds.clear();
+        }
+        int id = siteIds.size();
+        siteIds.put(site, id);
+        metadata("call_site")
+                .raw(",\"args\":{\"site\":")
+                .number(id)
+                .raw(",\"class\":")
+                .string(site.getClassName())
+                .raw(",\"method\":")
+                .string(site.getMethodName())
+                .raw(",\"file\":")
+                .string(Objects.requireNonNullElse(site.getFileName(), ""))
+                .raw(",\"line\":")
+                .number(Math.max(0, site.getLineNumber()))
+                .raw(END);
+        return id;
     }
 
     void jobFailed(int culprit, String reason) {

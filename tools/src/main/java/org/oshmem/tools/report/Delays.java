@@ -1,95 +1,66 @@
 package org.oshmem.tools.report;
 
+import java.util.BitSet;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.stream.IntStream;
 
-/** Works out which PE the others waited for, by matching the members' records of each collective call. */
+/** Sums how long each PE kept others waiting, who needed its data or its lock. */
 final class Delays {
-    /** The most calls to keep while some of their members are still unread. Each takes about 200 bytes. */
-    static final int MAX_OPEN = 250_000;
-
-    /** Collectives that no member can leave before all have entered, unless they move no data. */
-    private static final Set<String> SYNCHRONIZING =
-            Set.of("barrier", "alltoall", "alltoalls", "fcollect", "reduce", "reduce_scatter");
-
-    /** Collectives whose members need the root's data, and those whose root needs all members' data. */
-    private static final Set<String> FROM_ROOT = Set.of("broadcast", "scatter");
-
-    private static final Set<String> TO_ROOT = Set.of("gather", "reduce_to");
-
-    private record CallId(long team, int first, long number) {}
-
     /** By PE: the microseconds that others spent waiting for it, and in how many calls. */
     final double[] caused;
 
     final long[] times;
 
     /**
-     * How many records are of calls in which members wait for each other. {@code matched} counts those whose call was
-     * found on every member.
+     * How many records are of calls in which members can wait for each other. {@code matched} counts those whose call
+     * was found on every member.
      */
     long eligible;
 
     long matched;
 
-    private final Map<CallId, MatchedCall> open = new HashMap<>();
-    private final Clocks clocks;
+    private final MatchedCalls calls;
 
-    Delays(int nPes, Clocks clocks) {
+    /** By {@link MatchedCall#index}: the calls that are in {@link #times} already. */
+    private final BitSet counted = new BitSet();
+
+    Delays(int nPes, MatchedCalls calls) {
         this.caused = new double[nPes];
         this.times = new long[nPes];
-        this.clocks = clocks;
+        this.calls = calls;
     }
 
-    void add(PeTimeline pe, TraceFile file, double start, double duration) {
-        String name = file.record.text("name");
-        Fields args = file.args;
-        if (name.equals("lock") && args.has("peer")) {
-            blame(args.pe("peer", caused.length), duration);
+    /**
+     * Adds the file's current call. Returns the microseconds that it {@linkplain MatchedCall#waited waited} for other
+     * members, or NaN if it is no collective that was matched.
+     */
+    double add(PeTimeline pe, TraceFile file) {
+        double start = file.record.micros("ts");
+        double duration = file.record.micros("dur");
+        if (file.record.text("name").equals("lock") && file.args.has("peer") && duration > 0) {
+            blame(file.args.pe("peer", caused.length), duration, true);
         }
-        // Calls on a GPU only enqueue their work, and one without data need not wait.
-        if (!args.has("team")
-                || !file.record.text("cat").equals("host")
-                || (args.whole("bytes") == 0 && !name.equals("barrier"))) {
-            return;
-        }
-        boolean synchronizes = SYNCHRONIZING.contains(name);
-        boolean goesToRoot = TO_ROOT.contains(name);
-        int members = (int) args.whole("members", 1, caused.length);
-        if (members == 1 || !(synchronizes || goesToRoot || FROM_ROOT.contains(name))) {
-            return;
+        if (!MatchedCalls.canBeMatched(file)) {
+            return Double.NaN;
         }
         eligible++;
-        CallId id = new CallId(args.whole("team"), args.pe("first", caused.length), args.whole("number"));
-        MatchedCall call = open.get(id);
+        MatchedCall call = calls.find(file);
         if (call == null) {
-            if (open.size() == MAX_OPEN) {
-                return;
-            }
-            call = new MatchedCall(pe, start, duration, members);
-            open.put(id, call);
-        } else if (synchronizes && call.reference != pe) {
-            clocks.compare(call, start, duration);
+            return Double.NaN;
         }
-        boolean isRoot = args.isTrue("root");
-        if (call.add(pe, start, duration, synchronizes || goesToRoot || isRoot, !goesToRoot || isRoot)) {
-            open.remove(id);
-            matched += call.members();
-            if (call.awaitedPe() >= 0) {
-                blame(call.awaitedPe(), call.waitedMicros());
-            }
+        matched++;
+        double forData = call.waitedForData(pe, start, duration);
+        if (forData > 0) {
+            blame(call.awaitedPe(), forData, !counted.get(call.index));
+            counted.set(call.index);
         }
+        return call.waited(pe, start, duration);
     }
 
-    private void blame(int pe, double micros) {
-        if (micros > 0) {
-            caused[pe] += micros;
-            times[pe]++;
-        }
+    private void blame(int pe, double micros, boolean isNewCall) {
+        caused[pe] += micros;
+        times[pe] += isNewCall ? 1 : 0;
     }
 
     /** The PEs that kept anyone waiting, the worst first. */

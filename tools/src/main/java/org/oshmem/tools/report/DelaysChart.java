@@ -9,8 +9,7 @@ final class DelaysChart {
 
     private DelaysChart() {}
 
-    static Html of(JobSummary job) {
-        Delays delays = job.delays;
+    static Html of(Delays delays) {
         List<Integer> ranking = delays.ranking();
         Html html = new Html();
         if (ranking.isEmpty()) {

@@ -7,11 +7,12 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ShmemException;
 
-/** The result of one pass over a trace. Its size depends on the number of PEs, not on the number of calls. */
+/** The result of a first pass over a trace. Its size is bounded, however many calls the trace has. */
 public final class JobSummary {
     private static final int MAX_NAMED = 8;
 
@@ -20,7 +21,7 @@ public final class JobSummary {
     final TraceFolder folder;
     final JobTotals totals;
     final Clocks clocks = new Clocks();
-    final Delays delays;
+    final MatchedCalls matchedCalls;
     final List<PeTimeline> timelines = new ArrayList<>();
 
     @Nullable
@@ -32,7 +33,7 @@ public final class JobSummary {
     private JobSummary(TraceFolder folder) {
         this.folder = folder;
         totals = new JobTotals(folder.nPes());
-        delays = new Delays(folder.nPes(), clocks);
+        matchedCalls = new MatchedCalls(folder.nPes(), clocks);
     }
 
     /** Throws {@link ShmemException} with the file, the line and the cause, if a file is not what the format says. */
@@ -44,7 +45,19 @@ public final class JobSummary {
         double earliest =
                 job.timelines.stream().mapToDouble(pe -> pe.offset).min().orElse(0);
         job.timelines.forEach(pe -> pe.offset -= earliest);
+        job.matchedCalls.settle(job.timelines);
         return job;
+    }
+
+    /** Shows each timeline's records to {@code reader} in turn, now that the clocks are aligned and calls are matched. */
+    void readAgain(BiConsumer<PeTimeline, TraceFile> reader) throws IOException {
+        for (PeTimeline pe : timelines) {
+            try (TraceFile file = new TraceFile(folder.timeline(pe.header.pe()))) {
+                for (long record = 0; record < pe.records && file.next(); record++) {
+                    reader.accept(pe, file);
+                }
+            }
+        }
     }
 
     private @Nullable PeHeader readTimeline(int pe) throws IOException {
@@ -71,10 +84,10 @@ public final class JobSummary {
         Fields record = file.record;
         double time = record.has("ts") ? record.micros("ts") : 0;
         timeline.end = Math.max(timeline.end, time);
-        if (record.text("ph").equals("X")) {
+        if (file.isCall()) {
             double duration = record.micros("dur");
             timeline.addCall(record.micros("ts"), duration);
-            delays.add(timeline, file, time, duration);
+            matchedCalls.add(timeline, file, time, duration);
             return;
         }
         switch (record.text("name")) {
@@ -136,7 +149,7 @@ public final class JobSummary {
             double shown =
                     timelines.stream().mapToDouble(pe -> (double) pe.calls).sum();
             caveats.add("The timeline of " + named(full)
-                    + " reached its share of monitor_trace_max_size. Timeline and waits leave out "
+                    + " reached its share of monitor_trace_max_size. Timeline, call sites and waits leave out "
                     + Units.count(Math.max(0, totals.sum(sums -> sums.calls) - shown))
                     + " later calls; traffic, sizes and calls count them all.");
         }

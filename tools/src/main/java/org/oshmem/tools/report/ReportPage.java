@@ -45,6 +45,17 @@ public final class ReportPage {
         figures();
         html.add("</header>\n");
         troubles();
+        TimelineChart timeline = new TimelineChart(job);
+        Delays delays = new Delays(job.folder.nPes(), job.matchedCalls);
+        SiteTotals sites = new SiteTotals();
+        job.readAgain((pe, file) -> {
+            if (file.isCall()) {
+                timeline.add(pe, file);
+                sites.addCall(pe, file, delays.add(pe, file));
+            } else if (file.record.text("name").equals("call_site")) {
+                sites.define(pe, file.args);
+            }
+        });
         PeGroups groups = job.totals.groups;
         String grouped = groups.size() > 1 ? " PEs are summed in groups of " + groups.size() + "." : "";
         section(
@@ -52,7 +63,13 @@ public final class ReportPage {
                 "Timeline",
                 "Grey is the program's own work. The deeper a colour, the more of that moment was spent in calls."
                         + grouped + clocks(),
-                TimelineChart.of(job));
+                timeline.draw());
+        section(
+                "sites",
+                "Where the time goes",
+                "By call site and size, summed over all PEs. A collective is waiting until the last member comes; the rest is its algorithm's own time."
+                        + (job.clocks.hosts() > 1 ? " Between hosts, that split is an estimate." : ""),
+                SitesTable.of(sites.rows()));
         html.add("<div class='columns'>");
         section(
                 "traffic",
@@ -65,7 +82,7 @@ public final class ReportPage {
                 "waits",
                 "Who was waited for",
                 "Time that other PEs spent in collectives and at locks until this one came.",
-                DelaysChart.of(job));
+                DelaysChart.of(delays));
         section(
                 "sizes",
                 "Message sizes",

@@ -1,6 +1,5 @@
 package org.oshmem.tools.report;
 
-import java.io.IOException;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +21,6 @@ final class TimelineChart {
     private static final int WIDTH = LEFT + COLUMNS * COLUMN_WIDTH + 48;
     private static final Activity[] ACTIVITIES = Activity.values();
 
-    private final JobSummary job;
     private final PeGroups groups;
     private final List<PeTimeline> shown;
     private final double from;
@@ -34,53 +32,32 @@ final class TimelineChart {
 
     private final Set<Activity> used = EnumSet.noneOf(Activity.class);
 
-    private TimelineChart(JobSummary job, double from) {
-        this.job = job;
+    TimelineChart(JobSummary job) {
         this.groups = job.totals.groups;
         this.shown = job.timelines;
-        this.from = from;
+        this.from =
+                shown.stream().mapToDouble(pe -> pe.offset + pe.firstCall).min().orElse(Double.NaN);
         // If a timeline hit its size limit, end the axis at the last recorded call, or the calls would be squeezed into
         // a corner.
         boolean anyFull = shown.stream().anyMatch(pe -> pe.isFull);
         double to = shown.stream()
                 .mapToDouble(pe -> pe.offset + (anyFull ? pe.lastCall : pe.end))
                 .max()
-                .orElseThrow();
+                .orElse(Double.NaN);
         this.step = Math.max(to - from, 1) / COLUMNS;
         this.rowHeight = Math.clamp(384 / groups.count(), 6, 26);
         this.busy = new double[groups.count()][COLUMNS][ACTIVITIES.length];
     }
 
-    static Html of(JobSummary job) throws IOException {
-        double from = job.timelines.stream()
-                .mapToDouble(pe -> pe.offset + pe.firstCall)
-                .min()
-                .orElse(Double.NaN);
-        if (!Double.isFinite(from)) {
-            return new Html().add("<p class='empty'>No call was recorded.</p>");
-        }
-        TimelineChart chart = new TimelineChart(job, from);
-        for (PeTimeline pe : job.timelines) {
-            chart.read(pe);
-        }
-        return chart.draw();
-    }
-
-    /** Reads the PE's file a second time, since the grid's time range is known only after the first pass. */
-    private void read(PeTimeline pe) throws IOException {
+    /** Adds the file's current call to the grid. */
+    void add(PeTimeline pe, TraceFile file) {
         double[][] row = busy[groups.of(pe.header.pe())];
-        try (TraceFile file = new TraceFile(job.folder.timeline(pe.header.pe()))) {
-            for (long record = 0; record < pe.records && file.next(); record++) {
-                if (file.record.text("ph").equals("X")) {
-                    int activity = Activity.of(file.record.text("name"), file.args.has("team"))
-                            .index();
-                    double start = column(pe.offset + file.record.micros("ts"));
-                    double end = Math.min(COLUMNS, start + file.record.micros("dur") / step);
-                    for (int column = (int) start; column < end; column++) {
-                        row[column][activity] += (Math.min(end, column + 1) - Math.max(start, column)) * step;
-                    }
-                }
-            }
+        int activity =
+                Activity.of(file.record.text("name"), file.args.has("team")).index();
+        double start = column(pe.offset + file.record.micros("ts"));
+        double end = Math.min(COLUMNS, start + file.record.micros("dur") / step);
+        for (int column = (int) start; column < end; column++) {
+            row[column][activity] += (Math.min(end, column + 1) - Math.max(start, column)) * step;
         }
     }
 
@@ -92,7 +69,10 @@ final class TimelineChart {
         return LEFT + column(time) * COLUMN_WIDTH;
     }
 
-    private Html draw() {
+    Html draw() {
+        if (!Double.isFinite(from)) {
+            return new Html().add("<p class='empty'>No call was recorded.</p>");
+        }
         int bottom = 14 + groups.count() * rowHeight;
         Html html = new Html().add("<svg viewBox='0 0 {} {}' role='img' aria-label='Timeline'>", WIDTH, bottom + 22);
         html.add("<text x='{}' y='9' text-anchor='end'>in calls</text>", WIDTH);

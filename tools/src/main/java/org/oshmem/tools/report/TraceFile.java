@@ -8,9 +8,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import java.io.CharConversionException;
 import java.io.Closeable;
-import java.io.FilterInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -36,8 +34,8 @@ final class TraceFile implements Closeable {
     final Fields args = new Fields(this::refusal);
 
     private final Path path;
+    private final WrittenPart in;
     private final JsonParser parser;
-    private boolean hasRunOut;
     private boolean isComplete;
 
     TraceFile(Path path) throws IOException {
@@ -48,14 +46,7 @@ final class TraceFile implements Closeable {
         if (Files.size(path) > MAX_BYTES) {
             throw new ShmemException(path + ": it is larger than " + (MAX_BYTES >> 30) + " GiB, which no trace is.");
         }
-        InputStream in = new FilterInputStream(Files.newInputStream(path)) {
-            @Override
-            public int read(byte[] into, int offset, int length) throws IOException {
-                int count = super.read(into, offset, length);
-                hasRunOut |= count < 0;
-                return count;
-            }
-        };
+        in = new WrittenPart(path);
         try {
             parser = JSON.createParser(in);
         } catch (IOException e) {
@@ -102,13 +93,18 @@ final class TraceFile implements Closeable {
             return !isComplete && readRecord();
         } catch (JsonProcessingException e) {
             // The parser reads more input only after using all it has, so an error after end-of-file means truncation.
-            if (hasRunOut && !isComplete) {
+            if (in.hasRunOut() && !isComplete) {
                 return false;
             }
             throw refusal(e.getOriginalMessage().replaceAll(", from `.*`", "").replaceAll("\\p{Cntrl}", "?"));
         } catch (CharConversionException e) {
             throw refusal("it is not UTF-8");
         }
+    }
+
+    /** Whether the latest record is a call. */
+    boolean isCall() {
+        return record.text("ph").equals("X");
     }
 
     /** Whether the closing bracket has been read, which shows that the file is not truncated. */

@@ -1,8 +1,9 @@
 /**
- * {@code oshmem report}: turns a job's trace into one HTML page, in memory that does not grow with the trace's length.
+ * {@code oshmem report}: turns a job's trace into one HTML page, in memory that is bounded whatever the trace's length.
  *
- * <p>{@code TraceFolder} finds the files and {@code TraceFile} streams their records into a {@code JobSummary}.
- * {@code ReportPage} draws the charts from that, and {@code JoinedTimeline} merges the PEs' timelines for Perfetto.
+ * <p>{@code TraceFolder} finds the files and {@code TraceFile} streams their records into a {@code JobSummary}, which
+ * aligns the clocks and matches the members of each collective. {@code ReportPage} reads the timelines a second time,
+ * for the chart, the {@code Delays} and the {@code SiteTotals}. {@code JoinedTimeline} merges them for Perfetto.
  * Everything runs on the command's main thread.
  */
 @NullMarked
