@@ -10,6 +10,8 @@ module org.oshmem.testkit {
 
     provides org.oshmem.spi.MonitorComponent with
             org.oshmem.testkit.witness.AlgorithmWitness;
+    provides org.oshmem.spi.ScollComponent with
+            org.oshmem.testkit.inspect.StandIn;
     provides org.oshmem.spi.SpmlComponent with
             org.oshmem.testkit.witness.TransportWitness;
 }

@@ -6,12 +6,16 @@ import org.oshmem.itests.support.Needs;
 import org.oshmem.testkit.ScollConformance;
 import org.oshmem.testkit.SpmlConformance;
 
-/** Our own components, under the suites that a plugin's author runs. */
+/**
+ * Our own components, under the suites that a plugin's author runs. Their buffers are small, since the suite fills each
+ * twice.
+ */
 class ConformanceTest {
     @TestFactory
     ScollConformance scollBasic() {
         return ScollConformance.of("basic")
                 .withExtremeValues()
+                .with("scoll_basic_buffer_size", "16k")
                 .in(MemorySpace.HOST)
                 .teamSizes(1, 2, 3, 4, 7);
     }
@@ -27,13 +31,14 @@ class ConformanceTest {
 
     @TestFactory
     ScollConformance scollSm() {
-        return ScollConformance.of("sm").withExtremeValues();
+        return ScollConformance.of("sm").withExtremeValues().with("scoll_sm_bank_size", "16k");
     }
 
     @TestFactory
     ScollConformance scollSmWithLargeMailboxes() {
         return ScollConformance.of("sm/mailbox")
                 .withExtremeValues()
+                .with("scoll_sm_bank_size", "16k")
                 .with("scoll_sm_mailbox_size", "64k")
                 .with("scoll_sm_pair_mailbox_size", "64k")
                 .teamSizes(2, 3, 8);

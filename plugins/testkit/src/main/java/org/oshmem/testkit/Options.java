@@ -13,6 +13,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Assumptions;
@@ -25,6 +26,7 @@ import org.oshmem.mca.Settings;
 /** What the suites have in common, and how they run a job. */
 record Options(String testClass, Map<String, String> parameters, Duration deadline) {
     private static final String PROPERTY = "oshmem.mca.";
+    private static final String VARIABLE = "OMPI_MCA_";
     private static final ReentrantLock ONE_JOB = new ReentrantLock();
 
     /** Time for the runtime to interrupt the PEs, and for them to end. */
@@ -65,12 +67,27 @@ record Options(String testClass, Map<String, String> parameters, Duration deadli
         return Duration.ofSeconds(deadline.toSeconds() / 2);
     }
 
+    /** How long a member may compute in one call before it is taken to be waiting. */
+    Duration patience() {
+        return deadline.dividedBy(10);
+    }
+
+    /** What a job will get for a parameter, or null. The environment is stronger than a property, as in the runtime. */
+    @Nullable
+    String valueOf(String name) {
+        String variable = System.getenv(VARIABLE + name);
+        return variable != null ? variable : parameters.getOrDefault(name, System.getProperty(PROPERTY + name));
+    }
+
     /** A component's view of the parameters. */
     Settings settings(String prefix) {
         return new Settings() {
             @Override
             public <T> T get(Param<T> param) {
-                String text = parameters.get(prefix + param.name());
+                String text = Stream.concat(Stream.of(prefix + param.name()), param.synonyms().stream())
+                        .flatMap(name -> Stream.ofNullable(valueOf(name)))
+                        .findFirst()
+                        .orElse(null);
                 try {
                     return text == null ? param.defaultValue() : param.parse(text);
                 } catch (IllegalArgumentException e) {

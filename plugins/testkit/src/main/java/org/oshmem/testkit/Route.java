@@ -26,12 +26,7 @@ enum Route {
     /**
      * Describes the team that a job on this route would have, so that components can be asked for offers beforehand.
      */
-    private record Expected(Route route, int nPes, boolean mapsDevices) implements Group {
-        @Override
-        public int myPe() {
-            return 0;
-        }
-
+    private record Expected(Route route, int myPe, int nPes, boolean mapsDevices) implements Group {
         @Override
         public int hostOf(int pe) {
             return switch (route) {
@@ -65,7 +60,12 @@ enum Route {
 
     /** What the world team may look like. */
     List<Group> groups(int pes) {
-        return List.of(new Expected(this, pes, this == MAPPED), new Expected(this, pes, false));
+        return List.of(group(0, pes), new Expected(this, 0, pes, false));
+    }
+
+    /** What it usually looks like to one member. */
+    Group group(int member, int pes) {
+        return new Expected(this, member, pes, this == MAPPED);
     }
 
     int hosts(int pes) {

@@ -19,12 +19,20 @@ final class Schedule {
      */
     private static final long LARGEST_LIMIT = 256 << 10;
 
-    /** How far above its smallest size an algorithm goes otherwise: past the usual chunks of 16 and 32 KiB. */
+    /**
+     * How far above its smallest size an algorithm goes otherwise: past the usual chunks of 16 and 32 KiB. The few calls
+     * of a {@link TurnSchedule} go further.
+     */
     private static final long REACH = 40_003;
 
     private static final long[] RUNGS = {0, 1, 8, 21, 300};
     private static final long SMALL = 48;
     private static final int MAX_STRIDE = 5;
+
+    /** So many 16-bit elements make it all but certain that a rounded partial sum changes one of the results. */
+    private static final long HALVES = 256;
+
+    private static final int MOST_CALLS_ON_HALVES = 8;
 
     /** Teams up to this size get more calls: timing faults show most often in them, and their calls cost least. */
     private static final int SMALL_TEAM = 4;
@@ -72,7 +80,7 @@ final class Schedule {
         }
     }
 
-    private static boolean hasBothForms(Candidate candidate) {
+    static boolean hasBothForms(Candidate candidate) {
         return candidate.takesAnySpans()
                 && candidate.space() == MemorySpace.HOST
                 && !Step.isOnlyOnSpans(candidate.collective());
@@ -92,6 +100,9 @@ final class Schedule {
             }
         }
         add(candidate, top, anyReduction(), onSpans);
+        if (Step.reduces(candidate.collective()) && trial.pes() > 2) {
+            sumHalves(candidate, onSpans);
+        }
         boolean isNarrowed = !trial.part().equals(Trial.ALL);
         if (Step.reduces(candidate.collective()) && (trial.pes() == 3 || isNarrowed)) {
             reductions.forEach(
@@ -103,6 +114,25 @@ final class Schedule {
         }
         if (isNarrowed) {
             Bytes.TYPES.forEach(type -> add(candidate, top, new Reduction(type, Op.SUM), onSpans));
+        }
+    }
+
+    /**
+     * Adds the calls that show a partial result being rounded or divided. Every team gets them, since the size at which
+     * a tree gains a level depends on its radix.
+     */
+    private void sumHalves(Candidate candidate, boolean onSpans) {
+        long bytes = Math.min(top(candidate), candidate.minBytes() + HALVES * Short.BYTES);
+        long calls = Math.min(MOST_CALLS_ON_HALVES, Math.ceilDiv(HALVES * Short.BYTES, Math.max(bytes, 1)));
+        for (int call = 0; call < calls; call++) {
+            for (Op op : List.of(Op.SUM.fp16(), Op.SUM.bf16(), random.nextBoolean() ? Op.AVG.fp16() : Op.AVG.bf16())) {
+                add(candidate, bytes, new Reduction(ElementType.SHORT, op), onSpans);
+            }
+        }
+        // Large calls may take another path. They cost more, so only teams that are sure to have levels get one.
+        if (trial.pes() > SMALL_TEAM && top(candidate) > bytes) {
+            Op op = trial.pes() % 2 == 0 ? Op.SUM.bf16() : Op.SUM.fp16();
+            add(candidate, top(candidate), new Reduction(ElementType.SHORT, op), onSpans);
         }
     }
 

@@ -28,6 +28,9 @@ import org.oshmem.testkit.model.Reduction;
  * nothing else, and use a member's arrays only while that member is in the call. Device algorithms run blocking and
  * on a stream, and are skipped where there is no GPU.
  *
+ * <p>A host algorithm must also stay inside its scratch memory, and wait only through the waiter. Its members are run
+ * one at a time as well, on calls that are larger than that memory, so that a sender gets as far ahead as it can.
+ *
  * <p>A collective with a root gets every root, and a gather or a scatter also gets unequal and empty blocks. An
  * algorithm that is {@linkplain org.oshmem.spi.Candidate#forAnySpans for any spans} also gets Java arrays, at offsets
  * that differ between members, and in place on some members only.
@@ -93,7 +96,10 @@ public final class ScollConformance implements Iterable<DynamicTest> {
         return new ScollConformance(name, spaces, teamSizes, Reduction.allExtreme(), options);
     }
 
-    /** How long one job may take, in place of 40 seconds. One wait may take half of it. */
+    /**
+     * How long one job may take, in place of 40 seconds. One wait may take half of it, and a call may
+     * compute for a tenth of it without calling the waiter.
+     */
     public ScollConformance deadline(Duration limit) {
         return new ScollConformance(name, spaces, teamSizes, reductions, options.withDeadline(limit));
     }
@@ -121,10 +127,27 @@ public final class ScollConformance implements Iterable<DynamicTest> {
         return targets.stream().flatMap(this::test).iterator();
     }
 
+    /** The smallest team with peers takes turns on each route, and the largest on the first that it is offered. */
+    private boolean takesTurns(Target target, Trial trial) {
+        if (!target.isInspected() || !trial.part().equals(Trial.ALL) || trial.pes() == 1) {
+            return false;
+        }
+        Route route = Route.of(trial.route());
+        boolean isSmallest =
+                teamSizes.stream().noneMatch(pes -> 1 < pes && pes < trial.pes() && target.isOfferedOn(route, pes));
+        boolean isLargest = teamSizes.stream().noneMatch(pes -> pes > trial.pes() && target.isOfferedOn(route, pes));
+        boolean isFirstRoute = Stream.of(Route.values())
+                .takeWhile(other -> other != route)
+                .noneMatch(other -> target.isOfferedOn(other, trial.pes()));
+        return isSmallest || (isLargest && isFirstRoute);
+    }
+
     private Stream<DynamicTest> test(Target target) {
         Set<Collective> ran = new HashSet<>();
-        Search search =
-                new Search(target.subject(), trial -> new ScollJob(target, trial, reductions).attempt(ran), options);
+        Search search = new Search(
+                target.subject(),
+                trial -> new ScollJob(target, trial, reductions, takesTurns(target, trial)).attempt(ran),
+                options);
         return search.test(() -> {
             if (target.space() == MemorySpace.DEVICE) {
                 options.assumeDevice();

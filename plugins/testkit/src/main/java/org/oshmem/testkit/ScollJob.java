@@ -13,6 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.oshmem.Allocator;
 import org.oshmem.ElementType;
 import org.oshmem.JobFailedException;
@@ -27,7 +28,9 @@ import org.oshmem.device.Device;
 import org.oshmem.device.DeviceStream;
 import org.oshmem.spi.Candidate;
 import org.oshmem.spi.Collective;
+import org.oshmem.testkit.inspect.Inspection;
 import org.oshmem.testkit.model.CollectiveOracle;
+import org.oshmem.testkit.model.Inputs;
 import org.oshmem.testkit.model.Invocation;
 import org.oshmem.testkit.model.Reduction;
 import org.oshmem.testkit.model.Step;
@@ -35,22 +38,34 @@ import org.oshmem.testkit.witness.AlgorithmWitness;
 
 /** One trial of an algorithm: a job that forces it, on the world and on a team of every second PE, backwards. */
 final class ScollJob {
-    private record Place(Step step, int members) {}
+    /** {@code remark} says how the members ran, if not freely. */
+    private record Place(Step step, int members, String remark) {
+        Place(Step step, int members) {
+            this(step, members, "");
+        }
+    }
 
     private final Target target;
     private final Trial trial;
     private final List<Reduction> reductions;
     private final Route route;
+    private final boolean takesTurns;
+    private final Inspection inspection;
+    private volatile @Nullable Place placeOfFault;
+    private final Inputs.Shared inputs = new Inputs.Shared();
     private final Map<Integer, Place> places = new ConcurrentHashMap<>();
     private final Set<Collective> called = ConcurrentHashMap.newKeySet();
     private final Map<Integer, AtomicInteger> arrivalsByTeamSize = new ConcurrentHashMap<>();
     private final Map<Step, double[]> sumsByStep = new ConcurrentHashMap<>();
 
-    ScollJob(Target target, Trial trial, List<Reduction> reductions) {
+    ScollJob(Target target, Trial trial, List<Reduction> reductions, boolean takesTurns) {
         this.target = target;
         this.trial = trial;
         this.reductions = reductions;
         this.route = Route.of(trial.route());
+        this.takesTurns = takesTurns;
+        this.inspection = new Inspection(
+                target.algorithm(), trial.pes(), target.options().patience(), pe -> placeOfFault = places.get(pe));
     }
 
     /**
@@ -62,15 +77,23 @@ final class ScollJob {
         if (!target.isOfferedOn(route, trial.pes())) {
             return Optional.empty();
         }
+        Optional<AssertionError> unequal = target.unequalScratch(route, trial.pes())
+                .or(() -> subTeamSize() > 0 ? target.unequalScratch(subTeamRoute(), subTeamSize()) : Optional.empty());
+        if (unequal.isPresent()) {
+            return Optional.of(Failure.asItIs(trial, job(), unequal.get()));
+        }
         Map<String, String> parameters = new HashMap<>(route.parameters(trial.seed()));
         parameters.put("monitor_testkit_priority", "100");
         parameters.put("scoll_base_rule", rules());
         return Options.alone(() -> {
-            Optional<Failure> failure =
-                    target.options().run(trial.pes(), parameters, this::runPe).map(this::failure);
+            Optional<Throwable> thrown = target.run(trial.pes(), parameters, inspection, this::runPe);
+            Optional<Failure> failure = inspection
+                    .fault()
+                    .map(fault -> failure(placeOfFault, fault))
+                    .or(() -> thrown.map(this::failure));
             for (Collective collective : called) {
                 assertTrue(
-                        failure.isPresent() || AlgorithmWitness.saw(target.fullName(), collective, target.space()),
+                        failure.isPresent() || AlgorithmWitness.saw(target.nameInJob(), collective, target.space()),
                         () -> target.subject() + " never ran, though " + trial.pes() + " PEs " + route.description
                                 + " called " + collective + ". Does a rule or an scoll list override the suite's?");
                 ran.add(collective);
@@ -84,27 +107,45 @@ final class ScollJob {
      * refuses a rule that fits no team.
      */
     private String rules() {
-        String use = " space=" + target.space() + " use=" + target.fullName();
+        String use = " space=" + target.space() + " use=" + target.nameInJob();
         String world = "pes=" + trial.pes() + " hosts=" + route.hosts(trial.pes()) + "-inf" + use;
-        Route within = route == Route.CHAOS ? Route.CHAOS : Route.MAPPED;
+        Route within = subTeamRoute();
         int half = subTeamSize();
         return half > 0 && target.isOfferedOn(within, half)
                 ? world + "; pes=" + half + " hosts=" + within.hosts(half) + "-inf" + use
                 : world;
     }
 
+    /** Every second PE is on the same one of two hosts. */
+    private Route subTeamRoute() {
+        return route == Route.CHAOS ? Route.CHAOS : Route.MAPPED;
+    }
+
     private int subTeamSize() {
         return trial.pes() < 3 ? 0 : (trial.pes() + 1) / 2;
     }
 
+    private String job() {
+        return trial.pes() + (trial.pes() == 1 ? " PE " : " PEs ") + route.description;
+    }
+
     private Failure failure(Throwable thrown) {
-        Place place = places.get(thrown instanceof JobFailedException failed ? failed.pe() : 0);
-        String job = trial.pes() + (trial.pes() == 1 ? " PE " : " PEs ") + route.description;
+        return failure(
+                places.get(thrown instanceof JobFailedException failed ? failed.pe() : 0), inspection.explain(thrown));
+    }
+
+    private Failure failure(@Nullable Place place, Throwable thrown) {
+        String job = job();
         if (place == null) {
             return new Failure(trial, trial, job, thrown);
         }
         String team = place.members() == trial.pes() ? "" : ", on a team of " + place.members();
         Step step = place.step();
+        if (!place.remark().isEmpty()) {
+            // The inspection's own errors name their cause.
+            String advice = thrown instanceof JobFailedException ? place.remark() : "";
+            return Failure.asItIs(trial, job + ", one at a time: " + step + advice, thrown);
+        }
         return new Failure(
                 trial, trial.narrowedTo(step.kind().toString(), step.bytes()), job + team + ": " + step, thrown);
     }
@@ -123,7 +164,8 @@ final class ScollJob {
         List<Candidate> candidates = candidates(shmem.world());
         candidates.forEach(candidate -> called.add(candidate.collective()));
         List<Step> steps = Schedule.forWorld(trial, reductions, candidates);
-        CollectiveOracle oracle = CollectiveOracle.forSteps(allocator, steps, trial.pes());
+        CollectiveOracle oracle =
+                CollectiveOracle.forSteps(allocator, steps, trial.pes()).sharing(inputs);
         BiConsumer<Team, Invocation<?>> caller = caller(shmem, own);
         check(shmem, shmem.world(), steps, oracle, own, caller);
         for (Candidate candidate : candidates) {
@@ -133,6 +175,9 @@ final class ScollJob {
                     checkSameBits(shmem, allocator, candidate, true, own);
                 }
             }
+        }
+        if (takesTurns) {
+            checkInTurns(shmem, candidates, own);
         }
         if (subTeamSize() > 0) {
             shmem.world().splitStrided(trial.pes() - 1, -2, subTeamSize()).ifPresent(team -> {
@@ -180,13 +225,43 @@ final class ScollJob {
             places.put(shmem.myPe(), new Place(step, team.nPes()));
             boolean isBarrier = step.kind() == Collective.BARRIER;
             int needed = isBarrier ? ++barriers * team.nPes() : 0;
-            oracle.check(team, step, own, call -> {
-                arrivals.addAndGet(isBarrier ? 1 : 0);
-                caller.accept(team, call);
-                assertTrue(arrivals.get() >= needed, "it left the barrier before every member had entered");
-            });
+            try {
+                oracle.check(team, step, own, call -> {
+                    arrivals.addAndGet(isBarrier ? 1 : 0);
+                    caller.accept(team, call);
+                    assertTrue(arrivals.get() >= needed, "it left the barrier before every member had entered");
+                });
+            } finally {
+                inspection.checkScratch(shmem.myPe());
+            }
         }
         places.remove(shmem.myPe());
+    }
+
+    /** Comes after the other calls on the world, by which the algorithm has made any memory that it makes on demand. */
+    private void checkInTurns(Shmem shmem, List<Candidate> candidates, Random own) {
+        int me = shmem.myPe();
+        long made = inspection.madeBytes(me);
+        List<Step> forwards = TurnSchedule.smallAndLarge(trial, candidates, made);
+        CollectiveOracle oracle =
+                CollectiveOracle.forSteps(shmem, forwards, trial.pes()).sharing(inputs);
+        long scratch = made
+                + candidates.stream().mapToLong(Candidate::scratchBytes).max().orElse(0);
+        String remark =
+                "\n  Each member ran as far ahead as it could, with " + scratch + " bytes of scratch memory. Does"
+                        + " a sender overrun a window, by reusing a part before its receiver has finished with it?";
+        for (boolean backwards : new boolean[] {false, true}) {
+            List<Step> steps = backwards ? TurnSchedule.small(trial, candidates) : forwards;
+            inspection.inTurns(me, backwards, steps, step -> {
+                places.put(me, new Place(step, trial.pes(), remark));
+                try {
+                    oracle.checkBlocking(shmem.world(), step, own);
+                } finally {
+                    inspection.checkScratch(me);
+                }
+            });
+        }
+        places.remove(me);
     }
 
     /**

@@ -53,7 +53,7 @@ final class Search {
         attempt.apply(trial).ifPresent(failure -> {
             // A hang is not shrunk, because every smaller case would wait for the deadline too.
             boolean hung = System.nanoTime() - start >= options.longestWait().toNanos();
-            report(hung ? failure : shrink(failure));
+            report(hung || !failure.canShrink() ? failure : shrink(failure));
         });
     }
 

@@ -19,7 +19,7 @@ class SuitesTest {
         }
     }
 
-    private static String failureOf(Iterable<DynamicTest> suite, String name) {
+    static String failureOf(Iterable<DynamicTest> suite, String name) {
         Throwable thrown = catchThrowable(() -> runAll(suite, name));
         assertThat(thrown).isInstanceOf(AssertionError.class);
         return thrown.getMessage();

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 import org.oshmem.Allocator;
@@ -24,6 +25,7 @@ public final class CollectiveOracle {
     private record Pair<T>(Symmetric<T> dests, Symmetric<T> sources) {}
 
     private final Map<ElementType<?>, Pair<?>> arrays = new LinkedHashMap<>();
+    private BiFunction<Step, Integer, Inputs> inputs = Inputs::new;
 
     /**
      * Collective on the world.
@@ -48,6 +50,12 @@ public final class CollectiveOracle {
                         .mapToLong(step -> step.extent(nPes))
                         .max()
                         .orElse(0));
+    }
+
+    /** Takes the inputs from there, as all the job's PEs must then do. Returns this oracle. */
+    public CollectiveOracle sharing(Inputs.Shared shared) {
+        inputs = shared::of;
+        return this;
     }
 
     private static <T> Pair<T> allocate(Allocator allocator, ElementType<T> type, long length) {
@@ -81,11 +89,21 @@ public final class CollectiveOracle {
      * @param caller makes the call if it is on symmetric arrays
      */
     public void check(Team team, Step step, Random own, Consumer<Invocation<?>> caller) {
+        check(team, step, own, caller, call -> call.callOn(team, own));
+    }
+
+    /** Like {@link #check}, with a blocking call, so that the algorithm runs on this thread. */
+    public void checkBlocking(Team team, Step step, Random own) {
+        check(team, step, own, call -> call.call(team), call -> call.call(team));
+    }
+
+    private void check(
+            Team team, Step step, Random own, Consumer<Invocation<?>> caller, Consumer<SpanInvocation<?>> onSpans) {
         Pair<?> pair = requireNonNull(arrays.get(step.type()));
         Random shared = new Random(step.seed());
-        Outcome outcome = new Outcome(step, team.myPe(), team.nPes(), shared);
+        Outcome outcome = new Outcome(step, team.myPe(), inputs.apply(step, team.nPes()), shared);
         if (step.onSpans()) {
-            checkOnSpans(team, step, outcome, pair, own);
+            checkOnSpans(team, step, outcome, pair, own, onSpans);
         } else {
             checkOnSymmetric(team, step, outcome, pair, shared, own, caller);
         }
@@ -117,7 +135,8 @@ public final class CollectiveOracle {
     }
 
     /** Each member chooses for itself what memory its spans are in, where they start, and whether they overlap. */
-    private static <T> void checkOnSpans(Team team, Step step, Outcome outcome, Pair<T> pair, Random own) {
+    private static <T> void checkOnSpans(
+            Team team, Step step, Outcome outcome, Pair<T> pair, Random own, Consumer<SpanInvocation<?>> caller) {
         // A dest that is not to be written is still passed, so that a write to it shows.
         int room = Math.max(outcome.destLength, outcome.isDestIgnored() ? step.count() : 0);
         int length = (int) step.extent(team.nPes());
@@ -132,7 +151,7 @@ public final class CollectiveOracle {
         SpanInvocation<T> call =
                 new SpanInvocation<>(step, outcome, dests.slice(to, room), sources.slice(from, outcome.sourceLength()));
         new GuardedOperands<>(step, outcome, dests, to, sources, from)
-                .check(team.myPe(), own, () -> call.callOn(team, own));
+                .check(team.myPe(), own, () -> caller.accept(call));
     }
 
     /** The symmetric array, or on the host also a Java array of its type or of bytes. */

@@ -10,6 +10,9 @@ import org.oshmem.Span;
  * @param sources holds the source from element {@code from} on. It is {@code dests} if the call is in place.
  */
 record GuardedOperands<T>(Step step, Outcome outcome, Span<T> dests, int to, Span<T> sources, int from) {
+    private static final String ROUNDED = ". The results are close, as when partial sums are rounded to 16 bits on the"
+            + " way. Only the final result may be rounded: pass the others on with Accumulator.storePartial";
+
     /** Fills them, makes the call, and throws an {@link AssertionError} if any byte is wrong afterwards. */
     void check(int me, Random own, Runnable call) {
         boolean inPlace = dests == sources;
@@ -40,7 +43,13 @@ record GuardedOperands<T>(Step step, Outcome outcome, Span<T> dests, int to, Spa
         String after = " after " + step + (outcome.hasUnequalBlocks ? " in unequal blocks" : "")
                 + (Step.hasRoot(step.kind()) ? ", root " + outcome.root + "," : "")
                 + (inPlace ? " in place" : "");
-        Bytes.expect(destAfter, dest, to * width, destEnd * width, "dest" + after);
+        try {
+            Bytes.expect(destAfter, dest, to * width, destEnd * width, "dest" + after);
+        } catch (AssertionError e) {
+            throw Step.reduces(step.kind()) && step.reduction().differByRounding(destAfter, dest, outcome.n)
+                    ? new AssertionError(e.getMessage() + ROUNDED)
+                    : e;
+        }
         if (!inPlace) {
             Bytes.expect(sourceAfter, source, from * width, sourceEnd * width, "source" + after);
         }

@@ -72,7 +72,7 @@ public final class Invocation<T> {
         }
     }
 
-    private void call(Team team) {
+    void call(Team team) {
         Op op = step.reduction().op();
         int count = step.count();
         switch (step.kind().toString()) {

@@ -12,6 +12,9 @@ import org.oshmem.spi.Collective;
 final class Outcome {
     final int root;
 
+    /** The number of members. */
+    final int n;
+
     /** Whether it takes a count for each member: {@link #blockCounts}. */
     final boolean hasUnequalBlocks;
 
@@ -23,7 +26,6 @@ final class Outcome {
 
     private final Step step;
     private final int me;
-    private final int n;
     private final int width;
 
     /** By sender and receiver, for an alltoallv. Other unequal blocks take the first column. */
@@ -31,10 +33,10 @@ final class Outcome {
 
     private final byte[] result;
 
-    Outcome(Step step, int me, int n, Random shared) {
+    Outcome(Step step, int me, Inputs all, Random shared) {
         this.step = step;
         this.me = me;
-        this.n = n;
+        this.n = all.sources().size();
         this.width = step.type().bytes();
         this.root = step.root(n);
         Collective kind = step.kind();
@@ -47,21 +49,16 @@ final class Outcome {
                         .map(halves -> halves * step.count() / 2)
                         .toArray());
         counts[shared.nextInt(n)][0] = step.count();
-        int sourceLength = extent(step.sourceBlocks(n) * step.count(), step.sourceStride());
-        List<byte[]> inputs = IntStream.range(0, n)
-                .mapToObj(pe -> Step.reduces(step.kind())
-                        ? step.reduction().input(step.seed(), pe, sourceLength)
-                        : Bytes.random(step.seed(), pe, sourceLength * width))
-                .toList();
+        List<byte[]> inputs = all.sources();
         // Symmetric arrays are equally long on all members. A span need hold only what is sent.
         this.input = step.onSpans() && hasUnequalBlocks
                 ? Arrays.copyOf(inputs.get(me), (kind == Collective.SCATTER ? blockStart(n) : blockCount(me)) * width)
                 : inputs.get(me);
-        this.result = resultOf(inputs);
+        this.result = resultOf(all);
         this.destLength = extent(result.length / width, step.destStride());
     }
 
-    private static int extent(int elements, int stride) {
+    static int extent(int elements, int stride) {
         return elements == 0 ? 0 : (elements - 1) * stride + 1;
     }
 
@@ -100,7 +97,8 @@ final class Outcome {
         return new IllegalArgumentException("this release of the test kit has no model of " + step.kind());
     }
 
-    private byte[] resultOf(List<byte[]> inputs) {
+    private byte[] resultOf(Inputs all) {
+        List<byte[]> inputs = all.sources();
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         Reduction reduction = step.reduction();
         int count = step.count();
@@ -122,7 +120,7 @@ final class Outcome {
                                 inputs.get(pe),
                                 IntStream.of(counts[pe]).limit(me).sum() * width,
                                 counts[pe][me] * width));
-            case "reduce" -> out.writeBytes(reduction.fold(inputs, 0, count));
+            case "reduce" -> out.writeBytes(all.folded());
             case "reduce_to" -> out.writeBytes(reduction.fold(inputs, 0, me == root ? count : 0));
             case "reduce_scatter" -> out.writeBytes(reduction.fold(inputs, me * count, count));
             case "inscan" -> out.writeBytes(reduction.fold(inputs.subList(0, me + 1), 0, count));

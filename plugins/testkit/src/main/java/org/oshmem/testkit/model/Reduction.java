@@ -5,8 +5,10 @@ import java.lang.invoke.VarHandle;
 import java.math.BigInteger;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongBinaryOperator;
+import java.util.stream.IntStream;
 import org.oshmem.ElementType;
 import org.oshmem.Op;
 
@@ -19,6 +21,7 @@ public record Reduction(ElementType<?> type, Op op, boolean isExtreme) {
     private static final List<Op> FLOATING = List.of(Op.SUM, Op.PROD, Op.MIN, Op.MAX, Op.AVG, Op.COMPLEX_PROD);
     private static final List<Op> INTEGRAL =
             List.of(Op.SUM, Op.PROD, Op.MIN, Op.MAX, Op.AVG, Op.MIN_UNSIGNED, Op.MAX_UNSIGNED, Op.AND, Op.OR, Op.XOR);
+    private static final int LARGEST_SUMMAND = 2000;
     private static final VarHandle SHORTS = viewOfBytes(short[].class);
     private static final VarHandle INTS = viewOfBytes(int[].class);
     private static final VarHandle LONGS = viewOfBytes(long[].class);
@@ -105,12 +108,27 @@ public record Reduction(ElementType<?> type, Op op, boolean isExtreme) {
         return value == 0 ? value : Math.rint(value / unit) * unit;
     }
 
+    /**
+     * Whether these are 16-bit floating-point results that differ from the expected ones by no more than rounding each
+     * partial sum of so many members could cause.
+     */
+    boolean differByRounding(byte[] actual, byte[] expected, int members) {
+        if (op == op.plain() || (op.plain() != Op.SUM && op.plain() != Op.AVG) || Arrays.equals(actual, expected)) {
+            return false;
+        }
+        double largestError = Math.scalb((double) LARGEST_SUMMAND * members, op == op.fp16() ? -11 : -8);
+        double tolerance = largestError * (op.plain() == Op.AVG ? 2 : members);
+        return IntStream.range(0, actual.length / Short.BYTES)
+                .allMatch(i -> bits(actual, i) == bits(expected, i)
+                        || Math.abs(value(actual, i) - value(expected, i)) <= tolerance);
+    }
+
     /** One member's data, which every member can work out. */
     public byte[] input(long seed, int pe, int count) {
         byte[] bytes = Bytes.random(seed, pe, count * type.bytes());
         if (isFloating()) {
             // Sums grow beyond what half precision holds exactly, so rounding a partial sum would change the result.
-            int largest = op.plain() == Op.PROD || op.plain() == Op.COMPLEX_PROD ? 3 : 2000;
+            int largest = op.plain() == Op.PROD || op.plain() == Op.COMPLEX_PROD ? 3 : LARGEST_SUMMAND;
             for (int i = 0; i < count; i++) {
                 long random = bits(bytes, i);
                 setValue(bytes, i, (random < 0 ? -1 : 1) * (1 + Math.floorMod(random, largest)));

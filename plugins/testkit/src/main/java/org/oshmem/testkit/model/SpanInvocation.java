@@ -21,6 +21,10 @@ record SpanInvocation<T>(Step step, Outcome outcome, Span<T> dest, Span<T> sourc
         }
     }
 
+    void call(Team team) {
+        call(team, knownCounts(team.myPe()));
+    }
+
     /** Only the sender of a block knows its count. */
     private long[] knownCounts(int me) {
         long[] all = outcome.blockCounts();

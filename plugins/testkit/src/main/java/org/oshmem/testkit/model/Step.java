@@ -88,7 +88,12 @@ public record Step(
 
     /** How long the arrays must be. */
     public long extent(int nPes) {
-        return (hasOneBlock() ? 1L : nPes) * count * Math.max(destStride, sourceStride) + 2 * GUARD;
+        return usedLength(nPes) + 2 * GUARD;
+    }
+
+    /** The length of the longer operand, gaps included. */
+    public long usedLength(int nPes) {
+        return (hasOneBlock() ? 1L : nPes) * count * Math.max(destStride, sourceStride);
     }
 
     /** Whether dest and source are one block each. Only then may a call on symmetric arrays be in place. */
