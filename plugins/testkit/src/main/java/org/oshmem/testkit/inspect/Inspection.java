@@ -70,13 +70,12 @@ public final class Inspection {
      */
     public Throwable explain(Throwable thrown) {
         String message = String.valueOf(thrown.getMessage());
-        return Stream.of(pes)
-                .flatMap(pe -> pe.guards.stream())
-                .filter(guard -> message.contains("Out of bound access")
-                        && message.contains("byteSize: " + guard.region().size() + " "))
-                .findFirst()
-                .<Throwable>map(_ -> new AssertionError("it overran its scratch memory: " + message, thrown))
-                .orElse(thrown);
+        boolean isOverrun = message.contains("Out of bound access")
+                && Stream.of(pes)
+                        .flatMap(pe -> pe.guards.stream())
+                        .anyMatch(guard ->
+                                message.contains("byteSize: " + guard.region().size() + " "));
+        return isOverrun ? new AssertionError("it overran its scratch memory: " + message, thrown) : thrown;
     }
 
     /** The scratch memory that the algorithm has made for the world so far, beyond what it declares. */
