@@ -2,9 +2,11 @@ package org.oshmem.runtime;
 
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.oshmem.MemorySpace;
 import org.oshmem.Shmem;
 import org.oshmem.Team;
+import org.oshmem.runtime.mca.Elements;
 import org.oshmem.runtime.mca.Registry;
 import org.oshmem.runtime.mca.Rule;
 import org.oshmem.runtime.mca.Selection;
@@ -41,15 +43,31 @@ public final class AlgorithmTrials {
 
     /**
      * Returns the names of the algorithms that can serve such a call. The first is the one that is used if no rule
-     * applies.
+     * applies. One with parameters is named again for each combination of the values that are worth trying, as in
+     * {@code tree/knomial radix=8}.
      */
     public List<String> offers(Collective collective, long bytes) {
-        return withoutRules.offers(collective).stream()
-                .filter(choice -> Selection.serves(choice, bytes))
-                .sorted(Comparator.comparing(choice -> choice.candidate().isOnRequest()))
+        List<Selection.Choice> offers = withoutRules.offers(collective);
+        return Stream.concat(
+                        offers.stream()
+                                .sorted(Comparator.comparing(
+                                        choice -> choice.candidate().isOnRequest())),
+                        offers.stream().flatMap(AlgorithmTrials::variationsOf))
+                .filter(choice -> isForTypical(choice, bytes))
                 .map(Selection.Choice::toString)
                 .distinct()
                 .toList();
+    }
+
+    private static boolean isForTypical(Selection.Choice choice, long bytes) {
+        Elements typical = Elements.typicalOf(choice.candidate().collective());
+        return Selection.serves(choice, bytes) && choice.candidate().serves(typical.type(), typical.op());
+    }
+
+    private static Stream<Selection.Choice> variationsOf(Selection.Choice offer) {
+        return offer.candidate().variations().stream()
+                .map(values -> new Selection.Choice(
+                        offer.component(), offer.priority(), offer.candidate().with(values), values));
     }
 
     private List<Rule> rules(String use) {
@@ -58,10 +76,9 @@ public final class AlgorithmTrials {
 
     /** Whether {@code use}, as the value of a rule's {@code use=}, names an algorithm that can serve such a call. */
     public boolean serves(String use, Collective collective, long bytes) {
-        Rule rule = rules(use).getFirst();
-        return withoutRules.offers(collective).stream()
-                .anyMatch(choice ->
-                        Selection.serves(choice, bytes) && rule.names(choice.component(), choice.candidate()));
+        return new Selection(registry, rules(use), world.core, space)
+                .rows(collective).stream()
+                        .anyMatch(row -> row.minBytes() <= bytes && bytes <= row.maxBytes() && row.rule() != null);
     }
 
     /** Makes a team of all PEs whose only rule has that {@code use=}. Collective. */

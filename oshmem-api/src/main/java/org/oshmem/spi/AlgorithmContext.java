@@ -41,6 +41,9 @@ public interface AlgorithmContext {
      * the order of preference for the call's size, among those that are stream-ordered if this one is, and blocking
      * otherwise. A call that is not symmetric passes over those that are not {@linkplain Candidate#forAnySpans for any
      * spans}. If there is none, the job fails. For any one call, either all members must use the fallback or none.
+     *
+     * <p>Ask for it in the factory. A team makes its fallbacks only if some algorithm does that, or else in the first call
+     * that uses one, which then waits for all members.
      */
     Algorithm next();
 

@@ -2,9 +2,19 @@ package org.oshmem.spi;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.ElementType;
 import org.oshmem.MemorySpace;
+import org.oshmem.Op;
 
 /**
  * The description of an algorithm that a {@link ScollComponent} offers: which calls it can serve, how much scratch
@@ -27,6 +37,22 @@ public final class Candidate {
         String run(GpuTeam team);
     }
 
+    /**
+     * A parameter that a rule can set for one algorithm: see {@link #tunable}.
+     *
+     * @param worthTrying the values that {@code oshmem tune} times, beside the default
+     */
+    public record Parameter(String name, int byDefault, List<Integer> worthTrying) {
+        /** Copies the list. */
+        public Parameter {
+            worthTrying = List.copyOf(worthTrying);
+        }
+    }
+
+    private static final int MAX_VARIATIONS = 256;
+    private static final List<String> FIELDS_OF_RULES =
+            List.of("space", "bytes", "pes", "hosts", "pes_per_host", "op", "type", "use");
+
     private final String name;
     private final Collective collective;
     private final Function<AlgorithmContext, Algorithm> factory;
@@ -39,6 +65,11 @@ public final class Candidate {
     private boolean onRequest;
     private boolean takesAnySpans;
     private @Nullable SetUp setUp;
+    private @Nullable BiPredicate<ElementType<?>, @Nullable Op> elements;
+    private List<Parameter> parameters = List.of();
+
+    /** Makes the candidate for a value of the first parameter. */
+    private @Nullable IntFunction<Candidate> maker;
 
     private Candidate(String name, Collective collective, Function<AlgorithmContext, Algorithm> factory) {
         this.name = requireNonNull(name);
@@ -57,7 +88,97 @@ public final class Candidate {
         return new Candidate(name, collective, factory);
     }
 
+    /**
+     * Describes an algorithm with a parameter, which a rule sets as in {@code use=tree/knomial radix=8}. A team can use
+     * several values at once, each with an algorithm and scratch memory of its own. For a second parameter, let
+     * {@code maker} call this method again.
+     *
+     * {@snippet :
+     * Candidate.tunable("radix", 4, List.of(2, 8, 16), radix ->
+     *         Candidate.of("knomial", Collective.REDUCE, context -> new Knomial(context, radix)).withScratch(radix * SLOT))
+     * }
+     *
+     * @param parameter lower-case letters, digits and underscores, and not the name of a field of rules
+     * @param worthTrying the values that {@code oshmem tune} times, beside the default. A rule may give others. All
+     *     parameters together may have at most 256 combinations.
+     * @param maker describes the algorithm for one value, always with the same name, collective and space. It refuses a
+     *     value by throwing {@link IllegalArgumentException}. Methods such as {@link #forBytes} must be called in there,
+     *     and not on the result.
+     */
+    public static Candidate tunable(
+            String parameter, int byDefault, List<Integer> worthTrying, IntFunction<Candidate> maker) {
+        Candidate usual = maker.apply(byDefault);
+        if (!parameter.matches("[a-z][a-z0-9_]*")
+                || FIELDS_OF_RULES.contains(parameter)
+                || usual.parameters.stream().anyMatch(other -> other.name().equals(parameter))) {
+            throw new IllegalArgumentException(usual.name + ": a parameter cannot be named \"" + parameter + '"');
+        }
+        Candidate tunable = usual.copyWithoutParameters();
+        tunable.maker = maker;
+        tunable.parameters = Stream.concat(
+                        Stream.of(new Parameter(parameter, byDefault, worthTrying)), usual.parameters.stream())
+                .toList();
+        if (tunable.parameters.stream()
+                        .mapToDouble(each -> 1.0 + each.worthTrying().size())
+                        .reduce(1, (a, b) -> a * b)
+                > MAX_VARIATIONS) {
+            throw new IllegalArgumentException(
+                    usual.name + ": over " + MAX_VARIATIONS + " combinations of values are too many to try");
+        }
+        return tunable;
+    }
+
+    /** Returns the parameters of {@link #tunable}, outermost first. */
+    public List<Parameter> parameters() {
+        return parameters;
+    }
+
+    /**
+     * Returns every combination of the values that are worth trying, for {@link #with}. Each leaves out the parameters that
+     * keep their defaults, and none is empty.
+     */
+    public List<SortedMap<String, Integer>> variations() {
+        List<SortedMap<String, Integer>> all = new ArrayList<>(List.of(new TreeMap<>()));
+        for (Parameter parameter : parameters) {
+            for (SortedMap<String, Integer> others : List.copyOf(all)) {
+                parameter.worthTrying().stream()
+                        .distinct()
+                        .filter(value -> value != parameter.byDefault())
+                        .forEach(value -> {
+                            all.add(new TreeMap<>(others));
+                            all.getLast().put(parameter.name(), value);
+                        });
+            }
+        }
+        return all.subList(1, all.size());
+    }
+
+    /**
+     * Returns the candidate for those values of its {@link #parameters}, by name. The others keep their defaults.
+     *
+     * @throws IllegalArgumentException if it refuses a value
+     */
+    public Candidate with(Map<String, Integer> values) {
+        if (maker == null) {
+            return this;
+        }
+        Parameter first = parameters.getFirst();
+        Candidate made = maker.apply(values.getOrDefault(first.name(), first.byDefault()))
+                .with(values);
+        if (!made.name.equals(name) || made.collective != collective || made.space != space) {
+            throw new IllegalArgumentException("its name, collective or space changes with " + first.name());
+        }
+        return made;
+    }
+
     private Candidate copy() {
+        if (maker != null) {
+            throw new IllegalStateException(name + " is tunable, so change it inside the function that makes it");
+        }
+        return copyWithoutParameters();
+    }
+
+    private Candidate copyWithoutParameters() {
         Candidate copy = new Candidate(name, collective, factory);
         copy.space = space;
         copy.minBytes = minBytes;
@@ -68,6 +189,7 @@ public final class Candidate {
         copy.onRequest = onRequest;
         copy.takesAnySpans = takesAnySpans;
         copy.setUp = setUp;
+        copy.elements = elements;
         return copy;
     }
 
@@ -104,6 +226,27 @@ public final class Candidate {
         copy.minBytes = min;
         copy.maxBytes = max;
         return copy;
+    }
+
+    /**
+     * Returns a copy that serves only calls whose element type and operation pass a test. The operation is null unless the
+     * call is a reduction or a scan; for halves it is a form such as {@code Op.SUM.bf16()}. The test runs when a team is
+     * made, and must give the same answers on all members. A barrier is not tested.
+     */
+    public Candidate forElements(BiPredicate<ElementType<?>, @Nullable Op> test) {
+        Candidate copy = copy();
+        copy.elements = requireNonNull(test);
+        return copy;
+    }
+
+    /** Returns whether it has no test of {@link #forElements}. */
+    public boolean servesAllElements() {
+        return elements == null || collective == Collective.BARRIER;
+    }
+
+    /** Returns whether it serves that type and operation: see {@link #forElements}. */
+    public boolean serves(ElementType<?> type, @Nullable Op op) {
+        return servesAllElements() || requireNonNull(elements).test(type, op);
     }
 
     /**
@@ -221,7 +364,7 @@ public final class Candidate {
 
     /**
      * Makes the algorithm by calling the factory. The runtime does this on every member before any of them runs the
-     * algorithm. The factory must not communicate with other PEs.
+     * algorithm, unless no call can choose it. The factory must not communicate with other PEs.
      */
     public Algorithm create(AlgorithmContext context) {
         return factory.apply(context);

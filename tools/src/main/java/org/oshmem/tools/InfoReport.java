@@ -1,7 +1,5 @@
 package org.oshmem.tools;
 
-import static java.util.stream.Collectors.joining;
-
 import java.io.PrintStream;
 import java.util.List;
 import java.util.Map;
@@ -17,11 +15,8 @@ import org.oshmem.runtime.mca.Framework;
 import org.oshmem.runtime.mca.ImaginedTeam;
 import org.oshmem.runtime.mca.Parameter;
 import org.oshmem.runtime.mca.Registry;
-import org.oshmem.runtime.mca.Rule;
 import org.oshmem.runtime.mca.Selection;
 import org.oshmem.runtime.mca.Setting;
-import org.oshmem.runtime.util.ByteSizes;
-import org.oshmem.spi.Collective;
 import org.oshmem.spi.TransferComponent;
 
 /** The text of {@code oshmem info}, for people or in Open MPI's parsable form. */
@@ -55,29 +50,16 @@ final class InfoReport {
 
     void algorithms(int nPes, int hosts) {
         for (MemorySpace space : List.of(MemorySpace.HOST, MemorySpace.DEVICE)) {
-            Selection selection = new Selection(registry, registry.rules(), new ImaginedTeam(nPes, hosts), space);
-            if (!parsable) {
+            AlgorithmListing listing = new AlgorithmListing(
+                    new Selection(registry, registry.rules(), new ImaginedTeam(nPes, hosts), space), space, out);
+            if (parsable) {
+                listing.printParsable();
+            } else {
                 out.println("\nAlgorithms for " + space + " arrays, " + nPes + " PEs on "
                         + (hosts > 1
                                 ? hosts + " hosts"
                                 : space == MemorySpace.HOST ? "one host" : "one host and one GPU"));
-            }
-            for (Collective collective : Collective.in(space)) {
-                for (Selection.Row row : selection.rows(collective)) {
-                    if (!row.inLine().isEmpty() || (space == MemorySpace.HOST && !parsable)) {
-                        out.println(parsable ? parsableRow(space, collective, row) : readableRow(collective, row));
-                    }
-                }
-                String others = selection.offers(collective).stream()
-                        .filter(choice -> choice.candidate().isOnRequest())
-                        .map(InfoReport::withSizes)
-                        .collect(joining(", "));
-                if (!parsable && !others.isEmpty()) {
-                    out.println("  %-14s %-14s %s".formatted("", "by rule only", others));
-                }
-            }
-            if (!parsable) {
-                selection.refusals().forEach(refusal -> out.println("  declined by " + refusal));
+                listing.printReadable();
             }
         }
     }
@@ -126,33 +108,6 @@ final class InfoReport {
                 out.println("  declined by " + answer);
             }
         }
-    }
-
-    private static String withSizes(Selection.Choice choice) {
-        long max = choice.candidate().maxBytes();
-        return choice + (max == Long.MAX_VALUE ? "" : " up to " + ByteSizes.format(max));
-    }
-
-    private static String parsableRow(MemorySpace space, Collective collective, Selection.Row row) {
-        String max = row.maxBytes() == Long.MAX_VALUE ? "inf" : Long.toString(row.maxBytes());
-        return "algorithm:" + space + ":" + collective + ":" + row.minBytes() + "-" + max + ":"
-                + row.inLine().getFirst();
-    }
-
-    private static String readableRow(Collective collective, Selection.Row row) {
-        String sizes = row.maxBytes() != Long.MAX_VALUE
-                ? "up to " + ByteSizes.format(row.maxBytes())
-                : row.minBytes() == 0 ? "any size" : "above";
-        List<String> inLine = row.inLine().stream()
-                .map(choice -> choice + " (" + choice.priority() + ")")
-                .toList();
-        String winner = inLine.isEmpty() ? "none" : inLine.getFirst();
-        Rule rule = row.rule();
-        String losers = (rule == null ? "" : "by the rule in " + rule.setting().source() + " ")
-                + (inLine.size() > 1 ? "ahead of " + String.join(", ", inLine.subList(1, inLine.size())) : "");
-        return "  %-14s %-14s %-22s %s"
-                .formatted(row.minBytes() == 0 ? collective : "", sizes, winner, losers)
-                .stripTrailing();
     }
 
     void parameters(List<Parameter> parameters, int level) {

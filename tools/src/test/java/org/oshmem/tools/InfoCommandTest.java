@@ -31,7 +31,7 @@ class InfoCommandTest {
             delimiter = '|',
             value = {
                 "altoall use=sm|did you mean alltoall?",
-                "size=8 use=sm|\"size\" is not one of space, bytes, pes, hosts, use",
+                "size=8 use=sm|\"size\" is not one of space, bytes, pes, hosts, pes_per_host, op, type, use",
                 "bytes=8|needs use=",
                 "bytes=4k-8 use=sm|ends before it starts",
                 "pes=many use=sm|is not a number or a range",

@@ -52,7 +52,9 @@ public record AlgorithmTables(
                         transports,
                         scratchOwner,
                         gpuTeam,
-                        (choice, algorithm) -> wrap(team, choice, algorithm)));
+                        (choice, algorithm) -> wrap(team, choice, algorithm),
+                        (choice, algorithm) ->
+                                monitors == null ? algorithm : monitors.credited(observed(team), choice, algorithm)));
     }
 
     /** Adds what the settings ask for around each call. It is done once, so that what is off costs nothing. */
@@ -63,8 +65,10 @@ public record AlgorithmTables(
                     team.control.compareCalls();
                     algorithm.run(call);
                 };
-        return monitors == null
-                ? checked
-                : monitors.monitored(new ObservedTeam(team, team.id, team.call::number), choice, checked);
+        return monitors == null ? checked : monitors.monitored(observed(team), choice, checked);
+    }
+
+    private static ObservedTeam observed(TeamCore team) {
+        return new ObservedTeam(team, team.id, team.call::number);
     }
 }

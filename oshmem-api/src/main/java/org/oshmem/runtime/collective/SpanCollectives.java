@@ -178,7 +178,7 @@ public final class SpanCollectives {
             long count,
             long @Nullable [] starts,
             boolean isInPlace) {
-        if (dest.isOnHost && team.takesAnySpans(kind, count << dest.shift)) {
+        if (dest.isOnHost && team.takesAnySpans(kind, dest.type, op, count << dest.shift)) {
             call.beginPiece(dest, source, count, op, false, isInPlace);
             call.collectsAt(starts);
             team.runOnHost(kind);

@@ -42,7 +42,7 @@ final class Stager {
             long count,
             long @Nullable [] starts,
             boolean isInPlace) {
-        space.begin(kind, count << dest.shift);
+        space.begin(kind, dest.type, op, count << dest.shift);
         Halves halves = halves(dest.type);
         try {
             if (starts == null) {
@@ -133,7 +133,7 @@ final class Stager {
 
     /** The elements are packed on the way, so the team's contiguous all-to-all serves. */
     void alltoalls(AbstractSpan<?> dest, AbstractSpan<?> source, long destStride, long sourceStride, long count) {
-        space.begin(Collective.ALLTOALL, count << dest.shift);
+        space.begin(Collective.ALLTOALL, dest.type, null, count << dest.shift);
         Halves halves = halves(dest.type);
         long width = dest.type.bytes();
         long most = pieceBytes(halves, size) / width;

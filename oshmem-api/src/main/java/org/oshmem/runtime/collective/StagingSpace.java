@@ -1,5 +1,8 @@
 package org.oshmem.runtime.collective;
 
+import org.jspecify.annotations.Nullable;
+import org.oshmem.ElementType;
+import org.oshmem.Op;
 import org.oshmem.runtime.memory.AbstractSpan;
 import org.oshmem.runtime.transport.SymmetricRegion;
 import org.oshmem.spi.Collective;
@@ -10,7 +13,7 @@ public interface StagingSpace {
     SymmetricRegion region();
 
     /** Comes before a call's pieces, whose blocks have at most so many bytes. It may refuse the call by throwing. */
-    default void begin(Collective kind, long blockBytes) {}
+    default void begin(Collective kind, ElementType<?> type, @Nullable Op op, long blockBytes) {}
 
     /** Comes after a call's last copy. */
     default void end() {}

@@ -8,7 +8,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.ElementType;
 import org.oshmem.MemorySpace;
+import org.oshmem.Op;
 import org.oshmem.jvm.OutOfLine;
 import org.oshmem.mca.McaException;
 import org.oshmem.runtime.access.CompletionGuard;
@@ -256,18 +258,15 @@ public final class TeamCore implements Group {
     }
 
     /** Whether the algorithm for such a call takes spans that are not symmetric. */
-    boolean takesAnySpans(Collective collective, long bytes) {
-        return requireNonNull(hostTable).lookUp(collective, bytes).takesAnySpans();
+    boolean takesAnySpans(Collective collective, ElementType<?> type, @Nullable Op op, long bytes) {
+        return requireNonNull(hostTable).lookUp(collective, type, op, bytes).takesAnySpans();
     }
 
     /** Runs the algorithm for the call that has begun. If it throws, the job fails: the members cannot finish alone. */
     @OutOfLine
     public void runOnHost(Collective collective) {
         try {
-            requireNonNull(hostTable)
-                    .lookUp(collective, call.bytes())
-                    .algorithm()
-                    .run(call);
+            requireNonNull(hostTable).lookUp(collective, call).algorithm().run(call);
         } catch (RuntimeException | Error e) {
             throw health.failBecauseOf(e);
         }

@@ -1,6 +1,11 @@
 package org.oshmem.runtime.device;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.oshmem.ElementType;
+import org.oshmem.Op;
 import org.oshmem.runtime.collective.AlgorithmTable;
 import org.oshmem.runtime.collective.DevicePath;
 import org.oshmem.runtime.collective.StagingSpace;
@@ -47,7 +52,7 @@ final class StreamPath implements DevicePath {
 
     /** Runs the algorithm for the call or piece that has begun. Returns whether that has only enqueued its work. */
     private boolean start(Collective collective, RuntimeStream target) {
-        AlgorithmTable.Entry entry = onDevice.table().lookUp(collective, team.call.bytes());
+        AlgorithmTable.Entry entry = onDevice.table().lookUp(collective, team.call);
         team.call.runOn(target.queue);
         if (entry.streamOrdered()) {
             target.awaitRoom(team.waiter);
@@ -71,10 +76,10 @@ final class StreamPath implements DevicePath {
     /** All of a team's streams share its staging memory. The order of its collectives keeps them from meeting there. */
     private final class Pieces implements StagingSpace {
         @Override
-        public void begin(Collective kind, long blockBytes) {
+        public void begin(Collective kind, ElementType<?> type, @Nullable Op op, long blockBytes) {
             SymmetricRegion _ = region();
             RuntimeStream target = stream.get();
-            if (mayBlock(kind, blockBytes) && target.queue.isCapturing()) {
+            if (mayBlock(kind, type, op, blockBytes) && target.queue.isCapturing()) {
                 throw new IllegalStateException(Errors.at(kind.toString(), team.health)
                         + "the stream is being captured, but the team has no algorithm for this call that only"
                         + " enqueues work; make the call outside the capture, or select scoll device for it");
@@ -83,10 +88,10 @@ final class StreamPath implements DevicePath {
         }
 
         /** Whether the algorithm for a piece of at most so many bytes may be one that blocks. */
-        private boolean mayBlock(Collective kind, long bytes) {
-            AlgorithmTable.Entry entry = onDevice.table().lookUp(kind, 0);
+        private boolean mayBlock(Collective kind, ElementType<?> type, @Nullable Op op, long bytes) {
+            AlgorithmTable.Entry entry = onDevice.table().lookUp(kind, type, op, 0);
             while (entry.streamOrdered() && entry.maxBytes() < bytes) {
-                entry = onDevice.table().lookUp(kind, entry.maxBytes() + 1);
+                entry = requireNonNull(entry.larger());
             }
             return !entry.streamOrdered();
         }

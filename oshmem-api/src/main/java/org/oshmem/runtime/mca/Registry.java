@@ -118,8 +118,14 @@ public final class Registry {
             }
         }
         if (!rules.isEmpty()) {
-            RuleCheck check = new RuleCheck(this);
-            rules.forEach(rule -> check.validate(rule).ifPresent(warnings::add));
+            ImaginedOffers offers = new ImaginedOffers(this);
+            RuleCheck check = new RuleCheck(this, offers);
+            FutileRules futile = new FutileRules(offers);
+            for (int i = 0; i < rules.size(); i++) {
+                Rule rule = rules.get(i);
+                List<Rule> stronger = rules.subList(0, i);
+                check.validate(rule).or(() -> futile.warningFor(rule, stronger)).ifPresent(warnings::add);
+            }
         }
     }
 
@@ -224,7 +230,7 @@ public final class Registry {
     /** Parses rules that a tool has built, and throws if one names an algorithm that no component offers. */
     public List<Rule> parseRules(String text, String source) {
         List<Rule> parsed = Rule.parse(new Setting(Rule.PARAMETER, text, Setting.Origin.COMMAND_LINE, source));
-        RuleCheck check = new RuleCheck(this);
+        RuleCheck check = new RuleCheck(this, new ImaginedOffers(this));
         parsed.forEach(rule -> check.validate(rule).ifPresent(warning -> {
             throw new McaException(warning);
         }));

@@ -1,25 +1,27 @@
 package org.oshmem.runtime.mca;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.oshmem.MemorySpace;
 import org.oshmem.mca.McaException;
+import org.oshmem.runtime.mca.ImaginedOffers.Offered;
 import org.oshmem.spi.Candidate;
+import org.oshmem.spi.Collective;
 
 /** Finds the rules that name an algorithm which nothing installed offers. */
 final class RuleCheck {
-    private record Offered(String component, Candidate candidate) {}
-
-    private static final int MAX_PROBE_PES = 1024;
-
     private final Registry registry;
-    private final Map<ImaginedTeam, List<Registry.Answer<List<Candidate>>>> answers = new HashMap<>();
+    private final ImaginedOffers offers;
 
-    RuleCheck(Registry registry) {
+    RuleCheck(Registry registry, ImaginedOffers offers) {
+        this.offers = offers;
         this.registry = registry;
     }
 
@@ -32,16 +34,8 @@ final class RuleCheck {
     Optional<String> validate(Rule rule) {
         List<Offered> offered = new ArrayList<>();
         Map<String, String> declined = new TreeMap<>();
-        // A component may offer an algorithm only for teams of certain shapes, so ask about the smallest team that the
-        // rule covers and a few typical ones.
-        int rulePes = Math.clamp(rule.pes().min(), 1, MAX_PROBE_PES);
-        for (ImaginedTeam probe : List.of(
-                new ImaginedTeam(rulePes, Math.clamp(rule.hosts().min(), 1, rulePes)),
-                new ImaginedTeam(2, 1),
-                new ImaginedTeam(3, 1),
-                new ImaginedTeam(8, 1),
-                new ImaginedTeam(8, 2))) {
-            for (Registry.Answer<List<Candidate>> answer : answers.computeIfAbsent(probe, this::ask)) {
+        for (ImaginedTeam probe : ImaginedOffers.teamsFor(rule)) {
+            for (Registry.Answer<List<Candidate>> answer : offers.to(probe)) {
                 if (answer.offer().isDeclined()) {
                     declined.putIfAbsent(answer.component(), answer.offer().reason());
                 } else {
@@ -52,8 +46,16 @@ final class RuleCheck {
         offered.forEach(each -> declined.remove(each.component()));
         offered.removeIf(each ->
                 !rule.covers(each.candidate().collective(), each.candidate().space()));
-        if (offered.stream().anyMatch(each -> rule.names(each.component(), each.candidate()))) {
+        List<Offered> named = offered.stream()
+                .filter(each -> rule.names(each.component(), each.candidate()))
+                .toList();
+        if (!named.isEmpty()) {
+            checkParameters(rule, named);
             return Optional.empty();
+        }
+        if (Collective.all().stream()
+                .noneMatch(kind -> rule.covers(kind, Objects.requireNonNullElse(rule.space(), MemorySpace.HOST)))) {
+            throw rule.setting().refused("only a reduction or a scan has an op, and a barrier has no type");
         }
         String component = rule.use().split("/", 2)[0];
         if (declined.containsKey(component)) {
@@ -76,8 +78,38 @@ final class RuleCheck {
                 .refused(Spelling.quote(rule.use()) + " is not one of " + String.join(", ", names) + suggestion);
     }
 
-    private List<Registry.Answer<List<Candidate>>> ask(ImaginedTeam probe) {
-        return registry.query(Framework.SCOLL, (component, settings) -> component.query(probe, settings));
+    private static void checkParameters(Rule rule, List<Offered> named) {
+        List<Offered> fitting =
+                named.stream().filter(each -> rule.fits(each.candidate())).toList();
+        if (fitting.isEmpty()) {
+            List<String> keys = Stream.concat(
+                            named.stream()
+                                    .flatMap(each -> each.candidate().parameters().stream())
+                                    .map(Candidate.Parameter::name)
+                                    .distinct(),
+                            Rule.KEYS.stream())
+                    .toList();
+            String unknown = rule.parameters().keySet().stream()
+                    .filter(key -> !keys.contains(key))
+                    .findFirst()
+                    .orElse(null);
+            throw unknown != null
+                    ? Rule.notOneOf(unknown, keys, rule.setting())
+                    : rule.setting()
+                            .refused("no algorithm of " + rule.use() + " has all of "
+                                    + rule.parameters().keySet());
+        }
+        // The smallest team may refuse a value that suits the others.
+        McaException refusal = null;
+        for (Offered each : fitting) {
+            try {
+                Candidate _ = rule.apply(each.component(), each.candidate());
+                return;
+            } catch (McaException e) {
+                refusal = e;
+            }
+        }
+        throw requireNonNull(refusal);
     }
 
     private static String ignored(Rule rule, String why) {

@@ -1,10 +1,11 @@
 package org.oshmem.runtime.mca;
 
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
 import org.oshmem.mca.Offer;
@@ -22,7 +23,12 @@ public final class Selection {
      * A candidate, with the component that offered it and that component's priority. Choices are compared by identity,
      * because the first use of a record's own {@code equals} or {@code hashCode} would slow down start-up.
      */
-    public record Choice(String component, int priority, Candidate candidate) {
+    public record Choice(String component, int priority, Candidate candidate, Map<String, Integer> parameters) {
+        /** A choice as its component offers it, with the default of any parameter. */
+        public Choice(String component, int priority, Candidate candidate) {
+            this(component, priority, candidate, Map.of());
+        }
+
         @Override
         public boolean equals(@Nullable Object other) {
             return this == other;
@@ -35,7 +41,7 @@ public final class Selection {
 
         @Override
         public String toString() {
-            return component + "/" + candidate.name();
+            return component + "/" + candidate.name() + (parameters.isEmpty() ? "" : Rule.describe(parameters));
         }
     }
 
@@ -76,33 +82,53 @@ public final class Selection {
                     if (!candidate.isOnRequest() || isRequested(offers.getLast())) {
                         choices.add(offers.getLast());
                     }
+                    if (!candidate.parameters().isEmpty()) {
+                        addWithRulesParameters(offers.getLast());
+                    }
                 }
             }
         }
     }
 
+    private void addWithRulesParameters(Choice offer) {
+        Set<Map<String, Integer>> added = new HashSet<>();
+        for (Rule rule : rules) {
+            if (!rule.parameters().isEmpty()
+                    && rule.covers(offer.candidate().collective(), space)
+                    && rule.names(offer.component(), offer.candidate())
+                    && rule.fits(offer.candidate())
+                    && added.add(rule.parameters())) {
+                choices.add(new Choice(
+                        offer.component(),
+                        offer.priority(),
+                        rule.apply(offer.component(), offer.candidate()),
+                        rule.parameters()));
+            }
+        }
+    }
+
     private static List<Rule> forTeam(List<Rule> rules, Group group) {
-        int hosts = hostsOf(group);
-        return rules.stream()
-                .filter(rule ->
-                        rule.pes().contains(group.nPes()) && rule.hosts().contains(hosts))
-                .toList();
+        TeamShape shape = TeamShape.of(group);
+        return rules.stream().filter(rule -> rule.covers(shape)).toList();
     }
 
     public static int hostsOf(Group group) {
-        return (int)
-                IntStream.range(0, group.nPes()).map(group::hostOf).distinct().count();
+        return TeamShape.of(group).hosts();
     }
 
     private boolean isRequested(Choice choice) {
         return rules.stream()
-                .anyMatch(rule -> rule.covers(choice.candidate().collective(), space)
-                        && rule.names(choice.component(), choice.candidate()));
+                .anyMatch(rule -> rule.covers(choice.candidate().collective(), space) && asksFor(rule, choice));
+    }
+
+    private static boolean asksFor(Rule rule, Choice choice) {
+        return rule.names(choice.component(), choice.candidate())
+                && rule.parameters().equals(choice.parameters());
     }
 
     /**
-     * Returns the candidates whose algorithms the team must create, by priority. That leaves out those that are offered
-     * only on request, unless a rule names them.
+     * Returns the candidates that the team may use, by priority. That leaves out those that are offered only on request,
+     * unless a rule names them, and adds one for each set of parameters that a rule gives.
      */
     public List<Choice> choices() {
         return choices;
@@ -130,12 +156,39 @@ public final class Selection {
         return refusals;
     }
 
-    /** Rows that cover all sizes, in rising order. */
+    /** Whether the algorithm for that collective can depend on a call's type or operation. */
+    public boolean dependsOnElements(Collective collective) {
+        for (Choice choice : choices) {
+            if (choice.candidate().collective() == collective
+                    && !choice.candidate().servesAllElements()) {
+                return true;
+            }
+        }
+        for (Rule rule : rules) {
+            if (!rule.coversAllElements() && rule.covers(collective, space)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The elements for which {@link #rows} must be asked: all of them, or one that stands for all. */
+    public List<Elements> elementsOf(Collective collective) {
+        return dependsOnElements(collective) ? Elements.allOf(collective) : List.of(Elements.typicalOf(collective));
+    }
+
+    /** The {@link #rows} for {@linkplain Elements#typicalOf typical} elements. */
     public List<Row> rows(Collective collective) {
+        return rows(collective, Elements.typicalOf(collective));
+    }
+
+    /** Rows that cover all sizes, in rising order. */
+    public List<Row> rows(Collective collective, Elements elements) {
         List<Choice> offered = new ArrayList<>();
         TreeSet<Long> ends = new TreeSet<>(Set.of(Long.MAX_VALUE));
         for (Choice choice : choices) {
-            if (choice.candidate().collective() == collective) {
+            if (choice.candidate().collective() == collective
+                    && choice.candidate().serves(elements.type(), elements.op())) {
                 offered.add(choice);
                 ends.add(choice.candidate().minBytes() - 1);
                 ends.add(choice.candidate().maxBytes());
@@ -143,7 +196,7 @@ public final class Selection {
         }
         List<Rule> applicableRules = new ArrayList<>();
         for (Rule rule : rules) {
-            if (rule.covers(collective, space)) {
+            if (rule.covers(collective, space) && rule.covers(elements)) {
                 applicableRules.add(rule);
                 ends.add(rule.bytes().min() - 1);
                 ends.add(rule.bytes().max());
@@ -171,9 +224,7 @@ public final class Selection {
         for (int i = 0; requested == null && i < applicableRules.size(); i++) {
             for (Choice choice : offered) {
                 Rule rule = applicableRules.get(i);
-                if (rule.bytes().contains(min)
-                        && serves(choice, min)
-                        && rule.names(choice.component(), choice.candidate())) {
+                if (rule.bytes().contains(min) && serves(choice, min) && asksFor(rule, choice)) {
                     inLine.add(choice);
                     requested = choice;
                     decidingRule = rule;
@@ -184,7 +235,8 @@ public final class Selection {
         for (Choice choice : offered) {
             if (choice != requested
                     && serves(choice, min)
-                    && !choice.candidate().isOnRequest()) {
+                    && !choice.candidate().isOnRequest()
+                    && choice.parameters().isEmpty()) {
                 inLine.add(choice);
             }
         }
@@ -198,7 +250,7 @@ public final class Selection {
 
     /**
      * Returns a hash of the choices, with which members check that they were offered the same algorithms. It leaves out
-     * the rules, which were compared at start-up.
+     * the rules, which were compared at start-up, and the sizes of scratch memory, which are compared by themselves.
      */
     public long fingerprint() {
         long hash = 0;
@@ -209,7 +261,12 @@ public final class Selection {
                     candidate.collective().index());
             hash = Hash.of(
                     Hash.of(Hash.of(hash, candidate.minBytes()), candidate.maxBytes()),
-                    2 * candidate.scratchBytes() + (candidate.takesAnySpans() ? 1 : 0));
+                    candidate.takesAnySpans() ? 1 : 0);
+            if (!candidate.servesAllElements()) {
+                for (Elements elements : Elements.allOf(candidate.collective())) {
+                    hash = Hash.of(hash, candidate.serves(elements.type(), elements.op()) ? 1 : 0);
+                }
+            }
         }
         return hash;
     }

@@ -7,7 +7,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
+import org.oshmem.ElementType;
 import org.oshmem.MemorySpace;
 import org.oshmem.ShmemException;
 import org.oshmem.runtime.TestPe;
@@ -17,6 +19,7 @@ import org.oshmem.runtime.memory.LongArray;
 import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.Candidate;
 import org.oshmem.spi.Collective;
+import org.oshmem.spi.Region;
 import org.oshmem.spi.ScollComponent;
 
 class AlgorithmTableTest {
@@ -82,14 +85,73 @@ class AlgorithmTableTest {
                                 "one",
                                 9,
                                 List.of(
-                                        recording("own", false).withScratch(129),
-                                        recording("shared", false).withSharedScratch(8),
-                                        recording("larger", false).withSharedScratch(16),
-                                        recording("twin", false).withSharedScratch(8))),
+                                        recording("own", false).forBytes(0, 1).withScratch(129),
+                                        recording("shared", false)
+                                                .forBytes(0, 2)
+                                                .withSharedScratch(8),
+                                        recording("larger", false)
+                                                .forBytes(0, 3)
+                                                .withSharedScratch(16),
+                                        recording("twin", false).forBytes(0, 4).withSharedScratch(8))),
                         TestRegistry.scoll(
                                 "other", 8, List.of(recording("stranger", false).withSharedScratch(8)))));
         assertThat(scratchOffsets)
                 .isEqualTo(Map.of("own", 0L, "shared", 256L, "twin", 256L, "larger", 384L, "stranger", 512L));
+    }
+
+    @Test
+    void aFallbackIsMadeOnlyOnceItIsWantedAndSharesItsComponentsScratch() {
+        List<Region> scratches = new CopyOnWriteArrayList<>();
+        Candidate late = Candidate.of("late", Collective.ALLTOALL, context -> {
+            scratches.add(context.scratch());
+            return call -> context.next().run(call);
+        });
+        Candidate behind = Candidate.of("behind", Collective.ALLTOALL, context -> {
+            scratches.add(context.scratch());
+            return _ -> ran.add("behind");
+        });
+        TestPe.run(1, pe -> {
+            build(
+                    pe,
+                    FOR_EVERYTHING,
+                    TestRegistry.scoll("one", 9, List.of(late.withSharedScratch(8), behind.withSharedScratch(8))));
+            assertThat(scratches).hasSize(1);
+            LongArray array = pe.longs(1);
+            pe.world.call.begin("alltoall", array, array, 1, 1, 1, 0);
+            pe.world.runOnHost(Collective.ALLTOALL);
+        });
+        assertThat(ran).containsExactly("behind");
+        assertThat(scratches).hasSize(2).containsOnly(scratches.getFirst());
+    }
+
+    @Test
+    void aCallGoesToTheAlgorithmForItsType() {
+        TestPe.run(1, pe -> {
+            build(
+                    pe,
+                    FOR_EVERYTHING,
+                    TestRegistry.scoll(
+                            "one",
+                            9,
+                            List.of(
+                                    recording("ints", false).forElements((type, _) -> type == ElementType.INT),
+                                    recording("longs", false).forElements((type, _) -> type == ElementType.LONG))));
+            LongArray array = pe.longs(1);
+            pe.world.call.begin("alltoall", array, array, 1, 1, 1, 0);
+            pe.world.runOnHost(Collective.ALLTOALL);
+        });
+        assertThat(ran).containsExactly("longs");
+    }
+
+    @Test
+    void unequalScratchIsNamedAsThat() {
+        TestPe.run(3, pe -> {
+            ScollComponent uneven = TestRegistry.scoll(
+                    "uneven", 9, List.of(recording("odd", false).withScratch(pe.me == 1 ? 16 : 8)));
+            assertThatThrownBy(() -> build(pe, FOR_EVERYTHING, uneven))
+                    .hasMessageContaining(
+                            "PE 0: the alltoall of uneven/odd asks for 8 bytes of scratch memory there, but for 16 on PE 1");
+        });
     }
 
     @Test

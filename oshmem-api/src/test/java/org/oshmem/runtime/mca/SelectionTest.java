@@ -128,7 +128,7 @@ class SelectionTest {
                                 candidate("b"),
                                 candidate("a").forBytes(0, 8),
                                 candidate("a").forBytes(8, Long.MAX_VALUE),
-                                candidate("a").withScratch(8),
+                                candidate("a").forElements((type, _) -> type.bytes() == 8),
                                 Candidate.of("a", Collective.REDUCE, _ -> null))
                         .map(fingerprint))
                 .doesNotHaveDuplicates();

@@ -16,7 +16,8 @@ import org.oshmem.runtime.mca.Spelling;
  */
 public record BenchPlan(
         boolean device, boolean csv, List<Long> sizes, List<String> cases, List<String> compared, WarpPlan warps) {
-    private static final Pattern ALGORITHM = Pattern.compile("[A-Za-z0-9_][A-Za-z0-9_./-]*");
+    private static final Pattern ALGORITHM =
+            Pattern.compile("[A-Za-z0-9_][A-Za-z0-9_./-]*( +[A-Za-z0-9_]+=[A-Za-z0-9]+)*");
     private static final List<Long> HOST_SIZES = List.of(8L, 1L << 10, 64L << 10, 1L << 20, 16L << 20);
     private static final List<Long> DEVICE_SIZES = List.of(16L, 1L << 10, 64L << 10, 1L << 20, 16L << 20);
     private static final Param<Long> SIZE = Param.size("size", 8).range(0, 1 << 30);
@@ -38,7 +39,7 @@ public record BenchPlan(
                         || Set.copyOf(compared).size() < compared.size()
                         || !compared.stream().allMatch(ALGORITHM.asMatchPredicate()))) {
             throw new IllegalArgumentException(
-                    "--compare takes two or more different algorithms, such as sm/mailbox,sm/direct.");
+                    "--compare takes two or more different algorithms, such as sm/mailbox,sm/direct; a parameter follows its algorithm, as in 'tree radix=2,tree radix=8'.");
         }
         List<String> known =
                 compared.isEmpty() ? Case.all(device).stream().map(Case::name).toList() : TeamCases.names();
