@@ -38,6 +38,15 @@ public interface SpmlComponent extends Component {
     }
 
     /**
+     * Says which mappings of host memory this component's {@linkplain #wrap wrapper} hides, so that {@code oshmem info}
+     * can show the algorithms that a job would get. Two PEs keep their mappings if their numbers are equal modulo the
+     * result. So it is 1 if nothing is hidden, and {@code nPes} if everything is.
+     */
+    default int pretendedHosts(int nPes, Settings settings) {
+        return 1;
+    }
+
+    /**
      * Returns whether this component's offer should be left untaken if a transport with a higher priority already
      * reaches every PE. That suits a transport that is costly to open, or that opens network ports. For device memory,
      * such an offer is also left untaken unless another transport has already provided the GPU.

@@ -1,6 +1,7 @@
 package org.oshmem.tools;
 
 import java.io.PrintStream;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -49,19 +50,34 @@ final class InfoReport {
     }
 
     void algorithms(int nPes, int hosts) {
+        ImaginedTeam team = new ImaginedTeam(nPes, hostsBehindWrappers(nPes, hosts), hosts);
         for (MemorySpace space : List.of(MemorySpace.HOST, MemorySpace.DEVICE)) {
-            AlgorithmListing listing = new AlgorithmListing(
-                    new Selection(registry, registry.rules(), new ImaginedTeam(nPes, hosts), space), space, out);
+            AlgorithmListing listing =
+                    new AlgorithmListing(new Selection(registry, registry.rules(), team, space), space, out);
             if (parsable) {
                 listing.printParsable();
             } else {
                 out.println("\nAlgorithms for " + space + " arrays, " + nPes + " PEs on "
-                        + (hosts > 1
-                                ? hosts + " hosts"
+                        + (team.hosts() > 1
+                                ? team.hosts() + " hosts"
+                                        + (team.hosts() == hosts ? "" : " (pretended on " + hosts + ")")
                                 : space == MemorySpace.HOST ? "one host" : "one host and one GPU"));
                 listing.printReadable();
             }
         }
+    }
+
+    /** Real and pretended hosts are both dealt round-robin, so together they are as many as their least common multiple. */
+    private int hostsBehindWrappers(int nPes, int hosts) {
+        BigInteger all = BigInteger.valueOf(hosts);
+        for (Registry.Answer<Integer> answer : registry.query(
+                Framework.SPML, (component, settings) -> Offer.of(0, () -> component.pretendedHosts(nPes, settings)))) {
+            if (!answer.offer().isDeclined()) {
+                BigInteger pretended = BigInteger.valueOf(answer.offer().take());
+                all = all.multiply(pretended).divide(all.gcd(pretended));
+            }
+        }
+        return all.min(BigInteger.valueOf(nPes)).intValueExact();
     }
 
     /** Finding the paths starts the network's library, which can take a second, so it is done only if {@code isWanted}. */

@@ -46,6 +46,25 @@ class InfoCommandTest {
                 .hasLineCount(1);
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "--mca spml_chaos_hosts 2,2",
+        "--mca spml_chaos_hosts 3 --hosts 2,6",
+        "--mca spml_chaos_hosts 99,8",
+        "--mca spml_chaos_seed 5,8",
+        "--mca spml_chaos_hosts 1,1",
+        "--mca spml_chaos_hosts 2 --mca spml ^chaos,1"
+    })
+    void pretendedHostsChooseAsRealOnesDo(String options, int hosts) throws Exception {
+        assertThat(hostAlgorithms(options)).isNotEmpty().isEqualTo(hostAlgorithms("--hosts " + hosts));
+    }
+
+    private static List<String> hostAlgorithms(String options) throws Exception {
+        return Outcome.of("info -n 8 --parsable " + options).lines().stream()
+                .filter(line -> line.contains(":host:"))
+                .toList();
+    }
+
     @Test
     void infoSaysWhichRuleWins() throws Exception {
         Path file = Files.writeString(

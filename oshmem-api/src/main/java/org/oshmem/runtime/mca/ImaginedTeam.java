@@ -6,8 +6,14 @@ import org.oshmem.spi.Group;
 /**
  * A made-up team, for asking components what they would offer when there is no such team. Its members are assigned to
  * the hosts round-robin.
+ *
+ * @param islands the groups that map each other's GPU memory. They are fewer than the hosts if some of those are pretended.
  */
-public record ImaginedTeam(int nPes, int hosts) implements Group {
+public record ImaginedTeam(int nPes, int hosts, int islands) implements Group {
+    public ImaginedTeam(int nPes, int hosts) {
+        this(nPes, hosts, hosts);
+    }
+
     @Override
     public int myPe() {
         return 0;
@@ -20,11 +26,11 @@ public record ImaginedTeam(int nPes, int hosts) implements Group {
 
     @Override
     public int islandOf(int pe) {
-        return hostOf(pe);
+        return pe % islands;
     }
 
     @Override
     public boolean isMapped(MemorySpace space) {
-        return hosts == 1;
+        return (space == MemorySpace.HOST ? hosts : islands) == 1;
     }
 }

@@ -63,12 +63,24 @@ public final class ChaosComponent implements SpmlComponent {
                 settings.get(SEED),
                 TimeUnit.MICROSECONDS.toNanos(settings.get(DELAY)),
                 settings.get(MESSAGE_COST));
-        if (network.seed() == 0 && network.costNanos() == 0 && network.hosts() == 0) {
+        if (!isOn(settings)) {
             return Offer.decline("none of spml_chaos_seed, spml_chaos_message_cost and spml_chaos_hosts is set");
         }
         if (space != MemorySpace.HOST) {
             return Offer.decline("it serves host memory only");
         }
         return Offer.of(settings.get(PRIORITY), () -> transport -> new ChaosTransport(transport, job, network));
+    }
+
+    @Override
+    public int pretendedHosts(int nPes, Settings settings) {
+        if (!isOn(settings)) {
+            return 1;
+        }
+        return settings.get(HOSTS) == 0 ? nPes : settings.get(HOSTS);
+    }
+
+    private static boolean isOn(Settings settings) {
+        return settings.get(SEED) != 0 || settings.get(MESSAGE_COST) != 0 || settings.get(HOSTS) != 0;
     }
 }
