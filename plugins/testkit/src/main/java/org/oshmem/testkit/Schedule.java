@@ -157,11 +157,11 @@ final class Schedule {
     }
 
     private void add(Candidate candidate, long bytes, Reduction wanted, boolean onSpans) {
-        Step step = step(candidate.collective(), bytes, wanted);
+        Step step = step(candidate.collective(), bytes, wanted.orServedBy(candidate));
         boolean missesAnEnd =
                 step.bytes() < candidate.minBytes() || (bytes == candidate.maxBytes() && step.bytes() < bytes);
         if (missesAnEnd || (step.bytes() == 0 && bytes > 0)) {
-            step = step(candidate.collective(), bytes, new Reduction(ElementType.BYTE, Op.SUM));
+            step = step(candidate.collective(), bytes, new Reduction(ElementType.BYTE, Op.SUM).orServedBy(candidate));
         }
         steps.add(onSpans ? step.withSpans() : step);
     }

@@ -31,6 +31,9 @@ import org.oshmem.testkit.model.Reduction;
  * <p>A host algorithm must also stay inside its scratch memory, and wait only through the waiter. Its members are run
  * one at a time as well, on calls that are larger than that memory, so that a sender gets as far ahead as it can.
  *
+ * <p>A {@linkplain org.oshmem.spi.Candidate#tunable tunable} algorithm is tested with each combination of the values that
+ * are worth trying. One {@linkplain org.oshmem.spi.Candidate#forElements for some elements} gets only those.
+ *
  * <p>A collective with a root gets every root, and a gather or a scatter also gets unequal and empty blocks. An
  * algorithm that is {@linkplain org.oshmem.spi.Candidate#forAnySpans for any spans} also gets Java arrays, at offsets
  * that differ between members, and in place on some members only.
@@ -104,7 +107,7 @@ public final class ScollConformance implements Iterable<DynamicTest> {
         return new ScollConformance(name, spaces, teamSizes, reductions, options.withDeadline(limit));
     }
 
-    /** One test for each algorithm and memory space, or one that fails if there is none. */
+    /** One test for each algorithm, memory space and setting of its parameters, or one that fails if there is none. */
     @Override
     public Iterator<DynamicTest> iterator() {
         List<Group> groups = teamSizes.stream()

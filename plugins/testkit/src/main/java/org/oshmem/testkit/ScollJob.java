@@ -93,7 +93,7 @@ final class ScollJob {
                     .or(() -> thrown.map(this::failure));
             for (Collective collective : called) {
                 assertTrue(
-                        failure.isPresent() || AlgorithmWitness.saw(target.nameInJob(), collective, target.space()),
+                        failure.isPresent() || AlgorithmWitness.saw(target.use(), collective, target.space()),
                         () -> target.subject() + " never ran, though " + trial.pes() + " PEs " + route.description
                                 + " called " + collective + ". Does a rule or an scoll list override the suite's?");
                 ran.add(collective);
@@ -107,7 +107,7 @@ final class ScollJob {
      * refuses a rule that fits no team.
      */
     private String rules() {
-        String use = " space=" + target.space() + " use=" + target.nameInJob();
+        String use = " space=" + target.space() + " use=" + target.use();
         String world = "pes=" + trial.pes() + " hosts=" + route.hosts(trial.pes()) + "-inf" + use;
         Route within = subTeamRoute();
         int half = subTeamSize();

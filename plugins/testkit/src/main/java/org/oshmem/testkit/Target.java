@@ -7,6 +7,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.oshmem.MemorySpace;
 import org.oshmem.Shmem;
@@ -18,12 +20,17 @@ import org.oshmem.spi.ScollComponent;
 import org.oshmem.testkit.inspect.Inspection;
 import org.oshmem.testkit.inspect.StandIn;
 
-/** An algorithm under test: the candidates of one component, name and memory space. */
+/**
+ * An algorithm under test: the candidates of one component, name and memory space.
+ *
+ * @param values those of its parameters that do not keep their defaults
+ */
 record Target(
         ServiceLoader.Provider<ScollComponent> provider,
         String component,
         String algorithm,
         MemorySpace space,
+        SortedMap<String, Integer> values,
         Options options) {
     /** The algorithms that the installed components offer to any of those teams. */
     static List<Target> installed(List<Group> groups, Options options) {
@@ -35,8 +42,10 @@ record Target(
             ScollComponent component = provider.get();
             groups.stream()
                     .flatMap(group -> offers(component, group, options))
-                    .map(candidate ->
-                            new Target(provider, component.name(), candidate.name(), candidate.space(), options))
+                    .flatMap(candidate -> Stream.concat(
+                                    Stream.of(new TreeMap<String, Integer>()), candidate.variations().stream())
+                            .map(values -> new Target(
+                                    provider, component.name(), candidate.name(), candidate.space(), values, options)))
                     .distinct()
                     .forEach(all::add);
         });
@@ -55,6 +64,8 @@ record Target(
     List<Candidate> candidates(Group group) {
         return offers(provider.get(), group, options)
                 .filter(candidate -> candidate.name().equals(algorithm) && candidate.space() == space)
+                .filter(candidate -> values.isEmpty() || candidate.variations().contains(values))
+                .map(candidate -> candidate.with(values))
                 .toList();
     }
 
@@ -91,9 +102,21 @@ record Target(
         return space == MemorySpace.HOST && !options.parameters().containsKey("scoll_base_rule");
     }
 
-    /** As a job's rules and monitors name it. */
+    /** As a job names it, without parameters. */
     String nameInJob() {
         return isInspected() ? StandIn.NAME + "/" + algorithm : fullName();
+    }
+
+    /** As it follows {@code use=} in a job's rules. */
+    String use() {
+        return nameInJob() + valuesAfter(" ");
+    }
+
+    private String valuesAfter(String separator) {
+        StringBuilder text = new StringBuilder();
+        values.forEach(
+                (name, value) -> text.append(separator).append(name).append('=').append(value));
+        return text.toString();
     }
 
     /** Runs a job in which the algorithm is inspected, if it can be, and returns why that failed. */
@@ -123,6 +146,6 @@ record Target(
     }
 
     String subject() {
-        return fullName() + (space == MemorySpace.HOST ? "" : "@" + space);
+        return fullName() + valuesAfter(":") + (space == MemorySpace.HOST ? "" : "@" + space);
     }
 }

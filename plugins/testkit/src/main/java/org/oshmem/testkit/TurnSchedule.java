@@ -85,7 +85,7 @@ final class TurnSchedule {
         boolean needsBytes = bytes == candidate.maxBytes() || (bytes & -Double.BYTES) < candidate.minBytes();
         List<Step> row = new ArrayList<>();
         for (int call = 0; call < calls; call++) {
-            row.add(step(candidate.collective(), needsBytes ? OF_BYTES : OF_DOUBLES, bytes));
+            row.add(step(candidate.collective(), (needsBytes ? OF_BYTES : OF_DOUBLES).orServedBy(candidate), bytes));
         }
         steps.addAll(row);
         if (Schedule.hasBothForms(candidate)) {

@@ -4,6 +4,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
+import org.oshmem.ElementType;
 import org.oshmem.Op;
 import org.oshmem.mca.Offer;
 import org.oshmem.mca.Settings;
@@ -62,7 +63,27 @@ public final class FaultyTree implements ScollComponent {
                         .withScratch(fault.endsWith("made_scratch") ? 0 : scratchBytes(group, fault))
                         .onRequest())
                 .toList();
-        return Offer.of(0, () -> all);
+        Candidate tunable = Candidate.tunable(
+                "credits",
+                1,
+                List.of(0),
+                credits -> Candidate.of(
+                                "tunable_tree",
+                                Collective.REDUCE,
+                                context -> onlyForInts(new Tree(context, credits == 0 ? "no_credit" : "")))
+                        .withScratch(scratchBytes(group, ""))
+                        .forElements((type, op) -> type == ElementType.INT && op == Op.XOR)
+                        .onRequest());
+        return Offer.of(0, () -> Stream.concat(all.stream(), Stream.of(tunable)).toList());
+    }
+
+    private static Algorithm onlyForInts(Algorithm algorithm) {
+        return call -> {
+            if (call.type() != ElementType.INT) {
+                throw new AssertionError("it was given " + call);
+            }
+            algorithm.run(call);
+        };
     }
 
     private static long scratchBytes(Group group, String fault) {

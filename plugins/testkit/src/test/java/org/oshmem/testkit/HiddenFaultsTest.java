@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.oshmem.testkit.SuitesTest.failureOf;
 
 import java.time.Duration;
+import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,6 +58,17 @@ class HiddenFaultsTest {
     void unequalScratchSizesAreNamed(String fault, String method) {
         assertThat(failureOn(2, fault))
                 .contains("its scratch sizes differ between members: " + method, " 655488 ", " 128 ");
+    }
+
+    /** The tree serves one type and operation, and is sound by default. */
+    @Test
+    void eachValueThatIsWorthTryingIsTested() throws Throwable {
+        ScollConformance suite = ScollConformance.of("tunable_tree").teamSizes(2);
+        assertThat(suite)
+                .extracting(DynamicTest::getDisplayName)
+                .containsExactly("tree/tunable_tree", "tree/tunable_tree:credits=0");
+        suite.iterator().next().getExecutable().execute();
+        assertThat(failureOf(suite, "credits=0")).contains("ints with XOR");
     }
 
     @Test

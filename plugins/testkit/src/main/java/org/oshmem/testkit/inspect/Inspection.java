@@ -4,6 +4,7 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -139,8 +140,21 @@ public final class Inspection {
         AtomicInteger regions = new AtomicInteger();
         return candidates.stream()
                 .filter(candidate -> candidate.space() == MemorySpace.HOST)
-                .map(candidate -> wrap(candidate, regions))
+                .map(candidate -> wrapWithParameters(candidate, Map.of(), regions))
                 .toList();
+    }
+
+    /** Keeps those parameters open for which {@code values} has none yet. */
+    private Candidate wrapWithParameters(Candidate candidate, Map<String, Integer> values, AtomicInteger regions) {
+        if (values.size() == candidate.parameters().size()) {
+            return wrap(candidate.with(values), regions);
+        }
+        Candidate.Parameter next = candidate.parameters().get(values.size());
+        return Candidate.tunable(next.name(), next.byDefault(), next.worthTrying(), value -> {
+            Map<String, Integer> more = new HashMap<>(values);
+            more.put(next.name(), value);
+            return wrapWithParameters(candidate, more, regions);
+        });
     }
 
     private Candidate wrap(Candidate candidate, AtomicInteger regions) {
@@ -178,6 +192,7 @@ public final class Inspection {
         Candidate copy = Candidate.of(of.name(), of.collective(), factory).forBytes(of.minBytes(), of.maxBytes());
         copy = of.sharesScratch() ? copy.withSharedScratch(scratchBytes) : copy.withScratch(scratchBytes);
         copy = of.takesAnySpans() ? copy.forAnySpans() : copy;
+        copy = of.servesAllElements() ? copy : copy.forElements(of::serves);
         return of.isOnRequest() ? copy.onRequest() : copy;
     }
 
