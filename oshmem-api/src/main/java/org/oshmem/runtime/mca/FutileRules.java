@@ -1,5 +1,6 @@
 package org.oshmem.runtime.mca;
 
+import org.oshmem.spi.Collective;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -19,28 +20,27 @@ record FutileRules(ImaginedOffers offers) {
         List<Rule> rivals =
                 stronger.stream().filter(other -> mayHide(other, rule)).toList();
         boolean isOffered = false;
-        Rule hider = null;
+        String whyNot = "it serves none of the calls that the rule matches";
         for (ImaginedTeam probe : ImaginedOffers.teamsFor(rule)) {
             for (Offered each : rule.covers(TeamShape.of(probe)) ? namedBy(rule, probe) : List.<Offered>of()) {
                 isOffered = true;
                 Rule.Range served = servedBy(rule, each.candidate());
-                if (served != null) {
-                    hider = findHider(served, each.candidate(), rivals, probe);
+                if (!Collective.in(each.candidate().space()).contains(each.candidate().collective())) {
+                    whyNot = "on " + each.candidate().space() + " arrays the runtime itself does "
+                            + each.candidate().collective();
+                } else if (served != null) {
+                    Rule hider = findHider(served, each.candidate(), rivals, probe);
                     if (hider == null) {
                         return Optional.empty();
                     }
+                    whyNot = "the rule for " + hider.use() + " in " + hider.setting().source() + " comes first";
                 }
             }
         }
         if (!isOffered) {
             return Optional.empty(); // only teams of other shapes may have it
         }
-        return Optional.of(futile(
-                rule,
-                hider == null
-                        ? "it serves none of the calls that the rule matches"
-                        : "the rule for " + hider.use() + " in "
-                                + hider.setting().source() + " comes first"));
+        return Optional.of(futile(rule, whyNot));
     }
 
     /** Whether one rule matches all the teams and elements that another does, and some of its sizes. */
