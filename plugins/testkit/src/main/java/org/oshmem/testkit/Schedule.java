@@ -157,13 +157,30 @@ final class Schedule {
     }
 
     private void add(Candidate candidate, long bytes, Reduction wanted, boolean onSpans) {
-        Step step = step(candidate.collective(), bytes, wanted.orServedBy(candidate));
+        Step step = step(candidate.collective(), bytes, served(candidate, wanted, reductions, random));
         boolean missesAnEnd =
                 step.bytes() < candidate.minBytes() || (bytes == candidate.maxBytes() && step.bytes() < bytes);
-        if (missesAnEnd || (step.bytes() == 0 && bytes > 0)) {
-            step = step(candidate.collective(), bytes, new Reduction(ElementType.BYTE, Op.SUM).orServedBy(candidate));
+        Reduction ofBytes = new Reduction(ElementType.BYTE, Op.SUM);
+        if ((missesAnEnd || (step.bytes() == 0 && bytes > 0)) && serves(candidate, ofBytes)) {
+            step = step(candidate.collective(), bytes, ofBytes);
         }
         steps.add(onSpans ? step.withSpans() : step);
+    }
+
+    /** Returns {@code wanted}, or if the candidate leaves that to others, one of {@code all} that it serves. */
+    static Reduction served(Candidate candidate, Reduction wanted, List<Reduction> all, Random random) {
+        if (serves(candidate, wanted)) {
+            return wanted;
+        }
+        List<Reduction> served =
+                all.stream().filter(each -> serves(candidate, each)).toList();
+        return served.isEmpty() ? wanted : served.get(random.nextInt(served.size()));
+    }
+
+    private static boolean serves(Candidate candidate, Reduction reduction) {
+        Step step = new Step(candidate.collective(), reduction, 0, 0);
+        return candidate.serves(
+                step.type(), Step.reduces(step.kind()) ? step.reduction().op() : null);
     }
 
     private Step step(Collective kind, long bytes, Reduction reduction) {

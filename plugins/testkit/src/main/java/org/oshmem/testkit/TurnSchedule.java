@@ -83,9 +83,10 @@ final class TurnSchedule {
 
     private void add(Candidate candidate, long bytes, long calls) {
         boolean needsBytes = bytes == candidate.maxBytes() || (bytes & -Double.BYTES) < candidate.minBytes();
+        Reduction reduction = Schedule.served(candidate, needsBytes ? OF_BYTES : OF_DOUBLES, Reduction.all(), random);
         List<Step> row = new ArrayList<>();
         for (int call = 0; call < calls; call++) {
-            row.add(step(candidate.collective(), (needsBytes ? OF_BYTES : OF_DOUBLES).orServedBy(candidate), bytes));
+            row.add(step(candidate.collective(), reduction, bytes));
         }
         steps.addAll(row);
         if (Schedule.hasBothForms(candidate)) {

@@ -6,13 +6,11 @@ import java.math.BigInteger;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.LongBinaryOperator;
 import java.util.stream.IntStream;
 import org.oshmem.ElementType;
 import org.oshmem.Op;
-import org.oshmem.spi.Candidate;
 
 /**
  * Reductions one element at a time, and data on which the order of a floating-point sum makes no difference.
@@ -50,22 +48,6 @@ public record Reduction(ElementType<?> type, Op op, boolean isExtreme) {
         FLOATING.forEach(op -> all.addAll(
                 List.of(new Reduction(ElementType.SHORT, op.fp16()), new Reduction(ElementType.SHORT, op.bf16()))));
         return all;
-    }
-
-    /** Returns this if the candidate serves it, or else the one with the narrowest type among those that it does serve. */
-    public Reduction orServedBy(Candidate candidate) {
-        return isServedBy(candidate)
-                ? this
-                : all().stream()
-                        .filter(other -> other.isServedBy(candidate))
-                        .min(Comparator.comparingInt(other -> other.type.bytes()))
-                        .map(other -> new Reduction(other.type, other.op, isExtreme))
-                        .orElse(this);
-    }
-
-    /** Whether the candidate gets calls with this type and, if it reduces, this operation. */
-    public boolean isServedBy(Candidate candidate) {
-        return candidate.serves(type, Step.reduces(candidate.collective()) ? op : null);
     }
 
     /** Returns this reduction, or the sum if this is an average, since scans have no average. */
