@@ -1,6 +1,5 @@
 package org.oshmem.runtime.mca;
 
-import org.oshmem.spi.Collective;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -9,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 import org.oshmem.mca.McaException;
 import org.oshmem.runtime.mca.ImaginedOffers.Offered;
 import org.oshmem.spi.Candidate;
+import org.oshmem.spi.Collective;
 
 /** Finds the rules that can decide no call, because they match none or stronger ones take them all. */
 record FutileRules(ImaginedOffers offers) {
@@ -25,7 +25,8 @@ record FutileRules(ImaginedOffers offers) {
             for (Offered each : rule.covers(TeamShape.of(probe)) ? namedBy(rule, probe) : List.<Offered>of()) {
                 isOffered = true;
                 Rule.Range served = servedBy(rule, each.candidate());
-                if (!Collective.in(each.candidate().space()).contains(each.candidate().collective())) {
+                if (!Collective.in(each.candidate().space())
+                        .contains(each.candidate().collective())) {
                     whyNot = "on " + each.candidate().space() + " arrays the runtime itself does "
                             + each.candidate().collective();
                 } else if (served != null) {
@@ -33,7 +34,8 @@ record FutileRules(ImaginedOffers offers) {
                     if (hider == null) {
                         return Optional.empty();
                     }
-                    whyNot = "the rule for " + hider.use() + " in " + hider.setting().source() + " comes first";
+                    whyNot = "the rule for " + hider.use() + " in "
+                            + hider.setting().source() + " comes first";
                 }
             }
         }
