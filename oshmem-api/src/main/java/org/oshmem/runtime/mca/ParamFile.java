@@ -13,6 +13,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.SequencedMap;
 import java.util.regex.Pattern;
 import org.oshmem.mca.McaException;
 
@@ -23,9 +25,17 @@ final class ParamFile {
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_.-]+");
     private static final Pattern LINE_END = Pattern.compile("\r\n|\r|\n");
 
+    /** How oshmem tune starts a file. It may follow a line that lacks its end, but is not commented out again. */
+    private static final Pattern TUNE_HEADING =
+            Pattern.compile("(?<![#/]\\s{0,8})#\\s+Written\\s+by\\s+oshmem\\s+tune");
+
     private final Path path;
     private final Setting.Origin origin;
     private final Map<String, Setting> settings = new LinkedHashMap<>();
+
+    /** The settings that follow each heading of oshmem tune, by the heading's place. */
+    private final SequencedMap<String, Map<String, Setting>> runs = new LinkedHashMap<>();
+
     private int lineNumber;
     private int openCommentLine;
 
@@ -34,18 +44,42 @@ final class ParamFile {
         this.origin = origin;
     }
 
-    /** The file's settings. Of two with one name the last counts, unless they are rules. */
     static List<Setting> read(Path path, Setting.Origin origin) {
+        return of(path, origin).settings();
+    }
+
+    /** Reads a file. It is refused if it joins runs of oshmem tune that would change each other's meaning. */
+    static ParamFile of(Path path, Setting.Origin origin) {
         ParamFile file = new ParamFile(path, origin);
         for (String line : LINE_END.split(file.text(), -1)) {
             file.lineNumber++;
             file.parse(file.words(line));
+            if (file.openCommentLine == 0 && TUNE_HEADING.matcher(line).find()) {
+                file.runs.put(path + ":" + file.lineNumber, new LinkedHashMap<>());
+            }
         }
         if (file.openCommentLine != 0) {
             file.lineNumber = file.openCommentLine;
             throw file.error("the comment that starts here has no */");
         }
-        return List.copyOf(file.settings.values());
+        Optional<String> conflict = TuneRun.conflictAmong(file.tuneRuns());
+        if (conflict.isPresent()) {
+            throw new McaException(conflict.get());
+        }
+        return file;
+    }
+
+    /** Of two with one name the last counts, unless they are rules. */
+    List<Setting> settings() {
+        return List.copyOf(settings.values());
+    }
+
+    List<TuneRun> tuneRuns() {
+        List<TuneRun> all = new ArrayList<>();
+        for (Map.Entry<String, Map<String, Setting>> run : runs.entrySet()) {
+            all.add(new TuneRun(run.getKey(), List.copyOf(run.getValue().values())));
+        }
+        return all;
     }
 
     private String text() {
@@ -158,7 +192,7 @@ final class ParamFile {
             throw error("-x needs a variable, as in -x NAME=VALUE");
         }
         String text = parts.length == 1 ? parts[0] : parts[0] + "=" + unquoted(parts[1]);
-        settings.put("-x " + parts[0], new Setting(Setting.EXPORT, text, origin, path + ":" + lineNumber));
+        put("-x " + parts[0], new Setting(Setting.EXPORT, text, origin, path + ":" + lineNumber));
     }
 
     private static String unquoted(String value) {
@@ -171,7 +205,23 @@ final class ParamFile {
             throw error(Spelling.quote(name) + " is not a parameter name");
         }
         Setting setting = new Setting(Spelling.canonical(name), unquoted(value), origin, path + ":" + lineNumber);
-        settings.put(setting.name().equals(Rule.PARAMETER) ? "rule " + settings.size() : setting.name(), setting);
+        put(setting.name().equals(Rule.PARAMETER) ? "rule " + settings.size() : setting.name(), setting);
+    }
+
+    private void put(String key, Setting setting) {
+        Setting replaced = settings.put(key, setting);
+        if (runs.isEmpty()) {
+            return;
+        }
+        // A later line of the same part overrides, as in any file. One of another part was not meant to.
+        boolean isNewInRun = runs.lastEntry().getValue().put(key, setting) == null;
+        if (runs.size() > 1
+                && isNewInRun
+                && replaced != null
+                && !replaced.text().equals(setting.text())) {
+            throw setting.refused(Spelling.quote(setting.text()) + " contradicts " + Spelling.quote(replaced.text())
+                    + " in " + replaced.source() + ", so these files of oshmem tune cannot be joined");
+        }
     }
 
     private static boolean isQuote(char c) {

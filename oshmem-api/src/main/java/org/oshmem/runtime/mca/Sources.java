@@ -66,7 +66,7 @@ public final class Sources {
         sources.readPrefixed(sources.environment, VARIABLE, Origin.ENVIRONMENT);
         sources.readSpecificationVariables();
         sources.readPrefixed(sources.properties, PROPERTY, Origin.SYSTEM_PROPERTY);
-        sources.readTuneFiles();
+        sources.readTuneFiles(warnings);
         sources.readMpirunsFiles(warnings);
         sources.readStandingFiles();
         sources.settings.sort(Comparator.comparing(Setting::origin));
@@ -135,10 +135,13 @@ public final class Sources {
                         .toPlainString();
     }
 
-    private void readTuneFiles() {
+    private void readTuneFiles(Consumer<String> warnings) {
+        List<TuneRun> runs = new ArrayList<>();
         Map<String, Setting> tuned = new LinkedHashMap<>();
         for (int i = 0; properties.containsKey(TUNE_FILE + i); i++) {
-            for (Setting setting : ParamFile.read(Path.of(properties.get(TUNE_FILE + i)), Origin.TUNE_FILE)) {
+            ParamFile file = ParamFile.of(Path.of(properties.get(TUNE_FILE + i)), Origin.TUNE_FILE);
+            runs.addAll(file.tuneRuns());
+            for (Setting setting : file.settings()) {
                 if (setting.name().equals(Rule.PARAMETER) || setting.name().equals(Setting.EXPORT)) {
                     settings.add(setting);
                     continue;
@@ -151,6 +154,8 @@ public final class Sources {
             }
         }
         settings.addAll(tuned.values());
+        // No error, since the user has named each file, and in an order.
+        TuneRun.conflictAmong(runs).ifPresent(warnings);
     }
 
     /** The value of an {@code mca_base} parameter in the sources that have been read so far. */
