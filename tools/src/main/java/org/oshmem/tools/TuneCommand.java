@@ -5,9 +5,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import org.oshmem.tools.bench.TunePlan;
 import org.oshmem.tools.bench.TuneProgram;
-import org.oshmem.tools.bench.WholeFile;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -43,6 +43,17 @@ final class TuneCommand implements Callable<Integer> {
             description = "MIN:MAX for the usual sizes in that range, or a list such as 8,256,4k.")
     private String sizes = "";
 
+    @Option(
+            names = "--teams",
+            paramLabel = "SIZE",
+            split = ",",
+            description = "The teams to measure: a number of members, 4x2 for 4 hosts with 2 members each, or world."
+                    + " By default the world and a few sizes of sub-teams.")
+    private List<String> teams = new ArrayList<>();
+
+    @Option(names = "--csv", paramLabel = "FILE", description = "Also writes all measurements to this file.")
+    private @Nullable Path csv;
+
     @Parameters(paramLabel = "COLLECTIVE", split = ",", description = "The collectives to tune; all by default.")
     private List<String> cases = new ArrayList<>();
 
@@ -51,12 +62,12 @@ final class TuneCommand implements Callable<Integer> {
         int n = job.nPes(Math.max(2, Runtime.getRuntime().availableProcessors()));
         TunePlan plan;
         try {
-            plan = TunePlan.of(device, sizes, cases, output, n);
+            plan = TunePlan.of(device, sizes, teams, cases, output, csv, n);
         } catch (IllegalArgumentException e) {
             throw job.usageError(String.valueOf(e.getMessage()));
         }
         if (!job.joins()) {
-            WholeFile.checkWritable(plan.output());
+            plan.checkWritable();
         }
         return job.launch(common, n, false, TuneProgram.class.getName(), plan.toArguments());
     }

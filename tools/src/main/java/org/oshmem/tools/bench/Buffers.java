@@ -50,11 +50,16 @@ final class Buffers implements AutoCloseable {
     private @Nullable DeviceStream stream;
 
     Buffers(Shmem shmem, Team team, Allocator allocator, long bytes) {
+        this(shmem, team, shmem.myPe(), shmem.nPes(), allocator, bytes);
+    }
+
+    /** For member {@code me} of a team of {@code nPes}. All PEs of the job allocate, so all give the same size. */
+    Buffers(Shmem shmem, Team team, int me, int nPes, Allocator allocator, long bytes) {
         this.team = team;
         this.shmem = shmem;
         this.allocator = allocator;
-        this.me = shmem.myPe();
-        this.nPes = shmem.nPes();
+        this.me = me;
+        this.nPes = nPes;
         this.words = Math.max(1, bytes / Double.BYTES);
     }
 
@@ -63,7 +68,7 @@ final class Buffers implements AutoCloseable {
      * speed of a copy, so compared algorithms must use the same ones.
      */
     Buffers reusedBy(Team other) {
-        Buffers view = new Buffers(shmem, other, allocator, words * Double.BYTES);
+        Buffers view = new Buffers(shmem, other, me, nPes, allocator, words * Double.BYTES);
         view.arrayOwner = this;
         return view;
     }

@@ -1,9 +1,13 @@
 package org.oshmem.tools.bench;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -20,53 +24,94 @@ final class TuneFile {
     /** The outcome at one size. {@code better} is null if the default stays. */
     record Verdict(long bytes, String usual, @Nullable String better, double speedup) {}
 
+    /** An algorithm that won on all these teams, at the measured sizes with indexes {@code first} to {@code last}. */
+    private record Win(String algorithm, List<TrialShape> teams, int first, int last) {}
+
     private static final Pattern PLAIN_VALUE = Pattern.compile("[^\"\\p{Cntrl}]*");
 
     private final MemorySpace space;
-    private final int nPes;
-    private final int hosts;
+    private final TrialShape world;
+    private final List<TrialShape> teams;
     private final StringBuilder body = new StringBuilder();
     private int rules;
 
-    TuneFile(MemorySpace space, int nPes, int hosts) {
+    TuneFile(MemorySpace space, TrialShape world, List<TrialShape> teams) {
         this.space = space;
-        this.nPes = nPes;
-        this.hosts = hosts;
+        this.world = world;
+        this.teams = teams;
     }
 
     int rules() {
         return rules;
     }
 
-    /**
-     * Adds the rules for one collective, given verdicts in increasing order of size. A verdict's range ends about
-     * half-way (on a log scale) to the next measured size, and the last one's at twice its size.
-     */
-    void add(Collective collective, List<Verdict> verdicts) {
-        int before = rules;
+    /** Adds the rules for one collective. Each team has verdicts for the same sizes, in increasing order. */
+    void add(Collective collective, Map<TrialShape, List<Verdict>> verdicts) {
         body.append('\n');
-        for (int first = 0, last; first < verdicts.size(); first = last + 1) {
-            Verdict verdict = verdicts.get(first);
-            last = first;
-            while (last + 1 < verdicts.size()
-                    && Objects.equals(verdicts.get(last + 1).better(), verdict.better())) {
-                last++;
-            }
-            if (verdict.better() != null) {
-                String gains = verdicts.subList(first, last + 1).stream()
+        List<Win> wins = wins(verdicts);
+        for (Win win : wins) {
+            for (TrialShape team : win.teams) {
+                String gains = requireNonNull(verdicts.get(team)).subList(win.first, win.last + 1).stream()
                         .map(TuneFile::gain)
                         .collect(joining(", "));
-                String sizes = verdict.bytes() == 0
-                        ? ""
-                        : " bytes=" + start(verdicts, first) + "-" + size(end(verdicts, last));
-                body.append("# %s\n%s = %s space=%s%s pes=%d hosts=%d use=%s\n"
-                        .formatted(gains, Rule.PARAMETER, collective, space, sizes, nPes, hosts, verdict.better()));
-                rules++;
+                body.append("# ")
+                        .append(win.teams.size() > 1 ? team + ": " : "")
+                        .append(gains)
+                        .append('\n');
             }
+            List<Verdict> sizes = requireNonNull(verdicts.get(win.teams.getFirst()));
+            String bytes = sizes.get(win.first).bytes() == 0
+                    ? ""
+                    : " bytes=" + start(sizes, win.first) + "-" + size(end(sizes, win.last));
+            body.append("%s = %s space=%s%s %s use=%s\n"
+                    .formatted(
+                            Rule.PARAMETER,
+                            collective,
+                            space,
+                            bytes,
+                            win.teams.getFirst().fieldsUpTo(win.teams.getLast()),
+                            win.algorithm));
         }
-        if (rules == before) {
+        rules += wins.size();
+        if (wins.isEmpty()) {
             body.append("# ").append(collective).append(": nothing beats the default.\n");
         }
+    }
+
+    /** Divides the verdicts that replace the default into rectangles of neighbouring teams and sizes. */
+    private static List<Win> wins(Map<TrialShape, List<Verdict>> verdicts) {
+        List<TrialShape> teams =
+                verdicts.keySet().stream().sorted(TrialShape.ORDER).toList();
+        List<List<Verdict>> table =
+                teams.stream().map(team -> requireNonNull(verdicts.get(team))).toList();
+        List<Win> wins = new ArrayList<>();
+        for (int size = 0; size < table.getFirst().size(); size++) {
+            for (int first = 0, end; first < teams.size(); first = end) {
+                String better = table.get(first).get(size).better();
+                end = first + 1;
+                while (end < teams.size()
+                        && teams.get(end - 1).vouchesUpTo(teams.get(end))
+                        && Objects.equals(table.get(end).get(size).better(), better)) {
+                    end++;
+                }
+                if (better != null) {
+                    addOrWiden(wins, new Win(better, teams.subList(first, end), size, size));
+                }
+            }
+        }
+        wins.sort(Comparator.comparing(win -> win.teams.getFirst(), TrialShape.ORDER));
+        return wins;
+    }
+
+    private static void addOrWiden(List<Win> wins, Win next) {
+        for (int i = 0; i < wins.size(); i++) {
+            Win win = wins.get(i);
+            if (win.last + 1 == next.first && win.algorithm.equals(next.algorithm) && win.teams.equals(next.teams)) {
+                wins.set(i, new Win(win.algorithm, win.teams, win.first, next.last));
+                return;
+            }
+        }
+        wins.add(next);
     }
 
     private static String gain(Verdict verdict) {
@@ -83,6 +128,7 @@ final class TuneFile {
         return at > 0 ? end(verdicts, at - 1) + 1 : bytes <= Double.BYTES ? 0 : bytes / 2 + 1;
     }
 
+    /** A verdict holds until about half-way (on a log scale) to the next size, and the last one to twice its size. */
     private static long end(List<Verdict> verdicts, int at) {
         long bytes = verdicts.get(at).bytes();
         if (at + 1 == verdicts.size()) {
@@ -98,8 +144,11 @@ final class TuneFile {
 
     /** The whole file. It repeats the user's scoll settings, because the rules are valid only with those. */
     String text(List<Parameter> parameters) {
-        StringBuilder text = new StringBuilder("# Written by oshmem tune for %d PEs on %d host%s. Give it to --tune.\n"
-                .formatted(nPes, hosts, hosts == 1 ? "" : "s"));
+        // By the first words, the reader finds the parts of files that have been joined.
+        StringBuilder text = new StringBuilder("# Written by oshmem tune for " + world + ". Give it to --tune.\n");
+        if (!teams.equals(List.of(world))) {
+            text.append(teams.stream().map(TrialShape::toString).collect(joining("; ", "# Teams measured: ", ".\n")));
+        }
         for (Parameter parameter : parameters) {
             Setting setting = parameter.setting();
             if (setting != null

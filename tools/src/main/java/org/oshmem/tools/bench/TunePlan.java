@@ -6,13 +6,23 @@ import java.io.Console;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What {@code oshmem tune} measures, and where it writes.
  *
  * @param onTerminal whether the progress bar may redraw itself
+ * @param teams the words of {@code --teams}; none for the usual teams
+ * @param csv where the measurements go, if they are kept
  */
-public record TunePlan(boolean device, boolean onTerminal, List<Long> sizes, List<String> cases, Path output) {
+public record TunePlan(
+        boolean device,
+        boolean onTerminal,
+        List<Long> sizes,
+        List<String> teams,
+        List<String> cases,
+        Path output,
+        @Nullable Path csv) {
     private static final List<Long> SIZES =
             List.of(8L, 64L, 256L, 1L << 10, 4L << 10, 16L << 10, 64L << 10, 256L << 10, 1L << 20, 4L << 20);
 
@@ -21,9 +31,25 @@ public record TunePlan(boolean device, boolean onTerminal, List<Long> sizes, Lis
 
     /** Checks the command line, and throws {@link IllegalArgumentException} with a message for the user. */
     @SuppressWarnings("SystemConsoleNull") // in JDK 25 it is null again when there is no terminal
-    public static TunePlan of(boolean device, String sizes, List<String> cases, Path output, int nPes) {
+    public static TunePlan of(
+            boolean device,
+            String sizes,
+            List<String> teams,
+            List<String> cases,
+            Path output,
+            @Nullable Path csv,
+            int nPes) {
         if (nPes < 2) {
             throw new IllegalArgumentException("tune needs at least 2 PEs.");
+        }
+        teams.forEach(word -> JobLayout.check(word, nPes));
+        // The --csv of bench takes no file, so a collective may have been taken for one.
+        if (csv != null
+                && (csv.toString().equals("all") || TeamCases.names().contains(TeamCases.canonical(csv.toString())))) {
+            throw new IllegalArgumentException("--csv needs a file, as in --csv times.csv " + csv + ".");
+        }
+        if (csv != null && WholeFile.isSame(csv, output)) {
+            throw new IllegalArgumentException("--csv and --output name the same file.");
         }
         List<Long> usual = SIZES.stream()
                 .filter(size -> !sizes.isEmpty() || size * nPes <= MAX_TOTAL_BYTES)
@@ -33,8 +59,18 @@ public record TunePlan(boolean device, boolean onTerminal, List<Long> sizes, Lis
                 device,
                 console != null && console.isTerminal(),
                 BenchPlan.parseSizes(sizes, usual).stream().sorted().distinct().toList(),
+                teams,
                 BenchPlan.parseCases(cases.stream().map(TeamCases::canonical).toList(), TeamCases.names()),
-                output.toAbsolutePath());
+                output.toAbsolutePath(),
+                csv == null ? null : csv.toAbsolutePath());
+    }
+
+    /** Throws now if a file could not be written at the end. */
+    public void checkWritable() {
+        WholeFile.checkWritable(output);
+        if (csv != null) {
+            WholeFile.checkWritable(csv);
+        }
     }
 
     public List<String> toArguments() {
@@ -43,7 +79,9 @@ public record TunePlan(boolean device, boolean onTerminal, List<Long> sizes, Lis
                 "" + onTerminal,
                 sizes.stream().map(String::valueOf).collect(joining(",")),
                 String.join(",", cases),
-                output.toString());
+                output.toString(),
+                String.join(",", teams),
+                csv == null ? "" : csv.toString());
     }
 
     static TunePlan parse(String[] args) {
@@ -51,7 +89,9 @@ public record TunePlan(boolean device, boolean onTerminal, List<Long> sizes, Lis
                 Boolean.parseBoolean(args[0]),
                 Boolean.parseBoolean(args[1]),
                 Stream.of(args[2].split(",", -1)).map(Long::valueOf).toList(),
+                args[5].isEmpty() ? List.of() : List.of(args[5].split(",", -1)),
                 List.of(args[3].split(",", -1)),
-                Path.of(args[4]));
+                Path.of(args[4]),
+                args[6].isEmpty() ? null : Path.of(args[6]));
     }
 }

@@ -7,15 +7,16 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.Objects;
 import java.util.UUID;
 import org.oshmem.ShmemException;
 
 /** Replaces a file atomically, so that a crash leaves either the old contents or the new. */
-public final class WholeFile {
+final class WholeFile {
     private WholeFile() {}
 
     /** Throws now if {@link #write} would. */
-    public static void checkWritable(Path file) {
+    static void checkWritable(Path file) {
         try {
             Path real = real(file);
             if (Files.exists(real) && !(Files.isRegularFile(real) && Files.isWritable(real))) {
@@ -43,6 +44,19 @@ public final class WholeFile {
         } catch (IOException e) {
             System.out.print(text); // so that minutes of measurements are not lost
             throw failed(file, e);
+        }
+    }
+
+    /** Whether writing one would replace the other. */
+    static boolean isSame(Path a, Path b) {
+        try {
+            if (Files.exists(a) && Files.exists(b)) {
+                return Files.isSameFile(a, b);
+            }
+            return Objects.equals(a.getFileName(), b.getFileName())
+                    && Files.isSameFile(a.resolveSibling("."), b.resolveSibling("."));
+        } catch (IOException _) {
+            return false; // a folder is missing, which checkWritable reports
         }
     }
 
