@@ -15,7 +15,7 @@ import org.oshmem.spi.Collective;
 
 /** What the tools need to time one algorithm against another within one job. */
 public final class AlgorithmTrials {
-    private final RuntimeTeam world;
+    private final RuntimeTeam team;
     private final MemorySpace space;
     private final Registry registry;
     private final Selection withoutRules;
@@ -25,20 +25,16 @@ public final class AlgorithmTrials {
         this(shmem.world(), space);
     }
 
-    /** Prepares trials among the members of that team, which then stands for the world. */
+    /** Prepares trials among the members of that team. */
     public AlgorithmTrials(Team team, MemorySpace space) {
-        this.world = (RuntimeTeam) team;
+        this.team = (RuntimeTeam) team;
         this.space = space;
-        this.registry = world.registry();
-        this.withoutRules = new Selection(registry, List.of(), world.core, space);
+        this.registry = this.team.registry();
+        this.withoutRules = new Selection(registry, List.of(), this.team.core, space);
     }
 
     public Registry registry() {
         return registry;
-    }
-
-    public int hosts() {
-        return Selection.hostsOf(world.core);
     }
 
     /**
@@ -76,13 +72,13 @@ public final class AlgorithmTrials {
 
     /** Whether {@code use}, as the value of a rule's {@code use=}, names an algorithm that can serve such a call. */
     public boolean serves(String use, Collective collective, long bytes) {
-        return new Selection(registry, rules(use), world.core, space)
+        return new Selection(registry, rules(use), team.core, space)
                 .rows(collective).stream()
                         .anyMatch(row -> row.minBytes() <= bytes && bytes <= row.maxBytes() && row.rule() != null);
     }
 
-    /** Makes a team of all PEs whose only rule has that {@code use=}. Collective. */
+    /** Makes a team of the same members, whose only rule has that {@code use=}. Collective. */
     public Team teamUsing(String use) {
-        return world.copyWith(rules(use));
+        return team.copyWith(rules(use));
     }
 }

@@ -44,7 +44,7 @@ public record Rule(
     /** The parameter that holds rules. */
     public static final String PARAMETER = "scoll_base_rule";
 
-    static final int MAX_RULES = 1024;
+    public static final int MAX_RULES = 1024;
 
     static final List<String> KEYS = List.of("space", "bytes", "pes", "hosts", "pes_per_host", "op", "type", "use");
     private static final Pattern USE = Pattern.compile("[a-z0-9_.-]+(/[a-z0-9_.-]+)?");

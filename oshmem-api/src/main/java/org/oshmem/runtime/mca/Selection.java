@@ -112,10 +112,6 @@ public final class Selection {
         return rules.stream().filter(rule -> rule.covers(shape)).toList();
     }
 
-    public static int hostsOf(Group group) {
-        return TeamShape.of(group).hosts();
-    }
-
     private boolean isRequested(Choice choice) {
         return rules.stream()
                 .anyMatch(rule -> rule.covers(choice.candidate().collective(), space) && asksFor(rule, choice));

@@ -69,7 +69,7 @@ final class Comparison {
                     kind.name(),
                     bytes,
                     track.shmem.nPes(),
-                    algorithm,
+                    Csv.text(algorithm),
                     nanos,
                     speedup.median(),
                     speedup.low(),

@@ -10,6 +10,7 @@ import org.oshmem.Codec;
 import org.oshmem.Shmem;
 import org.oshmem.ValueTeam;
 import org.oshmem.runtime.Placement;
+import org.oshmem.runtime.mca.Rule;
 import org.oshmem.runtime.util.ByteSizes;
 import org.oshmem.spi.Collective;
 
@@ -103,7 +104,9 @@ public final class TuneProgram {
         try {
             WholeFile.write(plan.output(), file.text(track.tuning.registry().parameters()));
             System.out.println(plan.output() + " has " + file.rules() + (file.rules() == 1 ? " rule" : " rules")
-                    + "; give it to --tune.");
+                    + (file.rules() <= Rule.MAX_RULES
+                            ? "; give it to --tune."
+                            : ", but a job takes at most " + Rule.MAX_RULES + "; delete some before you use it."));
         } finally {
             if (table != null) {
                 WholeFile.write(table, csv.text());
