@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.oshmem.mca.McaException;
 
 /** Reads parameter and tune files, in both of Open MPI's syntaxes: {@code name = value} and {@code --mca name value}. */
@@ -29,6 +30,10 @@ final class ParamFile {
     private static final Pattern TUNE_HEADING =
             Pattern.compile("(?<![#/]\\s{0,8})#\\s+Written\\s+by\\s+oshmem\\s+tune");
 
+    /** How the heading ends, except in releases that let any runs be joined. Their joined files must still open. */
+    private static final Pattern CHECKED_HEADING =
+            Pattern.compile("keep\\s+this\\s+line", Pattern.UNICODE_CHARACTER_CLASS);
+
     private final Path path;
     private final Setting.Origin origin;
     private final Map<String, Setting> settings = new LinkedHashMap<>();
@@ -36,6 +41,8 @@ final class ParamFile {
     /** The settings that follow each heading of oshmem tune, by the heading's place. */
     private final SequencedMap<String, Map<String, Setting>> runs = new LinkedHashMap<>();
 
+    private boolean refusesConflicts;
+    private @Nullable String conflict;
     private int lineNumber;
     private int openCommentLine;
 
@@ -44,11 +51,7 @@ final class ParamFile {
         this.origin = origin;
     }
 
-    static List<Setting> read(Path path, Setting.Origin origin) {
-        return of(path, origin).settings();
-    }
-
-    /** Reads a file. It is refused if it joins runs of oshmem tune that would change each other's meaning. */
+    /** Reads a file. It is refused if it has a {@link #conflict} and a {@link #CHECKED_HEADING}. */
     static ParamFile of(Path path, Setting.Origin origin) {
         ParamFile file = new ParamFile(path, origin);
         for (String line : LINE_END.split(file.text(), -1)) {
@@ -56,17 +59,25 @@ final class ParamFile {
             file.parse(file.words(line));
             if (file.openCommentLine == 0 && TUNE_HEADING.matcher(line).find()) {
                 file.runs.put(path + ":" + file.lineNumber, new LinkedHashMap<>());
+                file.refusesConflicts |= CHECKED_HEADING.matcher(line).find();
             }
         }
         if (file.openCommentLine != 0) {
             file.lineNumber = file.openCommentLine;
             throw file.error("the comment that starts here has no */");
         }
-        Optional<String> conflict = TuneRun.conflictAmong(file.tuneRuns());
-        if (conflict.isPresent()) {
-            throw new McaException(conflict.get());
+        if (file.conflict == null) {
+            file.conflict = TuneRun.conflictAmong(file.tuneRuns()).orElse(null);
+        }
+        if (file.conflict != null && file.refusesConflicts) {
+            throw new McaException(file.conflict);
         }
         return file;
+    }
+
+    /** Says how runs of oshmem tune that were joined in this file change each other's meaning. */
+    Optional<String> conflict() {
+        return Optional.ofNullable(conflict);
     }
 
     /** Of two with one name the last counts, unless they are rules. */
@@ -215,12 +226,18 @@ final class ParamFile {
         }
         // A later line of the same part overrides, as in any file. One of another part was not meant to.
         boolean isNewInRun = runs.lastEntry().getValue().put(key, setting) == null;
-        if (runs.size() > 1
+        if (conflict == null
+                && runs.size() > 1
                 && isNewInRun
                 && replaced != null
                 && !replaced.text().equals(setting.text())) {
-            throw setting.refused(Spelling.quote(setting.text()) + " contradicts " + Spelling.quote(replaced.text())
-                    + " in " + replaced.source() + ", so these files of oshmem tune cannot be joined");
+            conflict = "%s = %s in %s contradicts %s in %s, so these files of oshmem tune should not be joined."
+                    .formatted(
+                            setting.name(),
+                            Spelling.quote(setting.text()),
+                            setting.source(),
+                            Spelling.quote(replaced.text()),
+                            replaced.source());
         }
     }
 

@@ -39,9 +39,11 @@ public final class Sources {
 
     private final Map<String, String> environment;
     private final Map<String, String> properties;
+    private final Consumer<String> warnings;
     private final List<Setting> settings = new ArrayList<>();
 
-    private Sources(Map<String, String> environment, Map<String, String> properties) {
+    private Sources(Map<String, String> environment, Map<String, String> properties, Consumer<String> warnings) {
+        this.warnings = warnings;
         this.environment = environment;
         this.properties = properties;
     }
@@ -60,14 +62,14 @@ public final class Sources {
             Map<String, String> environment,
             Map<String, String> properties,
             Consumer<String> warnings) {
-        Sources sources = new Sources(new TreeMap<>(environment), new TreeMap<>(properties));
+        Sources sources = new Sources(new TreeMap<>(environment), new TreeMap<>(properties), warnings);
         sources.settings.addAll(given);
         sources.readPrefixed(sources.properties, COMMAND_LINE, Origin.COMMAND_LINE);
         sources.readPrefixed(sources.environment, VARIABLE, Origin.ENVIRONMENT);
         sources.readSpecificationVariables();
         sources.readPrefixed(sources.properties, PROPERTY, Origin.SYSTEM_PROPERTY);
-        sources.readTuneFiles(warnings);
-        sources.readMpirunsFiles(warnings);
+        sources.readTuneFiles();
+        sources.readMpirunsFiles();
         sources.readStandingFiles();
         sources.settings.sort(Comparator.comparing(Setting::origin));
         return List.copyOf(sources.settings);
@@ -135,12 +137,14 @@ public final class Sources {
                         .toPlainString();
     }
 
-    private void readTuneFiles(Consumer<String> warnings) {
+    private void readTuneFiles() {
         List<TuneRun> runs = new ArrayList<>();
         Map<String, Setting> tuned = new LinkedHashMap<>();
         for (int i = 0; properties.containsKey(TUNE_FILE + i); i++) {
-            ParamFile file = ParamFile.of(Path.of(properties.get(TUNE_FILE + i)), Origin.TUNE_FILE);
-            runs.addAll(file.tuneRuns());
+            ParamFile file = read(Path.of(properties.get(TUNE_FILE + i)), Origin.TUNE_FILE);
+            if (file.conflict().isEmpty()) {
+                runs.addAll(file.tuneRuns());
+            }
             for (Setting setting : file.settings()) {
                 if (setting.name().equals(Rule.PARAMETER) || setting.name().equals(Setting.EXPORT)) {
                     settings.add(setting);
@@ -170,7 +174,7 @@ public final class Sources {
     }
 
     /** Open MPI 4 leaves it to each process to read the files of {@code --tune} and {@code -am}. */
-    private void readMpirunsFiles(Consumer<String> warnings) {
+    private void readMpirunsFiles() {
         String names = valueOf(BaseParams.TUNED_BY_MPIRUN) + ","
                 + valueOf(BaseParams.AGGREGATED_BY_MPIRUN).replace(':', ',');
         String folders = valueOf(BaseParams.FORCED_FILE_PATH) + ":" + valueOf(BaseParams.FILE_PATH);
@@ -181,7 +185,8 @@ public final class Sources {
                         .filter(Files::exists)
                         .findFirst()
                         .ifPresentOrElse(
-                                file -> settings.addAll(ParamFile.read(file, Origin.MPIRUNS_FILE)),
+                                file -> settings.addAll(
+                                        read(file, Origin.MPIRUNS_FILE).settings()),
                                 // No error, since it may be one of the files that come with Open MPI.
                                 () -> warnings.accept("mpirun's parameter file " + name + " is ignored: it is not in "
                                         + Path.of("").toAbsolutePath() + " or on mca_base_param_file_path."));
@@ -202,7 +207,7 @@ public final class Sources {
             for (String listed : files.split(",", -1)) {
                 String file = listed.strip();
                 Path path = file.startsWith("~/") ? Path.of(home, file.substring(2)) : Path.of(file);
-                settings.addAll(ParamFile.read(path, Origin.STANDING_FILE));
+                settings.addAll(read(path, Origin.STANDING_FILE).settings());
             }
         }
         if (site != null) {
@@ -210,9 +215,15 @@ public final class Sources {
         }
     }
 
+    private ParamFile read(Path path, Origin origin) {
+        ParamFile file = ParamFile.of(path, origin);
+        file.conflict().ifPresent(warnings);
+        return file;
+    }
+
     private void readIfPresent(Path path, Origin origin) {
         if (Files.exists(path)) {
-            settings.addAll(ParamFile.read(path, origin));
+            settings.addAll(read(path, origin).settings());
         }
     }
 }

@@ -24,10 +24,10 @@ class JoinedTuneFilesTest {
     @TempDir
     Path folder;
 
-    /** Seven lines, as every release writes them. The setting is on the second, and the rule on the fifth. */
+    /** Seven lines, as tune writes them. The setting is on the second, and the rule on the fifth. */
     private static String run(String setting, String rule) {
         return """
-                # Written by oshmem tune for 2 PEs on 1 host. Give it to --tune.
+                # Written by oshmem tune for 2 PEs on 1 host. Give it to --tune, and keep this line.
                 %s
 
                 # 1.50 times as fast as a/x at 8 B
@@ -38,7 +38,9 @@ class JoinedTuneFilesTest {
     }
 
     private List<String> read(String text) throws IOException {
-        return ParamFile.read(Files.writeString(folder.resolve("all.conf"), text), Setting.Origin.TUNE_FILE).stream()
+        return ParamFile.of(Files.writeString(folder.resolve("all.conf"), text), Setting.Origin.TUNE_FILE)
+                .settings()
+                .stream()
                 .map(Setting::text)
                 .toList();
     }
@@ -58,7 +60,7 @@ class JoinedTuneFilesTest {
         assertThat(read(first + saved.apply(run(SMALL, "pes=4 use=b"))))
                 .containsExactly("64", "pes=2 use=a", "pes=4 use=b");
         assertThatThrownBy(() -> read(first + saved.apply(run(LARGE, "pes=4 use=b"))))
-                .hasMessageContainingAll("\"4k\" contradicts \"64\" in", "all.conf:2", "cannot be joined");
+                .hasMessageContainingAll("= \"4k\" in", "contradicts \"64\" in", "all.conf:2", "not be joined");
         String plain = saved.apply(run("", "pes=4 use=b"));
         assertThatThrownBy(() -> read(first + plain)).hasMessageContainingAll("is \"64\" in", "measured without it");
         assertThatThrownBy(() -> read(plain + first)).hasMessageContaining("all.conf:1 was measured without it");
@@ -107,6 +109,25 @@ class JoinedTuneFilesTest {
     void aSettingAboveAllRunsOrOfAnotherFrameworkCounts() throws IOException {
         assertThat(read(SMALL + "\n" + run("", "pes=2 use=a") + run("spml = sm", "pes=4 use=b")))
                 .containsExactly("64", "pes=2 use=a", "sm", "pes=4 use=b");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "scoll_sm_mailbox_size = 4k,pes=4,4k,contradicts",
+        "'',pes=4,64,without it",
+        SMALL + ",pes=2,64,takes calls"
+    })
+    void aFileThatWasJoinedForAnOlderReleaseOpensWithAWarning(String setting, String pes, String value, String why)
+            throws IOException {
+        String joined = (run(SMALL, "pes=2 use=a") + run(setting, pes + " use=b")).replace(", and keep this line", "");
+        Map<String, String> file = Map.of(
+                Sources.TUNE_FILE + 0,
+                Files.writeString(folder.resolve("old.conf"), joined).toString());
+        List<String> warnings = new ArrayList<>();
+        assertThat(Sources.gather(List.of(), Map.of("HOME", folder.toString()), file, warnings::add))
+                .map(Setting::text)
+                .containsExactly("pes=2 use=a", pes + " use=b", value);
+        assertThat(warnings).singleElement().asString().contains(why);
     }
 
     @Test

@@ -27,7 +27,7 @@ class ParamFileTest {
 
     private List<String> read(byte[] bytes) throws IOException {
         Path file = Files.write(folder.resolve("a.conf"), bytes);
-        return ParamFile.read(file, Setting.Origin.TUNE_FILE).stream()
+        return ParamFile.of(file, Setting.Origin.TUNE_FILE).settings().stream()
                 .map(s -> s.name() + "=" + s.text())
                 .toList();
     }
@@ -87,7 +87,7 @@ class ParamFileTest {
     @Test
     void refusesAFilePastTheLimitOrMissing() {
         assertThatThrownBy(() -> read(new byte[ParamFile.MAX_BYTES + 1])).hasMessageContaining("at most 1 MiB");
-        assertThatThrownBy(() -> ParamFile.read(folder.resolve("no.conf"), Setting.Origin.TUNE_FILE))
+        assertThatThrownBy(() -> ParamFile.of(folder.resolve("no.conf"), Setting.Origin.TUNE_FILE))
                 .hasMessageContaining("no.conf: there is no such");
     }
 

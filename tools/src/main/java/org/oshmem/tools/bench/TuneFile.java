@@ -144,8 +144,9 @@ final class TuneFile {
 
     /** The whole file. It repeats the user's scoll settings, because the rules are valid only with those. */
     String text(List<Parameter> parameters) {
-        // By the first words, the reader finds the parts of files that have been joined.
-        StringBuilder text = new StringBuilder("# Written by oshmem tune for " + world + ". Give it to --tune.\n");
+        // By this line, the reader finds the parts of files that have been joined, and knows to check them.
+        StringBuilder text = new StringBuilder(
+                "# Written by oshmem tune for " + world + ". Give it to --tune, and keep this line.\n");
         if (!teams.equals(List.of(world))) {
             text.append(teams.stream().map(TrialShape::toString).collect(joining("; ", "# Teams measured: ", ".\n")));
         }

@@ -33,7 +33,7 @@ class TuneFileTest {
                                 new TuneFile.Verdict(4096, "a/x", "c/z", 2))));
         file.add(Collective.BARRIER, Map.of(world, List.of(new TuneFile.Verdict(0, "a/x", null, 1))));
         assertThat(file.text(List.of())).isEqualTo("""
-# Written by oshmem tune for 8 PEs on 2 hosts. Give it to --tune.
+# Written by oshmem tune for 8 PEs on 2 hosts. Give it to --tune, and keep this line.
 
 # 1.50 times as fast as a/x at 8 B, 1.25 times as fast as a/x at 64 B
 scoll_base_rule = alltoall space=host bytes=0-256 pes=8 hosts=2 pes_per_host=4 use=b/y
@@ -64,7 +64,7 @@ scoll_base_rule = alltoall space=host bytes=2049-8k pes=8 hosts=2 pes_per_host=4
                         TrialShape.of(1, 6), won("b/y", tree),
                         TrialShape.of(1, 16), won("b/y", "c/z"))))
                 .isEqualTo("""
-# Written by oshmem tune for 16 PEs on 1 host. Give it to --tune.
+# Written by oshmem tune for 16 PEs on 1 host. Give it to --tune, and keep this line.
 # Teams measured: 16 PEs on 1 host; 6 PEs on 1 host; 2 PEs on 1 host.
 
 # 2 PEs on 1 host: 3.00 times as fast as a/x at 64 B
