@@ -15,6 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.oshmem.Op;
 import org.oshmem.Shmem;
 import org.oshmem.Span;
+import org.oshmem.itests.fake.CountingComponent;
 import org.oshmem.itests.support.TestJob;
 
 /** Which algorithms serve calls on spans, and what a trace says of those calls. */
@@ -47,6 +48,7 @@ class SpanSelectionTest {
 
     @Test
     void aRuleGivesJavaArraysToAPluginThatKnowsOnlySymmetricOnes() throws IOException {
+        CountingComponent.CALLS.set(0);
         assertThat(served("scoll_counting_priority = 0 & scoll_base_rule = use=counting", shmem -> {
                     long me = shmem.myPe();
                     long[] data = {me, 10 + me, 20 + me, 30 + me}, spaced = new long[8];
@@ -55,7 +57,9 @@ class SpanSelectionTest {
                     shmem.world().alltoalls(Span.of(spaced), Span.of(data), 2, 1, 2);
                     assertThat(spaced).containsExactly(me, 0, 10 + me, 0, 20 + me, 0, 30 + me, 0);
                 }))
-                .containsExactly("alltoall 16 counting/count", "alltoall 16 counting/count");
+                .as("the algorithm to which it passes the calls gets the credit")
+                .containsExactly("alltoall 16 sm/mailbox", "alltoall 16 sm/mailbox");
+        assertThat(CountingComponent.CALLS).as("two calls on two PEs").hasValue(4);
     }
 
     @ParameterizedTest

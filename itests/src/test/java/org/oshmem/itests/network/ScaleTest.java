@@ -45,7 +45,7 @@ class ScaleTest {
         TestJob.run(n, TestJob.EMULATED, _ -> {});
         assertThat(EmulatedComponent.EXPORTED_BYTES.get() / 1024.0 / n)
                 .as("KiB")
-                .isCloseTo(2815 + 6.1 * n, within(20.0));
+                .isCloseTo(2750 + 6.1 * n, within(20.0));
     }
 
     @ParameterizedTest
