@@ -22,7 +22,6 @@ import org.oshmem.spi.Collective;
 
 /** The part of {@code oshmem info} that says which algorithm each call of one team gets, in one memory space. */
 final class AlgorithmListing {
-
     private final Selection selection;
     private final MemorySpace space;
     private final Plan plan;
@@ -125,16 +124,14 @@ final class AlgorithmListing {
     /** What the algorithms that win some call take when the team is made. */
     private Map<String, Long> scratchByComponent() {
         Map<String, Long> bytes = new LinkedHashMap<>();
-        Map<Boolean, ScratchLayout> byStreamOrder = Map.of(false, new ScratchLayout(), true, new ScratchLayout());
-        byStreamOrder.forEach((isStreamOrdered, layout) -> {
-            for (Selection.Choice choice : plan.winners()) {
-                if (choice.candidate().isStreamOrdered() == isStreamOrdered) {
-                    long before = layout.end();
-                    long _ = layout.place(choice);
-                    bytes.merge(choice.component(), layout.end() - before, Long::sum);
-                }
-            }
-        });
+        ScratchLayout onGpu = new ScratchLayout();
+        ScratchLayout onHost = new ScratchLayout();
+        for (Selection.Choice choice : plan.winners()) {
+            ScratchLayout layout = choice.candidate().isStreamOrdered() ? onGpu : onHost;
+            long before = layout.end();
+            long _ = layout.place(choice);
+            bytes.merge(choice.component(), layout.end() - before, Long::sum);
+        }
         return bytes;
     }
 
