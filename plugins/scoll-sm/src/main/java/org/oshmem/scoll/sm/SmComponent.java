@@ -21,6 +21,10 @@ import org.oshmem.spi.ScollComponent;
 /** Offers the one-host algorithms. */
 public final class SmComponent implements ScollComponent {
     private static final int FULL_SIZE_TEAM = 16;
+
+    /** In a larger team, cache lines for each pair of members cost more memory than their speed is worth. */
+    private static final int MAX_TEAM_WITH_PAIR_BOXES = 256;
+
     private static final long LARGE_MAILBOX_BYTES = 32 << 10;
     private static final Param<Integer> PRIORITY = Param.priority(90);
     private static final Param<Long> MAILBOX_SIZE = Param.size("mailbox_size", 1024)
@@ -64,7 +68,8 @@ public final class SmComponent implements ScollComponent {
         Banks banks = new Banks(group.nPes(), settings.get(BANK_SIZE));
         all.add(direct("flags", Collective.BARRIER, group, FlagBarrier::new));
         Mailboxes.Shape words = new Mailboxes.Shape(group.nPes(), Mailboxes.WORD, false);
-        all.add(Candidate.of("word", Collective.ALLTOALL, context -> new WordAlltoall(context, words))
+        all.add(Candidate.of(
+                        "word", Collective.ALLTOALL, OnFirstCall.ifLarge(context -> new WordAlltoall(context, words)))
                 .forBytes(Mailboxes.WORD, Mailboxes.WORD)
                 .withScratch(WordAlltoall.scratchBytes(words))
                 .forAnySpans());
@@ -81,7 +86,9 @@ public final class SmComponent implements ScollComponent {
                 group,
                 mailboxSize(Collective.BROADCAST, group, settings),
                 capacity -> Candidate.of(
-                                "mailbox", Collective.BROADCAST, context -> new MailboxBroadcast(context, capacity))
+                                "mailbox",
+                                Collective.BROADCAST,
+                                OnFirstCall.ifLarge(context -> new MailboxBroadcast(context, capacity)))
                         .forBytes(0, capacity)
                         .withScratch(MailboxBroadcast.scratchBytes(capacity))
                         .forAnySpans());
@@ -180,9 +187,13 @@ public final class SmComponent implements ScollComponent {
             long capacity,
             BiFunction<AlgorithmContext, Mailboxes.Shape, Algorithm> factory) {
         Mailboxes.Shape shape = new Mailboxes.Shape(group.nPes(), capacity, isSameForAll(collective));
-        Candidate candidate = Candidate.of(name, collective, context -> factory.apply(context, shape))
+        Candidate candidate = Candidate.of(
+                        name, collective, OnFirstCall.ifLarge(context -> factory.apply(context, shape)))
                 .forBytes(0, capacity)
                 .withScratch(shape.scratchBytes());
+        if (!shape.isSameForAll() && group.nPes() > MAX_TEAM_WITH_PAIR_BOXES) {
+            candidate = candidate.onRequest();
+        }
         return collective == Collective.ALLTOALLS ? candidate : candidate.forAnySpans();
     }
 
@@ -211,6 +222,7 @@ public final class SmComponent implements ScollComponent {
 
     private static Candidate direct(
             String name, Collective collective, Group group, Function<AlgorithmContext, Algorithm> factory) {
-        return Candidate.of(name, collective, factory).withScratch(FlagBarrier.scratchBytes(group));
+        return Candidate.of(name, collective, OnFirstCall.ifLarge(factory))
+                .withScratch(FlagBarrier.scratchBytes(group));
     }
 }
