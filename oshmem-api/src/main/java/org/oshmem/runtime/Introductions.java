@@ -71,8 +71,11 @@ final class Introductions implements Meeting.Party {
     public boolean hear(List<String> greetings) {
         List<String> hashes = new ArrayList<>();
         List<String> cpuLimits = new ArrayList<>();
+        String[] lines = {};
         for (int pe = 0; pe < greetings.size(); pe++) {
-            String[] lines = greetings.get(pe).split("\n", -1);
+            if (pe == 0 || !greetings.get(pe).equals(greetings.get(pe - 1))) { // threads mostly say the same
+                lines = greetings.get(pe).split("\n", -1);
+            }
             hashes.add(lines[0]);
             cpuLimits.add(lines[1]);
             processIds[pe] = Long.parseLong(lines[2]);
@@ -80,6 +83,7 @@ final class Introductions implements Meeting.Party {
         SettingsCheck.require(job, registry, hashes);
         boolean isCrowded = Hosts.isCrowded(registry.base(), bootstrap, cpuLimits);
         backoff.setCrowded(isCrowded);
+        backoff.setPesPerCore(isCrowded ? Hosts.estimatePesPerCore(registry.base(), bootstrap) : 1);
         return isCrowded;
     }
 

@@ -22,6 +22,7 @@ import org.oshmem.runtime.mca.StartupReport;
 import org.oshmem.runtime.memory.Heap;
 import org.oshmem.runtime.memory.HeapMap;
 import org.oshmem.runtime.memory.HostAccess;
+import org.oshmem.runtime.message.Outbox;
 import org.oshmem.runtime.monitor.Monitors;
 import org.oshmem.runtime.stall.CallHistories;
 import org.oshmem.runtime.stall.ProgramThreads;
@@ -35,6 +36,7 @@ import org.oshmem.runtime.transport.ContextRoutes;
 import org.oshmem.runtime.transport.Meeting;
 import org.oshmem.runtime.transport.SpaceTransports;
 import org.oshmem.runtime.transport.Transports;
+import org.oshmem.runtime.util.ByteSizes;
 import org.oshmem.runtime.util.Log;
 import org.oshmem.runtime.util.Resources;
 import org.oshmem.runtime.waiting.Backoff;
@@ -92,8 +94,8 @@ final class Pe {
         resources.add(transports::close);
         resources.add(watchdog::detach);
         Monitors monitors = Monitors.open(registry, transports, health, resources);
-        Introductions introductions = new Introductions(
-                registry, bootstrap, job, health, backoff, transports, TeamFactory.worldBytes(bootstrap.size()));
+        Introductions introductions =
+                new Introductions(registry, bootstrap, job, health, backoff, transports, worldBytes());
         resources.add(introductions::detached);
         Meeting.Outcome met = transports.meet(job, introductions, introductions.regionBytes());
         bootstrap.connected(); // from here on the PEs wait for each other on memory
@@ -135,6 +137,12 @@ final class Pe {
                 new Locks(context, guard, backoff, monitors),
                 new DeviceOpener(registry, transports, device, deviceServices),
                 new Lifecycle(registry, bootstrap, health, resources, shutdown));
+    }
+
+    /** What the world team takes of the first region, with the outbox behind it. */
+    private long worldBytes() {
+        long outbox = Outbox.bytes(bootstrap.size(), bootstrap instanceof ThreadJob.Member);
+        return TeamFactory.worldBytes(bootstrap.size()) + ByteSizes.roundUp(outbox, ByteSizes.PAGE);
     }
 
     private StallWatchdog startWatchdog() {

@@ -5,10 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.IntStream;
 import org.oshmem.runtime.util.Hash;
 import org.oshmem.runtime.util.Members;
 import org.oshmem.spi.Memory;
@@ -22,6 +19,9 @@ import org.oshmem.spi.Spml;
  */
 public abstract class MemoryGather implements SetupGather {
     private static final int PIECE_BYTES = 4096;
+
+    /** Up to this many members, reading each one's piece is cheaper than a vote on whether they differ. */
+    private static final int MAX_SMALL_GATHER = 64;
 
     /** The bytes of symmetric memory that it needs on each member, for the length and the data. */
     public static final long BYTES = PIECE_BYTES + Segments.FLAG_SPACING;
@@ -39,7 +39,10 @@ public abstract class MemoryGather implements SetupGather {
      *     {@linkplain #nextKey keys} differ
      */
     protected MemoryGather(Members members, long name, Region region, long offset, Spml spml) {
-        this.key = IntStream.of(members.worldPes()).asLongStream().reduce(Hash.of(name, 1), Hash::of);
+        this.key = Hash.of(name, 1);
+        for (int member = 0; member < members.size(); member++) {
+            key = Hash.of(key, members.worldPe(member));
+        }
         this.members = members;
         this.region = region;
         this.offset = offset;
@@ -62,32 +65,49 @@ public abstract class MemoryGather implements SetupGather {
 
     @Override
     public final List<byte[]> allGather(byte[] mine) {
-        return List.copyOf(gatherFrom(members.all(), mine).values());
+        return gatherInOrder(members.all(), mine);
     }
 
     @Override
-    public final Map<Integer, byte[]> gatherFrom(int[] wanted, byte[] mine) {
-        Map<Integer, byte[]> all = new LinkedHashMap<>();
+    public final List<byte[]> gatherInOrder(int[] wanted, byte[] mine) {
+        byte[][] all = new byte[wanted.length][];
+        Arrays.fill(all, new byte[0]);
         int sent = 0;
+        boolean isFirstPiece = true;
         do {
             int bytes = Math.min(PIECE_BYTES, mine.length - sent);
             region.segment().set(JAVA_LONG, offset, bytes);
             MemorySegment.copy(mine, sent, region.segment(), JAVA_BYTE, offset + Long.BYTES, bytes);
             sent += bytes;
             barrier();
-            for (int member : wanted) {
-                all.put(member, withPieceOf(member, all.getOrDefault(member, new byte[0])));
+            // PEs that are threads mostly send the same. If each agrees with the next, none has to read them all.
+            if (isFirstPiece && members.size() > MAX_SMALL_GATHER && !anyOf(differsFromNext(mine, bytes))) {
+                Arrays.fill(all, Arrays.copyOf(mine, bytes));
+            } else {
+                appendPieces(wanted, all);
             }
+            isFirstPiece = false;
         } while (anyOf(sent < mine.length)); // a barrier too: no member may overwrite its piece before all have read it
-        return all;
+        return List.of(all);
     }
 
-    private byte[] withPieceOf(int member, byte[] earlier) {
+    private boolean differsFromNext(byte[] mine, int bytes) {
+        byte[][] theirs = {{}};
+        appendPieces(new int[] {(members.myPe() + 1) % members.size()}, theirs);
+        return !Arrays.equals(mine, 0, bytes, theirs[0], 0, theirs[0].length);
+    }
+
+    private void appendPieces(int[] wanted, byte[][] all) {
         long[] length = new long[1];
-        spml.get(Memory.of(MemorySegment.ofArray(length)), 0, region, offset, Long.BYTES, member);
-        byte[] more = Arrays.copyOf(earlier, earlier.length + (int) length[0]);
-        spml.get(
-                Memory.of(MemorySegment.ofArray(more)), earlier.length, region, offset + Long.BYTES, length[0], member);
-        return more;
+        byte[] piece = new byte[PIECE_BYTES];
+        Memory lengthMemory = Memory.of(MemorySegment.ofArray(length));
+        Memory pieceMemory = Memory.of(MemorySegment.ofArray(piece));
+        for (int i = 0; i < wanted.length; i++) {
+            spml.get(lengthMemory, 0, region, offset, Long.BYTES, wanted[i]);
+            spml.get(pieceMemory, 0, region, offset + Long.BYTES, length[0], wanted[i]);
+            int earlier = all[i].length;
+            all[i] = Arrays.copyOf(all[i], earlier + (int) length[0]);
+            System.arraycopy(piece, 0, all[i], earlier, (int) length[0]);
+        }
     }
 }

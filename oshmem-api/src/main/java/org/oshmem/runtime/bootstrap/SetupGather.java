@@ -3,9 +3,9 @@ package org.oshmem.runtime.bootstrap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.JobFailedException;
@@ -28,12 +28,21 @@ public interface SetupGather {
     long nextKey();
 
     /**
-     * Like {@link #allGather(byte[])}, but returns only the bytes of the wanted members, by member number. Each member
-     * may want different ones.
+     * Like {@link #allGather(byte[])}, but returns only the bytes of the wanted members, in that order. Each member may
+     * want different ones.
      */
+    default List<byte[]> gatherInOrder(int[] wanted, byte[] mine) {
+        return IntStream.of(wanted).mapToObj(allGather(mine)::get).toList();
+    }
+
+    /** Like {@link #gatherInOrder}, by member number. */
     default Map<Integer, byte[]> gatherFrom(int[] wanted, byte[] mine) {
-        List<byte[]> all = allGather(mine);
-        return IntStream.of(wanted).boxed().collect(Collectors.toMap(member -> member, all::get));
+        List<byte[]> inOrder = gatherInOrder(wanted, mine);
+        Map<Integer, byte[]> byMember = new HashMap<>();
+        for (int i = 0; i < wanted.length; i++) {
+            byMember.put(wanted[i], inOrder.get(i));
+        }
+        return byMember;
     }
 
     default void barrier() {

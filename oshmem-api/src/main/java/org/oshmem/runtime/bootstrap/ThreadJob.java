@@ -18,7 +18,8 @@ public final class ThreadJob {
     private final int size;
     private final byte[][] contributions;
     private final Bootstrap.@Nullable FailureListener[] listeners;
-    private final ConcurrentMap<String, SharedBacking> backings = new ConcurrentHashMap<>();
+    private final ConcurrentMap<Long, SharedBacking> backings = new ConcurrentHashMap<>();
+    private final SharedArenas arenas = new SharedArenas();
     /** The rank that each of the job's threads runs, or {@link #STARTER}. */
     private final Map<Thread, Integer> ranks = new ConcurrentHashMap<>();
 
@@ -147,8 +148,12 @@ public final class ThreadJob {
         }
 
         /** The map in which each PE puts its part of a region that is being made, for the others to find. */
-        public ConcurrentMap<String, SharedBacking> backings() {
+        public ConcurrentMap<Long, SharedBacking> backings() {
             return backings;
+        }
+
+        public SharedArenas arenas() {
+            return arenas;
         }
 
         @Override

@@ -33,6 +33,9 @@ public final class Heap {
     private static final long CACHE_LINE = 64;
 
     private static final long MIN_GROWTH = 2L << 20;
+
+    /** The least growth of all PEs together, if they are threads. Hundreds of those must each start smaller. */
+    private static final long MAX_FIRST_GROWTH_OF_THREADS = 128L << 20;
     /** The most that the heap adds beyond what a call needs, and the most that it keeps in empty regions. */
     private static final long MAX_SPARE = 128L << 20;
 
@@ -223,7 +226,7 @@ public final class Heap {
         }
         long needed = ByteSizes.roundUp(size, ByteSizes.PAGE);
         long preferred =
-                alignment > REGION_ALIGNMENT ? needed : Math.max(needed, Math.clamp(heapBytes, MIN_GROWTH, MAX_SPARE));
+                alignment > REGION_ALIGNMENT ? needed : Math.max(needed, Math.clamp(heapBytes, minGrowth(), MAX_SPARE));
         // A job that has only a few small arrays would touch little of a huge page, and is spared its cost.
         boolean suitsHugePages =
                 transports.space() == MemorySpace.HOST && (size >= HUGE_PAGE / 2 || preferred > MIN_GROWTH);
@@ -240,6 +243,14 @@ public final class Heap {
         }
         map.publish(chunks.values());
         return chunks.lastEntry().getValue();
+    }
+
+    private long minGrowth() {
+        long share = MAX_FIRST_GROWTH_OF_THREADS / owner.control().members().size();
+        return transports.space() == MemorySpace.HOST
+                        && transports.firstRegion().isInOneJvm()
+                ? Math.clamp(Long.highestOneBit(share), REGION_ALIGNMENT, MIN_GROWTH)
+                : MIN_GROWTH;
     }
 
     /** Returns null, or the reason why some PE could not add the region. */

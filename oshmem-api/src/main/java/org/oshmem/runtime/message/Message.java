@@ -48,7 +48,7 @@ public final class Message {
     private final TeamCore team;
     private final HeapMap heap;
     private final Outbox outbox;
-    private final Lane[] lanes;
+    private final Lanes lanes;
 
     /** Null while the object waits to be reused. */
     @Nullable
@@ -78,7 +78,7 @@ public final class Message {
     private boolean hasTurn;
     private boolean started;
 
-    Message(TeamCore team, HeapMap heap, Outbox outbox, Lane[] lanes) {
+    Message(TeamCore team, HeapMap heap, Outbox outbox, Lanes lanes) {
         this.outbox = outbox;
         this.team = team;
         this.heap = heap;
@@ -127,7 +127,7 @@ public final class Message {
     }
 
     Lane lane() {
-        return lanes[lane];
+        return lanes.get(lane);
     }
 
     public AbstractSpan<?> span() {
@@ -149,28 +149,28 @@ public final class Message {
 
     /** The member at the other end. */
     public int peer() {
-        return lanes[lane].peer;
+        return lane().peer;
     }
 
     void takeTicket() {
-        ticket = lanes[lane].nextTicket.getAndIncrement();
+        ticket = lane().nextTicket.getAndIncrement();
     }
 
     /** The member that it waits for, or {@link Waiter#ANY_PE} while another thread's message is ahead of it. */
     int awaited() {
-        return hasTurn ? lanes[lane].peer : Waiter.ANY_PE;
+        return hasTurn ? lane().peer : Waiter.ANY_PE;
     }
 
     /** Whether it takes one slot, and fits in the pipe with those ahead of it, so that its sender need not wait. */
     boolean fitsInPipe() {
-        Lane mine = lanes[lane];
-        return count << span().shift <= Math.min(MAX_EAGER_BYTES, mine.pipe.capacity())
+        Lane mine = lane();
+        return count << span().shift <= Math.min(MAX_EAGER_BYTES, mine.pipe.fullCapacity())
                 && ticket - mine.serving.get() < Pipe.SLOTS;
     }
 
     /** For a small receive: waits a little for it, and returns whether it has ended. */
     boolean receiveSoon(PeerWaiter waiter) {
-        Lane mine = lanes[lane];
+        Lane mine = lane();
         // Acquire as in advance().
         return mine.serving.getAcquire() == ticket && mine.pipe.awaitArrivalBriefly(waiter) && advance();
     }
@@ -178,7 +178,7 @@ public final class Message {
     /** Does what can be done without waiting, and returns whether that was anything. */
     @OutOfLine
     boolean advance() {
-        Lane mine = lanes[lane];
+        Lane mine = lane();
         // Acquire pairs with the release below, in the thread that used the pipe before.
         if (done || (!hasTurn && mine.serving.getAcquire() != ticket)) {
             return false;
@@ -220,14 +220,14 @@ public final class Message {
     /** Returns how many of the remaining bytes it has sent. */
     private long sendPiece(Lane to, MemorySegment source, long offset, long remaining, long header) {
         Pipe pipe = to.pipe;
-        if (remaining > to.maxPipedBytes) {
+        if (remaining > to.maxPipedBytes()) {
             int buffer = outbox.fill(to, source, offset, remaining);
             if (buffer != Outbox.NONE) {
                 pipe.sendWord(header | IN_OUTBOX, buffer);
                 return outbox.pieceBytes(buffer, remaining);
             }
         }
-        long piece = Math.min(remaining, pipe.capacity());
+        long piece = Math.min(remaining, pipe.sendCapacity());
         pipe.send(header, source, offset, piece);
         return piece;
     }
@@ -251,7 +251,7 @@ public final class Message {
             int buffer = (int) pipe.firstDataWord();
             moved += outbox.drain(team.spml, from.peer, buffer, dest, (index << dest.shift) + moved, bytes - moved);
         } else {
-            long piece = Math.min(bytes - moved, pipe.capacity());
+            long piece = Math.min(bytes - moved, pipe.receiveCapacity());
             pipe.read(dest.elements, (index << dest.shift) + moved, piece);
             moved += piece;
         }

@@ -109,7 +109,7 @@ public final class MessageBatch implements MessageGroup {
             grow();
         }
         isOnHost = span.isOnHost;
-        messages[size++].set(span, index, count, Lane.index(peer, sends));
+        messages[size++].set(span, index, count, pipes.lanes.open(peer, sends));
     }
 
     private void grow() {

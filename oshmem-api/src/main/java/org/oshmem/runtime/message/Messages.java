@@ -20,7 +20,7 @@ public final class Messages {
     private final Outbox outbox;
     private final Function<Supplier<String>, PeerWaiter> waiters;
 
-    private final Lane[] lanes;
+    final Lanes lanes;
 
     /** The group that was last run, which its own thread may reuse. A stale read only makes a new one. */
     @Nullable
@@ -33,22 +33,30 @@ public final class Messages {
      */
     public Messages(
             TeamCore team, long offset, MessageServices services, Function<Supplier<String>, PeerWaiter> waiters) {
+        this(team, layout(offset, team.nPes()), services, waiters);
+    }
+
+    Messages(
+            TeamCore team,
+            PipeLayout layout,
+            MessageServices services,
+            Function<Supplier<String>, PeerWaiter> waiters) {
         this.team = team;
         this.heap = services.heap();
         this.outbox = services.outbox();
         this.waiters = waiters;
         this.monitors = services.monitors();
-        this.lanes = Lane.toAll(team, offset, slotBytes(team.nPes()), Long.MAX_VALUE);
+        this.lanes = new Lanes(team, layout, Long.MAX_VALUE);
         this.queue = new MessageQueue(
                 team, services.backoff(), services.waits(), started -> MessageBatch.describe(started, started.length));
     }
 
-    private static long slotBytes(int members) {
-        return Pipe.slotBytes(members, 128 << 10, 512, 16 << 10);
+    private static PipeLayout layout(long offset, int members) {
+        return PipeLayout.of(offset, members, PipeLayout.slotBytes(members, 128 << 10, 512, 16 << 10));
     }
 
     public static long bytes(int members) {
-        return Pipe.bytes(members, slotBytes(members));
+        return layout(0, members).bytes();
     }
 
     /** An empty group. {@code device} runs it if its spans are not on the host. */
@@ -90,7 +98,7 @@ public final class Messages {
      * @param used the team's messages, or null if this member has never made any
      */
     public static @Nullable String describeUnreceived(TeamCore team, long offset, @Nullable Messages used) {
-        String senders = Lane.describeSenders(team, offset, slotBytes(team.nPes()), used == null ? null : used.lanes);
+        String senders = Lanes.describeSenders(team, layout(offset, team.nPes()), used == null ? null : used.lanes);
         return senders == null ? null : senders + " sent messages that this PE never received";
     }
 

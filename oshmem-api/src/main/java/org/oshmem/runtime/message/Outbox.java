@@ -4,6 +4,7 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.jvm.OutOfLine;
 import org.oshmem.runtime.memory.AbstractSpan;
+import org.oshmem.runtime.transport.SymmetricRegion;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Segments;
 import org.oshmem.spi.Spml;
@@ -17,21 +18,48 @@ import org.oshmem.spi.Words;
  * outlive the team of its message. When all are taken, a sender uses the pipe's own slots, and so never waits for one.
  *
  * <p>A few buffers are large, since long pieces move faster between cores. The rest are small, so that there are enough
- * for a PE that sends to many peers at once.
+ * for a PE that sends to many peers at once. A job whose pipes are {@linkplain PipeLayout pooled} also has many tiny ones,
+ * for the small messages to peers that had no ring left.
  */
 public final class Outbox {
     static final int NONE = -1;
     static final long SMALL_BYTES = 32 << 10;
     static final long LARGE_BYTES = 128 << 10;
 
+    private static final long TINY_BYTES = 1 << 10;
     private static final int MAX_SMALL = 16;
+    private static final int MAX_TINY = 256;
+
+    /** How many buffers there are of each size. They are numbered in this order. */
+    private record Counts(int tiny, int small, int large) {
+        static Counts of(int pes, boolean isOneJvm) {
+            // The large ones are enough to fill one pipe.
+            Counts usual = new Counts(0, Math.min(Pipe.SLOTS * pes, MAX_SMALL), pes == 1 ? 0 : Pipe.SLOTS);
+            if (pes <= PipeLayout.MAX_UNPOOLED) {
+                return usual;
+            }
+            // So many threads take turns on the cores, and have little use for overlap.
+            return isOneJvm ? new Counts(MAX_TINY / 4, Pipe.SLOTS, 0) : new Counts(MAX_TINY, usual.small, usual.large);
+        }
+
+        int all() {
+            return tiny + small + large;
+        }
+
+        /** Where a buffer's data start, from the first flag. */
+        long dataOf(int buffer) {
+            return flagOf(all())
+                    + Math.min(buffer, tiny) * TINY_BYTES
+                    + Math.clamp(buffer - tiny, 0, small) * SMALL_BYTES
+                    + Math.max(0, buffer - tiny - small) * LARGE_BYTES;
+        }
+    }
 
     private final Region region;
     private final long offset;
 
-    /** The buffers with lower numbers are small. */
+    private final Counts counts;
     private final int firstLarge;
-
     private final int buffers;
 
     /** A flag for each buffer, which is 1 while it is taken; then the buffers. */
@@ -41,55 +69,48 @@ public final class Outbox {
     private final @Nullable Object[] lanes;
 
     /** It uses {@link #bytes} of a region that all PEs hold, from {@code offset} on. */
-    public Outbox(Region region, long offset, int pes) {
+    public Outbox(SymmetricRegion region, long offset, int pes) {
         this.region = region;
         this.offset = offset;
-        this.firstLarge = small(pes);
-        this.buffers = small(pes) + large(pes);
+        this.counts = Counts.of(pes, region.isInOneJvm());
+        this.firstLarge = counts.tiny + counts.small;
+        this.buffers = counts.all();
         this.lanes = new Object[buffers];
-        this.own = Words.of(region.segment().asSlice(offset, bytes(pes)), 0);
+        this.own = Words.of(region.segment().asSlice(offset, counts.dataOf(buffers)), 0);
     }
 
-    private static int small(int pes) {
-        return Math.min(Pipe.SLOTS * pes, MAX_SMALL);
-    }
-
-    /** Enough to fill one pipe. */
-    private static int large(int pes) {
-        return pes == 1 ? 0 : Pipe.SLOTS;
-    }
-
-    public static long bytes(int pes) {
-        return small(pes) * (Segments.FLAG_SPACING + SMALL_BYTES) + large(pes) * (Segments.FLAG_SPACING + LARGE_BYTES);
+    public static long bytes(int pes, boolean isOneJvm) {
+        Counts counts = Counts.of(pes, isOneJvm);
+        return counts.dataOf(counts.all());
     }
 
     private static long flagOf(int buffer) {
         return (long) buffer * Segments.FLAG_SPACING;
     }
 
-    private long dataOf(int buffer) {
-        return flagOf(buffers) + buffer * SMALL_BYTES + Math.max(0, buffer - firstLarge) * (LARGE_BYTES - SMALL_BYTES);
-    }
-
     /** How many of a message's remaining bytes that buffer carries. */
     long pieceBytes(int buffer, long remaining) {
-        return Math.min(remaining, buffer < firstLarge ? SMALL_BYTES : LARGE_BYTES);
+        return Math.min(remaining, buffer < counts.tiny ? TINY_BYTES : buffer < firstLarge ? SMALL_BYTES : LARGE_BYTES);
     }
 
     /** Copies a message's next {@link #pieceBytes} into a free buffer, and returns its number, or {@link #NONE}. */
     @OutOfLine
     int fill(Object lane, MemorySegment source, long sourceOffset, long remaining) {
-        int buffer = take(lane, remaining > SMALL_BYTES ? firstLarge : 0);
+        boolean wantsLarge = remaining > SMALL_BYTES && counts.large != 0;
+        int buffer = take(lane, wantsLarge ? firstLarge : remaining > TINY_BYTES ? counts.tiny : 0);
         if (buffer != NONE) {
-            Segments.copy(own.segment(), dataOf(buffer), source, sourceOffset, pieceBytes(buffer, remaining));
+            Segments.copy(own.segment(), counts.dataOf(buffer), source, sourceOffset, pieceBytes(buffer, remaining));
         }
         return buffer;
     }
 
-    /** Takes the first that is free from {@code start} on, round the ring. That is the likeliest to be in a cache. */
+    /**
+     * Takes the first that is free from {@code start} on, which is the likeliest to be in a cache. Failing that, it takes
+     * the largest of those before.
+     */
     private synchronized int take(Object lane, int start) {
         for (int next = start; next < start + buffers; next++) {
-            int buffer = next < buffers ? next : next - buffers;
+            int buffer = next < buffers ? next : start - 1 - (next - buffers);
             if (!isTaken(buffer)) {
                 own.set(flagIndex(buffer), 1);
                 lanes[buffer] = lane;
@@ -131,7 +152,7 @@ public final class Outbox {
     @OutOfLine
     long drain(Spml team, int member, int buffer, AbstractSpan<?> dest, long destOffset, long remaining) {
         long bytes = pieceBytes(buffer, remaining);
-        team.get(dest.memory, dest.offset + destOffset, region, offset + dataOf(buffer), bytes, member);
+        team.get(dest.memory, dest.offset + destOffset, region, offset + counts.dataOf(buffer), bytes, member);
         free(team, member, buffer);
         return bytes;
     }

@@ -1,12 +1,17 @@
 package org.oshmem.runtime.message;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.util.Objects.requireNonNull;
+import static org.oshmem.runtime.message.Ring.DATA;
+import static org.oshmem.runtime.message.Ring.EMPTIED;
+import static org.oshmem.runtime.message.Ring.HEADER;
 
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.jvm.OutOfLine;
 import org.oshmem.runtime.waiting.PeerWaiter;
+import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.Memory;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Segments;
@@ -15,36 +20,32 @@ import org.oshmem.spi.Words;
 
 /**
  * A pair of queues between this member and one peer, one in each direction. One thread may send while another receives.
+ * Each queue is a {@link Ring}. If the {@link PipeLayout} has a pool, the sender chooses the ring before its first
+ * message, and writes the complement of its number where the receiver expects that message.
  *
- * <p>Each queue is a ring of slots in the receiver's memory. A slot has three words and then the data, so a small
- * message fits in one cache line. The first word is the message's number, counted from 1; the sender writes it last,
- * and the receiver polls it. The second is a header for the caller's own use.
- *
- * <p>For flow control, the receiver writes the number of slots that it has emptied into the sender's memory. It also
- * puts that count in the third word of each slot that it sends itself, so with traffic in both directions the sender
- * seldom needs to read the separate count, which would be a cache miss.
+ * <p>For flow control, the receiver writes the number of slots that it has emptied into its port on the sender. It also
+ * puts that count in each slot that it sends itself, so with traffic in both directions the sender seldom needs to read
+ * the port's count, which would be a cache miss.
  */
 final class Pipe {
+    /** In a full ring. */
     static final int SLOTS = 4;
-    // Where a slot's words lie.
-    private static final int HEADER = 1;
-    private static final int EMPTIED = 2;
-    private static final int DATA = 3;
 
     private final Region region;
+    private final PipeLayout layout;
     private final Spml spml;
+    private final int me;
     private final int peer;
-    private final int slotWords;
 
-    /**
-     * Where this member writes in the peer's region: the count of emptied slots on its own cache line, then the ring.
-     */
-    private final long outgoingOffset;
+    /** The count of the peer's port here. */
+    private final Words theirCount;
 
-    private final @Nullable Words mappedOutgoing;
+    /** The count of this member's port on the peer; null if that is not mapped. */
+    private final @Nullable Words myCount;
 
-    /** Where the peer writes in this member's region, in the same layout. */
-    private final Words incoming;
+    private Ring incoming;
+    private Ring outgoing;
+    private boolean hasChosenOutgoing;
 
     /** If the peer is not mapped, a slot is assembled here, so that one post can send it. */
     private @Nullable Memory sendBuffer;
@@ -61,43 +62,44 @@ final class Pipe {
     private final AtomicLong received = new AtomicLong();
     private final AtomicLong reportedEmptied = new AtomicLong();
 
-    /** All of a member's pipes together use {@link #bytes} bytes of the region, from {@code offset} on. */
-    Pipe(Region region, long offset, long slotBytes, Spml spml, int me, int peer) {
-        long ringBytes = bytes(1, slotBytes);
-        this.region = region;
-        this.spml = spml;
-        this.peer = peer;
-        this.slotWords = (int) (slotBytes / Long.BYTES);
-        this.outgoingOffset = offset + me * ringBytes;
-        this.incoming = Words.of(region.segment().asSlice(offset + peer * ringBytes, ringBytes), 0);
+    Pipe(Region region, PipeLayout layout, Spml spml, int me, int peer) {
         MemorySegment mapped = spml.mapped(region, peer);
-        this.mappedOutgoing = mapped == null ? null : Words.of(mapped.asSlice(outgoingOffset, ringBytes), 0);
+        int slots = layout.isPooled() ? 1 : SLOTS;
+        long slotBytes = layout.isPooled() ? Ring.MIN_SLOT_BYTES : layout.slotBytes();
+        this.region = region;
+        this.layout = layout;
+        this.spml = spml;
+        this.me = me;
+        this.peer = peer;
+        this.theirCount = Words.of(region.segment(), layout.port(peer));
+        this.myCount = mapped == null ? null : Words.of(mapped, layout.port(me));
+        this.incoming = new Ring(region.segment(), layout.portRing(peer), slots, slotBytes);
+        this.outgoing = new Ring(mapped, layout.portRing(me), slots, slotBytes);
+        this.hasChosenOutgoing = !layout.isPooled();
     }
 
-    static long bytes(int members, long slotBytes) {
-        return members * (Segments.FLAG_SPACING + SLOTS * slotBytes);
+    /** The most data in the next slot that is sent. {@link #hasRoom} must have been called. */
+    long sendCapacity() {
+        return outgoing.capacity();
     }
 
-    /** A slot size from {@code min} to {@code max} that keeps a team's rings near {@code budget} bytes. */
-    static long slotBytes(int members, long budget, long min, long max) {
-        return Math.clamp(Long.highestOneBit(budget / SLOTS / members), min, max);
+    /** The most data in the slot that has arrived. */
+    long receiveCapacity() {
+        return incoming.capacity();
     }
 
-    /** The most data in one slot. */
-    long capacity() {
-        return bytesOf(slotWords - DATA);
+    /** The most data in a slot of a full ring. */
+    long fullCapacity() {
+        return layout.slotBytes() - bytesOf(DATA);
     }
 
-    boolean isMapped() {
-        return mappedOutgoing != null;
+    /** Whether this member sends through a ring that is full-sized, and that it does not map. */
+    boolean postsToFullRing() {
+        return myCount == null && !outgoing.isNarrow();
     }
 
     private static long bytesOf(int words) {
         return (long) words * Long.BYTES;
-    }
-
-    private int slot(long sequence) {
-        return ((int) sequence & (SLOTS - 1)) * slotWords + Segments.FLAG_SPACING / Long.BYTES;
     }
 
     private boolean hasEmptied(long count) {
@@ -105,13 +107,30 @@ final class Pipe {
         if (knownEmptied < count) {
             // Acquire pairs with the peer's release in empty(): it has finished reading these slots, so they can be
             // reused.
-            knownEmptied = incoming.getAcquire(0);
+            knownEmptied = theirCount.getAcquire(0);
         }
         return knownEmptied >= count;
     }
 
+    /** Only for a member that is about to send, since the first call may take a ring from the peer's pool. */
     boolean hasRoom() {
-        return hasEmptied(sent + 1 - SLOTS);
+        if (!hasChosenOutgoing) {
+            chooseOutgoing();
+        }
+        return hasEmptied(sent + 1 - outgoing.slots);
+    }
+
+    private void chooseOutgoing() {
+        long number = spml.fetchAtomic(AtomicOp.ADD, region, layout.poolCounter(), Long.BYTES, 1, 0, peer);
+        if (number < layout.pooledRings()) {
+            spml.post(region, outgoing.offset, region, 0, 0, outgoing.offset, ~number, peer);
+            outgoing = pooledRing(spml.mapped(region, peer), number);
+        }
+        hasChosenOutgoing = true;
+    }
+
+    private Ring pooledRing(@Nullable MemorySegment memory, long number) {
+        return new Ring(memory, layout.pooledRing(number), SLOTS, layout.slotBytes());
     }
 
     /** Whether the peer has emptied every slot that this member has sent. */
@@ -119,18 +138,19 @@ final class Pipe {
         return hasEmptied(sent);
     }
 
-    /** Sends a header word and at most {@link #capacity} bytes. {@link #hasRoom} must have returned true. */
+    /** Sends a header word and at most {@link #sendCapacity} bytes. {@link #hasRoom} must have returned true. */
     @OutOfLine
     void send(long word, MemorySegment source, long offset, long bytes) {
-        int slot = slot(sent++);
-        if (mappedOutgoing != null) {
-            Segments.copy(mappedOutgoing.segment(), bytesOf(slot + DATA), source, offset, bytes);
-            mappedOutgoing.set(slot + HEADER, word);
-            mappedOutgoing.set(slot + EMPTIED, received.get());
+        int slot = outgoing.slot(sent++);
+        Words mapped = outgoing.words;
+        if (mapped != null) {
+            Segments.copy(mapped.segment(), bytesOf(slot + DATA), source, offset, bytes);
+            mapped.set(slot + HEADER, word);
+            mapped.set(slot + EMPTIED, received.get());
             // Release publishes the writes above; pairs with the acquire in the peer's hasArrival().
-            mappedOutgoing.setRelease(slot, sent);
+            mapped.setRelease(slot, sent);
         } else {
-            post(outgoingOffset + bytesOf(slot), word, source, offset, bytes);
+            post(outgoing.offset + bytesOf(slot), word, source, offset, bytes);
         }
     }
 
@@ -142,7 +162,7 @@ final class Pipe {
 
     private void post(long slotOffset, long word, MemorySegment source, long offset, long bytes) {
         if (sendBuffer == null) {
-            sendBuffer = Memory.of(MemorySegment.ofArray(new long[slotWords]));
+            sendBuffer = Memory.of(MemorySegment.ofArray(new long[outgoing.slotWords]));
         }
         sendBuffer.segment().setAtIndex(JAVA_LONG, HEADER, word);
         sendBuffer.segment().setAtIndex(JAVA_LONG, EMPTIED, received.get());
@@ -159,37 +179,46 @@ final class Pipe {
                 peer);
     }
 
+    private Words inbox() {
+        return requireNonNull(incoming.words);
+    }
+
+    /** The first word of the slot that arrives next. */
+    private int nextSlot() {
+        return incoming.slot(received.get());
+    }
+
     /**
      * Whether the next slot has arrived. The acquire pairs with the release, or the post, in the peer's {@link #send}.
      */
     boolean hasArrival() {
-        long next = received.get();
-        return incoming.getAcquire(slot(next)) == next + 1;
+        long number = inbox().getAcquire(nextSlot());
+        return number == received.get() + 1 || (number < 0 && hasArrivalInPool(~number));
     }
 
-    /** Like {@link #hasArrival}, but waits a little for it. */
+    private boolean hasArrivalInPool(long ring) {
+        incoming = pooledRing(region.segment(), ring);
+        return hasArrival();
+    }
+
+    /** Like {@link #hasArrival}, but may wait a little for it. */
     boolean awaitArrivalBriefly(PeerWaiter waiter) {
-        long next = received.get();
-        return waiter.awaitEqualBriefly(incoming, slot(next), next + 1, peer);
-    }
-
-    /** Whether anything has come from that peer. It spares a member that has used no pipe the making of them. */
-    static boolean hasEverReceived(Region region, long offset, long slotBytes, int peer) {
-        // Acquire as in hasArrival().
-        return Segments.getAcquire(region.segment(), offset + peer * bytes(1, slotBytes) + Segments.FLAG_SPACING) != 0;
+        return incoming.isNarrow()
+                ? hasArrival()
+                : waiter.awaitEqualBriefly(inbox(), nextSlot(), received.get() + 1, peer);
     }
 
     /** The header word of the slot that has arrived. */
     long word() {
-        return incoming.get(slot(received.get()) + HEADER);
+        return inbox().get(nextSlot() + HEADER);
     }
 
     long firstDataWord() {
-        return incoming.get(slot(received.get()) + DATA);
+        return inbox().get(nextSlot() + DATA);
     }
 
     void read(MemorySegment dest, long offset, long bytes) {
-        Segments.copy(dest, offset, incoming.segment(), bytesOf(slot(received.get()) + DATA), bytes);
+        Segments.copy(dest, offset, inbox().segment(), bytesOf(nextSlot() + DATA), bytes);
     }
 
     /** Takes the header and the first data word of a slot. */
@@ -197,11 +226,11 @@ final class Pipe {
         void visit(long header, long firstDataWord);
     }
 
-    /** Shows all the slots that have arrived, and leaves them where they are. */
+    /** After {@link #hasArrival}: shows all the slots that have arrived, and leaves them where they are. */
     void forEachArrival(SlotVisitor visitor) {
         // Acquire as in hasArrival().
-        for (long next = received.get(); incoming.getAcquire(slot(next)) == next + 1; next++) {
-            visitor.visit(incoming.get(slot(next) + HEADER), incoming.get(slot(next) + DATA));
+        for (long next = received.get(); inbox().getAcquire(incoming.slot(next)) == next + 1; next++) {
+            visitor.visit(inbox().get(incoming.slot(next) + HEADER), inbox().get(incoming.slot(next) + DATA));
         }
     }
 
@@ -209,13 +238,14 @@ final class Pipe {
     @OutOfLine
     void empty() {
         long emptied = received.get() + 1;
-        reportedEmptied.setRelease(incoming.get(slot(emptied - 1) + EMPTIED));
+        reportedEmptied.setRelease(inbox().get(nextSlot() + EMPTIED));
         received.setRelease(emptied);
-        if (mappedOutgoing != null) {
+        if (myCount != null) {
             // Release keeps the reads of the slot before this store; pairs with the acquire in the peer's hasEmptied().
-            mappedOutgoing.setRelease(0, emptied);
+            myCount.setRelease(0, emptied);
         } else {
-            spml.post(region, outgoingOffset, region, 0, 0, outgoingOffset, emptied, peer);
+            long count = layout.port(me);
+            spml.post(region, count, region, 0, 0, count, emptied, peer);
         }
     }
 }

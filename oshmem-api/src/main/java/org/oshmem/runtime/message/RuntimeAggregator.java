@@ -79,12 +79,11 @@ public final class RuntimeAggregator implements Aggregator, TeamCore.Dependant {
             throw new IllegalArgumentException(Errors.at("aggregator", team.health) + "itemWords is " + itemWords
                     + "; it must be from 1 to " + MAX_ITEM_WORDS);
         }
-        long slotBytes = Pipe.slotBytes(team.nPes(), 1 << 20, 1024, 8192);
+        PipeLayout layout = PipeLayout.unpooled(0, team.nPes(), PipeLayout.slotBytes(team.nPes(), 1 << 20, 1024, 8192));
         return team.collectively(call, () -> {
-            long bytes = ByteSizes.roundUp(Pipe.bytes(team.nPes(), slotBytes), ByteSizes.PAGE);
+            long bytes = ByteSizes.roundUp(layout.bytes(), ByteSizes.PAGE);
             SymmetricRegion region = transports.createRegion(team.control, bytes);
-            RuntimeAggregator aggregator =
-                    new RuntimeAggregator(team, transports, backoff, region, slotBytes, itemWords);
+            RuntimeAggregator aggregator = new RuntimeAggregator(team, transports, backoff, region, layout, itemWords);
             team.addDependant(aggregator);
             return aggregator;
         });
@@ -95,7 +94,7 @@ public final class RuntimeAggregator implements Aggregator, TeamCore.Dependant {
             SpaceTransports transports,
             Backoff backoff,
             SymmetricRegion region,
-            long slotBytes,
+            PipeLayout layout,
             int itemWords) {
         int n = team.nPes();
         this.transports = transports;
@@ -105,8 +104,8 @@ public final class RuntimeAggregator implements Aggregator, TeamCore.Dependant {
         this.waiter = new PeerWaiter(backoff, team.members, WaitKind.POLLED_PEER, () -> "an aggregator");
         this.itemWords = itemWords;
         this.pipes = new Pipe[n];
-        Arrays.setAll(pipes, peer -> new Pipe(region, 0, slotBytes, team.spml, team.myPe(), peer));
-        int batchWords = (int) pipes[0].capacity() / Long.BYTES / itemWords * itemWords;
+        Arrays.setAll(pipes, peer -> new Pipe(region, layout, team.spml, team.myPe(), peer));
+        int batchWords = (int) pipes[0].fullCapacity() / Long.BYTES / itemWords * itemWords;
         this.batches = new long[n][batchWords];
         this.batchMemory = new MemorySegment[n];
         Arrays.setAll(batchMemory, peer -> MemorySegment.ofArray(batches[peer]));

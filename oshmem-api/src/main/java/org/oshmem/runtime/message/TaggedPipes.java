@@ -53,12 +53,12 @@ public final class TaggedPipes {
         this.pipes = new Pipe[world.size()];
     }
 
-    private static long slotBytes(int nPes) {
-        return Pipe.slotBytes(nPes, 4 << 10, 64, 256);
+    private static PipeLayout layout(int nPes) {
+        return PipeLayout.of(0, nPes, PipeLayout.slotBytes(nPes, 4 << 10, 64, 256));
     }
 
     public static long bytes(int nPes) {
-        return Pipe.bytes(nPes, slotBytes(nPes));
+        return layout(nPes).bytes();
     }
 
     /**
@@ -126,7 +126,7 @@ public final class TaggedPipes {
                 return false;
             }
             long left = mine.byteSize() - sentBytes[member];
-            long piece = Math.min(left, pipe.capacity());
+            long piece = Math.min(left, pipe.sendCapacity());
             pipe.send(tagBits | (piece == left ? ENDS_MESSAGE : 0) | piece, mine, sentBytes[member], piece);
             sentBytes[member] = piece == left ? SENT : sentBytes[member] + (int) piece;
             return true;
@@ -154,7 +154,7 @@ public final class TaggedPipes {
     private Pipe pipe(int pe) {
         Pipe pipe = pipes[pe];
         if (pipe == null) {
-            pipe = new Pipe(region, 0, slotBytes(pipes.length), spml, myPe, pe);
+            pipe = new Pipe(region, layout(pipes.length), spml, myPe, pe);
             pipes[pe] = pipe;
         }
         return pipe;

@@ -40,7 +40,7 @@ public final class ValueMessages {
 
     private final TeamCore team;
     private final MessageServices services;
-    private final Lane[] lanes;
+    private final Lanes lanes;
     private final MessageQueue queue;
     private final long closedFlag;
 
@@ -55,20 +55,20 @@ public final class ValueMessages {
 
     /** It uses {@link #bytes} of the team's region, from {@code offset} on. */
     public ValueMessages(TeamCore team, long offset, MessageServices services) {
-        long slotBytes = slotBytes(team.nPes());
+        PipeLayout layout = layout(offset, team.nPes());
         this.team = team;
         this.services = services;
         this.closedFlag = closedFlag(team, offset);
-        this.lanes = Lane.toAll(team, offset, slotBytes, Pipe.SLOTS * slotBytes);
+        this.lanes = new Lanes(team, layout, Pipe.SLOTS * layout.slotBytes());
         this.queue = new MessageQueue(team, services.backoff(), services.waits(), ValueMessages::describe);
     }
 
-    private static long slotBytes(int members) {
-        return Pipe.slotBytes(members, 16 << 10, 256, 1024);
+    private static PipeLayout layout(long offset, int members) {
+        return PipeLayout.of(offset, members, PipeLayout.slotBytes(members, 16 << 10, 256, 1024));
     }
 
     public static long bytes(int members) {
-        return Pipe.bytes(members, slotBytes(members)) + Segments.FLAG_SPACING;
+        return layout(0, members).bytes() + Segments.FLAG_SPACING;
     }
 
     private static long closedFlag(TeamCore team, long offset) {
@@ -96,7 +96,7 @@ public final class ValueMessages {
 
     private MessageQueue.Started start(RuntimeCodec<?> codec, byte[] bytes, int member, boolean sends) {
         Message message = new Message(team, services.heap(), services.outbox(), lanes);
-        message.set((AbstractSpan<?>) Span.of(bytes), 0, bytes.length, Lane.index(member, sends));
+        message.set((AbstractSpan<?>) Span.of(bytes), 0, bytes.length, lanes.open(member, sends));
         message.label(codec.id());
         return queue.start(new Message[] {message}, 1, null, !sends);
     }
@@ -109,7 +109,8 @@ public final class ValueMessages {
         WaitSubject subject = new Receive(member);
         for (long state = Waiter.START; claim == null; claim = claim(call, codec, member)) {
             // A value that another thread is still receiving may hide one that has arrived behind it.
-            boolean needsPeer = awaited != Waiter.ANY_PE && lanes[Lane.index(awaited, false)].isFree();
+            boolean needsPeer = awaited != Waiter.ANY_PE
+                    && lanes.get(lanes.open(awaited, false)).isFree();
             state = queue.help()
                     ? Waiter.START
                     : services.backoff().idle(state, needsPeer ? awaited : Waiter.ANY_PE, subject);
@@ -149,8 +150,8 @@ public final class ValueMessages {
             checkCodec(call, codec, value.codecId(), sender);
             return new Claim(new Arrival(sender, own.remove().bytes()), null);
         }
-        Lane lane = lanes[Lane.index(sender, false)];
-        if (!lane.isFree() || !lane.pipe.hasArrival()) {
+        Lane lane = lanes.from(sender);
+        if (lane == null || !lane.isFree() || !lane.pipe.hasArrival()) {
             return null;
         }
         long header = lane.pipe.word();
@@ -189,8 +190,9 @@ public final class ValueMessages {
 
     /** When the team closes: gives the senders back the buffers of the values that have not been received. */
     public void freeUnreceived() {
-        for (Lane lane : lanes) {
-            if (!lane.sends && lane.isFree() && lane.pipe.hasArrival()) {
+        for (int sender = 0; sender < team.nPes(); sender++) {
+            Lane lane = lanes.from(sender);
+            if (lane != null && lane.isFree() && lane.pipe.hasArrival()) {
                 lane.pipe.forEachArrival((header, buffer) -> {
                     if (Message.isInOutbox(header)) {
                         services.outbox().free(team.spml, lane.peer, (int) buffer);
@@ -222,7 +224,7 @@ public final class ValueMessages {
             }
             return isForsaken;
         });
-        for (Lane lane : lanes) {
+        for (Lane lane : lanes.all()) {
             if (lane.sends && services.outbox().isUsedBy(lane) && hasClosed(lane.peer)) {
                 services.outbox().reclaim(lane);
             }
@@ -240,7 +242,7 @@ public final class ValueMessages {
      * @param used the team's value messages, or null if this member has never made them
      */
     public static @Nullable String describeUnreceived(TeamCore team, long offset, @Nullable ValueMessages used) {
-        String senders = Lane.describeSenders(team, offset, slotBytes(team.nPes()), used == null ? null : used.lanes);
+        String senders = Lanes.describeSenders(team, layout(offset, team.nPes()), used == null ? null : used.lanes);
         if (senders == null && used != null && !used.own.isEmpty()) {
             senders = "PE " + team.health.myPe();
         }

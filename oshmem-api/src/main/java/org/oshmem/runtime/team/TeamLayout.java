@@ -3,7 +3,6 @@ package org.oshmem.runtime.team;
 import org.oshmem.runtime.collective.Collectives;
 import org.oshmem.runtime.collective.TeamControl;
 import org.oshmem.runtime.message.Messages;
-import org.oshmem.runtime.message.Outbox;
 import org.oshmem.runtime.message.ValueMessages;
 import org.oshmem.runtime.message.VariableAlltoall;
 import org.oshmem.runtime.stall.StallWatchdog;
@@ -18,21 +17,23 @@ import org.oshmem.spi.Segments;
  * @param messages the pipes of the user's messages
  * @param blocks the pipes of an alltoallv
  * @param values the pipes of values
- * @param outbox the buffers of large messages, which only the world has
  * @param watchdog the stall detector's mailboxes, which only the world has
  */
-record TeamLayout(
-        long counts, long headers, long messages, long blocks, long values, long outbox, long watchdog, long bytes) {
+record TeamLayout(long counts, long headers, long messages, long blocks, long values, long watchdog, long bytes) {
     static TeamLayout of(int size, boolean isWorld) {
         long counts = TeamControl.bytes(size);
         long headers = counts + ByteSizes.roundUp(Collectives.bytes(size), Segments.FLAG_SPACING);
         long messages = headers + ByteSizes.roundUp(VariableAlltoall.headerBytes(size), Segments.FLAG_SPACING);
         long blocks = messages + Messages.bytes(size);
         long values = blocks + Messages.bytes(size);
-        long outbox = ByteSizes.roundUp(values + ValueMessages.bytes(size), Segments.FLAG_SPACING);
-        long watchdog = outbox + (isWorld ? Outbox.bytes(size) : 0);
+        long watchdog = ByteSizes.roundUp(values + ValueMessages.bytes(size), Segments.FLAG_SPACING);
         long end = watchdog + (isWorld ? StallWatchdog.bytes(size) : 0);
         return new TeamLayout(
-                counts, headers, messages, blocks, values, outbox, watchdog, ByteSizes.roundUp(end, ByteSizes.PAGE));
+                counts, headers, messages, blocks, values, watchdog, ByteSizes.roundUp(end, ByteSizes.PAGE));
+    }
+
+    /** The buffers of large messages follow the world's part of the job's first region. Their size depends on the job. */
+    long outbox() {
+        return bytes;
     }
 }

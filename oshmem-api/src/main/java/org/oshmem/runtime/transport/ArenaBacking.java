@@ -1,22 +1,23 @@
 package org.oshmem.runtime.transport;
 
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.oshmem.MemorySpace;
 import org.oshmem.ShmemException;
+import org.oshmem.runtime.bootstrap.SharedArenas;
 import org.oshmem.runtime.util.ByteSizes;
 import org.oshmem.spi.Backing;
 
 /** Host memory from the JDK, for transports that need no special kind. */
 final class ArenaBacking implements Backing {
-    private final Arena arena = Arena.ofShared();
+    private final SharedArenas.Lease lease;
     private final MemorySegment segment;
 
-    ArenaBacking(long bytes, long alignment) {
+    ArenaBacking(long bytes, long alignment, SharedArenas.Lease lease) {
+        this.lease = lease;
         try {
-            segment = arena.allocate(bytes, alignment);
+            segment = lease.arena().allocate(bytes, alignment);
         } catch (OutOfMemoryError e) {
-            arena.close();
+            close();
             throw new ShmemException("the system refused " + ByteSizes.format(bytes), e);
         }
     }
@@ -43,6 +44,6 @@ final class ArenaBacking implements Backing {
 
     @Override
     public void close() {
-        arena.close();
+        lease.end().run();
     }
 }

@@ -68,6 +68,14 @@ record Card(
         return names;
     }
 
+    boolean hasSameNames(Card other) {
+        boolean areSame = transports.size() == other.transports.size();
+        for (int i = 0; areSame && i < transports.size(); i++) {
+            areSame = transports.get(i).name.equals(other.transports.get(i).name);
+        }
+        return areSame;
+    }
+
     @Nullable
     Entry entry(String name) {
         for (Entry entry : transports) {

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.JobFailedException;
 import org.oshmem.ShmemException;
@@ -111,8 +112,9 @@ final class Handshake {
         Card mine = new Card(problem, probes.firstFailure(), probes.unreachable(), enclosure, entries);
         cards = new ArrayList<>();
         List<byte[]> enclosures = new ArrayList<>();
+        Function<byte[], Card> parser = new RunParser<>(Card::parse);
         for (byte[] theirs : world.allGather(mine.toBytes())) {
-            cards.add(Card.parse(theirs));
+            cards.add(parser.apply(theirs));
             enclosures.add(cards.getLast().enclosure());
         }
         return enclosures;
@@ -175,9 +177,9 @@ final class Handshake {
     }
 
     private boolean haveSameNames() {
-        List<String> first = cards.getFirst().names();
+        Card first = cards.getFirst();
         for (Card card : cards) {
-            if (!card.names().equals(first)) {
+            if (!card.hasSameNames(first)) {
                 return false;
             }
         }
@@ -236,8 +238,9 @@ final class Handshake {
         List<byte[]> all =
                 world.allGather(ByteBuffer.allocate(Integer.BYTES).putInt(mine).array());
         int[] reports = new int[all.size()];
+        ByteBuffer in = ByteBuffer.allocate(Integer.BYTES);
         for (int pe = 0; pe < reports.length; pe++) {
-            reports[pe] = ByteBuffer.wrap(all.get(pe)).getInt();
+            reports[pe] = in.put(0, all.get(pe)).getInt(0);
         }
         return reports;
     }

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
 import org.oshmem.ShmemException;
@@ -51,6 +53,19 @@ public final class Meeting {
      */
     public record Outcome(SymmetricRegion region, ContextRoutes routes, boolean isAnyHostCrowded) {}
 
+    /** What a card carries for the meeting. */
+    @SuppressWarnings("ArrayRecordComponent") // never compared
+    private record Enclosure(String greeting, byte @Nullable [] handles) {
+        byte[] toBytes() {
+            return new Parcel().add(greeting).add(handles).toBytes();
+        }
+
+        static Enclosure parse(byte[] bytes) {
+            Parcel.Reader in = new Parcel.Reader(bytes);
+            return new Enclosure(in.text(), in.bytesOrNull());
+        }
+    }
+
     // A report without trouble has these bits, and above them the lowest PE whose memory the reporter maps.
     private static final int IS_CROWDED = 1;
     private static final int MAPS_ONLY_SOME = 2;
@@ -89,7 +104,7 @@ public final class Meeting {
             if (shortage != null) {
                 throw new ShmemException(shortage);
             }
-            SymmetricRegion own = host.newRegion(key, all, ByteSizes.PAGE);
+            SymmetricRegion own = host.newRegion(key, 0, all, ByteSizes.PAGE);
             region = own;
             reports = reportsThroughRegion ? new FirstReports(own, bytes, transports.myPe(), transports.nPes()) : null;
             handles = RegionHandles.export(own, host.transports());
@@ -97,7 +112,11 @@ public final class Meeting {
 
         void attach(List<byte[]> allHandles) {
             SymmetricRegion own = requireNonNull(region);
-            boolean mapsAll = maker.attachAll(own, allHandles::get);
+            boolean mapsAll = maker.attachAll(
+                    own,
+                    IntStream.of(maker.thoseWithHandles())
+                            .mapToObj(allHandles::get)
+                            .toList());
             int first = 0;
             while (first < transports.myPe() && own.peers[first] == null) {
                 first++;
@@ -156,16 +175,13 @@ public final class Meeting {
             try {
                 List<String> greetings = new ArrayList<>();
                 List<byte[]> handles = new ArrayList<>();
-                byte[] mine = new Parcel()
-                        .add(earlier == null ? party.greeting() : "")
-                        .add(round.handles)
-                        .toBytes();
+                byte[] mine = new Enclosure(earlier == null ? party.greeting() : "", round.handles).toBytes();
+                Function<byte[], Enclosure> parser = new RunParser<>(Enclosure::parse);
                 for (byte[] theirs : handshake.exchange(mine)) {
-                    Parcel.Reader enclosure = new Parcel.Reader(theirs);
-                    greetings.add(enclosure.text());
-                    byte[] theirHandles = enclosure.bytesOrNull();
-                    if (theirHandles != null) {
-                        handles.add(theirHandles);
+                    Enclosure enclosure = parser.apply(theirs);
+                    greetings.add(enclosure.greeting);
+                    if (enclosure.handles != null) {
+                        handles.add(enclosure.handles);
                     }
                 }
                 if (earlier == null) {

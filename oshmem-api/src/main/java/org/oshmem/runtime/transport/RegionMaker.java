@@ -2,9 +2,10 @@ package org.oshmem.runtime.transport;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.Map;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.OutOfSymmetricMemoryException;
 import org.oshmem.ShmemException;
@@ -35,8 +36,8 @@ record RegionMaker(SpaceTransports spaceTransports, SetupGather gather, int[] ho
             String problem = null;
             try {
                 if (holders.length > 0) {
-                    SymmetricRegion own =
-                            LibraryThread.adoptingThreads(() -> spaceTransports.newRegion(key, bytes, alignment));
+                    SymmetricRegion own = LibraryThread.adoptingThreads(() ->
+                            spaceTransports.newRegion(key, gather.members().worldPe(holders[0]), bytes, alignment));
                     region = own;
                     handles = LibraryThread.adoptingThreads(
                             () -> RegionHandles.export(own, spaceTransports.transports()));
@@ -45,10 +46,7 @@ record RegionMaker(SpaceTransports spaceTransports, SetupGather gather, int[] ho
                 problem = e.getMessage();
             }
             throwIfAnyFailed(problem);
-            attach(
-                    region,
-                    gather.gatherFrom(
-                            IntStream.of(holders).filter(this::needsHandles).toArray(), handles));
+            attach(region, gather.gatherInOrder(thoseWithHandles(), handles));
             return region;
         } catch (RuntimeException e) {
             if (region != null) {
@@ -65,22 +63,37 @@ record RegionMaker(SpaceTransports spaceTransports, SetupGather gather, int[] ho
         }
     }
 
+    /** The holders whose handles {@link #attachAll} needs. */
+    int[] thoseWithHandles() {
+        int[] those = new int[holders.length];
+        int count = 0;
+        for (int holder : holders) {
+            those[count] = holder;
+            count += needsHandles(holder) ? 1 : 0;
+        }
+        return count == holders.length ? holders : Arrays.copyOf(those, count);
+    }
+
     /**
      * Whether a transport needs that member's handles now. The others are not fetched, because that would connect every
      * PE to every other.
      */
     private boolean needsHandles(int member) {
         int pe = gather.members().worldPe(member);
-        return IntStream.range(0, spaceTransports.transports().size())
-                .anyMatch(i -> spaceTransports.attaches(i, pe)
-                        && !spaceTransports.transports().get(i).attachesOnDemand());
+        List<Transport> transports = spaceTransports.transports();
+        for (int i = 0; i < transports.size(); i++) {
+            if (spaceTransports.attaches(i, pe) && !transports.get(i).attachesOnDemand()) {
+                return true;
+            }
+        }
+        return false;
     }
 
-    private void attach(@Nullable SymmetricRegion region, Map<Integer, byte[]> gathered) {
+    private void attach(@Nullable SymmetricRegion region, List<byte[]> gathered) {
         String problem = null;
         boolean mapsAll = true;
         try {
-            mapsAll = region == null || LibraryThread.adoptingThreads(() -> attachAll(region, gathered::get));
+            mapsAll = region == null || LibraryThread.adoptingThreads(() -> attachAll(region, gathered));
         } catch (ShmemException e) {
             problem = e.getMessage();
         }
@@ -108,19 +121,20 @@ record RegionMaker(SpaceTransports spaceTransports, SetupGather gather, int[] ho
         }
     }
 
-    /** Returns whether every holder's part is mapped. {@code handles} gives those of a member, if they are needed. */
-    boolean attachAll(SymmetricRegion region, IntFunction<byte @Nullable []> handles) {
+    /** Returns whether every holder's part is mapped. {@code handles} are those of {@link #thoseWithHandles}. */
+    boolean attachAll(SymmetricRegion region, List<byte[]> handles) {
+        Iterator<byte[]> next = handles.iterator();
+        Function<byte[], RegionHandles> parser = new RunParser<>(RegionHandles::parse);
         boolean mapsAll = true;
         for (int holder : holders) {
             mapsAll &= attach(
-                    region, gather.members().worldPe(holder), needsHandles(holder) ? handles.apply(holder) : null);
+                    region, gather.members().worldPe(holder), needsHandles(holder) ? parser.apply(next.next()) : null);
         }
         return mapsAll;
     }
 
-    /** Attaches one PE's part, and returns whether it is mapped. {@code exported} is null if it was not fetched. */
-    private boolean attach(SymmetricRegion region, int pe, byte @Nullable [] exported) {
-        RegionHandles handles = exported == null ? null : RegionHandles.parse(exported);
+    /** Attaches one PE's part, and returns whether it is mapped. {@code handles} is null if they were not fetched. */
+    private boolean attach(SymmetricRegion region, int pe, @Nullable RegionHandles handles) {
         if (handles != null) {
             region.share(pe, handles.regionId());
         }

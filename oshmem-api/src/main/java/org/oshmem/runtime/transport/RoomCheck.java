@@ -107,8 +107,7 @@ final class RoomCheck {
                 .filter(member -> sharesHost.test(gather.members().worldPe(member)))
                 .toArray();
         List<List<String>> requests = new ArrayList<>();
-        for (byte[] theirs :
-                gather.gatherFrom(neighbours, mine.toString().getBytes(UTF_8)).values()) {
+        for (byte[] theirs : gather.gatherInOrder(neighbours, mine.toString().getBytes(UTF_8))) {
             requests.add(List.of(new String(theirs, UTF_8).split(" ", -1)));
         }
         for (FreeMemory free : limits) {

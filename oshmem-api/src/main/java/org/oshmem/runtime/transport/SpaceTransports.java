@@ -16,6 +16,7 @@ import org.oshmem.ShmemException;
 import org.oshmem.jvm.LibcCopy;
 import org.oshmem.runtime.bootstrap.Hosts;
 import org.oshmem.runtime.bootstrap.SetupGather;
+import org.oshmem.runtime.bootstrap.SharedArenas;
 import org.oshmem.runtime.bootstrap.ThreadJob;
 import org.oshmem.runtime.util.ByteSizes;
 import org.oshmem.runtime.util.LibraryThread;
@@ -174,8 +175,12 @@ public final class SpaceTransports {
     }
 
     private Spml mappingContext(int worldPe) {
-        Transport route = transports.get(routes[worldPe]);
-        return mappingContexts.computeIfAbsent(names.get(routes[worldPe]), _ -> route.openContext());
+        String name = names.get(routes[worldPe]);
+        Spml known = mappingContexts.get(name);
+        return known != null
+                ? known
+                : mappingContexts.computeIfAbsent(
+                        name, _ -> transports.get(routes[worldPe]).openContext());
     }
 
     /** Records that some PE could not map all parts of a region. */
@@ -242,8 +247,8 @@ public final class SpaceTransports {
     }
 
     /** Allocates this PE's part of a new region, which is not yet exported or attached. */
-    SymmetricRegion newRegion(long key, long bytes, long alignment) {
-        Backing backing = allocate(bytes, alignment);
+    SymmetricRegion newRegion(long key, int firstHolder, long bytes, long alignment) {
+        Backing backing = allocate(key, firstHolder, bytes, alignment);
         SymmetricRegion region = new SymmetricRegion(space, takeId(), key, backing, bootstrap);
         regions.add(region);
         if (firstRegion == null) {
@@ -257,7 +262,7 @@ public final class SpaceTransports {
         return requireNonNull(firstRegion);
     }
 
-    private Backing allocate(long bytes, long alignment) {
+    private Backing allocate(long key, int firstHolder, long bytes, long alignment) {
         for (Transport transport : transports) {
             Backing backing = transport.allocate(bytes, alignment);
             if (backing != null) {
@@ -267,7 +272,12 @@ public final class SpaceTransports {
         if (space != MemorySpace.HOST) {
             throw new ShmemException("none of the spml components " + names + " can allocate " + space + " memory");
         }
-        return new ArenaBacking(bytes, alignment);
+        return new ArenaBacking(
+                bytes,
+                alignment,
+                bootstrap instanceof ThreadJob.Member member
+                        ? member.arenas().lease(key, firstHolder)
+                        : SharedArenas.unshared());
     }
 
     private synchronized int takeId() {

@@ -42,7 +42,7 @@ public final class SymmetricRegion implements Region {
     private final @Nullable MemorySegment segment;
     private final int myPe;
     private final AtomicBoolean detached = new AtomicBoolean();
-    private final @Nullable Map<String, SharedBacking> threadJobBackings;
+    private final @Nullable Map<Long, SharedBacking> threadJobBackings;
     private final @Nullable SharedBacking[] peerBackings;
 
     /** Null once the region has been released. */
@@ -64,8 +64,13 @@ public final class SymmetricRegion implements Region {
         }
     }
 
-    private String backingName(int pe, int regionId) {
-        return space + " " + pe + " " + regionId;
+    /** Whether the PEs are threads. */
+    public boolean isInOneJvm() {
+        return threadJobBackings != null;
+    }
+
+    private long backingName(int pe, int regionId) {
+        return ((long) regionId << Integer.SIZE) + 2L * pe + (space == MemorySpace.HOST ? 0 : 1);
     }
 
     /** If the PEs are threads, takes a reference to a peer's memory, so that it stays valid even if that peer fails. */

@@ -6,6 +6,7 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -32,7 +33,13 @@ public final class KernelFiles {
 
     public static List<String> lines(Path file) {
         try (InputStream in = new FileInputStream(file.toFile())) {
-            return new String(in.readAllBytes(), UTF_8).lines().toList();
+            // Most hold one number. readAllBytes would take 16 KiB for each, in each of a thousand threads.
+            byte[] bytes = new byte[256];
+            int length = 0;
+            while ((length += in.readNBytes(bytes, length, bytes.length - length)) == bytes.length) {
+                bytes = Arrays.copyOf(bytes, 4 * length);
+            }
+            return new String(bytes, 0, length, UTF_8).lines().toList();
         } catch (IOException e) {
             return List.of();
         }

@@ -54,6 +54,10 @@ public final class Backoff {
     private static final long SERVING_SPIN_NANOS = 100_000;
 
     private static final long MAX_SLEEP_NANOS = 1_000_000;
+
+    /** A few times what it costs to wake and to check a condition. A core's PEs must not fill it with that. */
+    private static final long SLEEP_NANOS_PER_PE = 50_000;
+
     private static final long LONG_WAIT_NANOS = 50_000_000;
 
     /** How long a transport's operation may stand still before an interrupt of its thread fails the job. */
@@ -83,6 +87,7 @@ public final class Backoff {
     private final Health health;
     private final WaitRegistry waits;
     private long spins;
+    private int pesPerCore = 1;
 
     /** Null until the transports are open. */
     private @Nullable Traffic traffic;
@@ -103,6 +108,11 @@ public final class Backoff {
     /** For a PE that learns it only from its peers, before it has any other thread that waits. */
     public void setCrowded(boolean isCrowded) {
         spins = isCrowded ? 0 : SPINS;
+    }
+
+    /** For a host that is crowded. Like {@link #setCrowded}, it comes before any other thread waits. */
+    public void setPesPerCore(int pesPerCore) {
+        this.pesPerCore = pesPerCore;
     }
 
     public void drive(Traffic transports) {
@@ -205,8 +215,14 @@ public final class Backoff {
         if (now - servedNanos < SERVING_NANOS || isInterrupted) { // a pending interrupt would end the park anyway
             stayAwake(now);
         } else {
-            LockSupport.parkNanos(Math.min(waited / 64, MAX_SLEEP_NANOS)); // oversleeping adds 1.5% at most
+            LockSupport.parkNanos(napNanos(waited));
         }
+    }
+
+    /** Oversleeping adds 1.5% to a wait at most, unless there are so many PEs that waking them would add more. */
+    private long napNanos(long waited) {
+        long turnOfAll = pesPerCore * SLEEP_NANOS_PER_PE;
+        return turnOfAll <= MAX_SLEEP_NANOS ? Math.min(waited / 64, MAX_SLEEP_NANOS) : Math.min(waited / 2, turnOfAll);
     }
 
     private void showToDetector(int member, WaitSubject subject, SlowWait wait) {

@@ -56,6 +56,21 @@ class SetupGatherTest {
         });
     }
 
+    @Test
+    void aLargeGatherFindsTheOneMemberThatSendsSomethingElse() {
+        int nPes = 65;
+        run(Medium.MAPPED_MEMORY, nPes, gather -> {
+            String common = "x".repeat(4096);
+            for (String odd : List.of(common, "y", common + "y")) {
+                List<String> all = gather.allGather(gather.members().myPe() == 40 ? odd : common);
+                for (int member = 0; member < nPes; member++) {
+                    assertThat(all.get(member).equals(member == 40 ? odd : common))
+                            .isTrue();
+                }
+            }
+        });
+    }
+
     @ParameterizedTest
     @CsvSource({"BOOTSTRAP, 3", "MAPPED_MEMORY, 1", "MAPPED_MEMORY, 4", "MAPPED_MEMORY, 5", "UNMAPPED_MEMORY, 3"})
     void aVoteIsTrueIfAnyOneMemberSaysSo(Medium medium, int nPes) {

@@ -40,7 +40,7 @@ class OutboxTest {
     private static final int BUFFERS = 12;
 
     private static Outbox outbox(TestPe pe) {
-        return new Outbox(pe.newRegion(OFFSET + Outbox.bytes(2)), OFFSET, 2);
+        return new Outbox(pe.newRegion(OFFSET + Outbox.bytes(2, true)), OFFSET, 2);
     }
 
     /** What is left of a message: more than any buffer holds if the seed is even, and else at most a small one's. */
@@ -76,7 +76,7 @@ class OutboxTest {
                 seeds[0] = 1;
                 assertThat(fill(outbox, 1)).isZero();
                 int seed = 2;
-                for (int buffer : new int[] {8, 9, 10, 11, 1, 2, 3, 4, 5, 6, 7}) {
+                for (int buffer : new int[] {8, 9, 10, 11, 7, 6, 5, 4, 3, 2, 1}) {
                     seeds[buffer] = seed += 2;
                     assertThat(fill(outbox, seed)).isEqualTo(buffer);
                 }

@@ -14,7 +14,6 @@ import org.oshmem.runtime.memory.AbstractSpan;
 
 class OverwrittenSendsTest {
     private static final int BYTES = 200;
-    private static final Lane[] LANES = {new Lane(null, 0, true, 0), new Lane(null, 0, false, 0)};
 
     @Test
     void bothWaysOfSearchingAgreeWithMarkingEveryByte() {
@@ -60,7 +59,7 @@ class OverwrittenSendsTest {
 
     private static Message message(MemorySegment memory, boolean sends) {
         AbstractSpan<?> span = (AbstractSpan<?>) Span.ofShorts(memory);
-        Message message = new Message(null, null, null, LANES);
+        Message message = new Message(null, null, null, null);
         message.set(span, 0, span.length, sends ? 0 : 1);
         return message;
     }
