@@ -29,12 +29,12 @@ final class Introductions implements Meeting.Party {
     private final Health health;
     private final Backoff backoff;
     private final Transports transports;
-    private final long worldBytes;
+    private final long takenBytes;
     private final boolean needsRelay;
     private final long[] processIds;
     private @Nullable FailureRelay relay;
 
-    /** The world team takes the first {@code worldBytes} of the first region. */
+    /** Other parts take the first {@code takenBytes} of the first region. */
     Introductions(
             Registry registry,
             Bootstrap bootstrap,
@@ -42,20 +42,20 @@ final class Introductions implements Meeting.Party {
             Health health,
             Backoff backoff,
             Transports transports,
-            long worldBytes) {
+            long takenBytes) {
         this.registry = registry;
         this.bootstrap = bootstrap;
         this.job = job;
         this.health = health;
         this.backoff = backoff;
         this.transports = transports;
-        this.worldBytes = worldBytes;
+        this.takenBytes = takenBytes;
         this.needsRelay = !bootstrap.spreadsFailures() && bootstrap.size() > 1;
         this.processIds = new long[bootstrap.size()];
     }
 
     long regionBytes() {
-        return worldBytes + (needsRelay ? FailureRelay.BYTES : 0);
+        return takenBytes + (needsRelay ? FailureRelay.BYTES : 0);
     }
 
     @Override
@@ -91,7 +91,7 @@ final class Introductions implements Meeting.Party {
     public void attached(SymmetricRegion region, Spml world) {
         if (needsRelay) {
             relay = new FailureRelay(
-                    health, region, worldBytes, world, processIds, transports.get(MemorySpace.HOST)::watchProcess);
+                    health, region, takenBytes, world, processIds, transports.get(MemorySpace.HOST)::watchProcess);
         }
     }
 

@@ -22,7 +22,6 @@ import org.oshmem.runtime.mca.StartupReport;
 import org.oshmem.runtime.memory.Heap;
 import org.oshmem.runtime.memory.HeapMap;
 import org.oshmem.runtime.memory.HostAccess;
-import org.oshmem.runtime.message.Outbox;
 import org.oshmem.runtime.monitor.Monitors;
 import org.oshmem.runtime.stall.CallHistories;
 import org.oshmem.runtime.stall.ProgramThreads;
@@ -35,11 +34,12 @@ import org.oshmem.runtime.team.WorldCalls;
 import org.oshmem.runtime.transport.ContextRoutes;
 import org.oshmem.runtime.transport.Meeting;
 import org.oshmem.runtime.transport.SpaceTransports;
+import org.oshmem.runtime.transport.SymmetricRegion;
 import org.oshmem.runtime.transport.Transports;
-import org.oshmem.runtime.util.ByteSizes;
 import org.oshmem.runtime.util.Log;
 import org.oshmem.runtime.util.Resources;
 import org.oshmem.runtime.waiting.Backoff;
+import org.oshmem.runtime.waiting.Lookout;
 import org.oshmem.runtime.waiting.WaitRegistry;
 import org.oshmem.spi.Bootstrap;
 
@@ -94,14 +94,16 @@ final class Pe {
         resources.add(transports::close);
         resources.add(watchdog::detach);
         Monitors monitors = Monitors.open(registry, transports, health, resources);
+        FirstRegionLayout layout = FirstRegionLayout.of(bootstrap.size(), bootstrap instanceof ThreadJob.Member);
         Introductions introductions =
-                new Introductions(registry, bootstrap, job, health, backoff, transports, worldBytes());
+                new Introductions(registry, bootstrap, job, health, backoff, transports, layout.bytes());
         resources.add(introductions::detached);
         Meeting.Outcome met = transports.meet(job, introductions, introductions.regionBytes());
         bootstrap.connected(); // from here on the PEs wait for each other on memory
         SpaceTransports host = transports.get(MemorySpace.HOST);
         ContextRoutes routes = met.routes();
         backoff.drive(transports.traffic(routes));
+        postLookout(host, met.region(), layout.lookout(), backoff);
 
         CompletionGuard guard = new CompletionGuard(health);
         ContextCore context = new ContextCore(health, guard, routes, job.members(), monitors);
@@ -116,7 +118,7 @@ final class Pe {
         RuntimeTeam worldTeam = teams.createWorld(job.members(), met.region(), watchdog);
         TeamCore world = worldTeam.core;
         Team shared = world.collectively("Shmem.init", worldTeam::createShared);
-        ActiveSets activeSets = world.collectively("Shmem.init", () -> new ActiveSets(teams, world.control));
+        ActiveSets activeSets = new ActiveSets(teams, job.members(), met.region(), layout.activeSets());
         if (bootstrap.rank() == 0) {
             StartupReport.log(registry, world);
         }
@@ -139,10 +141,13 @@ final class Pe {
                 new Lifecycle(registry, bootstrap, health, resources, shutdown));
     }
 
-    /** What the world team takes of the first region, with the outbox behind it. */
-    private long worldBytes() {
-        long outbox = Outbox.bytes(bootstrap.size(), bootstrap instanceof ThreadJob.Member);
-        return TeamFactory.worldBytes(bootstrap.size()) + ByteSizes.roundUp(outbox, ByteSizes.PAGE);
+    private void postLookout(SpaceTransports host, SymmetricRegion first, long offset, Backoff backoff) {
+        if (first.isMappedByAll && bootstrap.size() >= Lookout.MIN_PES) {
+            var fellows = bootstrap instanceof ThreadJob.Member member ? member.doorbells() : null;
+            Lookout lookout = new Lookout(health, host.jobWide, first, offset, backoff.activity, fellows);
+            resources.add(lookout::close);
+            waits.use(lookout);
+        }
     }
 
     private StallWatchdog startWatchdog() {

@@ -66,6 +66,18 @@ public final class StallPrograms {
         shmem.setLock(locks, 1 - shmem.myPe());
     }
 
+    public static void twoLocksInOppositeOrderAmongMany(Shmem shmem) {
+        SymmetricLongs locks = shmem.mallocLongs(2);
+        if (shmem.myPe() < 2) {
+            shmem.setLock(locks, shmem.myPe());
+        }
+        shmem.barrierAll();
+        if (shmem.myPe() < 2) {
+            shmem.setLock(locks, 1 - shmem.myPe());
+        }
+        shmem.barrierAll();
+    }
+
     public static void bothReceive(Shmem shmem) {
         shmem.world().exchange().recv(Span.of(new long[1]), 1 - shmem.myPe()).run();
     }

@@ -10,11 +10,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.oshmem.jvm.OutOfLine;
 import org.oshmem.runtime.health.Health;
+import org.oshmem.runtime.transport.Router;
 import org.oshmem.runtime.transport.SymmetricRegion;
 import org.oshmem.runtime.util.Members;
 import org.oshmem.spi.Memory;
 import org.oshmem.spi.Segments;
-import org.oshmem.spi.Spml;
 import org.oshmem.spi.Waiter;
 import org.oshmem.spi.Words;
 
@@ -43,7 +43,7 @@ public final class CompletionGuard {
         private final SymmetricRegion region;
         private final long offset;
         private final Words myLastFinished;
-        private final Spml spml;
+        private final Router spml;
         private final Members members;
         private final Waiter waiter;
         private final AtomicInteger inCall;
@@ -64,7 +64,12 @@ public final class CompletionGuard {
         private final long[] knownFinished;
 
         public Progress(
-                SymmetricRegion region, long offset, Spml spml, Members members, Waiter waiter, AtomicInteger inCall) {
+                SymmetricRegion region,
+                long offset,
+                Router spml,
+                Members members,
+                Waiter waiter,
+                AtomicInteger inCall) {
             this.region = region;
             this.offset = offset;
             this.myLastFinished = Words.of(region.segment(), offset);
@@ -87,6 +92,7 @@ public final class CompletionGuard {
         public void finished(long number, boolean allHaveEntered) {
             // Release publishes dest; pairs with the acquire fence in a peer's awaitMember().
             myLastFinished.setRelease(0, number);
+            spml.activity.note();
             if (allHaveEntered) {
                 // Pairs with the reads of awaitedCall in awaitTeam().
                 awaitedCall.setRelease(number);
@@ -99,6 +105,7 @@ public final class CompletionGuard {
         public void passedBarrier() {
             // Pairs with the reads of awaitedCall in awaitTeam().
             awaitedCall.setRelease(0);
+            spml.activity.note();
         }
 
         private void awaitMembers(long number) {

@@ -208,6 +208,11 @@ public final class ElementWaits {
         condition.index = index;
         condition.cmp = cmp;
         condition.value = value;
+        backoff.watch(
+                state,
+                array.elements,
+                Math.max(0, index) << array.shift,
+                (index < 0 ? array.length : 1) << array.shift);
         try {
             return backoff.idle(state, Waiter.ANY_PE, condition);
         } finally {

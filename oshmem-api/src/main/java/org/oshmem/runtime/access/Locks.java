@@ -39,6 +39,7 @@ public final class Locks {
     private final CompletionGuard guard;
     private final @Nullable Monitors monitors;
     private final PeerWaiter waiter;
+    private final Backoff backoff;
 
     /** A router of its own, which monitors do not watch, so that they see a lock as one call and not as its atomics. */
     private final Router spml;
@@ -49,6 +50,7 @@ public final class Locks {
         this.context = defaultContext;
         this.health = defaultContext.health;
         this.guard = guard;
+        this.backoff = backoff;
         this.monitors = monitors;
         this.waiter = new PeerWaiter(backoff, defaultContext.members, WaitKind.PEER, () -> "a lock");
         this.spml = new Router(defaultContext.routes, defaultContext.members);
@@ -123,6 +125,7 @@ public final class Locks {
             }
             // A short wait is spent in the loop that other waits share.
             if (words == null || state != Waiter.START || !waiter.awaitChangeBriefly(words, at, before, awaited)) {
+                backoff.watch(state, locks.elements, index * Long.BYTES, Long.BYTES);
                 state = waiter.idle(state, awaited);
             }
         }

@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import org.oshmem.runtime.util.Hash;
 import org.oshmem.runtime.util.Members;
@@ -81,20 +82,19 @@ public abstract class MemoryGather implements SetupGather {
             sent += bytes;
             barrier();
             // PEs that are threads mostly send the same. If each agrees with the next, none has to read them all.
-            if (isFirstPiece && members.size() > MAX_SMALL_GATHER && !anyOf(differsFromNext(mine, bytes))) {
-                Arrays.fill(all, Arrays.copyOf(mine, bytes));
-            } else {
-                appendPieces(wanted, all);
+            if (isFirstPiece && members.size() > MAX_SMALL_GATHER && !anyOf(differsFromNext(mine))) {
+                return Collections.nCopies(wanted.length, mine.clone());
             }
+            appendPieces(wanted, all);
             isFirstPiece = false;
         } while (anyOf(sent < mine.length)); // a barrier too: no member may overwrite its piece before all have read it
         return List.of(all);
     }
 
-    private boolean differsFromNext(byte[] mine, int bytes) {
+    private boolean differsFromNext(byte[] mine) {
         byte[][] theirs = {{}};
         appendPieces(new int[] {(members.myPe() + 1) % members.size()}, theirs);
-        return !Arrays.equals(mine, 0, bytes, theirs[0], 0, theirs[0].length);
+        return !Arrays.equals(mine, theirs[0]); // as is always so for more than one piece
     }
 
     private void appendPieces(int[] wanted, byte[][] all) {

@@ -5,9 +5,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.runtime.health.Failure;
+import org.oshmem.runtime.waiting.Doorbell;
 import org.oshmem.spi.Bootstrap;
 
 /** Joins PEs that are threads of one JVM. Each gets a {@link Member} as its bootstrap. */
@@ -20,6 +22,7 @@ public final class ThreadJob {
     private final Bootstrap.@Nullable FailureListener[] listeners;
     private final ConcurrentMap<Long, SharedBacking> backings = new ConcurrentHashMap<>();
     private final SharedArenas arenas = new SharedArenas();
+    private final AtomicReferenceArray<Doorbell> doorbells;
     /** The rank that each of the job's threads runs, or {@link #STARTER}. */
     private final Map<Thread, Integer> ranks = new ConcurrentHashMap<>();
 
@@ -44,6 +47,7 @@ public final class ThreadJob {
     public ThreadJob(int size, boolean ownsTheJvm) {
         this.ownsTheJvm = ownsTheJvm;
         this.size = size;
+        this.doorbells = new AtomicReferenceArray<>(size);
         this.contributions = new byte[size][];
         this.listeners = new Bootstrap.FailureListener[size];
     }
@@ -150,6 +154,11 @@ public final class ThreadJob {
         /** The map in which each PE puts its part of a region that is being made, for the others to find. */
         public ConcurrentMap<Long, SharedBacking> backings() {
             return backings;
+        }
+
+        /** Where each PE puts its own. */
+        public AtomicReferenceArray<Doorbell> doorbells() {
+            return doorbells;
         }
 
         public SharedArenas arenas() {

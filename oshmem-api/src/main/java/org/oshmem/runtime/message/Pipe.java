@@ -10,12 +10,12 @@ import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.jvm.OutOfLine;
+import org.oshmem.runtime.transport.Router;
 import org.oshmem.runtime.waiting.PeerWaiter;
 import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.Memory;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Segments;
-import org.oshmem.spi.Spml;
 import org.oshmem.spi.Words;
 
 /**
@@ -33,7 +33,7 @@ final class Pipe {
 
     private final Region region;
     private final PipeLayout layout;
-    private final Spml spml;
+    private final Router spml;
     private final int me;
     private final int peer;
 
@@ -62,7 +62,7 @@ final class Pipe {
     private final AtomicLong received = new AtomicLong();
     private final AtomicLong reportedEmptied = new AtomicLong();
 
-    Pipe(Region region, PipeLayout layout, Spml spml, int me, int peer) {
+    Pipe(Region region, PipeLayout layout, Router spml, int me, int peer) {
         MemorySegment mapped = spml.mapped(region, peer);
         int slots = layout.isPooled() ? 1 : SLOTS;
         long slotBytes = layout.isPooled() ? Ring.MIN_SLOT_BYTES : layout.slotBytes();
@@ -149,6 +149,7 @@ final class Pipe {
             mapped.set(slot + EMPTIED, received.get());
             // Release publishes the writes above; pairs with the acquire in the peer's hasArrival().
             mapped.setRelease(slot, sent);
+            spml.activity.note();
         } else {
             post(outgoing.offset + bytesOf(slot), word, source, offset, bytes);
         }
@@ -243,6 +244,7 @@ final class Pipe {
         if (myCount != null) {
             // Release keeps the reads of the slot before this store; pairs with the acquire in the peer's hasEmptied().
             myCount.setRelease(0, emptied);
+            spml.activity.note();
         } else {
             long count = layout.port(me);
             spml.post(region, count, region, 0, 0, count, emptied, peer);

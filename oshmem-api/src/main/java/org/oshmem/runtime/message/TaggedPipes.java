@@ -8,9 +8,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.runtime.transport.Router;
 import org.oshmem.runtime.util.Members;
 import org.oshmem.spi.Region;
-import org.oshmem.spi.Spml;
 import org.oshmem.spi.Waiter;
 
 /**
@@ -36,29 +36,31 @@ public final class TaggedPipes {
     }
 
     private final Region region;
-    private final Spml spml;
+    private final PipeLayout layout;
+    private final Router spml;
     private final int myPe;
     private final @Nullable Pipe[] pipes;
     private final Map<Source, Inbox> inboxes = new HashMap<>();
 
     /**
-     * It uses the first {@link #bytes} of a region that all PEs hold.
+     * It uses {@link #bytes} of a region that all PEs hold, from {@code offset} on.
      *
      * @param spml the world's
      */
-    public TaggedPipes(Region region, Spml spml, Members world) {
+    public TaggedPipes(Region region, long offset, Router spml, Members world) {
+        this.layout = layout(offset, world.size());
         this.region = region;
         this.spml = spml;
         this.myPe = world.myPe();
         this.pipes = new Pipe[world.size()];
     }
 
-    private static PipeLayout layout(int nPes) {
-        return PipeLayout.of(0, nPes, PipeLayout.slotBytes(nPes, 4 << 10, 64, 256));
+    private static PipeLayout layout(long offset, int nPes) {
+        return PipeLayout.of(offset, nPes, PipeLayout.slotBytes(nPes, 4 << 10, 64, 256));
     }
 
     public static long bytes(int nPes) {
-        return layout(nPes).bytes();
+        return layout(0, nPes).bytes();
     }
 
     /**
@@ -154,7 +156,7 @@ public final class TaggedPipes {
     private Pipe pipe(int pe) {
         Pipe pipe = pipes[pe];
         if (pipe == null) {
-            pipe = new Pipe(region, layout(pipes.length), spml, myPe, pe);
+            pipe = new Pipe(region, layout, spml, myPe, pe);
             pipes[pe] = pipe;
         }
         return pipe;

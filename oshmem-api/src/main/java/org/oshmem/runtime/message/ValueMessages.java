@@ -88,6 +88,7 @@ public final class ValueMessages {
         long start = now();
         if (member == team.myPe()) {
             own.add(new OwnValue(codec.id(), bytes));
+            team.spml.activity.note(); // another thread may be waiting for it
         } else {
             MessageQueue.Started _ = start(codec, bytes, member, true);
         }

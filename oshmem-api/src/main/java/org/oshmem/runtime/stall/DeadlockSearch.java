@@ -32,6 +32,9 @@ final class DeadlockSearch {
     private final int nPes;
     private final Consumer<String> warnings;
 
+    /** Whether this PE's latest survey missed an answer, or found something that it did not prove. */
+    private boolean isUnsure;
+
     DeadlockSearch(RollCall rollCall, StallLimits limits, Health health, int nPes, Consumer<String> warnings) {
         this.rollCall = rollCall;
         this.limits = limits;
@@ -40,8 +43,14 @@ final class DeadlockSearch {
         this.warnings = warnings;
     }
 
-    /** Returns whether it has begun a survey. */
-    boolean askIfDue(List<WaitRecord> waits, long nowNanos) {
+    /** Returns whether it has begun a survey. {@code quietNanos} is as for {@link PeerCheck#askIfDue}. */
+    boolean askIfDue(List<WaitRecord> waits, long nowNanos, long quietNanos) {
+        // While no PE begins a wait, a survey that found nothing would find the same again.
+        if (!isUnsure
+                && rollCall.hasHeardSince(
+                        Question.Purpose.SURVEY, nowNanos - quietNanos * 9 / 10 + FIRST_SURVEY_NANOS / 4)) {
+            return false;
+        }
         for (WaitRecord wait : waits) {
             if (isDue(wait, nowNanos)) {
                 ask(Question.Purpose.SURVEY, rollCall.everyone(), wait, survey -> examine(survey, wait, nowNanos));
@@ -74,6 +83,7 @@ final class DeadlockSearch {
 
     private void examine(SortedMap<Integer, Answer> survey, WaitRecord wait, long nowNanos) {
         WaitGraph.Suspicion suspicion = new WaitGraph(survey, nPes).suspicion();
+        isUnsure = suspicion != null || survey.size() < Math.min(nPes, RollCall.MAX_ASKED);
         if (suspicion != null && suspicion.doubt().isEmpty() && limits.endsDeadlocks()) {
             prove(suspicion, survey, wait);
         } else if (suspicion != null && isWorthReporting(wait, nowNanos)) {

@@ -52,9 +52,15 @@ final class PeerCheck {
         this.health = health;
     }
 
-    /** Asks the next question, if one is due. A PE that is leaving waits for others that are, and they still act. */
-    void askIfDue(List<WaitRecord> waits, long nowNanos, boolean isLeaving) {
-        if (due.isEmpty() && !waits.isEmpty() && (rounds == 0 || nowNanos - roundNanos >= interval(waits.getLast()))) {
+    /**
+     * Asks the next question, if one is due. A PE that is leaving waits for others that are, and they still act.
+     *
+     * @param quietNanos for how long no PE is known to have done anything that could change an answer
+     */
+    void askIfDue(List<WaitRecord> waits, long nowNanos, long quietNanos, boolean isLeaving) {
+        if (due.isEmpty()
+                && !waits.isEmpty()
+                && (rounds == 0 || nowNanos - roundNanos >= interval(waits.getLast(), quietNanos))) {
             rounds++;
             roundNanos = nowNanos;
             for (WaitRecord wait : waits) {
@@ -75,8 +81,8 @@ final class PeerCheck {
         }
     }
 
-    private static long interval(WaitRecord newest) {
-        return Math.min(newest.waitedNanos() / 2, MAX_INTERVAL_NANOS);
+    private static long interval(WaitRecord newest, long quietNanos) {
+        return Math.min(newest.waitedNanos() / 2, Math.max(MAX_INTERVAL_NANOS, quietNanos * 3 / 4));
     }
 
     private void ask(WaitRecord wait, @Nullable CallHistory team, boolean mayHaveLeft) {
@@ -156,6 +162,11 @@ final class PeerCheck {
                 leaver,
                 "PE " + leaver + " left the " + what + " (ended early or threw) while PE " + stayer
                         + " waits for it in " + call);
+    }
+
+    /** Whether a wait for a PE that has left is to be checked once more. */
+    boolean hasDoomedWaits() {
+        return !doomed.isEmpty();
     }
 
     /** Fails the job if a wait goes on although all that the awaited PE will ever send has arrived. */

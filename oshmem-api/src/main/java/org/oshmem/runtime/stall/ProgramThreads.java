@@ -25,9 +25,11 @@ public final class ProgramThreads implements Supplier<List<Thread>> {
     public List<Thread> get() {
         List<Thread> found = new ArrayList<>();
         for (Thread thread : platformThreads()) {
-            // JNA starts its cleaner whenever it first needs one, which may be in the middle of the job.
-            boolean isJnas = thread.getClass().getName().startsWith("com.sun.jna.");
-            if (!isJnas && !isJvms(thread) && !LibraryThread.belongsToLibrary(thread) && !isAnotherPes.test(thread)) {
+            // The first two tests rule out nearly all of a large job's threads.
+            if (!LibraryThread.belongsToLibrary(thread)
+                    && !isAnotherPes.test(thread)
+                    && !isJnas(thread)
+                    && !isJvms(thread)) {
                 found.add(thread);
             }
         }
@@ -40,6 +42,11 @@ public final class ProgramThreads implements Supplier<List<Thread>> {
      */
     static boolean servesVirtualThreads(Thread thread) {
         return thread.getName().equals("VirtualThread-unblocker");
+    }
+
+    /** JNA starts its cleaner whenever it first needs one, which may be in the middle of the job. */
+    private static boolean isJnas(Thread thread) {
+        return thread.getClass().getName().startsWith("com.sun.jna.");
     }
 
     /** By name, because the JVM's groups also hold threads that run the program's code, such as a signal's handler. */

@@ -60,6 +60,7 @@ final class Respondent implements RollCall.Answerer {
         for (WaitRecord wait : blocking) {
             unchecked.add(wait.nextCheck());
         }
+        waits.rouse();
         return () -> {
             unchecked.removeIf(BooleanSupplier::getAsBoolean);
             if (unchecked.isEmpty()) {

@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.runtime.util.Members;
@@ -73,6 +74,7 @@ final class RollCall {
     private final Mailbox answers;
     private final long periodNanos;
     private final Answerer answerer;
+    private final IntConsumer waker;
     private final Map<Integer, Owed> owed = new HashMap<>();
 
     /** When a question of each purpose was last asked by any PE, this one included. */
@@ -89,8 +91,21 @@ final class RollCall {
     /** The time in which this PE has been polling. A pause of this JVM does not use up its patience. */
     private long runningNanos;
 
-    /** {@code periodNanos} is the longest that a healthy PE goes without polling. */
-    RollCall(Region region, long offset, Spml spml, Members world, long periodNanos, Answerer answerer) {
+    /**
+     * Uses {@link #bytes} of the region, from {@code offset} on.
+     *
+     * @param periodNanos the longest that a healthy PE takes to notice a question
+     * @param waker is given each PE that has been asked
+     */
+    RollCall(
+            Region region,
+            long offset,
+            Spml spml,
+            Members world,
+            long periodNanos,
+            Answerer answerer,
+            IntConsumer waker) {
+        this.waker = waker;
         this.world = world;
         this.slots = Math.min(MAX_SLOTS, world.size());
         this.questions = new Mailbox(region, offset, slots, Question.BYTES, spml);
@@ -244,6 +259,7 @@ final class RollCall {
             line.firstAsked = line.attempts == 0 ? runningNanos : line.firstAsked;
             line.lastAsked = runningNanos;
             questions.send(world.myPe() % slots, current.question().toBytes(line.attempts++), line.pes.element());
+            waker.accept(line.pes.element());
         }
     }
 

@@ -9,9 +9,11 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.runtime.health.Health;
+import org.oshmem.runtime.transport.Router;
 import org.oshmem.runtime.util.JavaHeap;
 import org.oshmem.runtime.util.LibraryThread;
 import org.oshmem.runtime.util.Members;
+import org.oshmem.runtime.waiting.Lookout;
 import org.oshmem.runtime.waiting.WaitRecord;
 import org.oshmem.runtime.waiting.WaitRegistry;
 import org.oshmem.spi.Bootstrap;
@@ -24,6 +26,9 @@ import org.oshmem.spi.Spml;
  * waits for another PE.
  */
 public final class StallWatchdog {
+    /** The longest pause while this PE's waits are asleep, and no PE does anything. */
+    private static final long MAX_DOZE_NANOS = 10_000_000_000L;
+
     private final Bootstrap bootstrap;
     private final Health health;
     private final WaitRegistry waits;
@@ -42,6 +47,11 @@ public final class StallWatchdog {
     private boolean checksPeers = true;
     private boolean hasJustSurveyed;
     private boolean hasWarnedOfFault;
+
+    /** The value of the job's {@link org.oshmem.runtime.waiting.Activity}, and when it was first seen. */
+    private long activity;
+
+    private long activityNanos;
 
     /** The latest wait that has been due for a warning. */
     private @Nullable WaitRecord warnedOf;
@@ -88,11 +98,20 @@ public final class StallWatchdog {
 
     /** Lets it ask the other PEs. Until then, and after {@link #detach}, only the bootstrap can say who is missing. */
     public synchronized void attach(Region region, long offset, Spml spml, Members world) {
-        RollCall rollCall = new RollCall(region, offset, spml, world, limits.periodNanos(), this::receive);
+        Spml mail = spml instanceof Router router ? router.unnoted() : spml;
+        RollCall rollCall = new RollCall(region, offset, mail, world, limits.periodNanos(), this::receive, this::wake);
         peers = new Peers(
                 rollCall,
                 new PeerCheck(rollCall, histories, limits, health),
                 new DeadlockSearch(rollCall, limits, health, world.size(), warnings));
+    }
+
+    private void wake(int pe) {
+        Lookout lookout = waits.lookout();
+        if (lookout != null) {
+            lookout.doorbell.install();
+            lookout.doorbell.wakeWatchdogOf(pe);
+        }
     }
 
     /** The program has closed this PE, and its non-blocking calls have finished. Only its GPU may still send data. */
@@ -151,13 +170,65 @@ public final class StallWatchdog {
             } catch (RuntimeException | Error e) {
                 health.failQuietlyBecauseOf(e);
             }
-            LockSupport.parkNanos(pauseNanos);
+            pause(pauseNanos);
         }
+    }
+
+    private void pause(long nanos) {
+        Lookout lookout = waits.lookout();
+        try {
+            if (lookout != null) {
+                lookout.doorbell.await(nanos);
+                return;
+            }
+        } catch (VirtualMachineError | LinkageError _) {
+            // The first native call needs some Java heap.
+        }
+        LockSupport.parkNanos(nanos);
+    }
+
+    /** For how long no PE has got on with a collective or a message, as far as that is known. */
+    private long quietNanos(List<WaitRecord> current, long now) {
+        Lookout lookout = waits.lookout();
+        if (lookout == null || current.isEmpty()) {
+            return 0;
+        }
+        lookout.doorbell.install();
+        long latest = lookout.activity.arm();
+        if (latest != activity) {
+            activity = latest;
+            activityNanos = now;
+        }
+        for (int i = 0; i < current.size(); i++) {
+            if (current.get(i).hasSlept()) {
+                return now - activityNanos;
+            }
+        }
+        return 0; // it may be a job in which not all that PEs do is noted
+    }
+
+    /** It may pause for longer while all is quiet, since a question, a failure or any activity wakes it. */
+    private long idlePauseNanos(@Nullable WaitRecord longest, long quietNanos, long now) {
+        long waited = longest == null ? 0 : Math.max(0, longest.waitedNanos() - holdBackNanos);
+        long pause = Math.min(quietNanos / 2, MAX_DOZE_NANOS);
+        pause = Math.min(pause, limits.jobNanos() - Math.max(0, now - startNanos - holdBackNanos));
+        pause = Math.min(pause, limits.timeoutNanos() - waited);
+        pause = Math.min(pause, waited < limits.warnNanos() ? limits.warnNanos() - waited : pause);
+        Lookout lookout = waits.lookout();
+        if (lookout == null || pause <= limits.periodNanos()) {
+            return limits.periodNanos();
+        }
+        lookout.dozeAt(activity);
+        return pause;
     }
 
     /** Does what is due, and returns how long to pause before the next step. */
     synchronized long step() {
         long now = clock.getAsLong();
+        Lookout lookout = waits.lookout();
+        if (lookout != null && peers != null) {
+            lookout.dozeAt(0);
+        }
         List<WaitRecord> current = waits.current(now);
         WaitRecord longest = longestOnHost(current);
         boolean isPastJobTimeout = now - startNanos - holdBackNanos >= limits.jobNanos();
@@ -168,11 +239,13 @@ public final class StallWatchdog {
             return limits.periodNanos();
         }
         String timeout = isOverdue ? timeoutHeading(isPastJobTimeout) : null;
+        long quiet = 0;
         try {
             if (peers == null) {
                 watchAlone(longest, timeout);
             } else {
-                watchWithPeers(peers, current, longest, timeout, now);
+                quiet = quietNanos(current, now);
+                watchWithPeers(peers, current, longest, timeout, now, quiet);
             }
         } catch (LinkageError e) {
             // A class whose initialiser once ran out of memory stays unusable. A timeout must hold even then.
@@ -186,7 +259,9 @@ public final class StallWatchdog {
         } catch (RuntimeException e) {
             health.failQuietlyBecauseOf(e);
         }
-        return peers != null && peers.rollCall().isBusy() ? limits.periodNanos() / 10 : limits.periodNanos();
+        return peers != null && peers.rollCall().isBusy()
+                ? limits.periodNanos() / 10
+                : idlePauseNanos(longest, quiet, now);
     }
 
     /** Limits are for the program's calls, and work in the background holds up none until a thread waits for it. */
@@ -214,10 +289,18 @@ public final class StallWatchdog {
     }
 
     private void watchWithPeers(
-            Peers all, List<WaitRecord> current, @Nullable WaitRecord longest, @Nullable String timeout, long now) {
+            Peers all,
+            List<WaitRecord> current,
+            @Nullable WaitRecord longest,
+            @Nullable String timeout,
+            long now,
+            long quietNanos) {
         RollCall rollCall = all.rollCall();
         rollCall.poll(now);
         all.peerCheck().endWaitsForDeparted(current, respondent.ofAll.hasBegun());
+        if (all.peerCheck().hasDoomedWaits()) {
+            waits.rouse();
+        }
         if (health.failure() != null || rollCall.asking() == Question.Purpose.TIMEOUT) {
             return;
         }
@@ -232,9 +315,9 @@ public final class StallWatchdog {
             report(rollCall, Question.Purpose.WARNING, heading(limits.warnNanos()));
         } else if (checksPeers && !current.isEmpty() && rollCall.asking() == null) {
             // They take turns, since a PE that does not answer makes each survey last until the next is due.
-            hasJustSurveyed = !hasJustSurveyed && all.search().askIfDue(current, now);
+            hasJustSurveyed = !hasJustSurveyed && all.search().askIfDue(current, now, quietNanos);
             if (!hasJustSurveyed) {
-                all.peerCheck().askIfDue(current, now, respondent.ofAll.hasBegun());
+                all.peerCheck().askIfDue(current, now, quietNanos, respondent.ofAll.hasBegun());
             }
         }
     }

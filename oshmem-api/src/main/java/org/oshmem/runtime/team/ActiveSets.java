@@ -12,7 +12,6 @@ import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.message.TaggedPipes;
 import org.oshmem.runtime.transport.Router;
 import org.oshmem.runtime.transport.SymmetricRegion;
-import org.oshmem.runtime.util.ByteSizes;
 import org.oshmem.runtime.util.Hash;
 import org.oshmem.runtime.util.Members;
 import org.oshmem.runtime.waiting.PeerWaiter;
@@ -40,14 +39,16 @@ public final class ActiveSets {
     /** The sets that this PE belongs to and has asked for. */
     private final Map<List<Integer>, ActiveSet> sets = new ConcurrentHashMap<>();
 
-    /** Makes the region for the pipes. It must be called inside a collective call on the world. */
-    public ActiveSets(TeamFactory teams, SetupGather worldGather) {
+    /** Uses {@link #bytes} of a region that all PEs hold, from {@code offset} on. */
+    public ActiveSets(TeamFactory teams, Members world, SymmetricRegion region, long offset) {
         this.teams = teams;
         this.health = teams.services.health();
-        this.world = worldGather.members();
-        SymmetricRegion region = teams.hostTransports()
-                .createRegion(worldGather, ByteSizes.roundUp(TaggedPipes.bytes(world.size()), ByteSizes.PAGE));
-        this.pipes = new TaggedPipes(region, new Router(teams.services.routes(), world), world);
+        this.world = world;
+        this.pipes = new TaggedPipes(region, offset, new Router(teams.services.routes(), world), world);
+    }
+
+    public static long bytes(int nPes) {
+        return TaggedPipes.bytes(nPes);
     }
 
     public ActiveSet get(int start, int logStride, int size) {

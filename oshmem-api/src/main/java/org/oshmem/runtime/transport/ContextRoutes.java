@@ -5,6 +5,7 @@ import java.lang.invoke.VarHandle;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
+import org.oshmem.runtime.waiting.Activity;
 import org.oshmem.spi.Memory;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Spml;
@@ -26,6 +27,8 @@ public final class ContextRoutes {
     }
 
     private static final Spml[] NONE = {};
+
+    final Activity activity;
 
     private final Transports transports;
     private final SpaceContexts host;
@@ -53,6 +56,7 @@ public final class ContextRoutes {
 
     ContextRoutes(Transports transports) {
         this.transports = transports;
+        this.activity = transports.activity();
         this.postedTo = new boolean[transports.nPes()];
         this.host = new SpaceContexts(transports.get(MemorySpace.HOST));
     }

@@ -7,6 +7,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.MemorySpace;
 import org.oshmem.OutOfSymmetricMemoryException;
 import org.oshmem.ShmemException;
 import org.oshmem.runtime.bootstrap.SetupGather;
@@ -115,6 +116,9 @@ record RegionMaker(SpaceTransports spaceTransports, SetupGather gather, int[] ho
                 transport.finishAttaching(region);
             }
             region.isMappedByAll = allMapped;
+            if (allMapped && region.space() == MemorySpace.HOST && holders.length == region.peers.length) {
+                spaceTransports.jobWide.add(region);
+            }
             if (spaceTransports.isMapped()) {
                 region.allowDirectAtomics();
             }

@@ -5,6 +5,7 @@ import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
 import org.oshmem.jvm.OutOfLine;
 import org.oshmem.runtime.util.Members;
+import org.oshmem.runtime.waiting.Activity;
 import org.oshmem.spi.AtomicOp;
 import org.oshmem.spi.Memory;
 import org.oshmem.spi.Region;
@@ -16,11 +17,19 @@ import org.oshmem.spi.Spml;
  * that peer.
  */
 public final class Router implements Spml {
+    /** It notes the operations that signal. Whoever signals by a store to mapped memory must note that too. */
+    public final Activity activity;
+
     private final ContextRoutes routes;
     private final Members members;
 
     public Router(ContextRoutes routes, Members members) {
+        this(routes, members, routes.activity);
+    }
+
+    private Router(ContextRoutes routes, Members members, Activity activity) {
         this.routes = routes;
+        this.activity = activity;
         this.members = members;
     }
 
@@ -139,6 +148,7 @@ public final class Router implements Spml {
             atomics.postAtomic(op, signal, signalOffset, Long.BYTES, value, target);
         }
         routes.noteAtomic(signal, target);
+        activity.note();
     }
 
     @Override
@@ -159,6 +169,7 @@ public final class Router implements Spml {
             atomics.putSignalNbi(
                     dest, destOffset, source, sourceOffset, bytes, op, signal, signalOffset, value, target);
             routes.noteAtomic(signal, target);
+            activity.note();
         } else {
             putSignal(dest, destOffset, source, sourceOffset, bytes, op, signal, signalOffset, value, pe);
         }
@@ -190,11 +201,17 @@ public final class Router implements Spml {
             Segments.copy(peer, destOffset, source.segment(), sourceOffset, bytes);
             // Release publishes the data; pairs with the acquire of the flag in the receiver's wait.
             Segments.setRelease(peer, flagOffset, flag);
+            activity.note();
         } else {
             routes.notePost(target);
             routes.route(dest, source, target)
                     .post(dest, destOffset, source, sourceOffset, bytes, flagOffset, flag, target);
         }
+    }
+
+    /** The same operations, for the stall detector: they end no wait of the program's. */
+    public Router unnoted() {
+        return new Router(routes, members, new Activity());
     }
 
     @Override
@@ -230,6 +247,7 @@ public final class Router implements Spml {
     public void postAtomic(AtomicOp op, Region dest, long offset, int width, long operand, int pe) {
         int target = members.worldPe(pe);
         routes.atomicRoute(dest, target).postAtomic(op, dest, offset, width, operand, target);
+        activity.note();
         routes.noteAtomic(dest, target);
     }
 

@@ -52,6 +52,8 @@ public final class SpaceTransports {
     /** A context in a transport, by its name, used only to ask where peers' memory is mapped. */
     private final Map<String, Spml> mappingContexts = new ConcurrentHashMap<>();
 
+    public final JobWideRegions jobWide = new JobWideRegions();
+
     private final BitSet usedRegionIds = new BitSet();
     private final Set<SymmetricRegion> regions = ConcurrentHashMap.newKeySet();
 
@@ -289,6 +291,7 @@ public final class SpaceTransports {
     /** Makes the transports forget a region and the peers' parts of it. Only the first call has an effect. */
     private void detachRegion(SymmetricRegion region) {
         if (region.markDetached()) {
+            jobWide.remove(region);
             Resources steps = new Resources();
             for (Transport transport : transports) {
                 steps.add(() -> transport.detach(region));

@@ -18,6 +18,7 @@ import org.oshmem.runtime.mca.Registry;
 import org.oshmem.runtime.util.Log;
 import org.oshmem.runtime.util.Members;
 import org.oshmem.runtime.util.Resources;
+import org.oshmem.runtime.waiting.Activity;
 import org.oshmem.runtime.waiting.Backoff;
 import org.oshmem.runtime.waiting.WaitRegistry;
 import org.oshmem.spi.Bootstrap;
@@ -184,11 +185,20 @@ public final class Transports implements Job {
             }
 
             @Override
+            public boolean isDirect() {
+                return defaultContext.isDirect() && !open.containsKey(MemorySpace.DEVICE);
+            }
+
+            @Override
             public void flush() {
                 quiet();
                 defaultContext.awaitPosts();
             }
         };
+    }
+
+    Activity activity() {
+        return backoff.activity;
     }
 
     public synchronized ContextRoutes openContext() {

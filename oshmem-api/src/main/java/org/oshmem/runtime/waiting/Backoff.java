@@ -1,5 +1,6 @@
 package org.oshmem.runtime.waiting;
 
+import java.lang.foreign.MemorySegment;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.jvm.OutOfLine;
@@ -20,6 +21,11 @@ public final class Backoff {
 
         /** Returns once everything that this PE has sent has arrived. */
         void flush();
+
+        /** Whether every operation is a load or a store, so that nothing depends on {@link #progress}. */
+        default boolean isDirect() {
+            return false;
+        }
     }
 
     /** A thread's latest wait that went on to sleep. It refers to nothing of a job, since it outlives the job. */
@@ -34,6 +40,11 @@ public final class Backoff {
 
         @Nullable
         WaitRegistry listedIn;
+
+        final Watch watch = new Watch();
+
+        /** The wait that has named the words of {@link #watch}, by its start. */
+        long watchedStartNanos;
 
         void unlist() {
             if (record != null && listedIn != null) {
@@ -84,6 +95,8 @@ public final class Backoff {
     /** Kept apart, because a wait in a transport can happen inside another: a lock reads its word with an atomic. */
     private static final ThreadLocal<SlowWait> SLOW_TRANSPORT_WAIT = ThreadLocal.withInitial(SlowWait::new);
 
+    public final Activity activity = new Activity();
+
     private final Health health;
     private final WaitRegistry waits;
     private long spins;
@@ -97,6 +110,12 @@ public final class Backoff {
 
     /** When a wait last served a peer's request. Races on it do no harm. */
     private long servedNanos = ORIGIN_NANOS - SERVING_NANOS;
+
+    /**
+     * Where hundreds of PEs share a core, a long wait shows that they have work, and the next wait sleeps at once. Their
+     * yields would take much of the core from that work, and from the JIT. Races on it do no harm.
+     */
+    private long noYieldUntilNanos = ORIGIN_NANOS;
 
     /** {@code isCrowded} says that this host has fewer cores than PEs, so that spinning would only hold peers up. */
     public Backoff(Health health, WaitRegistry waits, boolean isCrowded) {
@@ -145,11 +164,14 @@ public final class Backoff {
         health.checkNow("a wait");
         long now = System.nanoTime();
         long start = state < 0 ? startOf(state) : now;
-        slowWaits += state >= 0 && subject != TRANSPORT ? 1 : 0;
+        if (state >= 0 && subject != TRANSPORT) {
+            slowWaits++;
+            activity.note(); // it has mostly just written what a peer needs, perhaps by a plain store
+        }
         if (served) {
             servedNanos = now;
         }
-        if (now - start < YIELD_NANOS) {
+        if (now - start < YIELD_NANOS && now - noYieldUntilNanos >= 0) {
             stayAwake(now);
         } else {
             sleep(start, now, member, subject);
@@ -169,12 +191,29 @@ public final class Backoff {
             Words words, int index, long value, boolean untilEqual, int member, WaitSubject subject, boolean givesUp) {
         long state = Waiter.START;
         while ((words.getAcquire(index) == value) != untilEqual) {
-            if (state < 0 && System.nanoTime() - startOf(state) >= YIELD_NANOS / 2 && givesUp) {
-                return false;
+            if (state < 0 && System.nanoTime() - startOf(state) >= YIELD_NANOS / 2) {
+                if (givesUp) {
+                    return false;
+                }
+                watch(state, words.segment(), (long) index * Long.BYTES, Long.BYTES);
             }
             state = idle(state, member, subject);
         }
         return true;
+    }
+
+    /**
+     * Says, before {@link #idle}, that the wait cannot end until some of these bytes change. It can then sleep until they
+     * do. A wait that a put can end must say so; for the others it saves being woken by what does not concern them.
+     */
+    @OutOfLine
+    public void watch(long state, MemorySegment memory, long offset, long bytes) {
+        if (state < 0 && waits.lookout() != null) {
+            SlowWait wait = SLOW_WAIT.get();
+            wait.watchedStartNanos = startOf(state);
+            wait.watch.address = memory.address() + offset;
+            wait.watch.bytes = bytes;
+        }
     }
 
     /** Changes when another wait has come between two steps of one, which must then start again. */
@@ -211,18 +250,49 @@ public final class Backoff {
         }
         if (waited >= LONG_WAIT_NANOS) {
             showToDetector(member, subject, wait);
+            if (turnOfAllNanos() > YIELD_NANOS / 2) {
+                noYieldUntilNanos = now + 2 * LONG_WAIT_NANOS;
+            }
         }
         if (now - servedNanos < SERVING_NANOS || isInterrupted) { // a pending interrupt would end the park anyway
             stayAwake(now);
-        } else {
+        } else if (!sleepUntilWoken(wait, now)) {
             LockSupport.parkNanos(napNanos(waited));
+        }
+    }
+
+    /** Returns false if the wait must poll, because its thread has work to do or memory will not show its end. */
+    private boolean sleepUntilWoken(SlowWait wait, long now) {
+        Lookout lookout = waits.lookout();
+        WaitRecord record = wait.record;
+        if (lookout == null
+                || record == null
+                || (record.kind != WaitKind.COLLECTIVE && record.kind != WaitKind.PEER && record.kind != WaitKind.WORD)
+                || traffic == null
+                || !traffic.isDirect()
+                || waits.busyQueues() != 0) {
+            return false;
+        }
+        if (wait.watchedStartNanos != wait.startNanos) {
+            wait.watch.bytes = 0;
+        }
+        try {
+            return lookout.sleep(wait.watch, record, now);
+        } catch (OutOfMemoryError | IllegalStateException _) {
+            return false; // the wait needs no memory, and itself finds out if another thread has closed the PE
         }
     }
 
     /** Oversleeping adds 1.5% to a wait at most, unless there are so many PEs that waking them would add more. */
     private long napNanos(long waited) {
-        long turnOfAll = pesPerCore * SLEEP_NANOS_PER_PE;
-        return turnOfAll <= MAX_SLEEP_NANOS ? Math.min(waited / 64, MAX_SLEEP_NANOS) : Math.min(waited / 2, turnOfAll);
+        long turnOfAll = turnOfAllNanos();
+        return turnOfAll <= MAX_SLEEP_NANOS
+                ? Math.min(waited / 64, MAX_SLEEP_NANOS)
+                : Math.min(Math.max(waited, YIELD_NANOS) / 2, turnOfAll);
+    }
+
+    private long turnOfAllNanos() {
+        return pesPerCore * SLEEP_NANOS_PER_PE;
     }
 
     private void showToDetector(int member, WaitSubject subject, SlowWait wait) {

@@ -33,6 +33,11 @@ public final class WaitRecord {
     private volatile long checkedNanos;
     private volatile long checks;
 
+    /** Whether its thread sleeps until it is woken. The wait then goes on, although it is not being checked. */
+    private volatile boolean isAsleep;
+
+    private volatile boolean hasSlept;
+
     /** On the thread that waits. */
     public WaitRecord(WaitKind kind, @Nullable String call, int awaited, List<Long> teamIds, long startNanos) {
         this.kind = kind;
@@ -48,6 +53,22 @@ public final class WaitRecord {
     public void checked(long nowNanos) {
         checkedNanos = nowNanos;
         checks++;
+    }
+
+    void setAsleep(boolean asleep) {
+        isAsleep = asleep;
+        hasSlept = true;
+    }
+
+    public boolean hasSlept() {
+        return hasSlept;
+    }
+
+    /** Brings the time of a wait that is asleep up to date. That is no check, so no proof rests on it. */
+    void keepCurrent(long nowNanos) {
+        if (isAsleep) {
+            checkedNanos = nowNanos;
+        }
     }
 
     public long checkedNanos() {

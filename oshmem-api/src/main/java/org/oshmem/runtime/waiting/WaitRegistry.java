@@ -25,8 +25,31 @@ public final class WaitRegistry {
     /** A wait in the bootstrap. Its thread is blocked there, so it cannot count its checks. */
     private volatile @Nullable WaitRecord gathering;
 
+    private volatile @Nullable Lookout lookout;
+
+    /** From now on, waits may sleep until they are woken. */
+    public void use(Lookout jobs) {
+        lookout = jobs;
+    }
+
+    public @Nullable Lookout lookout() {
+        return lookout;
+    }
+
     public void add(WaitRecord wait) {
         listed.add(wait);
+        Lookout known = lookout;
+        if (known != null) {
+            known.endDoze();
+        }
+    }
+
+    /** Wakes a thread that sleeps in a wait, so that it soon checks its condition a few times. */
+    public void rouse() {
+        Lookout known = lookout;
+        if (known != null) {
+            known.rouse();
+        }
     }
 
     public void remove(WaitRecord wait) {
@@ -44,6 +67,7 @@ public final class WaitRegistry {
         List<WaitRecord> waits = new ArrayList<>();
         for (Iterator<WaitRecord> all = listed.iterator(); all.hasNext(); ) {
             WaitRecord wait = all.next();
+            wait.keepCurrent(nowNanos);
             if (!wait.thread.isAlive()) {
                 all.remove();
             } else if (nowNanos - wait.checkedNanos() <= STALE_NANOS) {
@@ -95,6 +119,7 @@ public final class WaitRegistry {
      */
     public BooleanSupplier askForFlush() {
         long ticket = flushesAsked.incrementAndGet();
+        rouse();
         return () -> flushesDone.get() >= ticket;
     }
 

@@ -27,7 +27,7 @@ class TaggedPipesTest {
     @ValueSource(booleans = {true, false})
     void gathersThatShareTheirPipesDoNotMix(boolean mapped) {
         TestPe.run(3, mapped, pe -> {
-            TaggedPipes pipes = new TaggedPipes(pe.newRegion(TaggedPipes.bytes(3)), pe.world.spml, pe.world.members);
+            TaggedPipes pipes = new TaggedPipes(pe.newRegion(TaggedPipes.bytes(3)), 0, pe.world.spml, pe.world.members);
             List<FutureTask<Void>> threads = new ArrayList<>();
             for (int i = 0; i < GROUPS.length; i++) {
                 int group = i;

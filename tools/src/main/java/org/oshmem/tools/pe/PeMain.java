@@ -92,6 +92,7 @@ public final class PeMain {
 
     private static void runThreads(Start start, MainMethod main) {
         ThreadOutput output = new ThreadOutput(start.tagOutput());
+        FutexTable.sizeFor(start.nPes());
         Jobs.runThreads(start.nPes(), rank -> {
             output.claim(rank);
             start.bindThread(rank);
