@@ -6,6 +6,7 @@
 //   collectives              compile the library's own kernels too
 //   no_registers, unordered  the GPU cannot map a device's registers; it sees a NIC's writes out of order
 //   full                     no GPU memory is left
+//   crowded                  the GPU refuses another context
 //   gpus=N                   the process sees so many GPUs; NVML knows of more
 //   linked=N, atomic=N       GPUs have peer access, or native atomics, only within consecutive groups of N
 //   mps                      the process is a client of MPS
@@ -185,9 +186,10 @@ DOES_NOTHING(cuInit) DOES_NOTHING(cuCtxSetCurrent) DOES_NOTHING(cuCtxSetLimit) D
 DOES_NOTHING(cuGraphLaunch) DOES_NOTHING(cuGraphDestroy) DOES_NOTHING(cuGraphExecDestroy) DOES_NOTHING(cuModuleUnload)
 DOES_NOTHING(cuEventDestroy_v2) DOES_NOTHING(cuMemGetInfo_v2) DOES_NOTHING(cuCtxGetLimit)
 DOES_NOTHING(cuGraphInstantiateWithFlags) DOES_NOTHING(cuCtxEnablePeerAccess) DOES_NOTHING(cuIpcCloseMemHandle)
-DOES_NOTHING(cuGraphGetNodes) DOES_NOTHING(cuGraphUpload) DOES_NOTHING(cuDevicePrimaryCtxRetain) DOES_NOTHING(cuModuleGetGlobal_v2)
+DOES_NOTHING(cuGraphGetNodes) DOES_NOTHING(cuGraphUpload) DOES_NOTHING(cuModuleGetGlobal_v2)
 IS_LACKING(cuStreamGetCtx) IS_LACKING(cuGetErrorName) IS_LACKING(cuGetErrorString)
 
+int cuDevicePrimaryCtxRetain() { return is_set("crowded") ? OUT_OF_MEMORY : 0; }
 int cuCtxGetCurrent() { return 3; }  // not initialised
 int cuDriverGetVersion(int* version) { return *version = number("driver", 13000), 0; }
 int cuDeviceGetCount(int* count) { return *count = number("gpus", 1), 0; }

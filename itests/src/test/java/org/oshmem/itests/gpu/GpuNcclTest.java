@@ -1,5 +1,6 @@
 package org.oshmem.itests.gpu;
 
+import org.junit.jupiter.api.Timeout;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
@@ -17,6 +18,7 @@ import org.oshmem.itests.support.Needs;
 import org.oshmem.itests.support.Run;
 
 /** The real NCCL, between processes that it takes for hosts on the loopback device. */
+@Timeout(value = 150, threadMode = Timeout.ThreadMode.SEPARATE_THREAD) // beside other tests, NCCL can take a minute to start
 class GpuNcclTest {
     @TempDir
     Path logs;
@@ -30,7 +32,7 @@ class GpuNcclTest {
     /** Asking for NCCL's messages makes the job say so if it does without. */
     private Run start(int n, String placement, String program) throws Exception {
         ProcessBuilder job = Run.program(
-                "--timeout 40 -n " + n + " --mca " + placement
+                "--timeout 100 -n " + n + " --mca " + placement
                         + " --mca scoll_nccl_separate_hosts true --mca scoll_nccl_messages always",
                 NcclPrograms.class,
                 program);
@@ -60,14 +62,14 @@ class GpuNcclTest {
 
     @Test
     void twoHostsOfTwoMatchTheModel() throws Exception {
-        Run.Result result = start(4, "spml_cuda_hosts 2", "models").await(Duration.ofSeconds(50));
+        Run.Result result = start(4, "spml_cuda_hosts 2", "models").await();
         assertThat(result.status()).as("%s", result).isZero();
         assertNcclDid(result, 4, "AllReduce: ", "Send: ", "Recv: ", "Destroy COMPLETE");
     }
 
     @Test
     void everyKindAndReductionMatchesTheModelWithNoMappings() throws Exception {
-        Run.Result result = start(3, "spml_cuda_mapping refused", "arithmetic").await(Duration.ofSeconds(50));
+        Run.Result result = start(3, "spml_cuda_mapping refused", "arithmetic").await();
         assertThat(result.status()).as("%s", result).isZero();
         assertNcclDid(
                 result,
@@ -90,7 +92,7 @@ class GpuNcclTest {
                 .forEach(line -> ProcessHandle.of(Long.parseLong(line.substring(2)))
                         .orElseThrow()
                         .destroyForcibly());
-        Run.Result result = run.await(Duration.ofSeconds(10));
+        Run.Result result = run.await(Duration.ofSeconds(20));
         assertThat(result.status()).isNotZero();
         assertThat(result.out()).as("%s", result).containsPattern("released: .*PE 1");
         assertNcclDid(result, 2, "AllReduce: ");

@@ -1,5 +1,7 @@
 package org.oshmem.itests.gpu;
 
+import org.oshmem.itests.support.Run;
+import org.oshmem.itests.program.Launch;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -67,6 +69,13 @@ class SimulatedPeers {
                         "transfer=ibgda",
                         shmem -> assertThatThrownBy(() -> shmem.device(shmem.myPe()))
                                 .hasMessageContaining("no transfer lets kernels reach")));
+    }
+
+    @Test
+    void aRefusedContextPointsToTheHardwareQueues() throws Exception {
+        ProcessBuilder job = Launch.scenarioCommand("-n 1 --threads", "deviceModel");
+        job.environment().put("SIMULATED_CUDA", "crowded");
+        assertThat(new Run(job).await().err()).contains("asks for 32 queues", "set CUDA_DEVICE_MAX_CONNECTIONS to fewer");
     }
 
     @Test

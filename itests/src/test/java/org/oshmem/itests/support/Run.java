@@ -66,7 +66,12 @@ public final class Run {
             command.addAll(2, PE_OPTIONS);
         }
         Stream.of(more).map(Object::toString).forEach(command::add);
-        return new ProcessBuilder(command);
+        ProcessBuilder builder = new ProcessBuilder(command);
+        if (command.get(1).equals("run") && !command.contains("--threads")) {
+            // A GPU has queues for only 20 processes that take 32, and the tests run side by side.
+            builder.environment().putIfAbsent("CUDA_DEVICE_MAX_CONNECTIONS", "12");
+        }
+        return builder;
     }
 
     public static Result oshmem(String words, Object... more) throws Exception {

@@ -12,50 +12,21 @@ import org.oshmem.spi.Memory;
 import org.oshmem.spi.Region;
 
 /**
- * Side pipes that the relay carries, even within an island, so that they need no kernel. The receiver
- * answers a header on a second channel, so that a sender too is seen to wait for its
- * peer.
+ * Side pipes that the relay carries, even within an island, so that they need no kernel. The receiver answers a header on
+ * a second channel, so that a sender too is seen to wait for its peer.
  */
 final class RelayedPipes implements GpuTeam.SidePipes {
-    private static final class Batch {
-        final Channel channel;
-        final List<Task.Message> messages = new ArrayList<>();
-        boolean isStarted;
-
-        Batch(Channel channel) {
-            this.channel = channel;
-        }
-
-        void start(Gpu.Stream stream) {
-            isStarted = !messages.isEmpty();
-            if (isStarted) {
-                Task task = new Task.Messages(List.copyOf(messages));
-                messages.clear();
-                channel.start(stream, task);
-            }
-        }
-
-        void await(Gpu.Stream stream) {
-            if (isStarted) {
-                isStarted = false;
-                channel.await(stream);
-            }
-        }
-    }
-
-    private final Group team;
-    private final Batch forth;
-    private final Batch answers;
+    private final RelayedMessages forth;
+    private final RelayedMessages answers;
 
     RelayedPipes(Group team, Channel forth, Channel answers) {
-        this.team = team;
-        this.forth = new Batch(forth);
-        this.answers = new Batch(answers);
+        this.forth = new RelayedMessages(team, forth);
+        this.answers = new RelayedMessages(team, answers);
     }
 
     @Override
     public void add(boolean sends, int member, Memory memory, long offset, ElementType<?> type, long count) {
-        forth.messages.add(new Task.Message(sends, team.worldPe(member), memory.address() + offset, type, count, 0));
+        forth.add(sends, member, memory, offset, type, count);
     }
 
     @Override
@@ -68,15 +39,13 @@ final class RelayedPipes implements GpuTeam.SidePipes {
             long sourceOffset,
             long bytes,
             long signature) {
-        long address = sends ? source.address() + sourceOffset : dest.address() + destOffset;
-        forth.messages.add(new Task.Message(sends, team.worldPe(member), address, ElementType.BYTE, bytes, signature));
+        forth.addBlock(sends, member, sends ? source : dest, sends ? sourceOffset : destOffset, bytes, signature);
     }
 
     @Override
     public void addHeader(boolean sends, int member, Memory memory, ElementType<?> type, long count) {
-        int pe = team.worldPe(member);
-        forth.messages.add(new Task.Message(sends, pe, memory.address(), type, count, true, 0));
-        answers.messages.add(new Task.Message(!sends, pe, memory.address(), ElementType.BYTE, 0, 0));
+        forth.addHeader(sends, member, memory, type, count);
+        answers.add(!sends, member, memory, 0, ElementType.BYTE, 0);
     }
 
     @Override
@@ -85,7 +54,7 @@ final class RelayedPipes implements GpuTeam.SidePipes {
             forth.start(stream);
             answers.start(stream);
         } finally {
-            answers.messages.clear();
+            answers.discard();
         }
     }
 

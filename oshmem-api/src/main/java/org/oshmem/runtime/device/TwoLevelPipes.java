@@ -13,23 +13,22 @@ import org.oshmem.spi.Region;
 
 /** The pipes of a team of several islands: a kernel carries the messages within this one, and the relay the others. */
 final class TwoLevelPipes implements GpuKernels.Pipes {
-    private final Group team;
+
     private final Island island;
     private final GpuKernels.Pipes near;
-    private final Channel far;
-    private final List<Task.Message> relayed = new ArrayList<>();
+    private final RelayedMessages far;
 
     TwoLevelPipes(Group team, Island island, GpuKernels.Pipes near, Channel far) {
-        this.team = team;
+
         this.island = island;
         this.near = near;
-        this.far = far;
+        this.far = new RelayedMessages(team, far);
     }
 
     @Override
     public void add(boolean sends, int member, Memory memory, long offset, ElementType<?> type, long count) {
         if (island.numberOf(member) == Island.ELSEWHERE) {
-            relayed.add(new Task.Message(sends, team.worldPe(member), memory.address() + offset, type, count, 0));
+            far.add(sends, member, memory, offset, type, count);
         } else {
             near.add(sends, island.numberOf(member), memory, offset, type, count);
         }
@@ -46,8 +45,7 @@ final class TwoLevelPipes implements GpuKernels.Pipes {
             long bytes,
             long signature) {
         if (island.numberOf(member) == Island.ELSEWHERE) {
-            long address = sends ? source.address() + sourceOffset : dest.address() + destOffset;
-            relayed.add(new Task.Message(sends, team.worldPe(member), address, ElementType.BYTE, bytes, signature));
+            far.addBlock(sends, member, sends ? source : dest, sends ? sourceOffset : destOffset, bytes, signature);
         } else {
             near.add(sends, island.numberOf(member), dest, destOffset, source, sourceOffset, bytes, signature);
         }
@@ -56,13 +54,7 @@ final class TwoLevelPipes implements GpuKernels.Pipes {
     /** The two levels run side by side, since a peer of one may be waiting for a message of the other. */
     @Override
     public void launch(Gpu.Stream stream) {
-        if (relayed.isEmpty()) {
-            near.launch(stream);
-            return;
-        }
-        Task task = new Task.Messages(List.copyOf(relayed));
-        relayed.clear();
-        far.start(stream, task);
+        far.start(stream);
         try {
             near.launch(stream);
         } finally {

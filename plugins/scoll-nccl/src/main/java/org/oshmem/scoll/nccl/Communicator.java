@@ -1,5 +1,6 @@
 package org.oshmem.scoll.nccl;
 
+import com.sun.jna.NativeLibrary;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
@@ -29,8 +30,11 @@ final class Communicator implements GpuTeam.Resource {
     /** A launch that takes longer than this is waiting for peers, and must not keep other streams from launching. */
     private static final long LAUNCH_NANOS = 2_000_000;
 
-    /** A peer's death shows in NCCL as an error here. The job's own news of it names the right PE, so it gets a start. */
-    private static final long GRACE_NANOS = 1_000_000_000;
+    /**
+     * A peer's death shows in NCCL as an error here. The job's own news of it names the right PE, so it gets a start. That
+     * news can take seconds, since the driver first has to take the dead process's context apart.
+     */
+    private static final long GRACE_NANOS = 3_000_000_000L;
 
     /** NCCL ends only once the graphs that use it are gone, and its other ranks on this host have ended too. */
     private static final long DESTROY_NANOS = 5_000_000_000L;
@@ -225,10 +229,22 @@ final class Communicator implements GpuTeam.Resource {
         } catch (InterruptedException _) {
             wasInterrupted = true;
         }
+        if (thread != null && thread.isAlive()) {
+            skipExitHandlers();
+        }
         if (wasInterrupted) {
             Thread.currentThread().interrupt();
         }
         onClose.run();
         onClose = () -> {};
+    }
+
+    /**
+     * NCCL's threads are still running, and would crash if the process's exit destroyed the CUDA runtime under them. The
+     * handler that is registered last runs first, and this one ends the process with the status that it is given.
+     */
+    private static void skipExitHandlers() {
+        NativeLibrary libc = NativeLibrary.getProcess();
+        libc.getFunction("on_exit").invokeVoid(new Object[] {libc.getFunction("_exit"), null});
     }
 }

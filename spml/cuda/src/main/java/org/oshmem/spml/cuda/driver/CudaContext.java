@@ -60,7 +60,13 @@ public final class CudaContext {
         multiprocessors = attribute(Driver.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
         architecture = gpus.architectureOf(ordinal);
         long[] made = new long[1];
-        check(Driver.cuDevicePrimaryCtxRetain(made, device), "cuDevicePrimaryCtxRetain");
+        int status = Driver.cuDevicePrimaryCtxRetain(made, device);
+        if (status == Driver.CUDA_ERROR_OUT_OF_MEMORY) {
+            throw new ShmemException("GPU " + ordinal + " has no memory or no hardware queues left for another process"
+                    + " (CUDA_ERROR_OUT_OF_MEMORY). This one asks for " + connections + " queues; if many processes share"
+                    + " the GPU, set " + Gpus.CONNECTIONS + " to fewer");
+        }
+        check(status, "cuDevicePrimaryCtxRetain");
         handle = made[0];
         makeCurrent();
         // No more streams than hardware queues, so that no stream's work waits behind another's.

@@ -11,6 +11,7 @@ public final class Driver {
     public static final int CUDA_SUCCESS = 0;
     static final int CUDA_ERROR_NOT_INITIALIZED = 3;
     static final int CUDA_ERROR_INVALID_VALUE = 1;
+    static final int CUDA_ERROR_OUT_OF_MEMORY = 2;
     public static final int CUDA_ERROR_NOT_FOUND = 500;
     public static final int CUDA_ERROR_NOT_READY = 600;
     static final int CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED = 704;
