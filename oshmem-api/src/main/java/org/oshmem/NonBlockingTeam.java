@@ -5,11 +5,12 @@ package org.oshmem;
  * Each method checks its arguments, starts the collective and returns a {@link Request}. Until that has finished, do
  * not write the source, and do not read or write the destination.
  *
- * <p>A background thread runs the team's collectives one after another, in the order of the calls. A blocking
+ * <p>The team's collectives take effect in the order of the calls, so one may use what an earlier one writes. They
+ * advance in the background, and those of different teams overlap. A blocking
  * collective on the same team first waits for those that were started before it. Members may mix the two forms: one
  * member's non-blocking call matches another member's blocking one.
  *
- * <p>A span must not be in a confined arena, which that thread could not touch: the call then throws
+ * <p>A span must not be in a confined arena, which a background thread could not touch: the call then throws
  * {@link IllegalArgumentException}. Closing a span's arena before its request has finished fails the job.
  *
  * <p>Freeing an array, or closing the team or the PE, first waits for the collectives that have been started.

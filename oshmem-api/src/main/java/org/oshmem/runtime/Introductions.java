@@ -1,5 +1,6 @@
 package org.oshmem.runtime;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -8,12 +9,15 @@ import org.oshmem.runtime.bootstrap.CpuLimits;
 import org.oshmem.runtime.bootstrap.Hosts;
 import org.oshmem.runtime.bootstrap.SettingsCheck;
 import org.oshmem.runtime.bootstrap.SetupGather;
+import org.oshmem.runtime.bootstrap.Topology;
 import org.oshmem.runtime.health.Health;
+import org.oshmem.runtime.mca.BaseParams;
 import org.oshmem.runtime.mca.Registry;
 import org.oshmem.runtime.stall.FailureRelay;
 import org.oshmem.runtime.transport.Meeting;
 import org.oshmem.runtime.transport.SymmetricRegion;
 import org.oshmem.runtime.transport.Transports;
+import org.oshmem.runtime.util.CpuLists;
 import org.oshmem.runtime.waiting.Backoff;
 import org.oshmem.spi.Bootstrap;
 import org.oshmem.spi.Spml;
@@ -32,6 +36,7 @@ final class Introductions implements Meeting.Party {
     private final long takenBytes;
     private final boolean needsRelay;
     private final long[] processIds;
+    private final List<String> places = new ArrayList<>();
     private @Nullable FailureRelay relay;
 
     /** Other parts take the first {@code takenBytes} of the first region. */
@@ -64,13 +69,23 @@ final class Introductions implements Meeting.Party {
                 "\n",
                 SettingsCheck.hash(registry),
                 CpuLimits.ofThisThread().encode(),
-                Long.toString(needsRelay ? ProcessHandle.current().pid() : 0));
+                Long.toString(needsRelay ? ProcessHandle.current().pid() : 0),
+                Topology.describe(
+                        Path.of("/sys/devices/system"),
+                        CpuLists.ofThisThread(),
+                        registry.base().get(BaseParams.RACK)));
+    }
+
+    /** Once the PEs have met. */
+    Topology topology() {
+        return new Topology(places, transports.get(MemorySpace.HOST)::hostOf, registry.base());
     }
 
     @Override
     public boolean hear(List<String> greetings) {
         List<String> hashes = new ArrayList<>();
         List<String> cpuLimits = new ArrayList<>();
+        places.clear();
         String[] lines = {};
         for (int pe = 0; pe < greetings.size(); pe++) {
             if (pe == 0 || !greetings.get(pe).equals(greetings.get(pe - 1))) { // threads mostly say the same
@@ -79,6 +94,7 @@ final class Introductions implements Meeting.Party {
             hashes.add(lines[0]);
             cpuLimits.add(lines[1]);
             processIds[pe] = Long.parseLong(lines[2]);
+            places.add(lines[3]);
         }
         SettingsCheck.require(job, registry, hashes);
         boolean isCrowded = Hosts.isCrowded(registry.base(), bootstrap, cpuLimits);

@@ -11,6 +11,7 @@ import org.oshmem.runtime.bootstrap.Hosts;
 import org.oshmem.runtime.bootstrap.SetupGather;
 import org.oshmem.runtime.bootstrap.ThreadJob;
 import org.oshmem.runtime.collective.AlgorithmTables;
+import org.oshmem.runtime.collective.ProgressEngine;
 import org.oshmem.runtime.collective.TeamCore;
 import org.oshmem.runtime.collective.TeamServices;
 import org.oshmem.runtime.device.DeviceOpener;
@@ -110,7 +111,17 @@ final class Pe {
         HeapMap heapMap = new HeapMap();
         DeviceSlot device = new DeviceSlot();
         TeamFactory teams = new TeamFactory(
-                new TeamServices(health, backoff, waits, histories, guard, transports, routes, met.isAnyHostCrowded()),
+                new TeamServices(
+                        health,
+                        backoff,
+                        waits,
+                        histories,
+                        guard,
+                        transports,
+                        routes,
+                        new ProgressEngine(backoff),
+                        introductions.topology(),
+                        met.isAnyHostCrowded()),
                 new AlgorithmTables(registry, registry.rules(), transports, monitors),
                 context,
                 heapMap,

@@ -1,6 +1,8 @@
 package org.oshmem.spi;
 
 import java.lang.foreign.MemorySegment;
+import org.oshmem.ElementType;
+import org.oshmem.Op;
 
 /**
  * Does the arithmetic of a reduction for an {@link Algorithm}, so that the algorithm need not know the element type or
@@ -29,6 +31,19 @@ public interface Accumulator {
      * a team of up to 65,536 members it is at most four times the size of an element.
      */
     int partialBytes();
+
+    /**
+     * Returns the operation that combines partial results, so that a {@link Subgroup} can reduce them. Take them as an
+     * array of {@link #partialType}, of which each has {@code partialBytes() / partialType().bytes()} elements.
+     */
+    default Op partialOp() {
+        throw new UnsupportedOperationException("only the runtime's partial results have an operation");
+    }
+
+    /** Returns the type that {@link #partialOp} works on. */
+    default ElementType<?> partialType() {
+        throw new UnsupportedOperationException("only the runtime's partial results have a type");
+    }
 
     /**
      * Reads elements into the running value.

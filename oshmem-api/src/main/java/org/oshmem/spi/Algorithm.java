@@ -11,6 +11,8 @@ package org.oshmem.spi;
  *       is still in the current one. For example, it can alternate between two halves of its scratch memory.
  *   <li>It waits for other members only through the {@link Waiter}, so that a failed job ends the wait.
  * </ul>
+ *
+ * <p>It serves non-blocking calls too, on a thread of the team's own. A {@link NonBlockingAlgorithm} spares that thread.
  */
 @FunctionalInterface
 public interface Algorithm {

@@ -1,5 +1,9 @@
 package org.oshmem.spi;
 
+import java.util.List;
+import java.util.function.IntUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What an {@link Algorithm} needs to do its work on one team. It stays valid as long as the team. Implemented by the
  * runtime.
@@ -30,10 +34,34 @@ public interface AlgorithmContext {
 
     /**
      * Makes more symmetric host memory, for what only some programs need. It starts as zeros, and lasts as long as the
-     * team. Collective: all members must call it in the same {@link Algorithm#run}, with the same size.
+     * team. Collective: all members must call it in the factory or in the same {@link Algorithm#run}, with the same size.
      */
     default Region createScratch(long bytes) {
         throw new UnsupportedOperationException("this context makes no scratch memory");
+    }
+
+    /**
+     * Returns every member's bytes, in the members' order. Collective, like {@link #createScratch}. It is slow, and meant for
+     * setting up.
+     */
+    default List<byte[]> allGather(byte[] mine) {
+        throw new UnsupportedOperationException("this context has no all-gather");
+    }
+
+    /**
+     * Divides the team into subgroups, as in {@code subgroup(group()::numaOf)}. Collective, like {@link #createScratch}.
+     * A subgroup lasts as long as the team, and algorithms that divide the team alike share it.
+     *
+     * <p>This algorithm may itself be selected on a smaller subgroup, and divide that again. On a subgroup of all members
+     * it is passed over, as are the algorithms whose subgroup calls have led to it.
+     *
+     * @param colorOf gives each member's color, and must give the same answers on all of them. Members of one color form
+     *     a subgroup, and those with a negative color are in none.
+     * @return this member's subgroup, or null if its color is negative
+     * @throws org.oshmem.mca.McaException if this is an algorithm for device arrays
+     */
+    default @Nullable Subgroup subgroup(IntUnaryOperator colorOf) {
+        throw new UnsupportedOperationException("this context makes no subgroups");
     }
 
     /**

@@ -12,7 +12,7 @@ import org.oshmem.Op;
  */
 public interface Call {
     /**
-     * Where the two arrays of counts of an {@link Collective#ALLTOALLV} lie, in device memory. Each has one 64-bit word
+     * Where the two arrays of counts of an {@link Collective#ALLTOALLV} on device arrays lie. Each has one 64-bit word
      * for each member, which counts elements.
      */
     interface Counts {
@@ -30,6 +30,38 @@ public interface Call {
 
         /** Returns the length of the source array in elements. The sum of the counts to send must not exceed it. */
         long sourceLength();
+    }
+
+    /**
+     * The blocks of an {@link Collective#ALLTOALLV} on host arrays. The runtime has exchanged the counts and checked that
+     * the blocks fit, so every member is known to be inside the call. {@link Call#blockStart} says where each sender's
+     * block goes in the destination.
+     *
+     * <p>An algorithm may move the blocks in its own way, or as the runtime's messages, which take any spans. Blocks of up
+     * to 32 bytes have travelled with the counts, and cost no further message.
+     */
+    interface Blocks {
+        /**
+         * Returns where the block for a member starts in this member's source, in bytes.
+         *
+         * @param pe a member's number; or the number of members, to get the end of the last block
+         */
+        long sourceStart(int pe);
+
+        /** Returns where the block for this member starts in that member's source, in bytes. */
+        long startInSourceOf(int pe);
+
+        /** Adds the block for a member, which may be this one, to the messages that {@link #complete} carries out. */
+        void send(int pe);
+
+        /** Adds the block from a member, which must {@link #send} it. */
+        void receive(int pe);
+
+        /** Waits for the messages that have been added. They make progress together, so their order does not matter. */
+        void complete();
+
+        /** Sends and receives every block, and completes them. */
+        void exchangeAll();
     }
 
     /**
@@ -93,7 +125,8 @@ public interface Call {
 
     /**
      * Returns the {@code count} that the program passed, in elements; it may be 0. For a collect, a gather or a scatter it is
-     * the largest block, and for an alltoallv the length of the destination. If the runtime passes a call on in pieces,
+     * the largest block. For an alltoallv it is the largest block of any member on the host, and the length of the
+     * destination on a GPU. If the runtime passes a call on in pieces,
      * it is that of the piece.
      */
     long count();
@@ -113,14 +146,19 @@ public interface Call {
     boolean rootCopies();
 
     /**
-     * For a collect, an fcollect, a gather or an alltoall, returns where a member's block starts, in bytes from the start
+     * For a collect, an fcollect, a gather, an alltoall or an alltoallv on the host, returns where a member's block starts, in bytes from the start
      * of the destination. For a scatter, it is where that block starts in the root's source.
      *
      * @param pe a member's number; or the number of members, to get the end of the last block
      */
     long blockStart(int pe);
 
-    /** For an alltoallv, returns where its counts lie. */
+    /** For an alltoallv on host arrays, returns its blocks. */
+    default Blocks blocks() {
+        throw new UnsupportedOperationException("only an alltoallv on host arrays has such blocks");
+    }
+
+    /** For an alltoallv on device arrays, returns where its counts lie. */
     default Counts counts() {
         throw new UnsupportedOperationException("only an alltoallv has counts");
     }

@@ -50,6 +50,7 @@ public final class Candidate {
     }
 
     private static final int MAX_VARIATIONS = 256;
+    private static final int MAX_OVERLAP = 64;
     private static final List<String> FIELDS_OF_RULES =
             List.of("space", "bytes", "pes", "hosts", "pes_per_host", "op", "type", "use");
 
@@ -64,6 +65,7 @@ public final class Candidate {
     private boolean streamOrdered;
     private boolean onRequest;
     private boolean takesAnySpans;
+    private int overlap = 1;
     private @Nullable SetUp setUp;
     private @Nullable BiPredicate<ElementType<?>, @Nullable Op> elements;
     private List<Parameter> parameters = List.of();
@@ -188,6 +190,7 @@ public final class Candidate {
         copy.streamOrdered = streamOrdered;
         copy.onRequest = onRequest;
         copy.takesAnySpans = takesAnySpans;
+        copy.overlap = overlap;
         copy.setUp = setUp;
         copy.elements = elements;
         return copy;
@@ -270,6 +273,9 @@ public final class Candidate {
      * each other.
      */
     public Candidate withSharedScratch(long bytes) {
+        if (overlap > 1) {
+            throw new IllegalStateException(name + ": calls that overlap cannot share scratch memory");
+        }
         Candidate copy = withScratch(bytes);
         copy.sharesScratch = true;
         return copy;
@@ -297,8 +303,34 @@ public final class Candidate {
     }
 
     /**
+     * Returns a copy of whose non-blocking calls so many can be under way on one team. The factory must make a
+     * {@link NonBlockingAlgorithm}. It is called that many times, and each instance has scratch memory of its own and takes
+     * every so-manyth call. A call still waits for an earlier one whose arrays it depends on, or whose candidate is not
+     * overlapping.
+     *
+     * @throws IllegalArgumentException unless {@code calls} is from 1 to 64
+     * @throws IllegalStateException if it {@linkplain #withSharedScratch shares its scratch memory}
+     */
+    public Candidate overlapping(int calls) {
+        if (calls < 1 || calls > MAX_OVERLAP) {
+            throw new IllegalArgumentException(
+                    name + ": from 1 to " + MAX_OVERLAP + " calls can overlap, not " + calls);
+        } else if (sharesScratch && calls > 1) {
+            throw new IllegalStateException(name + ": calls that overlap cannot share scratch memory");
+        }
+        Candidate copy = copy();
+        copy.overlap = calls;
+        return copy;
+    }
+
+    /** Returns what {@link #overlapping} was given, or 1. */
+    public int overlap() {
+        return overlap;
+    }
+
+    /**
      * Returns a copy for device arrays that sets itself up before its algorithm is made. Unlike the factory, that step may
-     * communicate, and may find that the candidate cannot serve, as when a library is missing on one host. The team then
+     * find that the candidate cannot serve, as when a library is missing on one host. The team then
      * does without it. Candidates that are given the same object share one run of it.
      */
     public Candidate withSetUp(SetUp step) {
@@ -364,7 +396,8 @@ public final class Candidate {
 
     /**
      * Makes the algorithm by calling the factory. The runtime does this on every member before any of them runs the
-     * algorithm, unless no call can choose it. The factory must not communicate with other PEs.
+     * algorithm, unless no call can choose it. The factory may communicate with the other members, but only through the
+     * context's collective methods, such as {@link AlgorithmContext#subgroup}.
      */
     public Algorithm create(AlgorithmContext context) {
         return factory.apply(context);

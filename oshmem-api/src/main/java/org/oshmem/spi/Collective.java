@@ -44,8 +44,8 @@ public final class Collective {
     public static final Collective EXSCAN = new Collective("exscan");
 
     /**
-     * {@link StreamTeam#alltoallv}, which exists for device arrays only: see {@link Call#counts}. The runtime itself
-     * does {@link Team#alltoallv}, with an all-to-all and messages.
+     * {@link Team#alltoallv} on host arrays, for which see {@link Call#blocks}; and {@link StreamTeam#alltoallv} on device
+     * arrays, for which see {@link Call#counts}.
      */
     public static final Collective ALLTOALLV = new Collective("alltoallv");
 
@@ -93,11 +93,9 @@ public final class Collective {
         return ALL;
     }
 
-    /** Returns the kinds that exist for arrays in a memory space. */
+    /** Returns the kinds that exist for arrays in a memory space. In this release those are all. */
     public static List<Collective> in(MemorySpace space) {
-        return ALL.stream()
-                .filter(kind -> kind != ALLTOALLV || space != MemorySpace.HOST)
-                .toList();
+        return ALL;
     }
 
     /** Returns this kind's position in {@link #all}, for use as a table index. */

@@ -27,6 +27,35 @@ public interface Group {
     }
 
     /**
+     * Returns a number that identifies the last-level cache of a member's cores. As with {@link #hostOf}, all members get
+     * the same answers, and the numbers need not be consecutive. Members on different hosts never have the same one.
+     *
+     * <p>It goes by the cores to which the PE was bound when it started. A host's PEs that are not bound within one cache
+     * all get one further number.
+     */
+    default int cacheOf(int pe) {
+        return hostOf(pe);
+    }
+
+    /** Like {@link #cacheOf}, for a member's NUMA node. */
+    default int numaOf(int pe) {
+        return hostOf(pe);
+    }
+
+    /** Like {@link #cacheOf}, for a member's socket. */
+    default int socketOf(int pe) {
+        return hostOf(pe);
+    }
+
+    /**
+     * Returns a number that identifies a member's rack, which the user names on each host with {@code shmem_base_rack}.
+     * The hosts without a name share one. All members get the same answers.
+     */
+    default int rackOf(int pe) {
+        return 0;
+    }
+
+    /**
      * Returns a number that identifies a member's <em>island</em>. Members of one island map each other's GPU memory. All
      * members get the same answers, but the numbers need not be consecutive.
      */

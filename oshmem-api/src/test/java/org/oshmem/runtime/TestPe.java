@@ -3,6 +3,7 @@ package org.oshmem.runtime;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
@@ -13,9 +14,11 @@ import org.oshmem.ElementType;
 import org.oshmem.MemorySpace;
 import org.oshmem.mca.Component;
 import org.oshmem.runtime.access.CompletionGuard;
+import org.oshmem.runtime.algorithm.TeamControl;
 import org.oshmem.runtime.bootstrap.SetupGather;
 import org.oshmem.runtime.bootstrap.ThreadJob;
-import org.oshmem.runtime.collective.TeamControl;
+import org.oshmem.runtime.bootstrap.Topology;
+import org.oshmem.runtime.collective.ProgressEngine;
 import org.oshmem.runtime.collective.TeamCore;
 import org.oshmem.runtime.collective.TeamServices;
 import org.oshmem.runtime.health.Health;
@@ -97,7 +100,17 @@ public final class TestPe implements HeapOwner {
         this.routes = met.routes();
         this.guard = new CompletionGuard(health);
         this.world = new TeamCore(
-                new TeamServices(health, backoff, waits, new CallHistories(), guard, transports, routes, true),
+                new TeamServices(
+                        health,
+                        backoff,
+                        waits,
+                        new CallHistories(),
+                        guard,
+                        transports,
+                        routes,
+                        new ProgressEngine(backoff),
+                        new Topology(Collections.nCopies(bootstrap.size(), "0 0 0 "), _ -> 0, registry.base()),
+                        true),
                 TeamCore.WORLD,
                 job.members(),
                 met.region());

@@ -12,6 +12,7 @@ import org.oshmem.ShmemException;
 import org.oshmem.mca.Component;
 import org.oshmem.mca.Offer;
 import org.oshmem.mca.Param;
+import org.oshmem.runtime.mca.BaseParams;
 import org.oshmem.runtime.mca.Framework;
 import org.oshmem.runtime.mca.ImaginedTeam;
 import org.oshmem.runtime.mca.Parameter;
@@ -50,7 +51,12 @@ final class InfoReport {
     }
 
     void algorithms(int nPes, int hosts) {
-        ImaginedTeam team = new ImaginedTeam(nPes, hostsBehindWrappers(nPes, hosts), hosts);
+        ImaginedTeam team = new ImaginedTeam(
+                nPes,
+                hostsBehindWrappers(nPes, hosts),
+                hosts,
+                Math.max(1, registry.base().get(BaseParams.PRETEND_NUMA_NODES)),
+                Math.max(1, registry.base().get(BaseParams.PRETEND_RACKS)));
         for (MemorySpace space : List.of(MemorySpace.HOST, MemorySpace.DEVICE)) {
             AlgorithmListing listing =
                     new AlgorithmListing(new Selection(registry, registry.rules(), team, space), space, out);

@@ -1,6 +1,5 @@
 package org.oshmem.itests.gpu;
 
-import org.junit.jupiter.api.Timeout;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
@@ -12,13 +11,16 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.oshmem.itests.program.NcclPrograms;
 import org.oshmem.itests.support.Needs;
 import org.oshmem.itests.support.Run;
 
 /** The real NCCL, between processes that it takes for hosts on the loopback device. */
-@Timeout(value = 150, threadMode = Timeout.ThreadMode.SEPARATE_THREAD) // beside other tests, NCCL can take a minute to start
+@Timeout(
+        value = 150,
+        threadMode = Timeout.ThreadMode.SEPARATE_THREAD) // beside other tests, NCCL can take a minute to start
 class GpuNcclTest {
     @TempDir
     Path logs;

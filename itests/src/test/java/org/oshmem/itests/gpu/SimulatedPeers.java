@@ -1,7 +1,5 @@
 package org.oshmem.itests.gpu;
 
-import org.oshmem.itests.support.Run;
-import org.oshmem.itests.program.Launch;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -11,7 +9,9 @@ import java.util.function.Supplier;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.oshmem.SymmetricInts;
+import org.oshmem.itests.program.Launch;
 import org.oshmem.itests.support.Embedded;
+import org.oshmem.itests.support.Run;
 import org.oshmem.itests.support.TestJob;
 import org.oshmem.mca.Param;
 import org.oshmem.mca.Settings;
@@ -75,7 +75,8 @@ class SimulatedPeers {
     void aRefusedContextPointsToTheHardwareQueues() throws Exception {
         ProcessBuilder job = Launch.scenarioCommand("-n 1 --threads", "deviceModel");
         job.environment().put("SIMULATED_CUDA", "crowded");
-        assertThat(new Run(job).await().err()).contains("asks for 32 queues", "set CUDA_DEVICE_MAX_CONNECTIONS to fewer");
+        assertThat(new Run(job).await().err())
+                .contains("asks for 32 queues", "set CUDA_DEVICE_MAX_CONNECTIONS to fewer");
     }
 
     @Test

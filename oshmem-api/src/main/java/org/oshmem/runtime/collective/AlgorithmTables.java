@@ -6,6 +6,8 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
+import org.oshmem.runtime.algorithm.AlgorithmTable;
+import org.oshmem.runtime.algorithm.TableTools;
 import org.oshmem.runtime.mca.BaseParams;
 import org.oshmem.runtime.mca.Registry;
 import org.oshmem.runtime.mca.Rule;
@@ -41,17 +43,21 @@ public record AlgorithmTables(
      */
     public AlgorithmTable create(
             TeamCore team, MemorySpace space, Consumer<SymmetricRegion> scratchOwner, Supplier<GpuTeam> gpuTeam) {
+        TableTools.OfTeam shared = new TableTools.OfTeam(
+                group -> new Selection(registry, rules, group, space),
+                team::routerFor,
+                team.call::stamp,
+                transports,
+                scratchOwner,
+                gpuTeam);
         return new AlgorithmTable(
-                new Selection(registry, rules, team, space),
                 space,
-                new AlgorithmTable.Tools(
+                new TableTools(
                         team,
                         team.spml,
                         team.waiter,
                         team.control,
-                        transports,
-                        scratchOwner,
-                        gpuTeam,
+                        shared,
                         (choice, algorithm) -> wrap(team, choice, algorithm),
                         (choice, algorithm) ->
                                 monitors == null ? algorithm : monitors.credited(observed(team), choice, algorithm)));
@@ -59,13 +65,18 @@ public record AlgorithmTables(
 
     /** Adds what the settings ask for around each call. It is done once, so that what is off costs nothing. */
     private Algorithm wrap(TeamCore team, Selection.Choice choice, Algorithm algorithm) {
-        Algorithm checked = !registry.base().get(BaseParams.CHECK)
+        Algorithm checked = !comparesCalls()
                 ? algorithm
                 : call -> {
                     team.control.compareCalls();
                     algorithm.run(call);
                 };
         return monitors == null ? checked : monitors.monitored(observed(team), choice, checked);
+    }
+
+    /** Whether the members meet before each call, which a call that goes in steps could not wait for. */
+    boolean comparesCalls() {
+        return registry.base().get(BaseParams.CHECK);
     }
 
     private static ObservedTeam observed(TeamCore team) {

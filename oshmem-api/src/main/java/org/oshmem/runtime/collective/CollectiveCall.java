@@ -3,6 +3,7 @@ package org.oshmem.runtime.collective;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ElementType;
 import org.oshmem.Op;
@@ -31,7 +32,7 @@ import org.oshmem.spi.Words;
  * <p>A call on any spans or on a scalar is first {@linkplain #describe described}, and then runs as one or more
  * {@linkplain #beginPiece pieces}. Each piece has a number and a stamp of its own.
  */
-public final class CollectiveCall implements Call, CallHistory.LatestCall {
+public final class CollectiveCall implements Call, CallHistory.LatestCall, Cloneable {
     public static final int NO_ROOT = -1;
 
     /** Which arguments a message shows. */
@@ -43,9 +44,13 @@ public final class CollectiveCall implements Call, CallHistory.LatestCall {
 
     final CallHistory history;
 
-    private final Accumulators accumulators;
+    private Accumulators accumulators;
+
+    /** Those of the snapshots that have been recycled. */
+    private final ArrayDeque<Accumulators> spareAccumulators = new ArrayDeque<>(0);
+
     private String name = "";
-    private final DescribedCall described = new DescribedCall();
+    private DescribedCall described = new DescribedCall();
     private Shown shown = Shown.NONE;
     private boolean isSymmetric;
     private boolean isInPlace;
@@ -69,6 +74,7 @@ public final class CollectiveCall implements Call, CallHistory.LatestCall {
     private boolean reduces;
     private long @Nullable [] blockStarts;
     private @Nullable ArrayCounts counts;
+    private @Nullable Blocks blocks;
     private Gpu.@Nullable Stream stream;
 
     private record ArrayCounts(SymmetricArray<Long> received, SymmetricArray<Long> sent, long sourceLength)
@@ -213,8 +219,43 @@ public final class CollectiveCall implements Call, CallHistory.LatestCall {
         history.keep(entry);
     }
 
+    /**
+     * Starts the piece of an alltoallv on the host in which the blocks move.
+     *
+     * @param starts where each sender's block goes
+     */
+    public void beginBlocks(
+            AbstractSpan<?> newDest,
+            AbstractSpan<?> newSource,
+            long largest,
+            boolean areSymmetric,
+            long[] starts,
+            Blocks newBlocks) {
+        describe("alltoallv", newDest.type, DescribedCall.UNEQUAL, null, NO_ROOT, true);
+        beginPiece(newDest, newSource, largest, null, areSymmetric, false);
+        blockStarts = starts;
+        blocks = newBlocks;
+    }
+
+    /** A copy that keeps describing this call while later ones begin. */
+    CollectiveCall snapshot() {
+        try {
+            CollectiveCall copy = (CollectiveCall) clone();
+            copy.described = described.copy();
+            copy.accumulators =
+                    spareAccumulators.isEmpty() ? accumulators.forSameTeam() : spareAccumulators.removeLast();
+            return copy;
+        } catch (CloneNotSupportedException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    void recycle(CollectiveCall snapshot) {
+        spareAccumulators.add(snapshot.accumulators);
+    }
+
     /** Otherwise the latest call would keep the program's arrays alive. */
-    void forgetSpans() {
+    public void forgetSpans() {
         if (shown == Shown.DESCRIBED) {
             dest = null;
             source = null;
@@ -291,8 +332,13 @@ public final class CollectiveCall implements Call, CallHistory.LatestCall {
     }
 
     @Override
+    public Blocks blocks() {
+        return requireNonNull(blocks, "only an alltoallv on host arrays has such blocks");
+    }
+
+    @Override
     public Counts counts() {
-        return requireNonNull(counts, "only an alltoallv has counts");
+        return requireNonNull(counts, "only an alltoallv on device arrays has counts; on the host it has blocks()");
     }
 
     public void runOn(Gpu.Stream target) {

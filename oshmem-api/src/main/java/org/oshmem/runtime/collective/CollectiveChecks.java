@@ -10,6 +10,7 @@ import org.oshmem.runtime.health.Errors;
 import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.memory.Operands;
 import org.oshmem.runtime.memory.SymmetricArray;
+import org.oshmem.runtime.util.Kinds;
 import org.oshmem.spi.Collective;
 
 /**

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static org.oshmem.runtime.collective.CollectiveCall.NO_ROOT;
 
 import org.jspecify.annotations.Nullable;
+import org.oshmem.ElementType;
 import org.oshmem.Op;
 import org.oshmem.Symmetric;
 import org.oshmem.jvm.OutOfLine;
+import org.oshmem.runtime.algorithm.AlgorithmTable;
 import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.memory.AbstractSpan;
 import org.oshmem.runtime.memory.Operands;
@@ -65,12 +67,47 @@ public final class Collectives {
         team.checkOpen(name);
         team.enter(name);
         try {
-            call.beginBarrier(isWorld ? "barrierAll" : "barrier"); // constants, so that the JIT knows their hashes
+            beginBarrier();
             team.runOnHost(Collective.BARRIER);
             team.progress.passedBarrier();
         } finally {
             team.exit();
         }
+    }
+
+    private void beginBarrier() {
+        call.beginBarrier(isWorld ? "barrierAll" : "barrier"); // constants, so that the JIT knows their hashes
+    }
+
+    /** {@link #sync} as a call that goes in steps, or null if its algorithm cannot. */
+    public @Nullable SteppedCall syncInSteps(String name) {
+        AlgorithmTable.Entry entry = team.entryInSteps(Collective.BARRIER, ElementType.BYTE, null, 0);
+        return entry == null ? null : new SteppedCall(team, name, Collective.BARRIER, entry, null, this::beginBarrier);
+    }
+
+    /** {@link #run} for checked, contiguous arrays, as a call that goes in steps; or null if it cannot. */
+    public @Nullable SteppedCall inSteps(
+            String name,
+            Collective kind,
+            @Nullable Op op,
+            Symmetric<?> dest,
+            Symmetric<?> source,
+            long count,
+            int root) {
+        SymmetricArray<?> to = (SymmetricArray<?>) dest;
+        SymmetricArray<?> from = (SymmetricArray<?>) source;
+        long bytes = count << to.shift;
+        AlgorithmTable.Entry entry =
+                to.isOnHost && !(op instanceof UserOp) ? team.entryInSteps(kind, to.type, op, bytes) : null;
+        return entry == null
+                ? null
+                : new SteppedCall(
+                        team,
+                        name,
+                        kind,
+                        entry,
+                        new SteppedCall.Spans(to, from, bytes),
+                        () -> begin(name, to, from, 1, 1, count, op, root, kind == Collective.BROADCAST));
     }
 
     /**
@@ -97,22 +134,35 @@ public final class Collectives {
         checks.check(name, kind, op, to, from, destStride, sourceStride, count, root);
         team.enter(name);
         try {
-            call.begin(
-                    name,
-                    to,
-                    from,
-                    destStride,
-                    sourceStride,
-                    count,
-                    op != null ? op.toString().hashCode() : Math.max(root, 0));
-            if (op != null) {
-                call.reducesWith(op);
-            }
-            call.broadcastsFrom(root, toRootToo && to.identity != from.identity);
+            begin(name, to, from, destStride, sourceStride, count, op, root, toRootToo);
             runBegun(kind, to);
         } finally {
             team.exit();
         }
+    }
+
+    private void begin(
+            String name,
+            SymmetricArray<?> to,
+            SymmetricArray<?> from,
+            long destStride,
+            long sourceStride,
+            long count,
+            @Nullable Op op,
+            int root,
+            boolean toRootToo) {
+        call.begin(
+                name,
+                to,
+                from,
+                destStride,
+                sourceStride,
+                count,
+                op != null ? op.toString().hashCode() : Math.max(root, 0));
+        if (op != null) {
+            call.reducesWith(op);
+        }
+        call.broadcastsFrom(root, toRootToo && to.identity != from.identity);
     }
 
     private void runBegun(Collective collective, AbstractSpan<?> dest) {

@@ -38,6 +38,12 @@ final class DescribedCall {
                 + (2L * newRoot + (onHost ? 1 : 0)) * 0xE7037ED1A0B428DBL;
     }
 
+    DescribedCall copy() {
+        DescribedCall copy = new DescribedCall();
+        copy.set(name, type, count, op, root, isOnHost);
+        return copy;
+    }
+
     @Override
     public String toString() {
         String data = count == SCALAR

@@ -13,6 +13,7 @@ import org.oshmem.runtime.memory.AbstractSpan;
 import org.oshmem.runtime.memory.Operands;
 import org.oshmem.runtime.reduce.Accumulators;
 import org.oshmem.runtime.reduce.UserOp;
+import org.oshmem.runtime.util.Kinds;
 import org.oshmem.spi.Collective;
 
 /**

@@ -6,10 +6,13 @@ import org.jspecify.annotations.Nullable;
 import org.oshmem.Op;
 import org.oshmem.Span;
 import org.oshmem.jvm.OutOfLine;
+import org.oshmem.runtime.algorithm.AlgorithmTable;
 import org.oshmem.runtime.health.Errors;
 import org.oshmem.runtime.memory.AbstractSpan;
 import org.oshmem.runtime.memory.Operands;
 import org.oshmem.runtime.reduce.UserOp;
+import org.oshmem.runtime.transport.SymmetricRegion;
+import org.oshmem.runtime.util.Kinds;
 import org.oshmem.spi.Collective;
 
 /**
@@ -28,6 +31,7 @@ public final class SpanCollectives {
     private final CollectiveCall call;
     private final TeamWords words;
     private final DevicePath device;
+    private final HostStaging hostStaging;
     private final int size;
     private final int me;
 
@@ -42,6 +46,7 @@ public final class SpanCollectives {
         this.call = team.call;
         this.words = words;
         this.device = device;
+        this.hostStaging = new HostStaging(team);
         this.size = team.nPes();
         this.me = team.myPe();
         this.checks = new SpanChecks(team.health, size, me);
@@ -71,6 +76,34 @@ public final class SpanCollectives {
         } finally {
             leave();
         }
+    }
+
+    /** {@link #run} for checked spans, as a call that goes in steps; or null if it cannot. */
+    public @Nullable SteppedCall inSteps(
+            String name,
+            Collective kind,
+            @Nullable Op op,
+            AbstractSpan<?> to,
+            AbstractSpan<?> from,
+            long count,
+            int root,
+            boolean isInPlace) {
+        long bytes = count << to.shift;
+        AlgorithmTable.Entry entry =
+                to.isOnHost && !(op instanceof UserOp) ? team.entryInSteps(kind, to.type, op, bytes) : null;
+        if (entry == null || !entry.takesAnySpans()) {
+            return null;
+        }
+        return new SteppedCall(team, name, kind, entry, new SteppedCall.Spans(to, from, bytes), () -> {
+            call.describe(name, to.type, count, op, root, true);
+            call.beginPiece(to, from, count, op, false, isInPlace);
+        });
+    }
+
+    /** The team's staging memory on the host, inside an alltoallv of that type. The first call makes it. */
+    public SymmetricRegion stagingForAlltoallv(AbstractSpan<?> dest) {
+        call.describe("alltoallv", dest.type, DescribedCall.UNEQUAL, null, NO_ROOT, true);
+        return hostStaging.region();
     }
 
     public void alltoalls(Span<?> dest, Span<?> source, long destStride, long sourceStride, long count) {
@@ -198,7 +231,7 @@ public final class SpanCollectives {
 
     private Stager stager(AbstractSpan<?> span) {
         if (span.isOnHost) {
-            hostStager = hostStager != null ? hostStager : new Stager(team, new HostStaging(team));
+            hostStager = hostStager != null ? hostStager : new Stager(team, hostStaging);
             return hostStager;
         }
         deviceStager = deviceStager != null ? deviceStager : new Stager(team, device.staging());

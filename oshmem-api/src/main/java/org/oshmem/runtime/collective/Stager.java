@@ -8,6 +8,7 @@ import org.oshmem.jvm.OutOfLine;
 import org.oshmem.runtime.memory.AbstractSpan;
 import org.oshmem.runtime.memory.LocalSpan;
 import org.oshmem.runtime.transport.SymmetricRegion;
+import org.oshmem.runtime.util.Kinds;
 import org.oshmem.spi.Collective;
 
 /**

@@ -14,8 +14,14 @@ import org.oshmem.Op;
 import org.oshmem.jvm.OutOfLine;
 import org.oshmem.mca.McaException;
 import org.oshmem.runtime.access.CompletionGuard;
+import org.oshmem.runtime.algorithm.AlgorithmTable;
+import org.oshmem.runtime.algorithm.TeamControl;
+import org.oshmem.runtime.bootstrap.Topology;
 import org.oshmem.runtime.health.Errors;
 import org.oshmem.runtime.health.Health;
+import org.oshmem.runtime.monitor.Monitors;
+import org.oshmem.runtime.monitor.ObservedTeam;
+import org.oshmem.runtime.transport.ContextRoutes;
 import org.oshmem.runtime.transport.Router;
 import org.oshmem.runtime.transport.SymmetricRegion;
 import org.oshmem.runtime.transport.Transports;
@@ -60,6 +66,8 @@ public final class TeamCore implements Group {
     public final CompletionGuard.Progress progress;
 
     private final Transports transports;
+    private final ContextRoutes routes;
+    private final Topology topology;
     private final boolean isCrowded;
     private final Resources owned = new Resources();
 
@@ -69,6 +77,8 @@ public final class TeamCore implements Group {
     private final AtomicInteger inCall = new AtomicInteger();
 
     private @Nullable AlgorithmTable hostTable;
+    private @Nullable Monitors monitors;
+    private boolean comparesCalls;
     private boolean destroyed;
 
     /** The team takes over the region. */
@@ -79,11 +89,13 @@ public final class TeamCore implements Group {
         this.region = region;
         this.transports = services.transports();
         this.isCrowded = services.isCrowded();
-        this.spml = new Router(services.routes(), members);
+        this.routes = services.routes();
+        this.topology = services.topology();
+        this.spml = routerFor(members);
         this.call = new CollectiveCall(id, members);
         this.waiter = PeerWaiter.ofCollectives(services.backoff(), members, id, call::toString);
-        this.control = new TeamControl(members, id, region, spml, call, waiter);
-        this.queue = new CollectiveQueue(health, services.backoff(), services.waits());
+        this.control = new TeamControl(members, id, region, spml, call::stamp, waiter);
+        this.queue = new CollectiveQueue(health, services.backoff(), services.waits(), services.engine());
         Waiter afterCall = waiterAfterCall(services.backoff());
         this.progress = services.guard().new Progress(region, TeamControl.FINISHED, spml, members, afterCall, inCall);
         ownHostRegion(region);
@@ -106,8 +118,14 @@ public final class TeamCore implements Group {
         });
     }
 
+    Router routerFor(Members some) {
+        return new Router(routes, some);
+    }
+
     /** Inside a collective call. */
     public void buildHostTable(AlgorithmTables tables) {
+        monitors = tables.monitors();
+        comparesCalls = tables.comparesCalls();
         hostTable = tables.create(this, MemorySpace.HOST, this::ownHostRegion, () -> {
             throw new McaException("only an algorithm for device arrays has a GPU");
         });
@@ -159,6 +177,26 @@ public final class TeamCore implements Group {
     @Override
     public int hostOf(int member) {
         return transports.get(MemorySpace.HOST).hostOf(members.worldPe(member));
+    }
+
+    @Override
+    public int cacheOf(int member) {
+        return topology.of(Topology.Level.CACHE, members.worldPe(member));
+    }
+
+    @Override
+    public int numaOf(int member) {
+        return topology.of(Topology.Level.NUMA, members.worldPe(member));
+    }
+
+    @Override
+    public int socketOf(int member) {
+        return topology.of(Topology.Level.SOCKET, members.worldPe(member));
+    }
+
+    @Override
+    public int rackOf(int member) {
+        return topology.of(Topology.Level.RACK, members.worldPe(member));
     }
 
     @Override
@@ -215,6 +253,11 @@ public final class TeamCore implements Group {
     @OutOfLine
     public void enter(String name) {
         queue.awaitEarlierCalls();
+        take(name);
+    }
+
+    /** For a non-blocking call whose turn has come. */
+    void take(String name) {
         // Pairs with the release in exit(), for a team that threads use in turn.
         if (!inCall.compareAndSet(0, 1)) {
             throw new IllegalStateException(Errors.at(name, health) + "another thread is in " + call
@@ -258,8 +301,27 @@ public final class TeamCore implements Group {
     }
 
     /** Whether the algorithm for such a call takes spans that are not symmetric. */
-    boolean takesAnySpans(Collective collective, ElementType<?> type, @Nullable Op op, long bytes) {
+    public boolean takesAnySpans(Collective collective, ElementType<?> type, @Nullable Op op, long bytes) {
         return requireNonNull(hostTable).lookUp(collective, type, op, bytes).takesAnySpans();
+    }
+
+    /** The table's entry for such a call on the host, or null unless that can go in steps. */
+    AlgorithmTable.@Nullable Entry entryInSteps(
+            Collective collective, ElementType<?> type, @Nullable Op op, long bytes) {
+        AlgorithmTable.Entry entry = requireNonNull(hostTable).lookUp(collective, type, op, bytes);
+        return comparesCalls || entry.instances() == null ? null : entry;
+    }
+
+    boolean isMonitored() {
+        return monitors != null;
+    }
+
+    /** Tells the monitors of a call that went in steps, and has just ended. */
+    void report(AlgorithmTable.Entry entry, CollectiveCall ended, long startNanos) {
+        if (monitors != null) {
+            monitors.report(
+                    new ObservedTeam(this, id, ended::number), entry.inLine().getFirst(), ended, startNanos);
+        }
     }
 
     /** Runs the algorithm for the call that has begun. If it throws, the job fails: the members cannot finish alone. */

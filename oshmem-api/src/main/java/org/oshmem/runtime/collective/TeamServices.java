@@ -1,6 +1,7 @@
 package org.oshmem.runtime.collective;
 
 import org.oshmem.runtime.access.CompletionGuard;
+import org.oshmem.runtime.bootstrap.Topology;
 import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.stall.CallHistories;
 import org.oshmem.runtime.transport.ContextRoutes;
@@ -22,4 +23,6 @@ public record TeamServices(
         CompletionGuard guard,
         Transports transports,
         ContextRoutes routes,
+        ProgressEngine engine,
+        Topology topology,
         boolean isCrowded) {}

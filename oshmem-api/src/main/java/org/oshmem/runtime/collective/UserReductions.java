@@ -8,6 +8,7 @@ import org.oshmem.ElementType;
 import org.oshmem.runtime.memory.AbstractSpan;
 import org.oshmem.runtime.memory.LocalSpan;
 import org.oshmem.runtime.reduce.UserOp;
+import org.oshmem.runtime.util.Kinds;
 import org.oshmem.spi.Collective;
 import org.oshmem.spi.Memory;
 import org.oshmem.spi.Segments;

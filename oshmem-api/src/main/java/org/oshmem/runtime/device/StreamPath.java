@@ -6,7 +6,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ElementType;
 import org.oshmem.Op;
-import org.oshmem.runtime.collective.AlgorithmTable;
+import org.oshmem.runtime.algorithm.AlgorithmTable;
 import org.oshmem.runtime.collective.DevicePath;
 import org.oshmem.runtime.collective.StagingSpace;
 import org.oshmem.runtime.collective.TeamCore;

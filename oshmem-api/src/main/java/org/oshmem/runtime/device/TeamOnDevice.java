@@ -10,7 +10,7 @@ import org.oshmem.OutOfSymmetricMemoryException;
 import org.oshmem.Team;
 import org.oshmem.device.DeviceStream;
 import org.oshmem.device.StreamTeam;
-import org.oshmem.runtime.collective.AlgorithmTable;
+import org.oshmem.runtime.algorithm.AlgorithmTable;
 import org.oshmem.runtime.collective.AlgorithmTables;
 import org.oshmem.runtime.collective.DevicePath;
 import org.oshmem.runtime.collective.TeamCore;

@@ -1,10 +1,7 @@
 package org.oshmem.runtime.device;
 
-import java.util.ArrayList;
-import java.util.List;
 import org.oshmem.ElementType;
 import org.oshmem.runtime.relay.Channel;
-import org.oshmem.runtime.relay.Task;
 import org.oshmem.spi.Gpu;
 import org.oshmem.spi.GpuKernels;
 import org.oshmem.spi.Group;

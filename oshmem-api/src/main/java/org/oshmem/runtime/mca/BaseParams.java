@@ -56,6 +56,23 @@ public final class BaseParams {
             .help(
                     "Cores that the PEs of one host share; 0 counts them from the affinity masks and cgroup quotas of those PEs. With fewer cores than PEs, waits yield at once and do not spin.");
 
+    public static final Param<String> RACK = Param.string("rack", "")
+            .level(Level.TUNER_DETAIL)
+            .help("The name of this host's rack, for algorithms that ask. Set it on each host, as in the site's file.");
+
+    public static final Param<Integer> PRETEND_NUMA_NODES = Param.integer("pretend_numa_nodes", 0)
+            .range(0, Integer.MAX_VALUE)
+            .level(Level.TUNER_DETAIL)
+            .sameOnAllPes()
+            .help(
+                    "For testing algorithms: deals each host's PEs round so many NUMA nodes, each with a socket and a cache.");
+
+    public static final Param<Integer> PRETEND_RACKS = Param.integer("pretend_racks", 0)
+            .range(0, Integer.MAX_VALUE)
+            .level(Level.TUNER_DETAIL)
+            .sameOnAllPes()
+            .help("For testing algorithms: deals the hosts round so many racks.");
+
     public static final Param<Boolean> VERSION = Param.bool("version", false)
             .level(Level.USER_DETAIL)
             .help("Logs the library's version at start-up. Also on if SHMEM_VERSION is set.");

@@ -6,6 +6,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ElementType;
 import org.oshmem.Op;
+import org.oshmem.runtime.util.Kinds;
 import org.oshmem.spi.Collective;
 
 /** A call's type and, if it is a reduction, its operation: what beside its size can decide on its algorithm. */
@@ -33,23 +34,15 @@ public record Elements(ElementType<?> type, @Nullable Op op) {
     /** As rules name them. A reduction's shorts are {@code fp16} or {@code bf16} if its operation says so. */
     static final List<String> TYPE_NAMES = List.of("byte", "short", "int", "long", "float", "double", "fp16", "bf16");
 
-    public static boolean reduces(Collective collective) {
-        return collective == Collective.REDUCE
-                || collective == Collective.REDUCE_TO
-                || collective == Collective.REDUCE_SCATTER
-                || collective == Collective.INSCAN
-                || collective == Collective.EXSCAN;
-    }
-
     /** Those that {@code tune} and {@code bench} time, and that stand for all where the choice depends on none. */
     public static Elements typicalOf(Collective collective) {
-        return new Elements(ElementType.DOUBLE, reduces(collective) ? Op.SUM : null);
+        return new Elements(ElementType.DOUBLE, Kinds.reduces(collective) ? Op.SUM : null);
     }
 
     /** All that a call can have, in the order of {@link #indexOf}. That includes pairs which the API refuses. */
     public static List<Elements> allOf(Collective collective) {
         List<Elements> all = new ArrayList<>();
-        if (!reduces(collective)) {
+        if (!Kinds.reduces(collective)) {
             TYPES.forEach(type -> all.add(new Elements(type, null)));
             return all;
         }

@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
 import org.oshmem.mca.McaException;
 import org.oshmem.runtime.mca.ImaginedOffers.Offered;
 import org.oshmem.spi.Candidate;
-import org.oshmem.spi.Collective;
 
 /** Finds the rules that can decide no call, because they match none or stronger ones take them all. */
 record FutileRules(ImaginedOffers offers) {
@@ -25,11 +24,7 @@ record FutileRules(ImaginedOffers offers) {
             for (Offered each : rule.covers(TeamShape.of(probe)) ? namedBy(rule, probe) : List.<Offered>of()) {
                 isOffered = true;
                 Rule.Range served = servedBy(rule, each.candidate());
-                if (!Collective.in(each.candidate().space())
-                        .contains(each.candidate().collective())) {
-                    whyNot = "on " + each.candidate().space() + " arrays the runtime itself does "
-                            + each.candidate().collective();
-                } else if (served != null) {
+                if (served != null) {
                     Rule hider = findHider(served, each.candidate(), rivals, probe);
                     if (hider == null) {
                         return Optional.empty();

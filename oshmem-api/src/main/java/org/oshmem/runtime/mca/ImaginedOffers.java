@@ -26,15 +26,17 @@ final class ImaginedOffers {
         int hosts = Math.clamp(rule.hosts().min(), 1, MAX_PROBE_PES);
         int perHost = Math.clamp(rule.pesPerHost().min(), 1, MAX_PROBE_PES);
         int pes = Math.clamp(Math.max(rule.pes().min(), (long) hosts * perHost), 1, MAX_PROBE_PES);
+        ImaginedTeam smallest = new ImaginedTeam(
+                pes, Math.clamp(Math.ceilDiv(pes, Math.max(1, rule.pesPerHost().max())), hosts, pes));
         return List.of(
-                new ImaginedTeam(
-                        pes,
-                        Math.clamp(
-                                Math.ceilDiv(pes, Math.max(1, rule.pesPerHost().max())), hosts, pes)),
+                smallest,
                 new ImaginedTeam(2, 1),
                 new ImaginedTeam(3, 1),
                 new ImaginedTeam(8, 1),
-                new ImaginedTeam(8, 2));
+                new ImaginedTeam(8, 2),
+                smallest.divided(),
+                new ImaginedTeam(8, 1).divided(),
+                new ImaginedTeam(16, 4).divided());
     }
 
     List<Registry.Answer<List<Candidate>>> to(ImaginedTeam team) {

@@ -106,6 +106,9 @@ public final class Registry {
                         BaseParams.CHECK,
                         BaseParams.STATS,
                         BaseParams.CORES,
+                        BaseParams.RACK,
+                        BaseParams.PRETEND_NUMA_NODES,
+                        BaseParams.PRETEND_RACKS,
                         BaseParams.VERSION,
                         BaseParams.INFO,
                         BaseParams.DEBUG));

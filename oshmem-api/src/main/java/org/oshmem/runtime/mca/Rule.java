@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
 import org.oshmem.mca.McaException;
 import org.oshmem.mca.Param;
+import org.oshmem.runtime.util.Kinds;
 import org.oshmem.spi.Candidate;
 import org.oshmem.spi.Collective;
 
@@ -179,7 +180,7 @@ public record Rule(
     boolean covers(Collective collective, MemorySpace where) {
         return (collectives.isEmpty() || collectives.contains(collective))
                 && (space == null || space == where)
-                && (ops.isEmpty() || Elements.reduces(collective))
+                && (ops.isEmpty() || Kinds.reduces(collective))
                 && (types.isEmpty() || collective != Collective.BARRIER);
     }
 

@@ -21,8 +21,13 @@ public final class ScratchLayout {
             return earlier;
         }
         long start = end;
-        end += ByteSizes.roundUp(candidate.scratchBytes(), Segments.FLAG_SPACING);
+        end += candidate.overlap() * bytesOfInstance(candidate);
         return start;
+    }
+
+    /** The instances of an overlapping candidate lie this far apart. */
+    public static long bytesOfInstance(Candidate candidate) {
+        return ByteSizes.roundUp(candidate.scratchBytes(), Segments.FLAG_SPACING);
     }
 
     public long end() {

@@ -257,7 +257,7 @@ public final class Selection {
                     candidate.collective().index());
             hash = Hash.of(
                     Hash.of(Hash.of(hash, candidate.minBytes()), candidate.maxBytes()),
-                    candidate.takesAnySpans() ? 1 : 0);
+                    2L * candidate.overlap() + (candidate.takesAnySpans() ? 1 : 0));
             if (!candidate.servesAllElements()) {
                 for (Elements elements : Elements.allOf(candidate.collective())) {
                     hash = Hash.of(hash, candidate.serves(elements.type(), elements.op()) ? 1 : 0);

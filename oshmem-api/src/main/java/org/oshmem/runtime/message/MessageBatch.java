@@ -134,7 +134,7 @@ public final class MessageBatch implements MessageGroup {
         if (overwritten != null) {
             carryOutFromCopies(overwritten);
         } else {
-            carryOut();
+            carryOut(pipes.monitors);
         }
     }
 
@@ -233,7 +233,7 @@ public final class MessageBatch implements MessageGroup {
     private void carryOutFromCopies(BitSet overwritten) {
         try (Arena arena = Arena.ofConfined()) {
             sendFromCopies(overwritten, arena);
-            carryOut();
+            carryOut(pipes.monitors);
         }
     }
 
@@ -253,10 +253,9 @@ public final class MessageBatch implements MessageGroup {
         return (AbstractSpan<T>) copy;
     }
 
-    /** Runs a group whose spans have been checked. */
+    /** Runs a group whose spans have been checked, and reports it to those monitors. */
     @OutOfLine
-    void carryOut() {
-        Monitors monitors = pipes.monitors;
+    void carryOut(@Nullable Monitors monitors) {
         long start = monitors == null ? 0 : System.nanoTime();
         try {
             if (isOnHost) {

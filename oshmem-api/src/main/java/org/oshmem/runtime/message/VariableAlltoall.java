@@ -1,72 +1,54 @@
 package org.oshmem.runtime.message;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.util.Objects.requireNonNull;
 
-import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
-import org.oshmem.ElementType;
+import org.oshmem.runtime.collective.SpanCollectives;
 import org.oshmem.runtime.collective.TeamCore;
 import org.oshmem.runtime.health.Errors;
 import org.oshmem.runtime.health.Health;
 import org.oshmem.runtime.memory.AbstractSpan;
 import org.oshmem.runtime.memory.LocalSpan;
 import org.oshmem.runtime.memory.Operands;
+import org.oshmem.runtime.memory.SymmetricArray;
+import org.oshmem.runtime.transport.SymmetricRegion;
+import org.oshmem.runtime.util.Hash;
 import org.oshmem.spi.Collective;
 import org.oshmem.spi.Segments;
 
 /**
- * An all-to-all in which each block has its own size. It starts with an ordinary all-to-all of headers. A header holds
- * the length of its sender's {@code dest}, the counts, and the block itself if that is tiny. Larger blocks follow as
- * messages.
- *
- * <p>If any member's {@code dest} is too short, all members must throw. In a small team each header holds all of its
- * sender's counts, so every member can check every other. In a larger team it holds only the receiver's count, and the
- * members vote.
+ * An all-to-all in which each block has its own size. A {@link CountExchange} comes first. The blocks then go to the team's
+ * algorithm if they are on the host, and as messages if they are on a GPU.
  */
 public final class VariableAlltoall {
-    private static final int SMALL_TEAM = 4;
-    private static final int INLINE_BYTES = 32;
+    /** The place of the staging memory, for a {@link CountExchange}. */
+    private static final long IN_STAGING = -1;
 
     private final TeamCore team;
+    private final SpanCollectives spans;
     private final Messages messages;
-    private final int n;
-    private final int me;
-    private final boolean headersHoldAllCounts;
-    private final long headerWords;
-    private final long inlineOffset;
-    private final AbstractSpan<Long> outgoing;
-    private final AbstractSpan<Long> incoming;
-    private final MemorySegment outgoingBytes;
-    private final MemorySegment incomingBytes;
     private final DeviceMessages device;
+    private final CountExchange counts;
+    private final HostBlocks blocks;
+    private final int n;
 
     /**
      * It uses {@link #headerBytes} of the team's region, from {@code offset} on.
      *
      * @param messages pipes of its own, so that its blocks never mix with the user's messages
      */
-    public VariableAlltoall(TeamCore team, long offset, Messages messages, DeviceMessages device) {
+    public VariableAlltoall(
+            TeamCore team, long offset, SpanCollectives spans, Messages messages, DeviceMessages device) {
         this.team = team;
+        this.spans = spans;
         this.messages = messages;
         this.device = device;
+        this.counts = new CountExchange(team, offset);
+        this.blocks = new HostBlocks(team, counts, () -> messages.newGroup(device));
         this.n = team.nPes();
-        this.me = team.myPe();
-        this.headersHoldAllCounts = n <= SMALL_TEAM;
-        this.headerWords = headerWords(n);
-        this.inlineOffset = headerWords * Long.BYTES - INLINE_BYTES;
-        this.outgoing = new LocalSpan<>(ElementType.LONG, team.region, offset, n * headerWords);
-        this.incoming = new LocalSpan<>(ElementType.LONG, team.region, outgoing.at(outgoing.length), outgoing.length);
-        this.outgoingBytes = outgoing.elements;
-        this.incomingBytes = incoming.elements;
-    }
-
-    private static long headerWords(int n) {
-        return 1L + (n <= SMALL_TEAM ? n : 1) + INLINE_BYTES / Long.BYTES;
     }
 
     public static long headerBytes(int n) {
-        return 2 * headerWords(n) * n * Long.BYTES;
+        return CountExchange.bytes(n);
     }
 
     public static void check(
@@ -92,115 +74,73 @@ public final class VariableAlltoall {
 
     /** Runs the exchange, inside a collective call on the team whose arguments have passed {@link #check}. */
     public void run(AbstractSpan<?> dest, long[] recvCounts, AbstractSpan<?> source, long[] sendCounts) {
-        writeHeaders(dest, source, sendCounts);
-        team.call.beginStep(
-                dest.isOnHost ? "alltoallv" : "alltoallv on device memory",
-                incoming,
-                outgoing,
-                headerWords,
-                dest.type.toString().hashCode());
-        team.runOnHost(Collective.ALLTOALL);
-        for (int sender = 0; sender < n; sender++) {
-            recvCounts[sender] = count(sender, me);
-        }
-        checkCapacities();
+        counts.run(dest, recvCounts, source, sendCounts, placeOf(dest, source));
         if (!dest.isOnHost) {
             device.prepare();
         }
         try {
-            if (dest.isOnHost) {
-                moveOnHost(dest, recvCounts, source, sendCounts);
-            } else {
+            long largest = counts.largest();
+            if (!dest.isOnHost) {
                 moveAllAsMessages(dest, recvCounts, source, sendCounts);
+            } else if (team.takesAnySpans(Collective.ALLTOALLV, dest.type, null, largest << dest.shift)
+                    || counts.isSymmetric()) {
+                blocks.run(dest, recvCounts, source, sendCounts, largest);
+            } else {
+                moveInPieces(dest, recvCounts, source, sendCounts, largest);
             }
         } catch (RuntimeException | Error e) {
             throw team.health.failBecauseOf(e); // the members cannot finish the call without this one's blocks
         }
     }
 
+    /** The members' slices may differ in length, and still start at the same place. */
+    private static long placeOf(AbstractSpan<?> dest, AbstractSpan<?> source) {
+        return dest instanceof SymmetricArray<?> to && source instanceof SymmetricArray<?> from
+                ? Hash.of(Hash.of(to.region.key(), to.offset), Hash.of(from.region.key(), from.offset)) | 1
+                : CountExchange.NOWHERE;
+    }
+
     private void moveAllAsMessages(AbstractSpan<?> dest, long[] recvCounts, AbstractSpan<?> source, long[] sendCounts) {
-        MessageBatch blocks = messages.newGroup(device);
+        MessageBatch group = messages.newGroup(device);
         long to = 0;
         long from = 0;
         for (int peer = 0; peer < n; to += recvCounts[peer], from += sendCounts[peer], peer++) {
-            blocks.add(source, from, sendCounts[peer], peer, true);
-            blocks.add(dest, to, recvCounts[peer], peer, false);
+            group.add(source, from, sendCounts[peer], peer, true);
+            group.add(dest, to, recvCounts[peer], peer, false);
         }
-        blocks.carryOut();
+        group.carryOut(messages.monitors);
     }
 
-    private void moveOnHost(AbstractSpan<?> dest, long[] recvCounts, AbstractSpan<?> source, long[] sendCounts) {
-        MessageBatch largeBlocks = null;
-        long to = 0;
-        long from = 0;
-        for (int peer = 0; peer < n; to += recvCounts[peer], from += sendCounts[peer], peer++) {
-            long bytes = recvCounts[peer] << dest.shift;
-            if (peer == me) {
-                Segments.copy(dest.elements, to << dest.shift, source.elements, from << source.shift, bytes);
-                continue;
+    /** For an algorithm that needs symmetric arrays. A piece is the same range of each block, and an alltoallv itself. */
+    private void moveInPieces(
+            AbstractSpan<?> dest, long[] recvCounts, AbstractSpan<?> source, long[] sendCounts, long largest) {
+        SymmetricRegion staging = spans.stagingForAlltoallv(dest);
+        long half = staging.size() / 2;
+        AbstractSpan<?> in = new LocalSpan<>(dest.type, staging, 0, half >> dest.shift);
+        AbstractSpan<?> out = new LocalSpan<>(dest.type, staging, half, half >> dest.shift);
+        long most = in.length / n;
+        long[] sent = new long[n];
+        long[] received = new long[n];
+        for (long done = 0; done == 0 || done < largest; done += most) {
+            long packed = 0;
+            long start = 0;
+            for (int peer = 0; peer < n; packed += sent[peer], start += sendCounts[peer], peer++) {
+                sent[peer] = Math.clamp(sendCounts[peer] - done, 0, most);
+                copy(in, packed, source, start + done, sent[peer]);
             }
-            if (sendCounts[peer] << source.shift > INLINE_BYTES) {
-                largeBlocks = largeBlocks != null ? largeBlocks : messages.newGroup(device);
-                largeBlocks.add(source, from, sendCounts[peer], peer, true);
-            }
-            if (bytes > INLINE_BYTES) {
-                largeBlocks = largeBlocks != null ? largeBlocks : messages.newGroup(device);
-                largeBlocks.add(dest, to, recvCounts[peer], peer, false);
-            } else {
-                Segments.copy(dest.elements, to << dest.shift, incomingBytes, header(peer) + inlineOffset, bytes);
+            counts.run(out, received, in, sent, IN_STAGING);
+            blocks.run(out, received, in, sent, counts.largest());
+            packed = 0;
+            start = 0;
+            for (int peer = 0; peer < n; packed += received[peer], start += recvCounts[peer], peer++) {
+                copy(dest, start + done, out, packed, received[peer]);
             }
         }
-        if (largeBlocks != null) {
-            largeBlocks.carryOut();
-        }
     }
 
-    private long header(int peer) {
-        return peer * headerWords * Long.BYTES;
-    }
-
-    private void writeHeaders(AbstractSpan<?> dest, AbstractSpan<?> source, long[] sendCounts) {
-        MemorySegment headers = Segments.offHeap(outgoingBytes);
-        long from = 0;
-        for (int peer = 0; peer < n; peer++) {
-            long header = header(peer);
-            headers.set(JAVA_LONG_UNALIGNED, header, dest.length);
-            for (int i = 0; i < (headersHoldAllCounts ? n : 1); i++) {
-                headers.set(
-                        JAVA_LONG_UNALIGNED,
-                        header + (1L + i) * Long.BYTES,
-                        sendCounts[headersHoldAllCounts ? i : peer]);
-            }
-            long bytes = sendCounts[peer] << source.shift;
-            if (bytes <= INLINE_BYTES && peer != me && source.isOnHost) {
-                Segments.copy(headers, header + inlineOffset, source.elements, from, bytes);
-            }
-            from += bytes;
-        }
-    }
-
-    private long count(int sender, int receiver) {
-        return Segments.offHeap(incomingBytes)
-                .get(JAVA_LONG_UNALIGNED, header(sender) + (1L + (headersHoldAllCounts ? receiver : 0)) * Long.BYTES);
-    }
-
-    private @Nullable String shortage(int receiver) {
-        long needed = 0;
-        for (int sender = 0; sender < n; sender++) {
-            needed += count(sender, receiver);
-        }
-        long capacity = Segments.offHeap(incomingBytes).get(JAVA_LONG_UNALIGNED, header(receiver));
-        return needed <= capacity ? null : "dest needs a length of " + needed + ", but has " + capacity;
-    }
-
-    private void checkCapacities() {
-        String problem = headersHoldAllCounts ? null : team.control.firstProblem(shortage(me));
-        for (int receiver = 0; headersHoldAllCounts && problem == null && receiver < n; receiver++) {
-            String shortage = shortage(receiver);
-            problem = shortage == null ? null : "PE " + team.members.worldPe(receiver) + ": " + shortage;
-        }
-        if (problem != null) {
-            throw new IndexOutOfBoundsException(Errors.at("alltoallv", team.health) + "on " + problem);
+    private static void copy(AbstractSpan<?> dest, long to, AbstractSpan<?> source, long from, long count) {
+        if (count > 0) {
+            Segments.copy(dest.elements, to << dest.shift, source.elements, from << dest.shift, count << dest.shift);
         }
     }
 }

@@ -77,12 +77,20 @@ public final class Monitors {
         String name = choice.toString();
         return call -> {
             long start = System.nanoTime();
-            String worker = runAs(name, team.group(), algorithm, call);
-            ObservedCall event = EVENT.get();
-            event.set(candidate.collective().toString(), start, Event.NO_PEER, call.bytes(), candidate.space());
-            notifyMonitors(event.of(team, call, candidate.collective(), worker));
-            event.forgetTeam();
+            report(team, candidate, runAs(name, team.group(), algorithm, call), call, start);
         };
+    }
+
+    /** Reports a call of that choice's algorithm, which began at {@code startNanos} and has just ended. */
+    public void report(ObservedTeam team, Selection.Choice choice, Call call, long startNanos) {
+        report(team, choice.candidate(), choice.toString(), call, startNanos);
+    }
+
+    private void report(ObservedTeam team, Candidate candidate, String worker, Call call, long startNanos) {
+        ObservedCall event = EVENT.get();
+        event.set(candidate.collective().toString(), startNanos, Event.NO_PEER, call.bytes(), candidate.space());
+        notifyMonitors(event.of(team, call, candidate.collective(), worker));
+        event.forgetTeam();
     }
 
     /** Runs a team's call, and returns {@code name} or that of the last algorithm that the call was passed on to. */

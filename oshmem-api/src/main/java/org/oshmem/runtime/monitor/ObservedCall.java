@@ -125,9 +125,13 @@ final class ObservedCall implements Event {
     @Override
     public long bytesFor(int member) {
         int me = team().myPe();
-        // An alltoallv on a stream reports 0, because its counts are in GPU memory.
-        boolean isSent = collective != Collective.ALLTOALLV
-                && (!isFromRoot() || root() == me)
+        if (collective == Collective.ALLTOALLV) {
+            // On a stream it reports 0, because its counts are in GPU memory.
+            Call.Blocks blocks =
+                    space == MemorySpace.HOST ? requireNonNull(call).blocks() : null;
+            return blocks == null ? 0 : blocks.sourceStart(member + 1) - blocks.sourceStart(member);
+        }
+        boolean isSent = (!isFromRoot() || root() == me)
                 && (!isToRoot() || root() == member)
                 && (collective != Collective.INSCAN || member >= me)
                 && (collective != Collective.EXSCAN || member > me);

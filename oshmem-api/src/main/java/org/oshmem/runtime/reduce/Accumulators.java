@@ -12,17 +12,24 @@ import org.oshmem.spi.Accumulator;
 public final class Accumulators {
     /** The operations as an enum, since a switch cannot use {@link Op}. Each has the name of its {@code Op}. */
     enum Kind {
-        SUM,
-        PROD,
-        MIN,
-        MAX,
-        AVG,
-        MIN_UNSIGNED,
-        MAX_UNSIGNED,
-        AND,
-        OR,
-        XOR,
-        COMPLEX_PROD
+        SUM(Op.SUM),
+        PROD(Op.PROD),
+        MIN(Op.MIN),
+        MAX(Op.MAX),
+        AVG(Op.SUM),
+        MIN_UNSIGNED(Op.MIN_UNSIGNED),
+        MAX_UNSIGNED(Op.MAX_UNSIGNED),
+        AND(Op.AND),
+        OR(Op.OR),
+        XOR(Op.XOR),
+        COMPLEX_PROD(Op.COMPLEX_PROD);
+
+        @SuppressWarnings("ImmutableEnumChecker") // an Op never changes
+        final Op partialOp;
+
+        Kind(Op partialOp) {
+            this.partialOp = partialOp;
+        }
     }
 
     private final int nPes;
@@ -34,6 +41,11 @@ public final class Accumulators {
 
     public Accumulators(int nPes) {
         this.nPes = nPes;
+    }
+
+    /** Others, for a call that is under way at the same time. */
+    public Accumulators forSameTeam() {
+        return new Accumulators(nPes);
     }
 
     /**

@@ -2,6 +2,8 @@ package org.oshmem.runtime.reduce;
 
 import java.lang.foreign.MemorySegment;
 import java.util.function.IntFunction;
+import org.oshmem.ElementType;
+import org.oshmem.Op;
 import org.oshmem.spi.Accumulator;
 
 /**
@@ -24,6 +26,19 @@ abstract class ArrayAccumulator<A> implements Accumulator {
         this.value = newArray.apply(BLOCK);
         this.operand = newArray.apply(BLOCK);
         this.average = newArray.apply(kind == Accumulators.Kind.AVG ? BLOCK : 0);
+    }
+
+    @Override
+    public final Op partialOp() {
+        return kind.partialOp;
+    }
+
+    @Override
+    public final ElementType<?> partialType() {
+        if (value instanceof int[] || value instanceof long[]) {
+            return value instanceof int[] ? ElementType.INT : ElementType.LONG;
+        }
+        return value instanceof float[] ? ElementType.FLOAT : ElementType.DOUBLE;
     }
 
     /** Reads {@link #count} values of the type in which the arithmetic is done. */

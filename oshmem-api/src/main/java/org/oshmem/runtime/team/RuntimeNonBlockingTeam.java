@@ -13,12 +13,16 @@ import org.oshmem.runtime.access.ContextCore;
 import org.oshmem.runtime.collective.CollectiveChecks;
 import org.oshmem.runtime.collective.CollectiveQueue;
 import org.oshmem.runtime.collective.SpanChecks;
+import org.oshmem.runtime.collective.SteppedCall;
 import org.oshmem.runtime.memory.AbstractSpan;
 import org.oshmem.runtime.memory.Operands;
 import org.oshmem.runtime.message.VariableAlltoall;
 import org.oshmem.spi.Collective;
 
-/** Checks a collective's arguments now, and leaves the blocking call to the team's {@link CollectiveQueue}. */
+/**
+ * Checks a collective's arguments now, and leaves the call to the team's {@link CollectiveQueue}: in steps if it can go so,
+ * and otherwise in its blocking form.
+ */
 record RuntimeNonBlockingTeam(RuntimeTeam team, ContextCore defaultContext) implements NonBlockingTeam {
     private CollectiveChecks checks(String name) {
         team.core.checkOpen(name);
@@ -29,23 +33,39 @@ record RuntimeNonBlockingTeam(RuntimeTeam team, ContextCore defaultContext) impl
         return team.core.queue.submit(name, false, call);
     }
 
+    private Request start(String name, @Nullable SteppedCall inSteps, Runnable blocking) {
+        return inSteps != null ? team.core.queue.submit(inSteps) : start(name, blocking);
+    }
+
+    private <T> Request startReduction(
+            String name, Collective kind, Op op, Symmetric<T> dest, Symmetric<T> source, long count) {
+        checks(name).reduction(name, kind, op, dest, source, count);
+        return start(
+                name,
+                team.collectives.inSteps(name, kind, op, dest, source, count, NO_ROOT),
+                () -> team.collectives.reduction(name, kind, op, dest, source, count));
+    }
+
     @Override
     public Request sync() {
         team.core.checkOpen("sync");
-        return start("sync", team::sync);
+        return start("sync", team.collectives.syncInSteps("sync"), team::sync);
     }
 
     @Override
     public Request barrier() {
         team.core.checkOpen("barrier");
         defaultContext.quiet();
-        return start("barrier", team::sync);
+        return start("barrier", team.collectives.syncInSteps("barrier"), team::sync);
     }
 
     @Override
     public <T> Request broadcast(Symmetric<T> dest, Symmetric<T> source, long count, int root) {
         checks("broadcast").broadcast(dest, source, count, root);
-        return start("broadcast", () -> team.broadcast(dest, source, count, root));
+        return start(
+                "broadcast",
+                team.collectives.inSteps("broadcast", Collective.BROADCAST, null, dest, source, count, root),
+                () -> team.broadcast(dest, source, count, root));
     }
 
     @Override
@@ -57,13 +77,19 @@ record RuntimeNonBlockingTeam(RuntimeTeam team, ContextCore defaultContext) impl
     @Override
     public <T> Request fcollect(Symmetric<T> dest, Symmetric<T> source, long count) {
         checks("fcollect").fcollect(dest, source, count);
-        return start("fcollect", () -> team.fcollect(dest, source, count));
+        return start(
+                "fcollect",
+                team.collectives.inSteps("fcollect", Collective.FCOLLECT, null, dest, source, count, NO_ROOT),
+                () -> team.fcollect(dest, source, count));
     }
 
     @Override
     public <T> Request alltoall(Symmetric<T> dest, Symmetric<T> source, long count) {
         checks("alltoall").alltoalls("alltoall", dest, source, 1, 1, count);
-        return start("alltoall", () -> team.alltoall(dest, source, count));
+        return start(
+                "alltoall",
+                team.collectives.inSteps("alltoall", Collective.ALLTOALL, null, dest, source, count, NO_ROOT),
+                () -> team.alltoall(dest, source, count));
     }
 
     @Override
@@ -85,26 +111,22 @@ record RuntimeNonBlockingTeam(RuntimeTeam team, ContextCore defaultContext) impl
 
     @Override
     public <T> Request reduce(Op op, Symmetric<T> dest, Symmetric<T> source, long count) {
-        checks("reduce").reduction("reduce", Collective.REDUCE, op, dest, source, count);
-        return start("reduce", () -> team.reduce(op, dest, source, count));
+        return startReduction("reduce", Collective.REDUCE, op, dest, source, count);
     }
 
     @Override
     public <T> Request reduceScatter(Op op, Symmetric<T> dest, Symmetric<T> source, long count) {
-        checks("reduceScatter").reduction("reduceScatter", Collective.REDUCE_SCATTER, op, dest, source, count);
-        return start("reduceScatter", () -> team.reduceScatter(op, dest, source, count));
+        return startReduction("reduceScatter", Collective.REDUCE_SCATTER, op, dest, source, count);
     }
 
     @Override
     public <T> Request inscan(Op op, Symmetric<T> dest, Symmetric<T> source, long count) {
-        checks("inscan").reduction("inscan", Collective.INSCAN, op, dest, source, count);
-        return start("inscan", () -> team.inscan(op, dest, source, count));
+        return startReduction("inscan", Collective.INSCAN, op, dest, source, count);
     }
 
     @Override
     public <T> Request exscan(Op op, Symmetric<T> dest, Symmetric<T> source, long count) {
-        checks("exscan").reduction("exscan", Collective.EXSCAN, op, dest, source, count);
-        return start("exscan", () -> team.exscan(op, dest, source, count));
+        return startReduction("exscan", Collective.EXSCAN, op, dest, source, count);
     }
 
     // Any spans
@@ -165,9 +187,12 @@ record RuntimeNonBlockingTeam(RuntimeTeam team, ContextCore defaultContext) impl
         SpanChecks checks = spanChecks(name);
         AbstractSpan<?> to = checks.dest(kind, dest, source, root);
         AbstractSpan<?> from = checks.source(kind, dest, source, root);
-        boolean _ = checks.equalBlocks(name, kind, op, to, from, count, root);
+        boolean isInPlace = checks.equalBlocks(name, kind, op, to, from, count, root);
         checkNotConfined(name, to, from);
-        return start(name, () -> team.collectives.spans.run(name, kind, op, to, from, count, root));
+        return start(
+                name,
+                team.collectives.spans.inSteps(name, kind, op, to, from, count, root, isInPlace),
+                () -> team.collectives.spans.run(name, kind, op, to, from, count, root));
     }
 
     @Override

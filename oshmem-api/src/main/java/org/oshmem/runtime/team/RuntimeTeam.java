@@ -278,7 +278,8 @@ public final class RuntimeTeam extends TeamCollectives implements DeviceTeam {
         try {
             if (variable == null) {
                 Messages blocks = new Messages(core, layout.blocks(), factory.messageServices(), _ -> core.waiter);
-                variable = new VariableAlltoall(core, layout.headers(), blocks, onDevice.alltoallvMessages());
+                variable = new VariableAlltoall(
+                        core, layout.headers(), collectives.spans, blocks, onDevice.alltoallvMessages());
             }
             variable.run((AbstractSpan<T>) dest, recvCounts, (AbstractSpan<T>) source, sendCounts);
             core.progress.finished(core.call.number(), true);

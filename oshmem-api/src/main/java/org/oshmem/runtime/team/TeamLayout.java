@@ -1,7 +1,7 @@
 package org.oshmem.runtime.team;
 
+import org.oshmem.runtime.algorithm.TeamControl;
 import org.oshmem.runtime.collective.Collectives;
-import org.oshmem.runtime.collective.TeamControl;
 import org.oshmem.runtime.message.Messages;
 import org.oshmem.runtime.message.ValueMessages;
 import org.oshmem.runtime.message.VariableAlltoall;

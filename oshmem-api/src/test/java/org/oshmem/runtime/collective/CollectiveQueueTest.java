@@ -22,7 +22,8 @@ import org.oshmem.runtime.waiting.WaitRegistry;
 class CollectiveQueueTest {
     private final Health health = new Health(new ThreadJob(1, false).member(0));
     private final WaitRegistry waits = new WaitRegistry();
-    private final CollectiveQueue queue = new CollectiveQueue(health, new Backoff(health, waits, true), waits);
+    private final Backoff backoff = new Backoff(health, waits, true);
+    private final CollectiveQueue queue = new CollectiveQueue(health, backoff, waits, new ProgressEngine(backoff));
 
     @Test
     void callsRunInOrderAndABlockingCallComesAfterAll() {

@@ -42,7 +42,6 @@ class RuleParametersTest {
                                 reduce("floats").forElements((type, op) -> type == ElementType.FLOAT && op != Op.AVG),
                                 reduce("small").forBytes(0, 64),
                                 KNOMIAL,
-                                Candidate.of("uneven", Collective.ALLTOALLV, _ -> null),
                                 reduce("ring")))));
     }
 
@@ -149,7 +148,6 @@ class RuleParametersTest {
                 "op=sum,max use=ring; op=sum type=int use=knomial | the rule for ring in the test comes first",
                 "bytes=1k-inf use=small | it serves none of the calls",
                 "type=int use=floats | it serves none of the calls",
-                "use=uneven | on host arrays the runtime itself does alltoallv",
                 "pes=2 hosts=4 use=ring | no team has so few PEs"
             })
     void aRuleThatCanNeverWinWarns(String rules, String why) {

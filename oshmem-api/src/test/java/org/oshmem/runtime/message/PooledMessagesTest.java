@@ -7,7 +7,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.oshmem.Span;
 import org.oshmem.runtime.TestPe;
-import org.oshmem.runtime.collective.TeamControl;
+import org.oshmem.runtime.algorithm.TeamControl;
 import org.oshmem.runtime.waiting.PeerWaiter;
 import org.oshmem.runtime.waiting.WaitKind;
 

@@ -1,5 +1,6 @@
 package org.oshmem.testkit;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -34,6 +35,26 @@ enum Route {
                 case CHAOS -> pe;
                 case TWO_HOSTS -> pe % 2;
             };
+        }
+
+        @Override
+        public int cacheOf(int pe) {
+            return numaOf(pe);
+        }
+
+        @Override
+        public int numaOf(int pe) {
+            return pe % (2 * route.hosts(nPes));
+        }
+
+        @Override
+        public int socketOf(int pe) {
+            return numaOf(pe);
+        }
+
+        @Override
+        public int rackOf(int pe) {
+            return hostOf(pe) % 2;
         }
 
         @Override
@@ -72,7 +93,15 @@ enum Route {
         return this == MAPPED ? 1 : this == CHAOS ? pes : Math.min(2, pes);
     }
 
+    /** Each host has two NUMA nodes, and there are two racks. */
     Map<String, String> parameters(long seed) {
+        Map<String, String> all = new HashMap<>(chaos(seed));
+        all.put("shmem_base_pretend_numa_nodes", "2");
+        all.put("shmem_base_pretend_racks", "2");
+        return all;
+    }
+
+    private Map<String, String> chaos(long seed) {
         return this == MAPPED
                 ? Map.of()
                 : Map.of(

@@ -61,6 +61,16 @@ final class Schedule {
         return schedule.steps;
     }
 
+    /** Small calls, enough of them to go twice round the instances of an overlapping candidate. */
+    static List<Step> together(Trial trial, List<Reduction> reductions, Candidate candidate) {
+        Schedule schedule = new Schedule(trial, reductions, trial.pes());
+        for (int call = 0; call <= 2 * candidate.overlap(); call++) {
+            long bytes = Math.min(schedule.top(candidate), candidate.minBytes() + SMALL);
+            schedule.add(candidate, bytes, schedule.anyReduction(), schedule.anyForm(candidate));
+        }
+        return schedule.steps;
+    }
+
     private long top(Candidate candidate) {
         long limit = candidate.maxBytes();
         return Math.min(trial.bytes(), limit <= LARGEST_LIMIT ? limit : Math.min(limit, candidate.minBytes() + REACH));

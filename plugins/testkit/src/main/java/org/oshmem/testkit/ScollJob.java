@@ -38,10 +38,10 @@ import org.oshmem.testkit.witness.AlgorithmWitness;
 
 /** One trial of an algorithm: a job that forces it, on the world and on a team of every second PE, backwards. */
 final class ScollJob {
-    /** {@code remark} says how the members ran, if not freely. */
-    private record Place(Step step, int members, String remark) {
+    /** {@code manner} says how the call was made, if not in the usual way; {@code remark} is then advice. */
+    private record Place(Step step, int members, String manner, String remark) {
         Place(Step step, int members) {
-            this(step, members, "");
+            this(step, members, "", "");
         }
     }
 
@@ -144,7 +144,7 @@ final class ScollJob {
         if (!place.remark().isEmpty()) {
             // The inspection's own errors name their cause.
             String advice = thrown instanceof JobFailedException ? place.remark() : "";
-            return Failure.asItIs(trial, job + ", one at a time: " + step + advice, thrown);
+            return Failure.asItIs(trial, job + place.manner() + ": " + step + advice, thrown);
         }
         return new Failure(
                 trial, trial.narrowedTo(step.kind().toString(), step.bytes()), job + team + ": " + step, thrown);
@@ -169,6 +169,9 @@ final class ScollJob {
         BiConsumer<Team, Invocation<?>> caller = caller(shmem, own);
         check(shmem, shmem.world(), steps, oracle, own, caller);
         for (Candidate candidate : candidates) {
+            if (candidate.overlap() > 1) {
+                checkTogether(shmem, Schedule.together(trial, reductions, candidate), own);
+            }
             if (candidate.collective() == Collective.REDUCE) {
                 checkSameBits(shmem, allocator, candidate, false, own);
                 if (candidate.takesAnySpans()) {
@@ -238,6 +241,17 @@ final class ScollJob {
         places.remove(shmem.myPe());
     }
 
+    private void checkTogether(Shmem shmem, List<Step> steps, Random own) {
+        List<CollectiveOracle> oracles = steps.stream()
+                .map(step -> CollectiveOracle.forSteps(shmem, List.of(step), trial.pes()))
+                .toList();
+        String remark = "\n  Several calls were under way at once. Do the algorithm's instances share any state?";
+        places.put(shmem.myPe(), new Place(steps.getFirst(), trial.pes(), ", several calls at once", remark));
+        CollectiveOracle.checkTogether(shmem.world(), oracles, steps, own);
+        inspection.checkScratch(shmem.myPe());
+        places.remove(shmem.myPe());
+    }
+
     /** Comes after the other calls on the world, by which the algorithm has made any memory that it makes on demand. */
     private void checkInTurns(Shmem shmem, List<Candidate> candidates, Random own) {
         int me = shmem.myPe();
@@ -253,7 +267,7 @@ final class ScollJob {
         for (boolean backwards : new boolean[] {false, true}) {
             List<Step> steps = backwards ? TurnSchedule.small(trial, candidates) : forwards;
             inspection.inTurns(me, backwards, steps, step -> {
-                places.put(me, new Place(step, trial.pes(), remark));
+                places.put(me, new Place(step, trial.pes(), ", one at a time", remark));
                 try {
                     oracle.checkBlocking(shmem.world(), step, own);
                 } finally {

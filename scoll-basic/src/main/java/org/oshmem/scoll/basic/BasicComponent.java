@@ -147,6 +147,15 @@ public final class BasicComponent implements ScollComponent {
             candidates.add(NamedAlgorithm.withBarrier("linear", context -> new LinearFold(context, collective))
                     .offer(collective, group));
         }
+        candidates.add(Candidate.of(
+                        "linear",
+                        Collective.ALLTOALLV,
+                        _ -> call -> call.blocks().exchangeAll())
+                .forAnySpans());
+        candidates.add(
+                Candidate.of("pairwise", Collective.ALLTOALLV, _ -> new PairwiseAlltoallv(group.myPe(), group.nPes()))
+                        .forAnySpans()
+                        .onRequest());
         new RootedOffers(group, settings).addTo(candidates);
         return Offer.of(settings.get(PRIORITY), () -> candidates);
     }

@@ -1,12 +1,12 @@
 /**
- * {@code scoll/hier}: two-level collectives for teams that span several hosts. Members gather their data in the memory
- * of their host's <em>leader</em> (its first member), and the leaders exchange it over the network.
+ * {@code scoll/hier}: collectives in levels, for teams that span hosts or NUMA nodes.
  *
- * <p>{@code HierComponent} offers the algorithms, {@code Hosts} groups the members by host, and {@code Relay}
- * implements the steps that they share. Only {@code RailReduce} lets non-leaders use the network.
+ * <p>{@code Levels} divides a team into <em>clusters</em>, each led by its first member, and the {@code TwoLevel}
+ * algorithms are made of calls on the clusters and on the leaders. A host's cluster is a team like any other, so it can be
+ * divided by NUMA node in its turn. The other algorithms serve members that are each alone on a host, as the leaders are:
+ * they exchange one-way messages through an {@code Inbox}.
  *
- * <p>An algorithm object belongs to one member of one team, and runs on the thread that makes the collective call, one
- * call at a time. No threads are started here.
+ * <p>An algorithm object belongs to one member of one team, and takes one call at a time. No threads are started here.
  */
 @NullMarked
 package org.oshmem.scoll.hier;

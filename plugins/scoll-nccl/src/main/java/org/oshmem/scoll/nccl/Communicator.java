@@ -1,8 +1,8 @@
 package org.oshmem.scoll.nccl;
 
-import com.sun.jna.NativeLibrary;
 import static java.util.Objects.requireNonNull;
 
+import com.sun.jna.NativeLibrary;
 import java.time.Duration;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongConsumer;

@@ -15,8 +15,7 @@ import org.oshmem.spi.Segments;
  * A member can be one round ahead but never two, so two banks in turn are enough, and one member fills while another
  * reads. Banks stay in the cache, which makes the first of the two copies cheap.
  *
- * <p>All of a team's algorithms share them. They are made in the first call that needs them, and a {@link BoxRing} with
- * them.
+ * <p>All of a team's algorithms share them. They are made in the first call that needs them, and so is a {@link BoxRing}.
  */
 final class Banks {
     static final long LINE = 64;
@@ -42,19 +41,26 @@ final class Banks {
 
     /** Collective the first time. */
     BoxRing boxes(AlgorithmContext context) {
-        open(context);
-        return requireNonNull(boxes);
+        if (boxes == null) {
+            boxes = new BoxRing(
+                    partsOf(context, context.createScratch(BoxRing.BYTES)),
+                    context.group().myPe());
+        }
+        return boxes;
     }
 
     private void create(AlgorithmContext context) {
-        long ring = 2 * bytes + FlagBarrier.scratchBytes(context.group());
-        Region region = context.createScratch(ring + BoxRing.BYTES);
-        members = new MemorySegment[context.group().nPes()];
-        for (int pe = 0; pe < members.length; pe++) {
-            members[pe] = Peers.of(context.spml(), region, pe);
-        }
-        boxes = new BoxRing(members, ring, context.group().myPe());
+        Region region = context.createScratch(2 * bytes + FlagBarrier.scratchBytes(context.group()));
+        members = partsOf(context, region);
         barrier = new FlagBarrier(context, region, 2 * bytes);
+    }
+
+    private static MemorySegment[] partsOf(AlgorithmContext context, Region region) {
+        MemorySegment[] parts = new MemorySegment[context.group().nPes()];
+        for (int pe = 0; pe < parts.length; pe++) {
+            parts[pe] = Peers.of(context.spml(), region, pe);
+        }
+        return parts;
     }
 
     /** Both banks of a member. */

@@ -33,12 +33,12 @@ final class BoxRing {
     /** The number of calls that every member is known to have finished. */
     private long finishedByAll;
 
-    /** It uses {@link #BYTES} of each member's memory, from {@code offset} on. */
-    BoxRing(MemorySegment[] memories, long offset, int me) {
+    /** It uses {@link #BYTES} of each member's memory. */
+    BoxRing(MemorySegment[] memories, int me) {
         this.me = me;
         this.members = new Words[memories.length];
         for (int pe = 0; pe < members.length; pe++) {
-            members[pe] = Words.of(memories[pe], offset);
+            members[pe] = Words.of(memories[pe], 0);
         }
     }
 

@@ -1,14 +1,17 @@
 package org.oshmem.scoll.sm;
 
 import org.oshmem.spi.Algorithm;
+import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Call;
+import org.oshmem.spi.NonBlockingAlgorithm;
 
 /** Chooses between an algorithm that reads the members' arrays where they lie, and one that does not need to. */
-final class BySymmetry implements Algorithm {
-    private final Algorithm direct;
+final class BySymmetry extends NonBlockingAlgorithm {
+    private final DirectAlgorithm direct;
     private final Algorithm banked;
 
-    BySymmetry(Algorithm direct, Algorithm banked) {
+    BySymmetry(AlgorithmContext context, DirectAlgorithm direct, Algorithm banked) {
+        super(context);
         this.direct = direct;
         this.banked = banked;
     }
@@ -16,5 +19,20 @@ final class BySymmetry implements Algorithm {
     @Override
     public void run(Call call) {
         (call.isSymmetric() ? direct : banked).run(call);
+    }
+
+    @Override
+    public boolean canStart(Call call) {
+        return call.isSymmetric();
+    }
+
+    @Override
+    public void start(Call call) {
+        direct.start(call);
+    }
+
+    @Override
+    public int progress(Call call) {
+        return direct.progress(call);
     }
 }

@@ -1,9 +1,9 @@
 package org.oshmem.scoll.sm;
 
 import java.lang.foreign.MemorySegment;
-import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Call;
+import org.oshmem.spi.NonBlockingAlgorithm;
 import org.oshmem.spi.Segments;
 import org.oshmem.spi.Spml;
 
@@ -11,7 +11,7 @@ import org.oshmem.spi.Spml;
  * The base of the algorithms for large messages. They access the other members' arrays directly, between a
  * <em>ready</em> barrier and a <em>done</em> barrier.
  */
-abstract class DirectAlgorithm implements Algorithm {
+abstract class DirectAlgorithm extends NonBlockingAlgorithm {
     private static final int LINE = 64;
 
     /** If the members together write this much in one call, most of it has left the caches when the call ends. */
@@ -21,8 +21,10 @@ abstract class DirectAlgorithm implements Algorithm {
     final int n;
     private final FlagBarrier barrier;
     private final Spml spml;
+    private boolean hasAccessedPeers;
 
     DirectAlgorithm(AlgorithmContext context) {
+        super(context);
         this.barrier = new FlagBarrier(context);
         this.spml = context.spml();
         this.me = context.group().myPe();
@@ -42,6 +44,25 @@ abstract class DirectAlgorithm implements Algorithm {
         barrier.arrive(call);
         finishLocally(call);
         barrier.await();
+    }
+
+    @Override
+    public final void start(Call call) {
+        hasAccessedPeers = false;
+        barrier.start(call);
+    }
+
+    @Override
+    public final int progress(Call call) {
+        int result = barrier.progress(call);
+        if (result != DONE || hasAccessedPeers) {
+            return result;
+        }
+        accessPeers(call);
+        hasAccessedPeers = true;
+        barrier.start(call);
+        finishLocally(call);
+        return ADVANCED;
     }
 
     /** Copies part of a member's source into this member's dest, of which the whole call writes {@code destBytes}. */

@@ -1,9 +1,9 @@
 package org.oshmem.scoll.sm;
 
-import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Call;
 import org.oshmem.spi.Group;
+import org.oshmem.spi.NonBlockingAlgorithm;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Segments;
 import org.oshmem.spi.Waiter;
@@ -18,7 +18,7 @@ import org.oshmem.spi.Words;
  *
  * <p>A member can be one barrier ahead but never two, so each flag alternates between two words and is never reset.
  */
-final class FlagBarrier implements Algorithm {
+final class FlagBarrier extends NonBlockingAlgorithm {
     private static final int RADIX = 16;
 
     /** This member's flag in one round, and the members whose flags it reads, with those flags. */
@@ -30,6 +30,9 @@ final class FlagBarrier implements Algorithm {
 
     private final int wordSpacing;
     private int word;
+
+    /** The round that {@link #progress} waits in. */
+    private int current;
 
     /**
      * The flag value of the current barrier. Its low byte counts barriers, so a stale flag never matches. The rest is
@@ -43,6 +46,7 @@ final class FlagBarrier implements Algorithm {
 
     /** It uses {@link #scratchBytes} of the region, from {@code offset} on. */
     FlagBarrier(AlgorithmContext context, Region region, long offset) {
+        super(context);
         int n = context.group().nPes();
         this.waiter = context.waiter();
         this.wordSpacing = n == 2 ? 1 : Segments.FLAG_SPACING / Long.BYTES;
@@ -86,6 +90,27 @@ final class FlagBarrier implements Algorithm {
     public void run(Call call) {
         arrive(call);
         await();
+    }
+
+    @Override
+    public void start(Call call) {
+        current = 0;
+        arrive(call);
+    }
+
+    @Override
+    public int progress(Call call) {
+        Round round = rounds[current];
+        for (int i = 0; i < round.pes().length; i++) {
+            if (round.theirs()[i].getAcquire(word) != value) { // pairs with the release in raise()
+                return round.pes()[i];
+            }
+        }
+        if (++current == rounds.length) {
+            return DONE;
+        }
+        raise(rounds[current]);
+        return ADVANCED;
     }
 
     void arrive(Call call) {

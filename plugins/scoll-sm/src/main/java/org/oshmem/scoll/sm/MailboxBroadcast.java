@@ -1,8 +1,8 @@
 package org.oshmem.scoll.sm;
 
-import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Call;
+import org.oshmem.spi.NonBlockingAlgorithm;
 import org.oshmem.spi.Segments;
 import org.oshmem.spi.Waiter;
 import org.oshmem.spi.Words;
@@ -12,7 +12,7 @@ import org.oshmem.spi.Words;
  * scratch memory, and returns. Each member publishes how many broadcasts it has finished, and a root checks those
  * counts only when it is about to reuse a box that might still be unread.
  */
-final class MailboxBroadcast implements Algorithm {
+final class MailboxBroadcast extends NonBlockingAlgorithm {
     private static final int BOXES = 16;
 
     /** The runtime remembers only so many calls, and needs a member's to show that it differs from another's. */
@@ -35,7 +35,11 @@ final class MailboxBroadcast implements Algorithm {
     /** The number of broadcasts that every member is known to have finished. */
     private long finishedByAll;
 
+    /** Whether the root of a call that goes in steps has filled its box. */
+    private boolean isSent;
+
     MailboxBroadcast(AlgorithmContext context, long capacity) {
+        super(context);
         this.scratch = new Words[context.group().nPes()];
         for (int pe = 0; pe < scratch.length; pe++) {
             scratch[pe] = Peers.scratch(context, pe, 0);
@@ -57,36 +61,89 @@ final class MailboxBroadcast implements Algorithm {
     @Override
     public void run(Call call) {
         int root = call.root();
-        int turn = nextBox[root];
-        nextBox[root] = (turn + 1) & (BOXES - 1);
-        int box = Segments.FLAG_SPACING / Long.BYTES + turn * boxWords;
-        if (root == me) {
-            long needed = Math.max(freeAfter[turn], finished - MAX_LEAD);
-            if (finishedByAll < needed) {
-                awaitReaders(needed);
-            }
-            freeAfter[turn] = finished + 1;
-            call.readSource(0, scratch[me], box + 1, call.bytes());
-            // Release publishes the data; pairs with the acquire in the readers' awaitEqual below.
-            scratch[me].setRelease(box, call.stamp());
+        if (root != me) {
+            waiter.awaitEqual(scratch[root], box(root), call.stamp(), root);
         } else {
-            waiter.awaitEqual(scratch[root], box, call.stamp(), root);
+            if (finishedByAll < needed()) {
+                awaitReaders();
+            }
+            send(call);
         }
+        finish(call);
+    }
+
+    @Override
+    public void start(Call call) {
+        isSent = false;
+        if (call.root() == me) {
+            int _ = trySend(call);
+        }
+    }
+
+    @Override
+    public int progress(Call call) {
+        int root = call.root();
+        // The acquire pairs with the release in send().
+        int awaited = root == me ? trySend(call) : scratch[root].getAcquire(box(root)) == call.stamp() ? DONE : root;
+        if (awaited == DONE) {
+            finish(call);
+        }
+        return awaited;
+    }
+
+    private int box(int root) {
+        return Segments.FLAG_SPACING / Long.BYTES + nextBox[root] * boxWords;
+    }
+
+    /** How many broadcasts the others must have finished before this member may fill its next box. */
+    private long needed() {
+        return Math.max(freeAfter[nextBox[me]], finished - MAX_LEAD);
+    }
+
+    private int trySend(Call call) {
+        int late = isSent || finishedByAll >= needed() ? DONE : lateReader();
+        if (late == DONE && !isSent) {
+            send(call);
+            isSent = true;
+        }
+        return late;
+    }
+
+    private void send(Call call) {
+        freeAfter[nextBox[me]] = finished + 1;
+        call.readSource(0, scratch[me], box(me) + 1, call.bytes());
+        // Release publishes the data; pairs with the readers' acquire in run() or progress().
+        scratch[me].setRelease(box(me), call.stamp());
+    }
+
+    private void finish(Call call) {
+        int root = call.root();
         if (root != me || call.rootCopies()) {
-            call.writeDest(0, scratch[root], box + 1, call.bytes());
+            call.writeDest(0, scratch[root], box(root) + 1, call.bytes());
         }
-        // Release keeps the read of the box before a root's reuse of it; pairs with the acquires in awaitReaders().
+        nextBox[root] = (nextBox[root] + 1) & (BOXES - 1);
+        // Release keeps the read of the box before a root's reuse of it; pairs with the acquire in lateReader().
         scratch[me].setRelease(0, ++finished);
     }
 
-    private void awaitReaders(long count) {
+    private void awaitReaders() {
+        long state = Waiter.START;
+        for (int late = lateReader(), earlier = late; late != DONE; earlier = late, late = lateReader()) {
+            state = waiter.idle(late == earlier ? state : Waiter.START, late);
+        }
+    }
+
+    /** A member that has not finished the {@link #needed} broadcasts, or {@link #DONE}. */
+    private int lateReader() {
         long least = finished;
         for (int pe = 0; pe < scratch.length; pe++) {
-            for (long state = Waiter.START; scratch[pe].getAcquire(0) < count; ) {
-                state = waiter.idle(state, pe);
+            long theirs = scratch[pe].getAcquire(0);
+            if (theirs < needed()) {
+                return pe;
             }
-            least = Math.min(least, scratch[pe].getAcquire(0));
+            least = Math.min(least, theirs);
         }
         finishedByAll = least;
+        return DONE;
     }
 }

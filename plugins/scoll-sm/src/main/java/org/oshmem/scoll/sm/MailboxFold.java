@@ -1,7 +1,6 @@
 package org.oshmem.scoll.sm;
 
 import org.oshmem.spi.Accumulator;
-import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Call;
 import org.oshmem.spi.Collective;
@@ -12,8 +11,7 @@ import org.oshmem.spi.Words;
  * Small reductions and scans in one exchange. Every member receives the others' data and combines them itself, in
  * member order, so all members of a reduce get bit-identical results.
  */
-final class MailboxFold implements Algorithm {
-    private final Mailboxes mailboxes;
+final class MailboxFold extends MailboxAlgorithm {
 
     private final boolean scatters;
 
@@ -21,7 +19,7 @@ final class MailboxFold implements Algorithm {
     private final int sources;
 
     MailboxFold(AlgorithmContext context, Mailboxes.Shape shape, Collective collective) {
-        this.mailboxes = new Mailboxes(context, shape);
+        super(context, shape);
         int me = context.group().myPe();
         int n = context.group().nPes();
         this.scatters = collective == Collective.REDUCE_SCATTER;
@@ -30,11 +28,22 @@ final class MailboxFold implements Algorithm {
 
     @Override
     public void run(Call call) {
-        int data = mailboxes.exchange(call, scatters ? call.bytes() : 0, call.bytes());
+        start(call);
+        mailboxes.awaitAll(call.stamp());
+        unpack(call);
+    }
+
+    @Override
+    public void start(Call call) {
+        mailboxes.send(call, scatters ? call.bytes() : 0, call.bytes());
+    }
+
+    @Override
+    void unpack(Call call) {
         if (sources == 0) {
             Segments.zero(call.localDest(), 0, call.bytes());
         } else {
-            fold(call, mailboxes.incoming, sources, data);
+            fold(call, mailboxes.incoming, sources, mailboxes.data());
         }
     }
 

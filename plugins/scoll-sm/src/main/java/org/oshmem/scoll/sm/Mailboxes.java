@@ -2,6 +2,7 @@ package org.oshmem.scoll.sm;
 
 import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Call;
+import org.oshmem.spi.NonBlockingAlgorithm;
 import org.oshmem.spi.Segments;
 import org.oshmem.spi.Waiter;
 import org.oshmem.spi.Words;
@@ -116,20 +117,22 @@ final class Mailboxes {
         return bank + 1;
     }
 
+    /** The index of the current exchange's data within each box. */
+    int data() {
+        return bank + 1;
+    }
+
     /**
-     * Sends each member a block of the call's source, and waits for theirs. Returns the index of the data within each
-     * box.
+     * Begins an exchange, and sends each member a block of the call's source.
      *
      * @param step the distance between the members' blocks, or 0 if all get the same
      */
-    int exchange(Call call, long step, long bytes) {
+    void send(Call call, long step, long bytes) {
         int data = nextExchange();
         for (int i = 0; i < outgoing.length; i++) {
             call.readSource(receivers[i] * step, outgoing[i], data, bytes);
             post(outgoing[i], call.stamp());
         }
-        awaitAll(call.stamp());
-        return data;
     }
 
     /** Release publishes the data; pairs with the acquire in {@link #awaitAll}. */
@@ -144,5 +147,15 @@ final class Mailboxes {
         for (int sender = Peers.next(me, incoming.length); sender != me; sender = Peers.next(sender, incoming.length)) {
             waiter.awaitEqual(incoming[sender], bank, stamp, sender);
         }
+    }
+
+    /** {@link #awaitAll} without the wait: returns a member whose post has not come, or {@link NonBlockingAlgorithm#DONE}. */
+    int awaited(long stamp) {
+        for (int sender = Peers.next(me, incoming.length); sender != me; sender = Peers.next(sender, incoming.length)) {
+            if (incoming[sender].getAcquire(bank) != stamp) { // pairs with the release in post()
+                return sender;
+            }
+        }
+        return NonBlockingAlgorithm.DONE;
     }
 }

@@ -5,9 +5,10 @@ import org.jspecify.annotations.Nullable;
 import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Call;
+import org.oshmem.spi.NonBlockingAlgorithm;
 
 /** Puts off making an algorithm that keeps objects for other members. In a large team they fill much of the Java heap. */
-final class OnFirstCall implements Algorithm {
+final class OnFirstCall extends NonBlockingAlgorithm {
     private static final int MAX_SMALL_TEAM = 64;
 
     private final AlgorithmContext context;
@@ -15,6 +16,7 @@ final class OnFirstCall implements Algorithm {
     private @Nullable Algorithm made;
 
     private OnFirstCall(AlgorithmContext context, Function<AlgorithmContext, Algorithm> factory) {
+        super(context);
         this.context = context;
         this.factory = factory;
     }
@@ -25,11 +27,30 @@ final class OnFirstCall implements Algorithm {
                 context.group().nPes() <= MAX_SMALL_TEAM ? factory.apply(context) : new OnFirstCall(context, factory);
     }
 
-    @Override
-    public void run(Call call) {
+    private Algorithm made() {
         if (made == null) {
             made = factory.apply(context);
         }
-        made.run(call);
+        return made;
+    }
+
+    @Override
+    public void run(Call call) {
+        made().run(call);
+    }
+
+    @Override
+    public boolean canStart(Call call) {
+        return made() instanceof NonBlockingAlgorithm inSteps && inSteps.canStart(call);
+    }
+
+    @Override
+    public void start(Call call) {
+        ((NonBlockingAlgorithm) made()).start(call);
+    }
+
+    @Override
+    public int progress(Call call) {
+        return ((NonBlockingAlgorithm) made()).progress(call);
     }
 }

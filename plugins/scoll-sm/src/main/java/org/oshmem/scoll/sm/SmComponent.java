@@ -26,6 +26,10 @@ public final class SmComponent implements ScollComponent {
     private static final int MAX_TEAM_WITH_PAIR_BOXES = 256;
 
     private static final long LARGE_MAILBOX_BYTES = 32 << 10;
+
+    /** Smaller blocks are faster as messages, which need no barrier. */
+    private static final long MIN_DIRECT_ALLTOALLV_BYTES = 1024;
+
     private static final Param<Integer> PRIORITY = Param.priority(90);
     private static final Param<Long> MAILBOX_SIZE = Param.size("mailbox_size", 1024)
             .range(0, 1 << 20)
@@ -106,6 +110,10 @@ public final class SmComponent implements ScollComponent {
                             collective == Collective.ALLTOALL ? MailboxCopy::new : MailboxAlltoalls::new));
             all.add(directOrBanked(collective, group, banks, DirectAlltoall::new));
         }
+        Candidate uneven = direct("direct", Collective.ALLTOALLV, group, DirectAlltoallv::new)
+                .forAnySpans();
+        all.add(uneven.forBytes(MIN_DIRECT_ALLTOALLV_BYTES, Long.MAX_VALUE));
+        all.add(uneven.forBytes(0, MIN_DIRECT_ALLTOALLV_BYTES - 1).onRequest());
         for (Collective collective : List.of(Collective.FCOLLECT, Collective.COLLECT)) {
             addMailboxes(
                     all,
@@ -199,18 +207,18 @@ public final class SmComponent implements ScollComponent {
 
     /** Peers cannot read other spans directly. The common collectives pass those through banks, and the runtime stages the rest. */
     private static Candidate directOrBanked(
-            Collective collective, Group group, Banks banks, Function<AlgorithmContext, Algorithm> direct) {
+            Collective collective, Group group, Banks banks, Function<AlgorithmContext, DirectAlgorithm> direct) {
         if (collective == Collective.ALLTOALLS
                 || collective == Collective.REDUCE_SCATTER
                 || collective == Collective.INSCAN
                 || collective == Collective.EXSCAN) {
-            return direct("direct", collective, group, direct);
+            return direct("direct", collective, group, direct::apply);
         }
         return direct(
                         "direct",
                         collective,
                         group,
-                        context -> new BySymmetry(direct.apply(context), banked(context, banks, collective)))
+                        context -> new BySymmetry(context, direct.apply(context), banked(context, banks, collective)))
                 .forAnySpans();
     }
 

@@ -1,6 +1,5 @@
 package org.oshmem.scoll.sm;
 
-import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Call;
 import org.oshmem.spi.Words;
@@ -9,12 +8,11 @@ import org.oshmem.spi.Words;
  * All-to-all of one 64-bit word for each member. Several boxes share a cache line, which their readers poll, so they
  * must be filled in one burst. The words therefore pass through a row of this member's own.
  */
-final class WordAlltoall implements Algorithm {
-    private final Mailboxes mailboxes;
+final class WordAlltoall extends MailboxAlgorithm {
     private final Words row;
 
     WordAlltoall(AlgorithmContext context, Mailboxes.Shape shape) {
-        this.mailboxes = new Mailboxes(context, shape);
+        super(context, shape);
         this.row = Peers.scratch(context, context.group().myPe(), shape.scratchBytes());
     }
 
@@ -24,6 +22,13 @@ final class WordAlltoall implements Algorithm {
 
     @Override
     public void run(Call call) {
+        start(call);
+        mailboxes.awaitAll(call.stamp());
+        unpack(call);
+    }
+
+    @Override
+    public void start(Call call) {
         int n = mailboxes.incoming.length;
         long stamp = call.stamp();
         int data = mailboxes.nextExchange();
@@ -32,7 +37,12 @@ final class WordAlltoall implements Algorithm {
             mailboxes.outgoing[i].set(data, row.get(mailboxes.receivers[i]));
             mailboxes.post(mailboxes.outgoing[i], stamp);
         }
-        mailboxes.awaitAll(stamp);
+    }
+
+    @Override
+    void unpack(Call call) {
+        int n = mailboxes.incoming.length;
+        int data = mailboxes.data();
         for (int peer = 0; peer < n; peer++) {
             row.set(peer, mailboxes.incoming[peer].get(data));
         }

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -22,6 +23,7 @@ import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Candidate;
 import org.oshmem.spi.Group;
+import org.oshmem.spi.NonBlockingAlgorithm;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Waiter;
 
@@ -162,13 +164,24 @@ public final class Inspection {
         // Candidates that share memory must ask for the same size, so all of them get the guards.
         long guardBytes = isTested || candidate.sharesScratch() ? Guard.BYTES : 0;
         return copy(candidate, candidate.scratchBytes() + 2 * guardBytes, context -> {
+            AtomicBoolean isInStep = new AtomicBoolean();
             Group group = context.group();
             Pe pe = pes[group.worldPe(group.myPe())];
             long start = context.scratchOffset() + guardBytes;
             if (isTested) {
                 pe.guards.add(new Guard(context.scratch(), start, candidate.scratchBytes()).paint());
             }
-            Waiter waiter = new TurnTakingWaiter(context.waiter(), group.myPe(), () -> pe.turns);
+            int me = group.worldPe(group.myPe());
+            Waiter inTurns = new TurnTakingWaiter(context.waiter(), me, () -> pe.turns);
+            Waiter waiter = (state, awaited) -> {
+                if (isInStep.get()) {
+                    throw found(
+                            me,
+                            new AssertionError("it waits inside start or progress, which would hold up the"
+                                    + " calls of every team. Return the awaited member from progress instead"));
+                }
+                return inTurns.idle(state, awaited);
+            };
             // A proxy, so that the methods which the interface gains reach the runtime too.
             InvocationHandler handler = (_, method, arguments) -> {
                 try {
@@ -182,8 +195,9 @@ public final class Inspection {
                     throw e.getCause();
                 }
             };
-            return candidate.create((AlgorithmContext) Proxy.newProxyInstance(
+            Algorithm made = candidate.create((AlgorithmContext) Proxy.newProxyInstance(
                     Inspection.class.getClassLoader(), new Class<?>[] {AlgorithmContext.class}, handler));
+            return made instanceof NonBlockingAlgorithm inSteps ? new WatchedSteps(context, inSteps, isInStep) : made;
         });
     }
 
@@ -191,6 +205,7 @@ public final class Inspection {
     private static Candidate copy(Candidate of, long scratchBytes, Function<AlgorithmContext, Algorithm> factory) {
         Candidate copy = Candidate.of(of.name(), of.collective(), factory).forBytes(of.minBytes(), of.maxBytes());
         copy = of.sharesScratch() ? copy.withSharedScratch(scratchBytes) : copy.withScratch(scratchBytes);
+        copy = copy.overlapping(of.overlap());
         copy = of.takesAnySpans() ? copy.forAnySpans() : copy;
         copy = of.servesAllElements() ? copy : copy.forElements(of::serves);
         return of.isOnRequest() ? copy.onRequest() : copy;

@@ -14,6 +14,7 @@ import java.util.function.ToLongFunction;
 import org.oshmem.Allocator;
 import org.oshmem.ElementType;
 import org.oshmem.MemorySpace;
+import org.oshmem.Request;
 import org.oshmem.Shmem;
 import org.oshmem.Span;
 import org.oshmem.Symmetric;
@@ -92,6 +93,24 @@ public final class CollectiveOracle {
         check(team, step, own, caller, call -> call.callOn(team, own));
     }
 
+    /** Starts a non-blocking call for each step, each on the arrays of its own oracle, before it awaits any of them. */
+    public static void checkTogether(Team team, List<CollectiveOracle> oracles, List<Step> steps, Random own) {
+        if (steps.isEmpty()) {
+            return;
+        }
+        Consumer<Request> thenTheRest = request -> {
+            checkTogether(team, oracles.subList(1, oracles.size()), steps.subList(1, steps.size()), own);
+            request.await();
+        };
+        oracles.getFirst()
+                .check(
+                        team,
+                        steps.getFirst(),
+                        own,
+                        call -> thenTheRest.accept(call.start(team.nonBlocking())),
+                        call -> thenTheRest.accept(call.start(team)));
+    }
+
     /** Like {@link #check}, with a blocking call, so that the algorithm runs on this thread. */
     public void checkBlocking(Team team, Step step, Random own) {
         check(team, step, own, call -> call.call(team), call -> call.call(team));
@@ -121,7 +140,8 @@ public final class CollectiveOracle {
         int to = shared.nextInt(1, Step.GUARD), from = inPlace ? to : shared.nextInt(1, Step.GUARD);
         Symmetric<T> sources = inPlace ? pair.dests() : pair.sources();
         Symmetric<T> source = sources.slice(from, outcome.sourceLength());
-        Span<T> anySource = own.nextBoolean() || source.space() != MemorySpace.HOST
+        // In half of the calls all members pass symmetric arrays.
+        Span<T> anySource = own.nextBoolean() || (step.seed() & 2) == 0 || source.space() != MemorySpace.HOST
                 ? source
                 : Bytes.span(source.type(), outcome.input);
         Invocation<T> call = new Invocation<>(

@@ -91,7 +91,7 @@ public final class Invocation<T> {
         }
     }
 
-    private Request start(NonBlockingTeam team) {
+    Request start(NonBlockingTeam team) {
         Op op = step.reduction().op();
         int count = step.count();
         return switch (step.kind().toString()) {

@@ -25,6 +25,10 @@ record SpanInvocation<T>(Step step, Outcome outcome, Span<T> dest, Span<T> sourc
         call(team, knownCounts(team.myPe()));
     }
 
+    Request start(Team team) {
+        return start(team.nonBlocking(), knownCounts(team.myPe()));
+    }
+
     /** Only the sender of a block knows its count. */
     private long[] knownCounts(int me) {
         long[] all = outcome.blockCounts();

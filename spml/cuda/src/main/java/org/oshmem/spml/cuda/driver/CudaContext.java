@@ -63,7 +63,8 @@ public final class CudaContext {
         int status = Driver.cuDevicePrimaryCtxRetain(made, device);
         if (status == Driver.CUDA_ERROR_OUT_OF_MEMORY) {
             throw new ShmemException("GPU " + ordinal + " has no memory or no hardware queues left for another process"
-                    + " (CUDA_ERROR_OUT_OF_MEMORY). This one asks for " + connections + " queues; if many processes share"
+                    + " (CUDA_ERROR_OUT_OF_MEMORY). This one asks for " + connections
+                    + " queues; if many processes share"
                     + " the GPU, set " + Gpus.CONNECTIONS + " to fewer");
         }
         check(status, "cuDevicePrimaryCtxRetain");

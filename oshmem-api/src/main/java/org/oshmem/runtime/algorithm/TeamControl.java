@@ -1,9 +1,9 @@
-package org.oshmem.runtime.collective;
+package org.oshmem.runtime.algorithm;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
-import org.oshmem.runtime.access.CompletionGuard;
 import org.oshmem.runtime.bootstrap.MemoryGather;
 import org.oshmem.runtime.util.Hash;
 import org.oshmem.runtime.util.Members;
@@ -18,21 +18,19 @@ import org.oshmem.spi.Waiter;
  * be used only inside a collective call, because their flags carry that call's stamp.
  */
 public final class TeamControl extends MemoryGather {
-    /**
-     * The offset of the word in which {@link CompletionGuard.Progress} publishes the last call that this PE finished.
-     */
-    static final long FINISHED = 0;
+    /** The offset of the word in which a team's member publishes the last call that it has finished. */
+    public static final long FINISHED = 0;
 
     private static final long GATHER_DATA = FINISHED + Segments.FLAG_SPACING;
     private static final long FLAGS = GATHER_DATA + MemoryGather.BYTES;
 
-    private final CollectiveCall call;
+    private final LongSupplier callStamp;
     private final Waiter waiter;
     private long votes;
 
-    TeamControl(Members members, long teamId, Region region, Spml spml, CollectiveCall call, Waiter waiter) {
+    public TeamControl(Members members, long teamId, Region region, Spml spml, LongSupplier callStamp, Waiter waiter) {
         super(members, teamId, region, GATHER_DATA, spml);
-        this.call = call;
+        this.callStamp = callStamp;
         this.waiter = waiter;
     }
 
@@ -51,7 +49,7 @@ public final class TeamControl extends MemoryGather {
      * Returns only if all members are making the same call. A barrier is enough for that, because its flags carry the
      * call's stamp.
      */
-    void compareCalls() {
+    public void compareCalls() {
         barrier();
     }
 
@@ -62,7 +60,7 @@ public final class TeamControl extends MemoryGather {
      */
     @Override
     public boolean anyOf(boolean mine) {
-        long stamp = Hash.of(call.stamp(), ++votes) << 1;
+        long stamp = Hash.of(callStamp.getAsLong(), ++votes) << 1;
         long bit = mine ? 1 : 0;
         int size = members.size();
         long flag = FLAGS + (votes & 1) * Segments.FLAG_SPACING;

@@ -1,61 +1,39 @@
-package org.oshmem.runtime.collective;
+package org.oshmem.runtime.algorithm;
 
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
-import java.util.function.BiFunction;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ElementType;
 import org.oshmem.MemorySpace;
 import org.oshmem.Op;
 import org.oshmem.mca.McaException;
-import org.oshmem.runtime.bootstrap.SetupGather;
 import org.oshmem.runtime.mca.Elements;
 import org.oshmem.runtime.mca.Plan;
 import org.oshmem.runtime.mca.Selection;
-import org.oshmem.runtime.transport.SymmetricRegion;
-import org.oshmem.runtime.transport.Transports;
 import org.oshmem.runtime.util.ByteSizes;
+import org.oshmem.runtime.util.Kinds;
 import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.Call;
 import org.oshmem.spi.Collective;
-import org.oshmem.spi.GpuTeam;
-import org.oshmem.spi.Group;
-import org.oshmem.spi.Spml;
-import org.oshmem.spi.Waiter;
 
 /** Finds a team's algorithm for a call in one memory space: by its collective, its size, and perhaps its elements. */
 public final class AlgorithmTable {
-    /** One row of the table. Rows of a collective are linked in rising order of size. */
+    /**
+     * One row of the table. Rows of a collective are linked in rising order of size.
+     *
+     * @param instances the algorithm without its wrapper, if it can go in steps
+     */
     public record Entry(
             long maxBytes,
             Algorithm algorithm,
+            @Nullable Instances instances,
             boolean streamOrdered,
             boolean takesAnySpans,
             @Nullable Entry larger,
             List<Selection.Choice> inLine) {}
 
-    /**
-     * What the table needs in order to make a team's algorithms; {@link AlgorithmTables#create} supplies it.
-     *
-     * @param scratchOwner takes each scratch region, and frees it with the team
-     * @param wrapper adds checks and monitoring around a call's algorithm
-     * @param fallbackWrapper the same for one to which that passes the call
-     */
-    record Tools(
-            Group group,
-            Spml spml,
-            Waiter waiter,
-            SetupGather control,
-            Transports transports,
-            Consumer<SymmetricRegion> scratchOwner,
-            Supplier<GpuTeam> gpuTeam,
-            BiFunction<Selection.Choice, Algorithm, Algorithm> wrapper,
-            BiFunction<Selection.Choice, Algorithm, Algorithm> fallbackWrapper) {}
-
-    private final Tools tools;
+    private final TableTools tools;
     private final MemorySpace space;
     private final Selection selection;
     private final TeamAlgorithms algorithms;
@@ -68,12 +46,16 @@ public final class AlgorithmTable {
      *
      * @throws McaException on every member, if they chose differently or an algorithm cannot be made
      */
-    AlgorithmTable(Selection selection, MemorySpace space, Tools tools) {
+    public AlgorithmTable(MemorySpace space, TableTools tools) {
         this.tools = tools;
         this.space = space;
-        this.selection = selection;
-        this.algorithms = new TeamAlgorithms(selection, space, tools, this);
-        algorithms.agree();
+        this.selection = tools.team().selector().apply(tools.group());
+        this.algorithms = new TeamAlgorithms(space, tools, this);
+        Agreement agreement = new Agreement(selection, tools);
+        agreement.requireSameOffers();
+        if (space != MemorySpace.HOST) {
+            agreement.setUp();
+        }
         Plan plan = new Plan(selection, space);
         algorithms.make(plan);
         for (Collective collective : Collective.in(space)) {
@@ -96,10 +78,15 @@ public final class AlgorithmTable {
             return new Entry(
                     row.maxBytes(),
                     tools.wrapper().apply(winner, algorithms.of(winner)),
+                    algorithms.instancesOf(winner),
                     winner.candidate().isStreamOrdered(),
                     winner.candidate().takesAnySpans(),
                     larger,
                     row.inLine());
+        }
+        if (collective == Collective.ALLTOALLV && space == MemorySpace.HOST) {
+            // A component that serves a job alone may be older than this kind.
+            return new Entry(row.maxBytes(), call -> call.blocks().exchangeAll(), null, false, true, larger, List.of());
         }
         String message = "No scoll component offers " + collective + " for " + space + " arrays"
                 + (isForSomeElements ? " of this type and operation" : "")
@@ -116,6 +103,7 @@ public final class AlgorithmTable {
                 _ -> {
                     throw new McaException(message);
                 },
+                null,
                 false,
                 false,
                 larger,
@@ -127,7 +115,7 @@ public final class AlgorithmTable {
         Entry[] firsts = firstEntries[collective.index()];
         return firsts.length == 1
                 ? forSize(firsts[0], call.bytes())
-                : lookUp(collective, call.type(), Elements.reduces(collective) ? call.op() : null, call.bytes());
+                : lookUp(collective, call.type(), Kinds.reduces(collective) ? call.op() : null, call.bytes());
     }
 
     /** {@code op} is null unless it is a reduction. */

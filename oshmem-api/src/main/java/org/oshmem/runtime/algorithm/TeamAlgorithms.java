@@ -1,15 +1,13 @@
-package org.oshmem.runtime.collective;
+package org.oshmem.runtime.algorithm;
 
 import static java.util.Objects.requireNonNull;
 
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.NavigableMap;
-import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Stream;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
 import org.oshmem.ShmemException;
@@ -20,16 +18,17 @@ import org.oshmem.runtime.mca.ScratchLayout;
 import org.oshmem.runtime.mca.Selection;
 import org.oshmem.runtime.transport.SymmetricRegion;
 import org.oshmem.runtime.util.ByteSizes;
-import org.oshmem.runtime.util.LibraryThread;
-import org.oshmem.runtime.util.Log;
 import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.AlgorithmContext;
 import org.oshmem.spi.Call;
 import org.oshmem.spi.Candidate;
+import org.oshmem.spi.Collective;
 import org.oshmem.spi.GpuTeam;
 import org.oshmem.spi.Group;
+import org.oshmem.spi.NonBlockingAlgorithm;
 import org.oshmem.spi.Region;
 import org.oshmem.spi.Spml;
+import org.oshmem.spi.Subgroup;
 import org.oshmem.spi.Waiter;
 
 /**
@@ -45,79 +44,34 @@ final class TeamAlgorithms {
         final NavigableMap<Long, Region> regions = new TreeMap<>();
     }
 
-    private final Selection selection;
     private final MemorySpace space;
-    private final AlgorithmTable.Tools tools;
+    private final TableTools tools;
     private final SetupGather control;
     private final AlgorithmTable table;
+    private final Subgroups subgroups;
     private final Scratch onGpu = new Scratch();
     private final Scratch onHost = new Scratch();
     private final IdentityHashMap<Selection.Choice, Algorithm> made = new IdentityHashMap<>();
+    private final IdentityHashMap<Selection.Choice, Instances> nonBlocking = new IdentityHashMap<>();
     private final IdentityHashMap<Selection.Choice, Algorithm> fallbacks = new IdentityHashMap<>();
+
+    /** Those that are inside a call on a subgroup of all members. Such a call must not come back to one of them. */
+    private final List<Selection.Choice> callers = new ArrayList<>();
+
     private List<Selection.Choice> unmade = List.of();
     private boolean wantsFallbacks;
+    private boolean isInFactory;
+
+    /** Another member's failure in a factory, if this one has heard of it before its own factories have ended. */
+    private @Nullable String heardProblem;
 
     /** It asks {@code table} only during calls. */
-    TeamAlgorithms(Selection selection, MemorySpace space, AlgorithmTable.Tools tools, AlgorithmTable table) {
-        this.selection = selection;
+    TeamAlgorithms(MemorySpace space, TableTools tools, AlgorithmTable table) {
         this.space = space;
         this.tools = tools;
         this.control = tools.control();
         this.table = table;
-    }
-
-    /** Checks that all members were offered the same, and drops what fails to set itself up. Collective. */
-    void agree() {
-        String difference = differenceFromNextMember();
-        if (control.anyOf(difference != null)) {
-            throw new McaException("The PEs chose different scoll algorithms; give them the same plugins and settings. "
-                    + control.firstProblem(difference));
-        }
-        if (space != MemorySpace.HOST) {
-            setUp();
-        }
-    }
-
-    /** If each member agrees with the next, all agree, and none has to fetch every member's list. */
-    private @Nullable String differenceFromNextMember() {
-        List<Selection.Choice> choices = selection.choices();
-        long fingerprint = selection.fingerprint();
-        ByteBuffer mine = ByteBuffer.allocate(Long.BYTES * (1 + choices.size())).putLong(fingerprint);
-        for (Selection.Choice choice : choices) {
-            mine.putLong(choice.candidate().scratchBytes());
-        }
-        int next = (tools.group().myPe() + 1) % tools.group().nPes();
-        ByteBuffer theirs = ByteBuffer.wrap(requireNonNull(
-                control.gatherFrom(new int[] {next}, mine.array()).get(next)));
-        if (theirs.getLong() != fingerprint) {
-            return "it differs from PE " + tools.group().worldPe(next) + ", and has " + choices + ".";
-        }
-        for (Selection.Choice choice : choices) {
-            long theirBytes = theirs.getLong();
-            if (theirBytes != choice.candidate().scratchBytes()) {
-                return "the " + choice.candidate().collective() + " of " + choice + " asks for "
-                        + choice.candidate().scratchBytes() + " bytes of scratch memory there, but for " + theirBytes
-                        + " on PE " + tools.group().worldPe(next) + "; the size must be the same on all members.";
-            }
-        }
-        return null;
-    }
-
-    private void setUp() {
-        List<Candidate.SetUp> steps = selection.choices().stream()
-                .flatMap(choice -> Stream.ofNullable(choice.candidate().setUp()))
-                .distinct()
-                .toList();
-        for (Candidate.SetUp step : steps) {
-            String problem = control.firstProblem(LibraryThread.adoptingThreads(
-                            () -> Optional.ofNullable(step.run(tools.gpuTeam().get())))
-                    .orElse(null));
-            Selection.Choice missed = problem == null ? null : selection.withdraw(step, problem);
-            if (missed != null && tools.group().myPe() == 0) {
-                Log.warn("A team of " + tools.group().nPes() + " does without " + missed + ", which a rule names: "
-                        + problem + ".");
-            }
-        }
+        this.subgroups = new Subgroups(tools, this::beforeCommunicating);
     }
 
     /** Collective. */
@@ -131,6 +85,12 @@ final class TeamAlgorithms {
 
     Algorithm of(Selection.Choice winner) {
         return requireNonNull(made.get(winner));
+    }
+
+    /** Null unless that algorithm can go in steps. */
+    @Nullable
+    Instances instancesOf(Selection.Choice winner) {
+        return nonBlocking.get(winner);
     }
 
     private void makeFallbacks() {
@@ -165,26 +125,56 @@ final class TeamAlgorithms {
         scratch.regions.put(regionStart, region);
         scratch.layout.endRegion(regionStart + region.size());
         String problem = null;
-        for (Selection.Choice choice : choices) {
-            long start = scratch.layout.place(choice);
-            var holder = scratch.regions.floorEntry(start);
+        isInFactory = true;
+        for (int i = 0; i < choices.size() && problem == null && heardProblem == null; i++) {
             try {
-                made.put(
-                        choice,
-                        choice.candidate().create(new Context(choice, holder.getValue(), start - holder.getKey())));
+                create(choices.get(i), scratch);
             } catch (ShmemException e) {
-                problem = "scoll " + choice + ": " + e.getMessage();
-                break;
+                problem = "scoll " + choices.get(i) + ": " + e.getMessage();
             }
         }
-        return control.firstProblem(problem);
+        isInFactory = false;
+        return heardProblem != null ? heardProblem : control.firstProblem(problem);
+    }
+
+    private void create(Selection.Choice choice, Scratch scratch) {
+        Candidate candidate = choice.candidate();
+        long start = scratch.layout.place(choice);
+        var holder = scratch.regions.floorEntry(start);
+        List<NonBlockingAlgorithm> stepped = new ArrayList<>();
+        for (int i = 0; i < candidate.overlap(); i++) {
+            long offset = start - holder.getKey() + i * ScratchLayout.bytesOfInstance(candidate);
+            Algorithm algorithm = candidate.create(new Context(choice, holder.getValue(), offset));
+            made.put(choice, algorithm);
+            if (algorithm instanceof NonBlockingAlgorithm instance) {
+                stepped.add(instance);
+            } else if (candidate.overlap() > 1) {
+                throw new McaException("it is declared as overlapping, but is no NonBlockingAlgorithm");
+            }
+        }
+        if (!stepped.isEmpty()) {
+            Instances instances = new Instances(stepped);
+            nonBlocking.put(choice, instances);
+            made.put(choice, instances.overlap() ? instances : instances.peek());
+        }
+    }
+
+    /** A member whose factory has thrown goes straight to the last vote of {@link #make}. This one then joins it there. */
+    private void beforeCommunicating() {
+        if (isInFactory) {
+            heardProblem = heardProblem != null ? heardProblem : control.firstProblem(null);
+            if (heardProblem != null) {
+                throw new McaException(heardProblem);
+            }
+        }
     }
 
     private Region createRegion(MemorySpace where, long bytes) {
-        SymmetricRegion region = tools.transports()
+        SymmetricRegion region = tools.team()
+                .transports()
                 .get(where)
                 .createRegion(control, ByteSizes.roundUp(Math.max(bytes, 1), ByteSizes.PAGE));
-        tools.scratchOwner().accept(region);
+        tools.team().scratchOwner().accept(region);
         return region;
     }
 
@@ -197,7 +187,8 @@ final class TeamAlgorithms {
         for (int i = inLine.indexOf(own) + 1; i > 0 && i < inLine.size(); i++) {
             Candidate other = inLine.get(i).candidate();
             if (other.isStreamOrdered() == own.candidate().isStreamOrdered()
-                    && (call.isSymmetric() || other.takesAnySpans())) {
+                    && (call.isSymmetric() || other.takesAnySpans())
+                    && !callers.contains(inLine.get(i))) {
                 requireNonNull(fallbacks.get(inLine.get(i))).run(call);
                 return;
             }
@@ -206,11 +197,31 @@ final class TeamAlgorithms {
                 + (call.isSymmetric() ? "" : " that takes any spans"));
     }
 
+    private void runOnWholeTeam(Selection.Choice caller, Collective kind, Call call) {
+        callers.add(caller);
+        try {
+            List<Selection.Choice> inLine = table.lookUp(kind, call).inLine();
+            for (int i = 0; i < inLine.size(); i++) {
+                if (!callers.contains(inLine.get(i))) {
+                    if (!made.containsKey(inLine.get(i))) {
+                        makeFallbacks();
+                    }
+                    of(inLine.get(i)).run(call);
+                    return;
+                }
+            }
+            throw new McaException("scoll " + caller + " made " + call + ", but no other algorithm serves that");
+        } finally {
+            callers.removeLast();
+        }
+    }
+
     /** What one algorithm is given when it is created. */
     private final class Context implements AlgorithmContext {
         private final Selection.Choice choice;
         private final Region scratch;
         private final long scratchOffset;
+        private @Nullable Subgroup wholeTeam;
 
         Context(Selection.Choice choice, Region scratch, long scratchOffset) {
             this.choice = choice;
@@ -245,12 +256,39 @@ final class TeamAlgorithms {
 
         @Override
         public Region createScratch(long bytes) {
+            beforeCommunicating();
             return createRegion(MemorySpace.HOST, bytes);
         }
 
         @Override
+        public List<byte[]> allGather(byte[] mine) {
+            beforeCommunicating();
+            return control.allGather(mine);
+        }
+
+        @Override
+        public @Nullable Subgroup subgroup(IntUnaryOperator colorOf) {
+            if (space != MemorySpace.HOST) {
+                throw new McaException("only an algorithm for host arrays can make subgroups");
+            }
+            int[] division = subgroups.divide(colorOf);
+            if (!Subgroups.isWholeTeam(division)) {
+                return subgroups.of(division);
+            }
+            if (wholeTeam == null) {
+                wholeTeam = new RuntimeSubgroup(
+                        group(),
+                        pe -> pe,
+                        control.nextKey(),
+                        tools.team().stamp(),
+                        (kind, call) -> runOnWholeTeam(choice, kind, call));
+            }
+            return wholeTeam;
+        }
+
+        @Override
         public GpuTeam gpuTeam() {
-            return tools.gpuTeam().get();
+            return tools.team().gpuTeam().get();
         }
 
         @Override

@@ -1,12 +1,12 @@
-package org.oshmem.runtime.collective;
+package org.oshmem.runtime.util;
 
 import org.oshmem.spi.Collective;
 
 /** What each kind of collective reads and writes. */
-final class Kinds {
+public final class Kinds {
     private Kinds() {}
 
-    static int destBlocks(Collective kind, int members) {
+    public static int destBlocks(Collective kind, int members) {
         return kind == Collective.ALLTOALL
                         || kind == Collective.FCOLLECT
                         || kind == Collective.COLLECT
@@ -15,28 +15,35 @@ final class Kinds {
                 : 1;
     }
 
-    static int sourceBlocks(Collective kind, int members) {
+    public static int sourceBlocks(Collective kind, int members) {
         return kind == Collective.ALLTOALL || kind == Collective.REDUCE_SCATTER || kind == Collective.SCATTER
                 ? members
                 : 1;
     }
 
     /** Whether only the root's source is read. */
-    static boolean isFromRoot(Collective kind) {
+    public static boolean isFromRoot(Collective kind) {
         return kind == Collective.BROADCAST || kind == Collective.SCATTER;
     }
 
     /** Whether only the root's dest is written. */
-    static boolean isToRoot(Collective kind) {
+    public static boolean isToRoot(Collective kind) {
         return kind == Collective.GATHER || kind == Collective.REDUCE_TO;
     }
 
     /** A member may leave such a call before another has entered it. */
-    static boolean isRooted(Collective kind) {
+    public static boolean isRooted(Collective kind) {
         return isFromRoot(kind) || isToRoot(kind);
     }
 
-    static boolean isScan(Collective kind) {
+    public static boolean reduces(Collective kind) {
+        return kind == Collective.REDUCE
+                || kind == Collective.REDUCE_TO
+                || kind == Collective.REDUCE_SCATTER
+                || isScan(kind);
+    }
+
+    public static boolean isScan(Collective kind) {
         return kind == Collective.INSCAN || kind == Collective.EXSCAN;
     }
 }
