@@ -12,6 +12,8 @@ module org.oshmem {
             org.oshmem.tools;
     exports org.oshmem.runtime.mca to
             org.oshmem.tools;
+    exports org.oshmem.runtime.simulation to
+            org.oshmem.tools;
     exports org.oshmem.runtime.util to
             org.oshmem.tools;
     exports org.oshmem.runtime to

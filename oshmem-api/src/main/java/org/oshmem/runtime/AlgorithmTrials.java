@@ -1,8 +1,12 @@
 package org.oshmem.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
 import org.oshmem.Shmem;
 import org.oshmem.Team;
@@ -12,10 +16,12 @@ import org.oshmem.runtime.mca.Rule;
 import org.oshmem.runtime.mca.Selection;
 import org.oshmem.runtime.team.RuntimeTeam;
 import org.oshmem.spi.Collective;
+import org.oshmem.spi.Group;
 
 /** What the tools need to time one algorithm against another within one job. */
 public final class AlgorithmTrials {
-    private final RuntimeTeam team;
+    private final @Nullable RuntimeTeam team;
+    private final Group group;
     private final MemorySpace space;
     private final Registry registry;
     private final Selection withoutRules;
@@ -27,10 +33,20 @@ public final class AlgorithmTrials {
 
     /** Prepares trials among the members of that team. */
     public AlgorithmTrials(Team team, MemorySpace space) {
-        this.team = (RuntimeTeam) team;
+        this((RuntimeTeam) team, ((RuntimeTeam) team).core, ((RuntimeTeam) team).registry(), space);
+    }
+
+    /** Prepares trials on a simulated team. */
+    public AlgorithmTrials(Registry registry, Group group) {
+        this(null, group, registry, MemorySpace.HOST);
+    }
+
+    private AlgorithmTrials(@Nullable RuntimeTeam team, Group group, Registry registry, MemorySpace space) {
+        this.team = team;
+        this.group = group;
         this.space = space;
-        this.registry = this.team.registry();
-        this.withoutRules = new Selection(registry, List.of(), this.team.core, space);
+        this.registry = registry;
+        this.withoutRules = new Selection(registry, List.of(), group, space);
     }
 
     public Registry registry() {
@@ -66,19 +82,23 @@ public final class AlgorithmTrials {
                         offer.component(), offer.priority(), offer.candidate().with(values), values));
     }
 
-    private List<Rule> rules(String use) {
-        return registry.parseRules("space=" + space + " use=" + use, "the command line");
+    /** A rule with that {@code use=}. Like one that {@code tune} writes, it leaves the team's subgroups to their own. */
+    public List<Rule> rules(String use) {
+        long hosts =
+                IntStream.range(0, group.nPes()).map(group::hostOf).distinct().count();
+        return registry.parseRules(
+                "space=" + space + " pes=" + group.nPes() + " hosts=" + hosts + " use=" + use, "the command line");
     }
 
     /** Whether {@code use}, as the value of a rule's {@code use=}, names an algorithm that can serve such a call. */
     public boolean serves(String use, Collective collective, long bytes) {
-        return new Selection(registry, rules(use), team.core, space)
+        return new Selection(registry, rules(use), group, space)
                 .rows(collective).stream()
                         .anyMatch(row -> row.minBytes() <= bytes && bytes <= row.maxBytes() && row.rule() != null);
     }
 
     /** Makes a team of the same members, whose only rule has that {@code use=}. Collective. */
     public Team teamUsing(String use) {
-        return team.copyWith(rules(use));
+        return requireNonNull(team).copyWith(rules(use));
     }
 }

@@ -14,4 +14,11 @@ public final class Placement {
                 .map(((RuntimeTeam) team).core::hostOf)
                 .toArray();
     }
+
+    /** The same for each member's rack. */
+    public static int[] racksOf(Team team) {
+        return IntStream.range(0, team.nPes())
+                .map(((RuntimeTeam) team).core::rackOf)
+                .toArray();
+    }
 }

@@ -8,6 +8,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import org.oshmem.jvm.LibcCopy;
+import org.oshmem.jvm.MemoryHook;
 import org.oshmem.jvm.OutOfLine;
 
 /**
@@ -21,6 +22,8 @@ public final class Segments {
      * the same pair of lines, which processors fetch together.
      */
     public static final int FLAG_SPACING = 128;
+
+    static final boolean IS_SIMULATED = Boolean.getBoolean(MemoryHook.PROPERTY);
 
     private static final VarHandle INT = JAVA_INT.varHandle();
     private static final VarHandle LONG = JAVA_LONG.varHandle();
@@ -67,12 +70,18 @@ public final class Segments {
      */
     @OutOfLine
     public static void setRelease(MemorySegment memory, long offset, long value) {
+        if (IS_SIMULATED) {
+            MemoryHook.installed().setsFlag(memory.address() + offset);
+        }
         LONG.setRelease(offHeap(memory), offset, value);
     }
 
     /** Copies bytes between any two host segments. The ranges may overlap. */
     @OutOfLine
     public static void copy(MemorySegment dest, long destOffset, MemorySegment source, long sourceOffset, long bytes) {
+        if (IS_SIMULATED && MemoryHook.installed().skipsCopy(bytes)) {
+            return;
+        }
         if (bytes >= LibcCopy.MIN_BYTES) {
             copyLarge(dest, destOffset, source, sourceOffset, bytes, false);
         } else if (!isOffHeap(dest) || !isOffHeap(source)) {
@@ -90,7 +99,7 @@ public final class Segments {
      */
     public static void copyStreaming(
             MemorySegment dest, long destOffset, MemorySegment source, long sourceOffset, long bytes) {
-        if (bytes >= LibcCopy.MIN_BYTES) {
+        if (bytes >= LibcCopy.MIN_BYTES && !IS_SIMULATED) {
             copyLarge(dest, destOffset, source, sourceOffset, bytes, true);
         } else {
             copy(dest, destOffset, source, sourceOffset, bytes);
@@ -140,6 +149,9 @@ public final class Segments {
     /** Sets bytes to zero. */
     @OutOfLine
     public static void zero(MemorySegment dest, long offset, long bytes) {
+        if (IS_SIMULATED && MemoryHook.installed().skipsCopy(bytes)) {
+            return;
+        }
         for (long done = 0; done < bytes; done += ZEROS.byteSize()) {
             copyAny(dest, offset + done, ZEROS, 0, Math.min(ZEROS.byteSize(), bytes - done));
         }
@@ -165,7 +177,7 @@ public final class Segments {
             long blocks) {
         if (blocks == 1 || (destStride == blockBytes && sourceStride == blockBytes)) {
             copy(dest, destOffset, source, sourceOffset, blockBytes * blocks);
-        } else {
+        } else if (!IS_SIMULATED || !MemoryHook.installed().skipsCopy(blockBytes * blocks)) {
             StridedCopy.copy(dest, destOffset, destStride, source, sourceOffset, sourceStride, blockBytes, blocks);
         }
     }

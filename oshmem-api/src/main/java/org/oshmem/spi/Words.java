@@ -4,6 +4,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.nio.LongBuffer;
+import org.oshmem.jvm.MemoryHook;
 import org.oshmem.jvm.OutOfLine;
 
 /**
@@ -61,6 +62,9 @@ public final class Words {
     /** Writes a flag, as {@link Segments#setRelease} does. */
     @OutOfLine
     public void setRelease(int index, long value) {
+        if (Segments.IS_SIMULATED) {
+            MemoryHook.installed().setsFlag(segment.address() + (long) index * Long.BYTES);
+        }
         VarHandle.releaseFence(); // pairs with the fence in getAcquire
         buffer.put(index, value);
     }

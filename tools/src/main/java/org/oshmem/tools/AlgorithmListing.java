@@ -30,7 +30,7 @@ final class AlgorithmListing {
     AlgorithmListing(Selection selection, MemorySpace space, PrintStream out) {
         this.selection = selection;
         this.space = space;
-        this.plan = new Plan(selection, space);
+        this.plan = new Plan(selection, Collective.in(space));
         this.out = out;
     }
 

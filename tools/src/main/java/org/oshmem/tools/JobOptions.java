@@ -143,6 +143,17 @@ final class JobOptions {
         }
     }
 
+    /** Runs a program that is no PE, in one JVM with those system properties, and returns its exit status. */
+    int launchAlone(CommonOptions common, Map<String, String> more, String program, List<String> arguments)
+            throws IOException, InterruptedException {
+        more.forEach((name, value) -> jvmOptions.add("-D" + name + "=" + value));
+        return launch(common, 1, true, program, arguments);
+    }
+
+    boolean hasSize() {
+        return nPes != null;
+    }
+
     /** Runs a job to its end, and returns its exit status. */
     int launch(CommonOptions common, int n, boolean alwaysThreads, String program, List<String> arguments)
             throws IOException, InterruptedException {

@@ -6,8 +6,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.runtime.simulation.Model;
 import org.oshmem.tools.bench.TunePlan;
 import org.oshmem.tools.bench.TuneProgram;
+import org.oshmem.tools.model.FitProgram;
+import org.oshmem.tools.model.SimulateProgram;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -54,6 +57,19 @@ final class TuneCommand implements Callable<Integer> {
     @Option(names = "--csv", paramLabel = "FILE", description = "Also writes all measurements to this file.")
     private @Nullable Path csv;
 
+    @Option(
+            names = "--simulate",
+            description = "Runs the algorithms in virtual time, on a model of a machine with -n PEs on --hosts hosts.")
+    private boolean simulates;
+
+    @Option(names = "--hosts", paramLabel = "H", description = "With --simulate, the number of hosts.")
+    private int hosts;
+
+    @Option(
+            names = "--fit",
+            description = "Measures the model for --simulate on this job's hosts, and writes that instead of rules.")
+    private boolean fits;
+
     @Parameters(paramLabel = "COLLECTIVE", split = ",", description = "The collectives to tune; all by default.")
     private List<String> cases = new ArrayList<>();
 
@@ -61,14 +77,38 @@ final class TuneCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         int n = job.nPes(Math.max(2, Runtime.getRuntime().availableProcessors()));
         TunePlan plan;
+        List<String> arguments;
         try {
+            checkMode();
             plan = TunePlan.of(device, sizes, teams, cases, output, csv, n);
+            arguments = simulates
+                    ? SimulateProgram.arguments(
+                            n,
+                            hosts,
+                            plan,
+                            Model.of(common.load(common.classPath()).base()))
+                    : fits ? List.of(plan.output().toString()) : plan.toArguments();
         } catch (IllegalArgumentException e) {
             throw job.usageError(String.valueOf(e.getMessage()));
         }
         if (!job.joins()) {
             plan.checkWritable();
         }
-        return job.launch(common, n, false, TuneProgram.class.getName(), plan.toArguments());
+        return simulates
+                ? job.launchAlone(common, SimulateProgram.PROPERTIES, SimulateProgram.class.getName(), arguments)
+                : job.launch(common, n, false, (fits ? FitProgram.class : TuneProgram.class).getName(), arguments);
+    }
+
+    private void checkMode() {
+        if (fits && (simulates || device || csv != null || !sizes.isEmpty() || !teams.isEmpty() || !cases.isEmpty())) {
+            throw new IllegalArgumentException(
+                    "--fit times no collectives, so it takes only -o and the job's options.");
+        } else if (simulates && (device || !job.hasSize())) {
+            throw new IllegalArgumentException(device ? "--simulate has no model of a GPU." : "--simulate needs -n.");
+        } else if (simulates && !System.getProperty("os.name", "").equals("Linux")) {
+            throw new IllegalArgumentException("--simulate needs Linux.");
+        } else if (hosts != 0 && !simulates) {
+            throw new IllegalArgumentException("--hosts needs --simulate; a real job's hosts are its launcher's.");
+        }
     }
 }

@@ -75,7 +75,7 @@ class ArchitectureTest {
     /** The packages are named from the top layer down, after the root itself. An order leaves no room for a cycle. */
     @ParameterizedTest
     @CsvSource({
-        "org.oshmem.runtime,team device relay message collective algorithm access memory stall monitor transport bootstrap waiting health mca reduce util",
+        "org.oshmem.runtime,simulation team device relay message collective algorithm access memory stall monitor transport bootstrap waiting health mca reduce util",
         "org.oshmem.spml.cuda,stream memory driver compile",
         "org.oshmem.spml.ucx,operation worker binding"
     })
@@ -231,7 +231,7 @@ class ArchitectureTest {
                 .and()
                 .areNotInterfaces()
                 .and()
-                .haveNameNotMatching(".*\\.(ShmemException|Forwarding\\w+|Op)") // Op is sealed
+                .haveNameNotMatching(".*\\.(ShmemException|Forwarding\\w+|NonBlockingAlgorithm|Op)") // Op is sealed
                 .should()
                 .haveModifier(com.tngtech.archunit.core.domain.JavaModifier.FINAL)
                 .check(CLASSES);

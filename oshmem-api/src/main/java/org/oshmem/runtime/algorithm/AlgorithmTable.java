@@ -3,6 +3,7 @@ package org.oshmem.runtime.algorithm;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ElementType;
 import org.oshmem.MemorySpace;
@@ -16,6 +17,7 @@ import org.oshmem.runtime.util.Kinds;
 import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.Call;
 import org.oshmem.spi.Collective;
+import org.oshmem.spi.Subgroup;
 
 /** Finds a team's algorithm for a call in one memory space: by its collective, its size, and perhaps its elements. */
 public final class AlgorithmTable {
@@ -56,9 +58,16 @@ public final class AlgorithmTable {
         if (space != MemorySpace.HOST) {
             agreement.setUp();
         }
-        Plan plan = new Plan(selection, space);
+        if (!tools.team().isLazy()) {
+            make(Collective.in(space));
+        }
+    }
+
+    /** Collective. */
+    private void make(List<Collective> kinds) {
+        Plan plan = new Plan(selection, kinds);
         algorithms.make(plan);
-        for (Collective collective : Collective.in(space)) {
+        for (Collective collective : kinds) {
             List<List<Selection.Row>> byElements = plan.rowsOf(collective);
             Entry[] firsts = new Entry[byElements.size()];
             for (int i = 0; i < firsts.length; i++) {
@@ -108,6 +117,23 @@ public final class AlgorithmTable {
                 false,
                 larger,
                 List.of());
+    }
+
+    /** For a subgroup's call, which may be the first of its kind in a lazy table. */
+    Entry makeAndLookUp(Collective collective, Call call) {
+        if (firstEntries[collective.index()] == null) {
+            make(List.of(collective));
+        }
+        return lookUp(collective, call);
+    }
+
+    /** Calls that go to this table. {@code id} is the same on all members. */
+    public Subgroup asSubgroup(IntUnaryOperator teamPeOf, long id) {
+        return new RuntimeSubgroup(
+                tools,
+                teamPeOf,
+                id,
+                (kind, call) -> makeAndLookUp(kind, call).algorithm().run(call));
     }
 
     /** For a call that has begun. */

@@ -2,23 +2,18 @@ package org.oshmem.runtime.algorithm;
 
 import org.oshmem.MemorySpace;
 import org.oshmem.spi.Group;
-import org.oshmem.spi.Waiter;
-import org.oshmem.spi.Words;
 
-/**
- * Some members of a group, with numbers of their own. Their waits are the whole group's, so the stall detector sees them as
- * part of the program's call.
- */
-final class Part implements Group, Waiter {
+/** Some members of a group, with numbers of their own. */
+final class Part implements Group {
     private final Group whole;
-    private final Waiter waiter;
+
     private final int[] members;
     private final int me;
     private final boolean mapsHostMemory;
 
-    Part(Group whole, Waiter waiter, int[] members, int me, boolean mapsHostMemory) {
+    Part(Group whole, int[] members, int me, boolean mapsHostMemory) {
         this.whole = whole;
-        this.waiter = waiter;
+
         this.members = members;
         this.me = me;
         this.mapsHostMemory = mapsHostMemory;
@@ -78,19 +73,5 @@ final class Part implements Group, Waiter {
     @Override
     public boolean isMapped(MemorySpace space) {
         return space == MemorySpace.HOST ? mapsHostMemory : whole.isMapped(space);
-    }
-
-    @Override
-    public long idle(long state, int pe) {
-        return waiter.idle(state, inWhole(pe));
-    }
-
-    @Override
-    public void awaitEqual(Words words, int index, long value, int pe) {
-        waiter.awaitEqual(words, index, value, inWhole(pe));
-    }
-
-    private int inWhole(int pe) {
-        return pe == ANY_PE ? pe : members[pe];
     }
 }

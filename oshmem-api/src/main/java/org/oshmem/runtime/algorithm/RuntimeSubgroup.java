@@ -30,17 +30,12 @@ final class RuntimeSubgroup implements Subgroup {
     private long sequence;
 
     /** {@code id} is the same on all members, and unlike that of the team's other subgroups. */
-    RuntimeSubgroup(
-            Group group,
-            IntUnaryOperator teamPeOf,
-            long id,
-            LongSupplier teamStamp,
-            BiConsumer<Collective, Call> runner) {
-        this.group = group;
+    RuntimeSubgroup(TableTools tools, IntUnaryOperator teamPeOf, long id, BiConsumer<Collective, Call> runner) {
+        this.group = tools.group();
         this.teamPeOf = teamPeOf;
-        this.teamStamp = teamStamp;
+        this.teamStamp = tools.team().stamp();
         this.runner = runner;
-        this.call = new SubgroupCall(group.nPes());
+        this.call = new SubgroupCall(new Accumulators(group.nPes(), tools.team().arithmetic()));
         this.sequence = id;
     }
 

@@ -61,8 +61,8 @@ final class SubgroupCall implements Call {
     private long signature;
     private long stamp;
 
-    SubgroupCall(int members) {
-        this.accumulators = new Accumulators(members);
+    SubgroupCall(Accumulators accumulators) {
+        this.accumulators = accumulators;
     }
 
     void beginBarrier(long seed) {

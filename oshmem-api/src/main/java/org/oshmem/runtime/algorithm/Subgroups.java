@@ -1,7 +1,5 @@
 package org.oshmem.runtime.algorithm;
 
-import static java.util.Objects.requireNonNull;
-
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,11 +12,8 @@ import org.oshmem.MemorySpace;
 import org.oshmem.OutOfSymmetricMemoryException;
 import org.oshmem.mca.McaException;
 import org.oshmem.runtime.bootstrap.SetupGather;
-import org.oshmem.runtime.transport.SymmetricRegion;
-import org.oshmem.runtime.util.ByteSizes;
-import org.oshmem.runtime.util.Members;
-import org.oshmem.spi.Spml;
 import org.oshmem.spi.Subgroup;
+import org.oshmem.spi.Waiter;
 
 /** Makes the subgroups into which a team's algorithms divide it, and keeps them for others that divide it alike. */
 final class Subgroups {
@@ -42,10 +37,16 @@ final class Subgroups {
     int[] divide(IntUnaryOperator colorOf) {
         Map<Integer, Integer> firstByColor = new HashMap<>();
         int[] division = new int[tools.group().nPes()];
+        int lastColor = NONE;
+        int first = NONE;
         for (int pe = 0; pe < division.length; pe++) {
             int color = colorOf.applyAsInt(pe);
-            firstByColor.putIfAbsent(color, pe);
-            division[pe] = color < 0 ? NONE : firstByColor.getOrDefault(color, pe);
+            if (color >= 0 && color != lastColor) { // neighbours mostly agree
+                Integer known = firstByColor.putIfAbsent(color, pe);
+                first = known == null ? pe : known;
+                lastColor = color;
+            }
+            division[pe] = color < 0 ? NONE : first;
         }
         return division;
     }
@@ -94,16 +95,12 @@ final class Subgroups {
 
     private @Nullable Subgroup create(int[] chosen) {
         long id = control.nextKey();
-        long bytes = ByteSizes.roundUp(TeamControl.bytes(chosen.length), ByteSizes.PAGE);
-        SymmetricRegion region =
-                tools.team().transports().get(MemorySpace.HOST).createRegion(control, chosen, bytes, ByteSizes.PAGE);
+        Waiter waiter = new PartWaiter(tools.waiter(), chosen);
+        Provider.Connection connection = tools.team().provider().connect(control, chosen, id, waiter);
         Subgroup mine = null;
         String problem = null;
         try {
-            if (region != null) {
-                tools.team().scratchOwner().accept(region);
-                mine = assemble(id, chosen, region);
-            }
+            mine = connection == null ? null : assemble(id, chosen, connection, waiter);
         } catch (McaException | OutOfSymmetricMemoryException e) {
             problem = e.getMessage();
         }
@@ -114,21 +111,11 @@ final class Subgroups {
         return mine;
     }
 
-    private Subgroup assemble(long id, int[] chosen, SymmetricRegion region) {
-        Members members = requireNonNull(control.members().select(chosen));
-        Part part = new Part(tools.group(), tools.waiter(), chosen, members.myPe(), region.isMappedByAll);
-        Spml spml = tools.team().router().apply(members);
-        TeamControl own =
-                new TeamControl(members, id, region, spml, tools.team().stamp(), part);
-        // Monitors see the program's calls only.
-        AlgorithmTable table = new AlgorithmTable(
-                MemorySpace.HOST,
-                new TableTools(part, spml, part, own, tools.team(), (_, plain) -> plain, (_, plain) -> plain));
-        return new RuntimeSubgroup(
-                part,
-                pe -> chosen[pe],
-                id,
-                tools.team().stamp(),
-                (kind, call) -> table.lookUp(kind, call).algorithm().run(call));
+    private Subgroup assemble(long id, int[] chosen, Provider.Connection connection, Waiter waiter) {
+        SetupGather own = connection.control();
+        Part part = new Part(tools.group(), chosen, own.members().myPe(), connection.isMapped());
+        return new AlgorithmTable(
+                        MemorySpace.HOST, TableTools.unwatched(part, connection.spml(), waiter, own, tools.team()))
+                .asSubgroup(pe -> chosen[pe], id);
     }
 }

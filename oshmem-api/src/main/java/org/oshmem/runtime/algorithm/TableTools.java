@@ -1,15 +1,14 @@
 package org.oshmem.runtime.algorithm;
 
 import java.util.function.BiFunction;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import org.oshmem.runtime.bootstrap.SetupGather;
 import org.oshmem.runtime.mca.Selection;
-import org.oshmem.runtime.transport.SymmetricRegion;
-import org.oshmem.runtime.transport.Transports;
-import org.oshmem.runtime.util.Members;
+import org.oshmem.spi.Accumulator;
 import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.GpuTeam;
 import org.oshmem.spi.Group;
@@ -30,19 +29,24 @@ public record TableTools(
         OfTeam team,
         BiFunction<Selection.Choice, Algorithm, Algorithm> wrapper,
         BiFunction<Selection.Choice, Algorithm, Algorithm> fallbackWrapper) {
+    /** For calls that are not the program's, and that monitors therefore do not see. */
+    public static TableTools unwatched(Group group, Spml spml, Waiter waiter, SetupGather control, OfTeam team) {
+        return new TableTools(group, spml, waiter, control, team, (_, plain) -> plain, (_, plain) -> plain);
+    }
+
     /**
      * What a team shares with its subgroups.
      *
      * @param selector ranks the offers to a group, in the table's memory space
-     * @param router gives the operations that take those members' numbers
+     * @param isLazy whether a collective's algorithms are made only in its first call, as suits a simulation of one
      * @param stamp gives that of the program's current call
-     * @param scratchOwner takes each region, and frees it with the team
+     * @param arithmetic in a simulation, gives what a subgroup's algorithms get in place of each accumulator
      */
     public record OfTeam(
             Function<Group, Selection> selector,
-            Function<Members, Spml> router,
+            Provider provider,
+            boolean isLazy,
             LongSupplier stamp,
-            Transports transports,
-            Consumer<SymmetricRegion> scratchOwner,
+            @Nullable UnaryOperator<Accumulator> arithmetic,
             Supplier<GpuTeam> gpuTeam) {}
 }

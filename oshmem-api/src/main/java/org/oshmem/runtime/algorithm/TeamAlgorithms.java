@@ -16,7 +16,6 @@ import org.oshmem.runtime.bootstrap.SetupGather;
 import org.oshmem.runtime.mca.Plan;
 import org.oshmem.runtime.mca.ScratchLayout;
 import org.oshmem.runtime.mca.Selection;
-import org.oshmem.runtime.transport.SymmetricRegion;
 import org.oshmem.runtime.util.ByteSizes;
 import org.oshmem.spi.Algorithm;
 import org.oshmem.spi.AlgorithmContext;
@@ -58,7 +57,7 @@ final class TeamAlgorithms {
     /** Those that are inside a call on a subgroup of all members. Such a call must not come back to one of them. */
     private final List<Selection.Choice> callers = new ArrayList<>();
 
-    private List<Selection.Choice> unmade = List.of();
+    private final List<Selection.Choice> unmade = new ArrayList<>();
     private boolean wantsFallbacks;
     private boolean isInFactory;
 
@@ -77,7 +76,7 @@ final class TeamAlgorithms {
     /** Collective. */
     void make(Plan plan) {
         make(plan.winners());
-        unmade = plan.fallbacks();
+        unmade.addAll(plan.fallbacks());
         if (control.anyOf(wantsFallbacks)) {
             makeFallbacks();
         }
@@ -94,7 +93,8 @@ final class TeamAlgorithms {
     }
 
     private void makeFallbacks() {
-        make(unmade);
+        make(List.copyOf(unmade));
+        unmade.clear();
         made.forEach((choice, algorithm) ->
                 fallbacks.put(choice, tools.fallbackWrapper().apply(choice, algorithm)));
     }
@@ -170,16 +170,13 @@ final class TeamAlgorithms {
     }
 
     private Region createRegion(MemorySpace where, long bytes) {
-        SymmetricRegion region = tools.team()
-                .transports()
-                .get(where)
-                .createRegion(control, ByteSizes.roundUp(Math.max(bytes, 1), ByteSizes.PAGE));
-        tools.team().scratchOwner().accept(region);
-        return region;
+        return tools.team()
+                .provider()
+                .createRegion(control, where, ByteSizes.roundUp(Math.max(bytes, 1), ByteSizes.PAGE));
     }
 
     private void passOn(Selection.Choice own, Call call) {
-        if (fallbacks.isEmpty()) {
+        if (fallbacks.isEmpty() || !unmade.isEmpty()) {
             makeFallbacks();
         }
         List<Selection.Choice> inLine =
@@ -200,7 +197,7 @@ final class TeamAlgorithms {
     private void runOnWholeTeam(Selection.Choice caller, Collective kind, Call call) {
         callers.add(caller);
         try {
-            List<Selection.Choice> inLine = table.lookUp(kind, call).inLine();
+            List<Selection.Choice> inLine = table.makeAndLookUp(kind, call).inLine();
             for (int i = 0; i < inLine.size(); i++) {
                 if (!callers.contains(inLine.get(i))) {
                     if (!made.containsKey(inLine.get(i))) {
@@ -277,11 +274,7 @@ final class TeamAlgorithms {
             }
             if (wholeTeam == null) {
                 wholeTeam = new RuntimeSubgroup(
-                        group(),
-                        pe -> pe,
-                        control.nextKey(),
-                        tools.team().stamp(),
-                        (kind, call) -> runOnWholeTeam(choice, kind, call));
+                        tools, pe -> pe, control.nextKey(), (kind, call) -> runOnWholeTeam(choice, kind, call));
             }
             return wholeTeam;
         }

@@ -2,12 +2,14 @@ package org.oshmem.runtime.collective;
 
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
 import org.oshmem.runtime.algorithm.AlgorithmTable;
 import org.oshmem.runtime.algorithm.TableTools;
+import org.oshmem.runtime.algorithm.TransportProvider;
 import org.oshmem.runtime.mca.BaseParams;
 import org.oshmem.runtime.mca.Registry;
 import org.oshmem.runtime.mca.Rule;
@@ -43,12 +45,13 @@ public record AlgorithmTables(
      */
     public AlgorithmTable create(
             TeamCore team, MemorySpace space, Consumer<SymmetricRegion> scratchOwner, Supplier<GpuTeam> gpuTeam) {
+        LongSupplier stamp = team.call::stamp;
         TableTools.OfTeam shared = new TableTools.OfTeam(
                 group -> new Selection(registry, rules, group, space),
-                team::routerFor,
-                team.call::stamp,
-                transports,
-                scratchOwner,
+                new TransportProvider(transports, team::routerFor, stamp, scratchOwner),
+                false,
+                stamp,
+                null,
                 gpuTeam);
         return new AlgorithmTable(
                 space,

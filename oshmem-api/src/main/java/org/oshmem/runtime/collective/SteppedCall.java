@@ -108,6 +108,7 @@ public final class SteppedCall {
         }
         algorithm = instances.take();
         algorithm.start(call);
+        team.spml.activity.note();
         return true;
     }
 
@@ -128,6 +129,9 @@ public final class SteppedCall {
         int result = requireNonNull(algorithm).progress(call);
         isDone = result == NonBlockingAlgorithm.DONE;
         boolean moved = isDone || result == NonBlockingAlgorithm.ADVANCED;
+        if (moved) {
+            team.spml.activity.note(); // a step may have set a flag on which a peer sleeps
+        }
         if (moved || result != awaited) {
             hasMoved = true;
             awaited = moved ? Waiter.ANY_PE : result;

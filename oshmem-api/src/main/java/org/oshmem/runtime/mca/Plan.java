@@ -5,20 +5,19 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.oshmem.MemorySpace;
 import org.oshmem.spi.Collective;
 
-/** A {@link Selection}, worked out for every call. */
+/** A {@link Selection}, worked out for every call of some kinds. */
 public final class Plan {
     private final List<List<List<Selection.Row>>> rows =
             new ArrayList<>(Collections.nCopies(Collective.all().size(), List.of()));
     private final List<Selection.Choice> winners;
     private final List<Selection.Choice> fallbacks = new ArrayList<>();
 
-    public Plan(Selection selection, MemorySpace space) {
+    public Plan(Selection selection, List<Collective> kinds) {
         Set<Selection.Choice> first = new HashSet<>();
         Set<Selection.Choice> inLine = new HashSet<>();
-        for (Collective collective : Collective.in(space)) {
+        for (Collective collective : kinds) {
             List<List<Selection.Row>> byElements = new ArrayList<>();
             for (Elements elements : selection.elementsOf(collective)) {
                 byElements.add(selection.rows(collective, elements));

@@ -112,6 +112,7 @@ public final class Registry {
                         BaseParams.VERSION,
                         BaseParams.INFO,
                         BaseParams.DEBUG));
+        declare("shmem", BASE, ModelParams.ALL);
         for (Framework<?> framework : Framework.ALL) {
             declare(framework, discovery.apply(framework));
         }

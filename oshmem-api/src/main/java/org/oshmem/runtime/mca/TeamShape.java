@@ -13,9 +13,13 @@ record TeamShape(int pes, int hosts, int pesPerHost) {
     static TeamShape of(Group group) {
         Map<Integer, Integer> members = new HashMap<>();
         int most = 0;
-        for (int pe = 0; pe < group.nPes(); pe++) {
-            int here = members.getOrDefault(group.hostOf(pe), 0) + 1;
-            members.put(group.hostOf(pe), here);
+        for (int first = 0, end; first < group.nPes(); first = end) {
+            int host = group.hostOf(first);
+            for (end = first + 1; end < group.nPes() && group.hostOf(end) == host; ) {
+                end++;
+            }
+            int here = members.getOrDefault(host, 0) + end - first;
+            members.put(host, here);
             most = Math.max(most, here);
         }
         return new TeamShape(group.nPes(), members.size(), most);

@@ -2,6 +2,7 @@ package org.oshmem.runtime.reduce;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.ElementType;
 import org.oshmem.Op;
@@ -33,6 +34,7 @@ public final class Accumulators {
     }
 
     private final int nPes;
+    private final @Nullable UnaryOperator<Accumulator> replacer;
     // The cache: three parallel arrays, in which a new entry replaces the oldest.
     private final @Nullable Op[] ops = new Op[8];
     private final @Nullable ElementType<?>[] types = new ElementType<?>[ops.length];
@@ -40,12 +42,18 @@ public final class Accumulators {
     private int oldest;
 
     public Accumulators(int nPes) {
+        this(nPes, null);
+    }
+
+    /** {@code replacer}, if there is one, gives what is used in place of each accumulator. */
+    public Accumulators(int nPes, @Nullable UnaryOperator<Accumulator> replacer) {
+        this.replacer = replacer;
         this.nPes = nPes;
     }
 
     /** Others, for a call that is under way at the same time. */
     public Accumulators forSameTeam() {
-        return new Accumulators(nPes);
+        return new Accumulators(nPes, replacer);
     }
 
     /**
@@ -84,7 +92,7 @@ public final class Accumulators {
                 return requireNonNull(recent[i]);
             }
         }
-        Accumulator accumulator = create(type, op);
+        Accumulator accumulator = replacer == null ? create(type, op) : replacer.apply(create(type, op));
         ops[oldest] = op;
         types[oldest] = type;
         recent[oldest] = accumulator;

@@ -225,7 +225,7 @@ final class CollectiveCases {
         }
     }
 
-    private record Alltoallv(Buffers row, SymmetricDoubles dest, SymmetricDoubles source) implements Case.Row {
+    record Alltoallv(Buffers row, SymmetricDoubles dest, SymmetricDoubles source) implements Case.Row {
         Alltoallv(Buffers row) {
             this(row, row.dest(row.nPes * row.words), row.source(row.nPes * row.words));
         }

@@ -14,7 +14,7 @@ import org.oshmem.ShmemException;
 import org.oshmem.runtime.mca.Spelling;
 
 /** Which PEs of a job are on which host, and so which sub-teams it can have. */
-final class JobLayout {
+public final class JobLayout {
     private static final String WORLD = "world";
     private static final Pattern TEAM = Pattern.compile("(?:([0-9]{1,9})[xX])?([0-9]{1,9})");
 
@@ -27,7 +27,7 @@ final class JobLayout {
     /** Each host's PEs, the fullest host first. */
     private final List<List<Integer>> hosts;
 
-    JobLayout(int[] hostOfPe) {
+    public JobLayout(int[] hostOfPe) {
         Map<Integer, List<Integer>> byHost = new LinkedHashMap<>();
         for (int pe = 0; pe < hostOfPe.length; pe++) {
             byHost.computeIfAbsent(hostOfPe[pe], _ -> new ArrayList<>()).add(pe);
@@ -60,13 +60,13 @@ final class JobLayout {
         return team;
     }
 
-    TrialShape world() {
+    public TrialShape world() {
         return new TrialShape(
                 nPes, hosts.size(), hosts.getFirst().size() == hosts.getLast().size());
     }
 
     /** The shapes that the checked words of {@code --teams} name, or the usual ones if there are none. */
-    List<TrialShape> shapes(List<String> words) {
+    public List<TrialShape> shapes(List<String> words) {
         return (words.isEmpty() ? usual().stream() : words.stream().map(this::named))
                 .distinct()
                 .toList();

@@ -40,6 +40,7 @@ final class TeamCases {
                 new Case("barrier", 0, 1, row -> calls(row, 0, 0, (team, _, _, _) -> team.sync(), _ -> 0)));
         all.put(Collective.ALLTOALL, Case.sized("alltoall", CollectiveCases.Alltoall::new));
         all.put(Collective.ALLTOALLS, Case.sized("alltoalls", CollectiveCases.Alltoalls::new));
+        all.put(Collective.ALLTOALLV, Case.sized("alltoallv", CollectiveCases.Alltoallv::new));
         all.put(Collective.BROADCAST, Case.sized("broadcast", CollectiveCases.TeamBroadcast::new));
         all.put(Collective.FCOLLECT, Case.sized("fcollect", CollectiveCases.Fcollect::new));
         all.put(

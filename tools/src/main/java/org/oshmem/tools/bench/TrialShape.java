@@ -10,7 +10,7 @@ import java.util.List;
  *
  * @param isEven whether all hosts have equally many members; if not, the shape is in no series
  */
-record TrialShape(int pes, int hosts, boolean isEven) {
+public record TrialShape(int pes, int hosts, boolean isEven) {
     /** By series, and within one by size. */
     static final Comparator<TrialShape> ORDER =
             Comparator.comparingInt(TrialShape::series).thenComparingInt(TrialShape::pes);

@@ -3,6 +3,7 @@ package org.oshmem.tools.bench;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -20,9 +21,10 @@ import org.oshmem.runtime.util.ByteSizes;
 import org.oshmem.spi.Collective;
 
 /** The text that {@code oshmem tune} writes. */
-final class TuneFile {
+public final class TuneFile {
     /** The outcome at one size. {@code better} is null if the default stays. */
-    record Verdict(long bytes, String usual, @Nullable String better, double speedup) {}
+    public record Verdict(
+            long bytes, String usual, @Nullable String better, double speedup) {}
 
     /** An algorithm that won on all these teams, at the measured sizes with indexes {@code first} to {@code last}. */
     private record Win(String algorithm, List<TrialShape> teams, int first, int last) {}
@@ -33,20 +35,29 @@ final class TuneFile {
     private final TrialShape world;
     private final List<TrialShape> teams;
     private final StringBuilder body = new StringBuilder();
-    private int rules;
+    private final List<String> rules = new ArrayList<>();
 
-    TuneFile(MemorySpace space, TrialShape world, List<TrialShape> teams) {
+    /** Comments that describe the model, or nothing if the times were measured. */
+    private String model = "";
+
+    public TuneFile(MemorySpace space, TrialShape world, List<TrialShape> teams) {
         this.space = space;
         this.world = world;
         this.teams = teams;
     }
 
-    int rules() {
+    /** As they follow the parameter's name. */
+    public List<String> rules() {
         return rules;
     }
 
+    /** Before any rules are added. */
+    public void markAsSimulated(String modelComments) {
+        model = modelComments;
+    }
+
     /** Adds the rules for one collective. Each team has verdicts for the same sizes, in increasing order. */
-    void add(Collective collective, Map<TrialShape, List<Verdict>> verdicts) {
+    public void add(Collective collective, Map<TrialShape, List<Verdict>> verdicts) {
         body.append('\n');
         List<Win> wins = wins(verdicts);
         for (Win win : wins) {
@@ -54,7 +65,7 @@ final class TuneFile {
                 String gains = requireNonNull(verdicts.get(team)).subList(win.first, win.last + 1).stream()
                         .map(TuneFile::gain)
                         .collect(joining(", "));
-                body.append("# ")
+                body.append(model.isEmpty() ? "# " : "# Simulated: ")
                         .append(win.teams.size() > 1 ? team + ": " : "")
                         .append(gains)
                         .append('\n');
@@ -63,16 +74,15 @@ final class TuneFile {
             String bytes = sizes.get(win.first).bytes() == 0
                     ? ""
                     : " bytes=" + start(sizes, win.first) + "-" + size(end(sizes, win.last));
-            body.append("%s = %s space=%s%s %s use=%s\n"
+            rules.add("%s space=%s%s %s use=%s"
                     .formatted(
-                            Rule.PARAMETER,
                             collective,
                             space,
                             bytes,
                             win.teams.getFirst().fieldsUpTo(win.teams.getLast()),
                             win.algorithm));
+            body.append(Rule.PARAMETER + " = " + rules.getLast() + "\n");
         }
-        rules += wins.size();
         if (wins.isEmpty()) {
             body.append("# ").append(collective).append(": nothing beats the default.\n");
         }
@@ -142,13 +152,29 @@ final class TuneFile {
         return bytes % (1 << 20) == 0 ? (bytes >> 20) + "m" : bytes % 1024 == 0 ? (bytes >> 10) + "k" : "" + bytes;
     }
 
+    /** Replaces the file, and tells the user. */
+    public void write(Path output, List<Parameter> parameters) {
+        WholeFile.write(output, text(parameters));
+        System.out.println(output + " has " + rules.size() + (model.isEmpty() ? "" : " simulated")
+                + (rules.size() == 1 ? " rule" : " rules")
+                + (rules.size() <= Rule.MAX_RULES
+                        ? "; give it to --tune."
+                        : ", but a job takes at most " + Rule.MAX_RULES + "; delete some before you use it."));
+    }
+
     /** The whole file. It repeats the user's scoll settings, because the rules are valid only with those. */
     String text(List<Parameter> parameters) {
         // By this line, the reader finds the parts of files that have been joined, and knows to check them.
         StringBuilder text = new StringBuilder(
                 "# Written by oshmem tune for " + world + ". Give it to --tune, and keep this line.\n");
+        if (!model.isEmpty()) {
+            text.append("# Its rules are SIMULATED, and not measured. The model was:\n")
+                    .append(model);
+        }
         if (!teams.equals(List.of(world))) {
-            text.append(teams.stream().map(TrialShape::toString).collect(joining("; ", "# Teams measured: ", ".\n")));
+            text.append(teams.stream()
+                    .map(TrialShape::toString)
+                    .collect(joining("; ", model.isEmpty() ? "# Teams measured: " : "# Teams simulated: ", ".\n")));
         }
         for (Parameter parameter : parameters) {
             Setting setting = parameter.setting();

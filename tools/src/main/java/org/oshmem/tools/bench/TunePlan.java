@@ -4,14 +4,19 @@ import static java.util.stream.Collectors.joining;
 
 import java.io.Console;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.runtime.util.Kinds;
+import org.oshmem.spi.Collective;
 
 /**
  * What {@code oshmem tune} measures, and where it writes.
  *
  * @param onTerminal whether the progress bar may redraw itself
+ * @param areUsualSizes whether the user has named none
  * @param teams the words of {@code --teams}; none for the usual teams
  * @param csv where the measurements go, if they are kept
  */
@@ -19,6 +24,7 @@ public record TunePlan(
         boolean device,
         boolean onTerminal,
         List<Long> sizes,
+        boolean areUsualSizes,
         List<String> teams,
         List<String> cases,
         Path output,
@@ -51,18 +57,38 @@ public record TunePlan(
         if (csv != null && WholeFile.isSame(csv, output)) {
             throw new IllegalArgumentException("--csv and --output name the same file.");
         }
-        List<Long> usual = SIZES.stream()
-                .filter(size -> !sizes.isEmpty() || size * nPes <= MAX_TOTAL_BYTES)
-                .toList();
+
         Console console = System.console();
         return new TunePlan(
                 device,
                 console != null && console.isTerminal(),
-                BenchPlan.parseSizes(sizes, usual).stream().sorted().distinct().toList(),
+                BenchPlan.parseSizes(sizes, SIZES).stream().sorted().distinct().toList(),
+                sizes.isEmpty(),
                 teams,
                 BenchPlan.parseCases(cases.stream().map(TeamCases::canonical).toList(), TeamCases.names()),
                 output.toAbsolutePath(),
                 csv == null ? null : csv.toAbsolutePath());
+    }
+
+    /** The sizes to measure in a job of so many PEs. */
+    List<Long> sizesFor(int nPes) {
+        return sizes.stream()
+                .filter(size -> !areUsualSizes || size * nPes <= MAX_TOTAL_BYTES)
+                .toList();
+    }
+
+    /** The sizes to simulate. Only a collective that has a block for each member leaves out the usual large ones. */
+    public List<Long> sizesOf(Collective kind, int nPes) {
+        return kind == Collective.BARRIER
+                ? List.of(0L)
+                : sizesFor(Math.max(Kinds.destBlocks(kind, nPes), Kinds.sourceBlocks(kind, nPes)));
+    }
+
+    /** With the name of each one's case. */
+    public Map<Collective, String> collectives() {
+        Map<Collective, String> names = new LinkedHashMap<>();
+        TeamCases.named(cases).forEach((collective, kind) -> names.put(collective, kind.name()));
+        return names;
     }
 
     /** Throws now if a file could not be written at the end. */
@@ -81,14 +107,16 @@ public record TunePlan(
                 String.join(",", cases),
                 output.toString(),
                 String.join(",", teams),
-                csv == null ? "" : csv.toString());
+                csv == null ? "" : csv.toString(),
+                "" + areUsualSizes);
     }
 
-    static TunePlan parse(String[] args) {
+    public static TunePlan parse(String[] args) {
         return new TunePlan(
                 Boolean.parseBoolean(args[0]),
                 Boolean.parseBoolean(args[1]),
                 Stream.of(args[2].split(",", -1)).map(Long::valueOf).toList(),
+                Boolean.parseBoolean(args[7]),
                 args[5].isEmpty() ? List.of() : List.of(args[5].split(",", -1)),
                 List.of(args[3].split(",", -1)),
                 Path.of(args[4]),

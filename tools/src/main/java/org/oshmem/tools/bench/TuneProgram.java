@@ -10,7 +10,6 @@ import org.oshmem.Codec;
 import org.oshmem.Shmem;
 import org.oshmem.ValueTeam;
 import org.oshmem.runtime.Placement;
-import org.oshmem.runtime.mca.Rule;
 import org.oshmem.runtime.util.ByteSizes;
 import org.oshmem.spi.Collective;
 
@@ -36,12 +35,16 @@ public final class TuneProgram {
         this.layout = new JobLayout(Placement.hostsOf(shmem.world()));
         this.shapes = layout.shapes(plan.teams());
         this.kinds = TeamCases.named(plan.cases());
+        if (plan.device()) {
+            kinds.remove(Collective.ALLTOALLV); // a blocking one on a GPU reaches no algorithm
+        }
         this.everyone = shmem.world().values(Codec.STRING);
         this.csv = new TuneCsv(track.space);
         this.judge = new TuneJudge(track, csv);
         this.total = shapes.size()
                 * kinds.values().stream()
-                        .mapToInt(kind -> kind.sizesAmong(plan.sizes()).size())
+                        .mapToInt(kind ->
+                                kind.sizesAmong(plan.sizesFor(shmem.nPes())).size())
                         .sum();
     }
 
@@ -82,7 +85,7 @@ public final class TuneProgram {
     private List<TuneFile.Verdict> measure(
             TrialShape shape, @Nullable TrialTeam own, int speaker, Collective collective, Case kind) {
         List<TuneFile.Verdict> found = new ArrayList<>();
-        for (long bytes : kind.sizesAmong(plan.sizes())) {
+        for (long bytes : kind.sizesAmong(plan.sizesFor(track.shmem.nPes()))) {
             if (plan.onTerminal() || found.isEmpty()) {
                 showProgress(collective + (plan.onTerminal() ? " " + ByteSizes.format(bytes) : "") + ", " + shape);
             }
@@ -102,11 +105,7 @@ public final class TuneProgram {
         verdicts.forEach(file::add);
         Path table = plan.csv();
         try {
-            WholeFile.write(plan.output(), file.text(track.tuning.registry().parameters()));
-            System.out.println(plan.output() + " has " + file.rules() + (file.rules() == 1 ? " rule" : " rules")
-                    + (file.rules() <= Rule.MAX_RULES
-                            ? "; give it to --tune."
-                            : ", but a job takes at most " + Rule.MAX_RULES + "; delete some before you use it."));
+            file.write(plan.output(), track.tuning.registry().parameters());
         } finally {
             if (table != null) {
                 WholeFile.write(table, csv.text());
@@ -119,13 +118,13 @@ public final class TuneProgram {
      */
     private void showProgress(String what) {
         if (track.shmem.myPe() == 0) {
-            int filled = BAR_WIDTH * done / total;
+            int filled = BAR_WIDTH * done / Math.max(1, total);
             System.err.printf(
                     "%s[%s%s] %3d%% %s%n",
                     plan.onTerminal() && done != 0 ? "\033[A\033[K" : "",
                     "#".repeat(filled),
                     "-".repeat(BAR_WIDTH - filled),
-                    100 * done / total,
+                    100 * done / Math.max(1, total),
                     what);
         }
     }

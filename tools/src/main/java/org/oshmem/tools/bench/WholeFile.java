@@ -12,11 +12,11 @@ import java.util.UUID;
 import org.oshmem.ShmemException;
 
 /** Replaces a file atomically, so that a crash leaves either the old contents or the new. */
-final class WholeFile {
+public final class WholeFile {
     private WholeFile() {}
 
     /** Throws now if {@link #write} would. */
-    static void checkWritable(Path file) {
+    public static void checkWritable(Path file) {
         try {
             Path real = real(file);
             if (Files.exists(real) && !(Files.isRegularFile(real) && Files.isWritable(real))) {
@@ -28,7 +28,7 @@ final class WholeFile {
         }
     }
 
-    static void write(Path file, String text) {
+    public static void write(Path file, String text) {
         try {
             Path real = real(file);
             Path draft = draftOf(real);

@@ -19,9 +19,10 @@ final class Clusters {
         int most = 0;
         of = new int[nPes];
         local = new int[nPes];
-        for (int pe = 0; pe < nPes; pe++) {
-            Integer known = byPlace.putIfAbsent(placeOf.applyAsInt(pe), byPlace.size());
-            of[pe] = known != null ? known : byPlace.size() - 1;
+        for (int pe = 0, last = 0; pe < nPes; pe++) {
+            int place = placeOf.applyAsInt(pe);
+            of[pe] = pe > 0 && place == last ? of[pe - 1] : byPlace.computeIfAbsent(place, _ -> byPlace.size());
+            last = place;
             local[pe] = sizes[of[pe]]++;
             most = Math.max(most, sizes[of[pe]]);
         }

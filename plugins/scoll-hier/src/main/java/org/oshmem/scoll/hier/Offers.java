@@ -125,13 +125,13 @@ final class Offers {
     private void addBruck() {
         boolean pays = n >= MIN_BRUCK_MEMBERS;
         add(
-                exchange("bruck", Collective.FCOLLECT, Inbox.rounds(n), exchange -> exchange::bruckCollect)
+                exchange("log_steps", Collective.FCOLLECT, Inbox.rounds(n), exchange -> exchange::bruckCollect)
                         .forAnySpans(),
                 0,
                 pays ? Math.max(MAX_BRUCK_BYTES, buffer / n) : -1,
                 MAX_BRUCK_BANK / n);
         add(
-                exchange("bruck", Collective.ALLTOALL, Inbox.rounds(n), exchange -> exchange::bruckAlltoall)
+                exchange("log_steps", Collective.ALLTOALL, Inbox.rounds(n), exchange -> exchange::bruckAlltoall)
                         .forAnySpans(),
                 0,
                 pays ? MAX_BRUCK_BYTES : -1,
