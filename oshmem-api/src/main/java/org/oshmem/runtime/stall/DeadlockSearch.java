@@ -35,6 +35,10 @@ final class DeadlockSearch {
     /** Whether this PE's latest survey missed an answer, or found something that it did not prove. */
     private boolean isUnsure;
 
+    private boolean isSettled;
+    private boolean isHeld;
+    private long heldUntilNanos;
+
     DeadlockSearch(RollCall rollCall, StallLimits limits, Health health, int nPes, Consumer<String> warnings) {
         this.rollCall = rollCall;
         this.limits = limits;
@@ -43,16 +47,34 @@ final class DeadlockSearch {
         this.warnings = warnings;
     }
 
-    /** Returns whether it has begun a survey. {@code quietNanos} is as for {@link PeerCheck#askIfDue}. */
-    boolean askIfDue(List<WaitRecord> waits, long nowNanos, long quietNanos) {
-        // While no PE begins a wait, a survey that found nothing would find the same again.
-        if (!isUnsure
-                && rollCall.hasHeardSince(
-                        Question.Purpose.SURVEY, nowNanos - quietNanos * 9 / 10 + FIRST_SURVEY_NANOS / 4)) {
-            return false;
+    /**
+     * Notes and returns whether no survey is needed, because some PE has made one since the last wait began. It would find
+     * the same again, unless it had a suspicion. {@code quietNanos} is as for {@link PeerCheck#askIfDue}.
+     */
+    boolean settle(long nowNanos, long quietNanos) {
+        long quietStart = nowNanos - quietNanos;
+        boolean wasSettled = isSettled;
+        isSettled = !isUnsure
+                && rollCall.hasHeardSince(Question.Purpose.SURVEY, quietStart + StallLimits.LISTING_NANOS)
+                && !rollCall.hasHeardSince(Question.Purpose.SUSPICION, quietStart);
+        if (wasSettled) {
+            // Old waits are all due at once. They must hold back as new ones do.
+            heldUntilNanos = nowNanos + delayNanos();
+            isHeld = true;
+        } else if (nowNanos - heldUntilNanos >= 0) {
+            isHeld = false;
         }
+        return isSettled;
+    }
+
+    private long delayNanos() {
+        return FIRST_SURVEY_NANOS + limits.holdBackNanos(health.myPe());
+    }
+
+    /** Returns whether it has begun a survey. */
+    boolean askIfDue(List<WaitRecord> waits, long nowNanos) {
         for (WaitRecord wait : waits) {
-            if (isDue(wait, nowNanos)) {
+            if (!isSettled && !isHeld && isDue(wait, nowNanos)) {
                 ask(Question.Purpose.SURVEY, rollCall.everyone(), wait, survey -> examine(survey, wait, nowNanos));
                 return true;
             }
@@ -62,7 +84,7 @@ final class DeadlockSearch {
 
     /** One PE's survey serves all. It is repeated ever more seldom, since a thread that might have helped may end. */
     private boolean isDue(WaitRecord wait, long nowNanos) {
-        long delay = FIRST_SURVEY_NANOS + limits.holdBackNanos(health.myPe());
+        long delay = delayNanos();
         boolean mayBeStuck = wait.kind == WaitKind.COLLECTIVE
                 || wait.kind == WaitKind.PEER
                 || wait.kind == WaitKind.WORD

@@ -19,6 +19,9 @@ public record StallLimits(
         long warnNanos, long timeoutNanos, long jobNanos, long jobSeconds, boolean endsDeadlocks, long periodNanos) {
     static final long NEVER = Long.MAX_VALUE;
 
+    /** Within this time of its start, a wait is sure to be listed. */
+    static final long LISTING_NANOS = 500_000_000;
+
     public static StallLimits of(Settings base, int pesPerCore) {
         Long deadlineMillis = Long.getLong(LauncherProperties.DEADLINE_MILLIS);
         // Thousands of PEs on a host must not keep it busy by waking.
@@ -55,6 +58,6 @@ public record StallLimits(
 
     /** The time from which a question to all PEs is sure to have found that wait listed. */
     static long listedNanos(WaitRecord wait) {
-        return wait.startNanos + TimeUnit.MILLISECONDS.toNanos(500);
+        return wait.startNanos + LISTING_NANOS;
     }
 }

@@ -208,9 +208,9 @@ public final class StallWatchdog {
     }
 
     /** It may pause for longer while all is quiet, since a question, a failure or any activity wakes it. */
-    private long idlePauseNanos(@Nullable WaitRecord longest, long quietNanos, long now) {
+    private long idlePauseNanos(@Nullable WaitRecord longest, long dozeNanos, long now) {
         long waited = longest == null ? 0 : Math.max(0, longest.waitedNanos() - holdBackNanos);
-        long pause = Math.min(quietNanos / 2, MAX_DOZE_NANOS);
+        long pause = Math.min(dozeNanos, MAX_DOZE_NANOS);
         pause = Math.min(pause, limits.jobNanos() - Math.max(0, now - startNanos - holdBackNanos));
         pause = Math.min(pause, limits.timeoutNanos() - waited);
         pause = Math.min(pause, waited < limits.warnNanos() ? limits.warnNanos() - waited : pause);
@@ -239,12 +239,13 @@ public final class StallWatchdog {
             return limits.periodNanos();
         }
         String timeout = isOverdue ? timeoutHeading(isPastJobTimeout) : null;
-        long quiet = 0;
+        long dozeNanos = 0;
         try {
             if (peers == null) {
                 watchAlone(longest, timeout);
             } else {
-                quiet = quietNanos(current, now);
+                long quiet = quietNanos(current, now);
+                dozeNanos = peers.search().settle(now, quiet) ? quiet / 2 : 0;
                 watchWithPeers(peers, current, longest, timeout, now, quiet);
             }
         } catch (LinkageError e) {
@@ -261,7 +262,7 @@ public final class StallWatchdog {
         }
         return peers != null && peers.rollCall().isBusy()
                 ? limits.periodNanos() / 10
-                : idlePauseNanos(longest, quiet, now);
+                : idlePauseNanos(longest, dozeNanos, now);
     }
 
     /** Limits are for the program's calls, and work in the background holds up none until a thread waits for it. */
@@ -315,7 +316,7 @@ public final class StallWatchdog {
             report(rollCall, Question.Purpose.WARNING, heading(limits.warnNanos()));
         } else if (checksPeers && !current.isEmpty() && rollCall.asking() == null) {
             // They take turns, since a PE that does not answer makes each survey last until the next is due.
-            hasJustSurveyed = !hasJustSurveyed && all.search().askIfDue(current, now, quietNanos);
+            hasJustSurveyed = !hasJustSurveyed && all.search().askIfDue(current, now);
             if (!hasJustSurveyed) {
                 all.peerCheck().askIfDue(current, now, quietNanos, respondent.ofAll.hasBegun());
             }

@@ -61,7 +61,7 @@ public final class Lookout {
     private static final long MIN_SLEEP_NANOS = 1_000_000_000;
     private static final long MAX_SLEEP_NANOS = 10_000_000_000L;
     private static final long MIN_ROUND_NANOS = 1_000_000;
-    private static final long ROUND_NANOS_PER_PE = 4_000;
+    private static final long ROUND_NANOS_PER_PE = 8_000;
 
     /** After activity a wait polls for so long. PEs that are busy thus seldom find the word armed. */
     private static final long AWAKE_NANOS = 50_000_000;
