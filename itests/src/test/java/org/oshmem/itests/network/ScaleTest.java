@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -13,9 +14,10 @@ import org.oshmem.Op;
 import org.oshmem.SymmetricLongs;
 import org.oshmem.Team;
 import org.oshmem.itests.fake.EmulatedComponent;
+import org.oshmem.itests.fake.MirrorComponent;
 import org.oshmem.itests.support.TestJob;
 
-/** Checks the formulas of {@code docs/cluster.md} against counts from small jobs, in which each PE is a host. */
+/** Checks the formulas of {@code docs/cluster.md} against counts from small jobs, and from one PE of large ones. */
 class ScaleTest {
     private static long postsOfEach(int n, BiConsumer<Team, SymmetricLongs> call) {
         EmulatedComponent.POSTS.set(0);
@@ -33,9 +35,9 @@ class ScaleTest {
         assertThat(postsOfEach(n, (team, array) -> team.reduce(Op.SUM, array, array, 1)))
                 .isEqualTo(rounds);
         assertThat(postsOfEach(n, (team, array) -> team.alltoall(array.slice(n, n), array, 1)))
-                .isEqualTo(n - 1);
+                .isEqualTo(rounds);
         assertThat(postsOfEach(n, (team, array) -> team.fcollect(array.slice(n, n), array, 1)))
-                .isEqualTo(n - 1);
+                .isEqualTo(rounds);
     }
 
     @ParameterizedTest
@@ -45,7 +47,19 @@ class ScaleTest {
         TestJob.run(n, TestJob.EMULATED, _ -> {});
         assertThat(EmulatedComponent.EXPORTED_BYTES.get() / 1024.0 / n)
                 .as("KiB")
-                .isCloseTo(2750 + 6.1 * n, within(20.0));
+                .isCloseTo(2460 + 6.0 * n, within(20.0));
+    }
+
+    private static long kibibytesOfOnePe(int n) {
+        MirrorComponent.EXPORTED_BYTES.set(0);
+        MirrorComponent.start(n, 100).close();
+        return MirrorComponent.EXPORTED_BYTES.get() >> 10;
+    }
+
+    @Test
+    void symmetricMemoryOfAPeInALargeJob() {
+        assertThat(kibibytesOfOnePe(1000) / 1024.0).as("MiB").isCloseTo(4.5 + 0.19, within(0.3));
+        assertThat(kibibytesOfOnePe(100_000) / 1024.0).as("MiB").isCloseTo(4.5 + 18.5, within(1.0));
     }
 
     @ParameterizedTest

@@ -1,6 +1,7 @@
 package org.oshmem.runtime.message;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -9,6 +10,8 @@ import org.oshmem.runtime.collective.TeamCore;
 import org.oshmem.runtime.health.Errors;
 import org.oshmem.runtime.memory.AbstractSpan;
 import org.oshmem.runtime.memory.LocalSpan;
+import org.oshmem.runtime.transport.SymmetricRegion;
+import org.oshmem.runtime.util.ByteSizes;
 import org.oshmem.spi.Collective;
 import org.oshmem.spi.Segments;
 
@@ -41,10 +44,11 @@ final class CountExchange {
     private final int me;
     private final boolean isSmall;
     private final long headerBytes;
-    private final AbstractSpan<Long> outgoing;
-    private final AbstractSpan<Long> incoming;
-    private final MemorySegment outgoingBytes;
-    private final MemorySegment incomingBytes;
+
+    private record Headers(AbstractSpan<Long> outgoing, AbstractSpan<Long> incoming) {}
+
+    /** A large team makes a region for them in its first call, since they take much memory and it may never need them. */
+    private @Nullable Headers headers;
 
     /** It uses {@link #bytes} of the team's region, from {@code offset} on. */
     CountExchange(TeamCore team, long offset) {
@@ -53,10 +57,31 @@ final class CountExchange {
         this.me = team.myPe();
         this.isSmall = n <= SMALL_TEAM;
         this.headerBytes = headerBytes(n);
-        this.outgoing = new LocalSpan<>(ElementType.LONG, team.region, offset, n * headerBytes / Long.BYTES);
-        this.incoming = new LocalSpan<>(ElementType.LONG, team.region, outgoing.at(outgoing.length), outgoing.length);
-        this.outgoingBytes = outgoing.elements;
-        this.incomingBytes = incoming.elements;
+        this.headers = bytes(n) == 0 ? null : headersIn(team.region, offset);
+    }
+
+    private Headers headersIn(SymmetricRegion region, long offset) {
+        long words = n * headerBytes / Long.BYTES;
+        return new Headers(
+                new LocalSpan<>(ElementType.LONG, region, offset, words),
+                new LocalSpan<>(ElementType.LONG, region, offset + n * headerBytes, words));
+    }
+
+    private Headers makeHeaders() {
+        team.call.begin("the first alltoallv");
+        SymmetricRegion region = team.spml
+                .hostTransports()
+                .createRegion(team.control, ByteSizes.roundUp(2 * headerBytes * n, ByteSizes.PAGE));
+        team.ownHostRegion(region);
+        return headersIn(region, 0);
+    }
+
+    private MemorySegment outgoingBytes() {
+        return requireNonNull(headers).outgoing.elements;
+    }
+
+    private MemorySegment incomingBytes() {
+        return requireNonNull(headers).incoming.elements;
     }
 
     private static long headerBytes(int n) {
@@ -64,7 +89,7 @@ final class CountExchange {
     }
 
     static long bytes(int n) {
-        return 2 * headerBytes(n) * n;
+        return n > PipeLayout.MAX_UNPOOLED ? 0 : 2 * headerBytes(n) * n;
     }
 
     /**
@@ -74,11 +99,14 @@ final class CountExchange {
      * @throws IndexOutOfBoundsException on every member, if a dest is too short
      */
     void run(AbstractSpan<?> dest, long[] recvCounts, AbstractSpan<?> source, long[] sendCounts, long place) {
+        if (headers == null) {
+            headers = makeHeaders();
+        }
         writeHeaders(dest, source, sendCounts, place);
         team.call.beginStep(
                 dest.isOnHost ? "alltoallv" : "alltoallv on device memory",
-                incoming,
-                outgoing,
+                headers.incoming,
+                headers.outgoing,
                 headerBytes / Long.BYTES,
                 dest.type.toString().hashCode());
         team.runOnHost(Collective.ALLTOALL);
@@ -113,7 +141,7 @@ final class CountExchange {
             }
             long bytes = sendCounts[peer] << source.shift;
             if (bytes <= INLINE_BYTES && peer != me && source.isOnHost) {
-                Segments.copy(outgoingBytes, inlineAt(peer), source.elements, start << source.shift, bytes);
+                Segments.copy(outgoingBytes(), inlineAt(peer), source.elements, start << source.shift, bytes);
             }
         }
     }
@@ -123,12 +151,12 @@ final class CountExchange {
     }
 
     private void setWord(int receiver, int index, long value) {
-        Segments.offHeap(outgoingBytes)
+        Segments.offHeap(outgoingBytes())
                 .set(JAVA_LONG_UNALIGNED, receiver * headerBytes + (long) index * Long.BYTES, value);
     }
 
     private long word(int sender, int index) {
-        return Segments.offHeap(incomingBytes)
+        return Segments.offHeap(incomingBytes())
                 .get(JAVA_LONG_UNALIGNED, sender * headerBytes + (long) index * Long.BYTES);
     }
 
@@ -183,6 +211,6 @@ final class CountExchange {
 
     /** Copies another member's block of at most {@link #INLINE_BYTES}. */
     void readInline(int sender, AbstractSpan<?> dest, long to, long bytes) {
-        Segments.copy(dest.elements, to, incomingBytes, inlineAt(sender), bytes);
+        Segments.copy(dest.elements, to, incomingBytes(), inlineAt(sender), bytes);
     }
 }

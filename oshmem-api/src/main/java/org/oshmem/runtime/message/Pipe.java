@@ -71,8 +71,8 @@ final class Pipe {
         this.spml = spml;
         this.me = me;
         this.peer = peer;
-        this.theirCount = Words.of(region.segment(), layout.port(peer));
-        this.myCount = mapped == null ? null : Words.of(mapped, layout.port(me));
+        this.theirCount = Words.of(region.segment(), layout.count(peer));
+        this.myCount = mapped == null ? null : Words.of(mapped, layout.count(me));
         this.incoming = new Ring(region.segment(), layout.portRing(peer), slots, slotBytes);
         this.outgoing = new Ring(mapped, layout.portRing(me), slots, slotBytes);
         this.hasChosenOutgoing = !layout.isPooled();
@@ -146,7 +146,9 @@ final class Pipe {
         if (mapped != null) {
             Segments.copy(mapped.segment(), bytesOf(slot + DATA), source, offset, bytes);
             mapped.set(slot + HEADER, word);
-            mapped.set(slot + EMPTIED, received.get());
+            if (!outgoing.isNarrow()) {
+                mapped.set(slot + EMPTIED, received.get());
+            }
             // Release publishes the writes above; pairs with the acquire in the peer's hasArrival().
             mapped.setRelease(slot, sent);
             spml.activity.note();
@@ -168,16 +170,8 @@ final class Pipe {
         sendBuffer.segment().setAtIndex(JAVA_LONG, HEADER, word);
         sendBuffer.segment().setAtIndex(JAVA_LONG, EMPTIED, received.get());
         Segments.copy(sendBuffer.segment(), bytesOf(DATA), source, offset, bytes);
-        long header = bytesOf(HEADER);
-        spml.post(
-                region,
-                slotOffset + header,
-                sendBuffer,
-                header,
-                bytesOf(DATA - HEADER) + bytes,
-                slotOffset,
-                sent,
-                peer);
+        long first = bytesOf(outgoing.isNarrow() ? HEADER : EMPTIED);
+        spml.post(region, slotOffset + first, sendBuffer, first, bytesOf(DATA) - first + bytes, slotOffset, sent, peer);
     }
 
     private Words inbox() {
@@ -246,7 +240,7 @@ final class Pipe {
             myCount.setRelease(0, emptied);
             spml.activity.note();
         } else {
-            long count = layout.port(me);
+            long count = layout.count(me);
             spml.post(region, count, region, 0, 0, count, emptied, peer);
         }
     }

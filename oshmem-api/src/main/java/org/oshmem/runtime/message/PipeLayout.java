@@ -6,7 +6,7 @@ import org.oshmem.spi.Segments;
 
 /**
  * Where a member's {@link Pipe}s of one kind lie in its region. It has a <em>port</em> for each peer, which only that
- * peer writes: a count, and then a {@link Ring}.
+ * peer writes: a count, and a {@link Ring}.
  *
  * <p>In a small team that is a full ring. In a large one, full rings for all would take most of a PE's memory, and few
  * would be used. There a port has one slot for one word, and the full rings lie in a pool. A peer takes one of those
@@ -19,7 +19,6 @@ record PipeLayout(long offset, int members, long slotBytes, int pooledRings) {
     static final int MAX_UNPOOLED = 256;
 
     private static final int MIN_POOLED_RINGS = 64;
-    private static final long NARROW_PORT_BYTES = Long.BYTES + Ring.MIN_SLOT_BYTES;
 
     static PipeLayout of(long offset, int members, long slotBytes) {
         int rings = members <= MAX_UNPOOLED ? 0 : Math.max(MIN_POOLED_RINGS, MAX_UNPOOLED * MAX_UNPOOLED / members);
@@ -44,19 +43,23 @@ record PipeLayout(long offset, int members, long slotBytes, int pooledRings) {
         return (isPooled() ? pooledRing(pooledRings) : port(members)) - offset;
     }
 
-    /** Where the count of that peer's port lies. */
-    long port(int peer) {
-        return offset + peer * (isPooled() ? NARROW_PORT_BYTES : Segments.FLAG_SPACING + Pipe.SLOTS * slotBytes);
+    private long port(int peer) {
+        return offset + peer * (isPooled() ? Ring.MIN_SLOT_BYTES : Segments.FLAG_SPACING + Pipe.SLOTS * slotBytes);
     }
 
-    /** Where the ring of that peer's port lies. A full ring leaves the count a cache line of its own. */
+    /** Where the count of that peer's port lies. Before a full ring it has a cache line of its own. */
+    long count(int peer) {
+        return port(peer) + (isPooled() ? Ring.EMPTIED * Long.BYTES : 0);
+    }
+
+    /** Where the ring of that peer's port lies. */
     long portRing(int peer) {
-        return port(peer) + (isPooled() ? Long.BYTES : Segments.FLAG_SPACING);
+        return port(peer) + (isPooled() ? 0 : Segments.FLAG_SPACING);
     }
 
     /** Where the word lies that counts the peers who have asked the pool for a ring. */
     long poolCounter() {
-        return offset + ByteSizes.roundUp(members * NARROW_PORT_BYTES, Segments.FLAG_SPACING);
+        return offset + ByteSizes.roundUp(members * Ring.MIN_SLOT_BYTES, Segments.FLAG_SPACING);
     }
 
     long pooledRing(long number) {

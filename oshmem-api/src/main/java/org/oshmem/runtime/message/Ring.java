@@ -10,11 +10,14 @@ import org.oshmem.spi.Words;
  * last, and the receiver polls it.
  */
 final class Ring {
-    /** The word of a slot that is for the caller's own use. */
-    static final int HEADER = 1;
+    /**
+     * The word of a slot that says how many slots the sender has emptied in the other direction. In a narrow ring it is
+     * the port's count, which a send leaves alone.
+     */
+    static final int EMPTIED = 1;
 
-    /** The word that says how many slots the sender has emptied in the other direction. */
-    static final int EMPTIED = 2;
+    /** The word that is for the caller's own use. */
+    static final int HEADER = 2;
 
     static final int DATA = 3;
     static final long MIN_SLOT_BYTES = (DATA + 1) * Long.BYTES;

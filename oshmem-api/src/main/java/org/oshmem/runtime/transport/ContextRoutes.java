@@ -95,6 +95,10 @@ public final class ContextRoutes {
         return known;
     }
 
+    SpaceTransports hostTransports() {
+        return host.spaceTransports;
+    }
+
     void notePost(int worldPe) {
         postedTo[worldPe] = true;
     }

@@ -209,6 +209,10 @@ public final class Router implements Spml {
         }
     }
 
+    public SpaceTransports hostTransports() {
+        return routes.hostTransports();
+    }
+
     /** The same operations, for the stall detector: they end no wait of the program's. */
     public Router unnoted() {
         return new Router(routes, members, new Activity());
