@@ -156,12 +156,12 @@ class ReleaseTest {
         assertThat(plugin.resolve("target/surefire-reports/com.example.BruckTest.txt"))
                 .content()
                 .containsPattern("Tests run: [1-9]\\d*, Failures: 0, Errors: 0, Skipped: 0");
-        // The guide's MoreTest has the suite of a transport, and one test of a device algorithm that needs a GPU.
+        // The guide's MoreTest has the suite of a transport, one test that needs a GPU, and four of host algorithms.
         long transportTests = StreamSupport.stream(SpmlConformance.of("copy").spliterator(), false)
                 .count();
         assertThat(plugin.resolve("target/surefire-reports/com.example.MoreTest.txt"))
                 .content()
-                .containsPattern("Tests run: " + (transportTests + 1) + ", Failures: 0, Errors: 0, Skipped: [01],");
+                .containsPattern("Tests run: " + (transportTests + 1 + 4) + ", Failures: 0, Errors: 0, Skipped: [01],");
         assertThat(Files.readAllLines(plugin.resolve("src/main/java/com/example/Bruck.java")))
                 .hasSizeLessThan(100);
 
