@@ -61,11 +61,12 @@ final class Schedule {
         return schedule.steps;
     }
 
-    /** Small calls, enough of them to go twice round the instances of an overlapping candidate. */
+    /** Small calls of falling size, enough of them to go twice round the instances of an overlapping candidate. */
     static List<Step> together(Trial trial, List<Reduction> reductions, Candidate candidate) {
         Schedule schedule = new Schedule(trial, reductions, trial.pes());
         for (int call = 0; call <= 2 * candidate.overlap(); call++) {
-            long bytes = Math.min(schedule.top(candidate), candidate.minBytes() + SMALL);
+            long most = Math.min(schedule.top(candidate) - candidate.minBytes(), SMALL);
+            long bytes = candidate.minBytes() + most / (1 + call);
             schedule.add(candidate, bytes, schedule.anyReduction(), schedule.anyForm(candidate));
         }
         return schedule.steps;

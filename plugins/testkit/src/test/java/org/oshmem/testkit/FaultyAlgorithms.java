@@ -35,7 +35,8 @@ public final class FaultyAlgorithms implements ScollComponent {
                         .withScratch(group.nPes() * (Long.BYTES + 2 * MAX_BYTES))
                         .onRequest())
                 .toList();
-        return Offer.of(0, () -> all);
+        List<Candidate> inSteps = group.nPes() == 2 ? FaultySteps.candidates() : List.of();
+        return Offer.of(0, () -> Stream.concat(all.stream(), inSteps.stream()).toList());
     }
 
     private static final class Parts {

@@ -60,6 +60,17 @@ class HiddenFaultsTest {
                 .contains("its scratch sizes differ between members: " + method, " 655488 ", " 128 ");
     }
 
+    @TestFactory
+    ScollConformance stepsPassWithoutAFault() {
+        return ScollConformance.of("sound_steps").teamSizes(2);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"waits_in_a_step,it waits inside start or progress", "shares_state,instances share any state"})
+    void aFaultOfANonBlockingAlgorithmIsNamed(String fault, String cause) {
+        assertThat(failureOn(2, fault)).contains(cause);
+    }
+
     /** The tree serves one type and operation, and is sound by default. */
     @Test
     void eachValueThatIsWorthTryingIsTested() throws Throwable {

@@ -195,9 +195,10 @@ public final class Inspection {
                     throw e.getCause();
                 }
             };
-            Algorithm made = candidate.create((AlgorithmContext) Proxy.newProxyInstance(
-                    Inspection.class.getClassLoader(), new Class<?>[] {AlgorithmContext.class}, handler));
-            return made instanceof NonBlockingAlgorithm inSteps ? new WatchedSteps(context, inSteps, isInStep) : made;
+            AlgorithmContext watched = (AlgorithmContext) Proxy.newProxyInstance(
+                    Inspection.class.getClassLoader(), new Class<?>[] {AlgorithmContext.class}, handler);
+            Algorithm made = candidate.create(watched);
+            return made instanceof NonBlockingAlgorithm inSteps ? new WatchedSteps(watched, inSteps, isInStep) : made;
         });
     }
 
