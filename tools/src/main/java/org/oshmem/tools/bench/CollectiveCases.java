@@ -1,5 +1,6 @@
 package org.oshmem.tools.bench;
 
+import org.oshmem.NonBlockingTeam;
 import static org.oshmem.tools.bench.Buffers.LINE_WORDS;
 
 import java.util.Arrays;
@@ -18,6 +19,7 @@ final class CollectiveCases {
             Case.sized("alltoall_fresh", FreshAlltoall::new),
             Case.sized("alltoalls", Alltoalls::new),
             Case.sized("allreduce", Allreduce::new),
+            Case.sized("allreduce_nonblocking", StartedAllreduce::new),
             Case.sized("broadcast", Broadcast::new),
             Case.sized("team_broadcast", TeamBroadcast::new),
             Case.sized("fcollect", Fcollect::new),
@@ -130,6 +132,26 @@ final class CollectiveCases {
             Team team = row.team;
             for (long i = 0; i < iterations; i++) {
                 team.reduce(Op.SUM, dest, source, row.words);
+            }
+        }
+
+        @Override
+        public boolean isRight() {
+            return Buffers.holds(dest, i -> Buffers.sum(row.nPes, i));
+        }
+    }
+
+    /** Each call is awaited at once, so the row shows what the non-blocking form costs. */
+    private record StartedAllreduce(Buffers row, SymmetricDoubles dest, SymmetricDoubles source) implements Case.Row {
+        StartedAllreduce(Buffers row) {
+            this(row, row.dest(row.words), row.source(row.words));
+        }
+
+        @Override
+        public void run(long iterations) {
+            NonBlockingTeam team = row.team.nonBlocking();
+            for (long i = 0; i < iterations; i++) {
+                team.reduce(Op.SUM, dest, source, row.words).await();
             }
         }
 

@@ -14,15 +14,22 @@ final class Offers {
     /** A strided all-to-all that exceeds the buffer goes in pieces, but is not offered if they would be smaller. */
     private static final long MIN_PIECE_BYTES = 4096;
 
-    // Rails send less, but in two messages to each host. They pay from these sizes on: in all, and for each host.
-    private static final long MIN_RAIL_BYTES = 256 << 10;
-    private static final long MIN_RAIL_PART_BYTES = 8 << 10;
+    // Rails send less, but in two messages to each host. They pay from these sizes on: on two or three hosts with few
+    // members each, on others, and for each host.
+    private static final long MIN_RAIL_BYTES_OF_FEW = 256 << 10;
+    private static final long MIN_RAIL_BYTES = 16 << 10;
+    private static final long MIN_RAIL_PART_BYTES = 512;
 
-    // Bruck's all-to-all sends fewer messages, but each block several times. It pays within these limits.
-    private static final int MIN_BRUCK_MEMBERS = 8;
-    private static final long MAX_BRUCK_BYTES = 1024;
+    // Bruck's algorithms send fewer messages, but one after another, and an all-to-all's blocks several times. They pay
+    // within these limits.
+    private static final int MIN_BRUCK_MEMBERS = 24;
+    private static final long MAX_BRUCK_ALLTOALL_BYTES = 128;
+    private static final long MAX_BRUCK_COLLECT_BYTES = 2048;
 
     private static final long MAX_BRUCK_BANK = 32 << 20;
+
+    /** A smaller all-to-all is packed even if that takes several steps. */
+    private static final long MAX_PACKED_BYTES = 64;
 
     /** Up to this size several non-blocking reductions can be under way, in the memory that an inbox starts with. */
     private static final long MAX_OVERLAPPING_BYTES = 128;
@@ -37,14 +44,16 @@ final class Offers {
     private final long buffer;
     private final int n;
     private final long railsFrom;
+    private final long railBytes;
     private final List<Candidate> all = new ArrayList<>();
 
     Offers(Clusters clusters, long buffer) {
         this.clusters = clusters;
         this.buffer = buffer;
         this.n = clusters.of.length;
-        this.railsFrom =
-                Math.min(buffer, MIN_RAIL_BYTES) * Math.max(1, clusters.count * MIN_RAIL_PART_BYTES / MIN_RAIL_BYTES);
+        long pays = clusters.count < 4 && clusters.maxSize < 8 ? MIN_RAIL_BYTES_OF_FEW : MIN_RAIL_BYTES;
+        this.railsFrom = Math.max(Math.min(buffer, pays), clusters.count * MIN_RAIL_PART_BYTES);
+        this.railBytes = 4 * Math.max(buffer, railsFrom);
     }
 
     List<Candidate> forNodes() {
@@ -76,7 +85,7 @@ final class Offers {
                 .forBytes(0, buffer)
                 .forAnySpans());
         add(
-                reduce("rails", Collective.REDUCE, clusters.areEqual() ? 4 * railsFrom : 0),
+                reduce("rails", Collective.REDUCE, clusters.areEqual() ? railBytes : 0),
                 railsFrom,
                 Long.MAX_VALUE,
                 Long.MAX_VALUE);
@@ -84,13 +93,11 @@ final class Offers {
     }
 
     private void addPacked(long piece) {
-        all.add(packed(Collective.FCOLLECT, exchange -> exchange::fcollect)
-                .forBytes(0, buffer / clusters.count / clusters.maxSize)
-                .forAnySpans());
+        if (TwoLevelExchange.collectedBytes(clusters, buffer) > 0) {
+            all.add(packed(Collective.FCOLLECT, exchange -> exchange::fcollect).forAnySpans());
+        }
         if (piece > 0) {
-            all.add(packed(Collective.ALLTOALL, exchange -> exchange::alltoall)
-                    .forBytes(0, piece)
-                    .forAnySpans());
+            add(packed(Collective.ALLTOALL, exchange -> exchange::alltoall).forAnySpans(), 0, Math.max(piece, MAX_PACKED_BYTES), Long.MAX_VALUE);
             add(
                     packed(Collective.ALLTOALLV, exchange -> exchange::alltoallv)
                             .forAnySpans(),
@@ -107,7 +114,7 @@ final class Offers {
                 .forBytes(0, buffer)
                 .forAnySpans());
         add(
-                flat("rails", Collective.REDUCE, 2 * n, context -> new RailReduce(context, 4 * railsFrom)),
+                flat("rails", Collective.REDUCE, 2 * n, context -> new RailReduce(context, railBytes)),
                 railsFrom,
                 Long.MAX_VALUE,
                 Long.MAX_VALUE);
@@ -128,13 +135,13 @@ final class Offers {
                 exchange("log_steps", Collective.FCOLLECT, Inbox.rounds(n), exchange -> exchange::bruckCollect)
                         .forAnySpans(),
                 0,
-                pays ? Math.max(MAX_BRUCK_BYTES, buffer / n) : -1,
+                pays ? MAX_BRUCK_COLLECT_BYTES : -1,
                 MAX_BRUCK_BANK / n);
         add(
                 exchange("log_steps", Collective.ALLTOALL, Inbox.rounds(n), exchange -> exchange::bruckAlltoall)
                         .forAnySpans(),
                 0,
-                pays ? MAX_BRUCK_BYTES : -1,
+                pays ? MAX_BRUCK_ALLTOALL_BYTES : -1,
                 MAX_BRUCK_BANK / Exchange.bruckBlocks(n));
     }
 

@@ -15,22 +15,27 @@ record TwoLevelExchange(Levels levels, Clusters clusters) {
         return bufferBytes / clusters.count / clusters.maxSize / clusters.maxSize & -Long.BYTES;
     }
 
+    /** The same for an fcollect. */
+    static long collectedBytes(Clusters clusters, long bufferBytes) {
+        return bufferBytes / clusters.count / clusters.maxSize;
+    }
+
+    /** Each step reads a range of every block before it writes that, so here and below a call may be in place. */
     void fcollect(Call call) {
-        long bytes = call.bytes();
-        Segments.copy(
-                levels.leadersScratch,
-                levels.outgoing + clusters.local[levels.me] * bytes,
-                call.localSource(),
-                0,
-                bytes);
-        amongLeaders(Collective.FCOLLECT, clusters.maxSize * bytes);
-        for (int pe = 0; pe < clusters.of.length; pe++) {
-            long block = (long) clusters.of[pe] * clusters.maxSize + clusters.local[pe];
-            Segments.copy(call.localDest(), pe * bytes, levels.leadersScratch, levels.incoming + block * bytes, bytes);
+        long most = collectedBytes(clusters, levels.bufferBytes);
+        for (long first = 0; first == 0 || first < call.bytes(); first += most) {
+            long bytes = Math.min(most, call.bytes() - first);
+            long mine = levels.outgoing + clusters.local[levels.me] * bytes;
+            Segments.copy(levels.leadersScratch, mine, call.localSource(), first, bytes);
+            amongLeaders(Collective.FCOLLECT, clusters.maxSize * bytes);
+            for (int pe = 0; pe < clusters.of.length; pe++) {
+                long block = levels.incoming + ((long) clusters.of[pe] * clusters.maxSize + clusters.local[pe]) * bytes;
+                Segments.copy(call.localDest(), pe * call.bytes() + first, levels.leadersScratch, block, bytes);
+            }
         }
     }
 
-    /** Strided or not. Only a strided one may take several steps, so only such a one must not be in place. */
+    /** Strided or not. */
     void alltoall(Call call) {
         long width = call.type().bytes();
         long most = pieceBytes(clusters, levels.bufferBytes) / width;
