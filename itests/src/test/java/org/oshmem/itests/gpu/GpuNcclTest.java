@@ -32,12 +32,12 @@ class GpuNcclTest {
     }
 
     /** Asking for NCCL's messages makes the job say so if it does without. */
-    private Run start(int n, String placement, String program) throws Exception {
+    private Run start(int n, String placement, Object... arguments) throws Exception {
         ProcessBuilder job = Run.program(
                 "--timeout 100 -n " + n + " --mca " + placement
                         + " --mca scoll_nccl_separate_hosts true --mca scoll_nccl_messages always",
                 NcclPrograms.class,
-                program);
+                arguments);
         job.environment()
                 .putAll(Map.of(
                         "NCCL_SOCKET_IFNAME", "lo",
@@ -82,6 +82,15 @@ class GpuNcclTest {
                 "Broadcast: ",
                 "AllGather: ",
                 "Destroy COMPLETE");
+    }
+
+    /** NCCL's threads are then still at work when the process exits. */
+    @Test
+    void anExitWhileNcclStartsDoesNotCrash() throws Exception {
+        Run.Result result = start(2, "spml_cuda_hosts 2", "exits", 700).await();
+        assumeFalse(result.err().contains("libnccl.so.2) was not found"), result.err());
+        assertThat(result.status()).as("%s", result).isEqualTo(3);
+        assertThat(result.out()).doesNotContain("SIGSEGV");
     }
 
     /** PE 0 prints its line only if its streams have been released. */

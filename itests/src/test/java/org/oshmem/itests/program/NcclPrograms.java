@@ -1,5 +1,8 @@
 package org.oshmem.itests.program;
 
+import java.nio.file.Path;
+import java.nio.file.Files;
+import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.stream.IntStream;
@@ -27,6 +30,7 @@ public final class NcclPrograms {
             switch (arguments[0]) {
                 case "models" -> models(shmem);
                 case "arithmetic" -> arithmetic(shmem);
+                case "exits" -> exitWhileNcclStarts(shmem, Long.parseLong(arguments[1]));
                 default -> waitToBeKilled(shmem);
             }
         });
@@ -79,6 +83,22 @@ public final class NcclPrograms {
                 .launch(stream);
         stream.synchronize();
         assertThat(LongStream.of(sums.toArray()).distinct()).containsExactly((long) shmem.nPes());
+    }
+
+    private static void exitWhileNcclStarts(Shmem shmem, long afterMillis) throws InterruptedException {
+        Thread.ofPlatform().daemon().start(() -> {
+            try {
+                while (!Files.readString(Path.of("/proc/self/maps")).contains("libnccl")) {
+                    Thread.sleep(5);
+                }
+                Thread.sleep(afterMillis);
+                shmem.globalExit(3);
+            } catch (IOException | InterruptedException e) {
+                throw new IllegalStateException(e);
+            }
+        });
+        shmem.device();
+        Thread.sleep(30_000);
     }
 
     /** PE 1 stops making calls. The others are left with kernels of both their communicators on the GPU. */

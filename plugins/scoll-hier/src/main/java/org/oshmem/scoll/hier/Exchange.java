@@ -29,11 +29,12 @@ final class Exchange {
             int to = (me + distance) % n;
             inbox.send(to, me, bank + me * bytes, call.source(), call.sourceOffset() + to * step, bytes);
         }
+        Segments.copy(call.localDest(), me * bytes, call.localSource(), me * step, bytes);
         for (int distance = 1; distance < n; distance++) {
-            inbox.await((me - distance + n) % n, (me - distance + n) % n);
+            int from = (me - distance + n) % n;
+            inbox.await(from, from);
+            Segments.copy(call.localDest(), from * bytes, inbox.memory(), bank + from * bytes, bytes);
         }
-        Segments.copy(inbox.memory(), bank + me * bytes, call.localSource(), me * step, bytes);
-        Segments.copy(call.localDest(), 0, inbox.memory(), bank, n * bytes);
     }
 
     /** Bruck's all-gather: a member keeps the blocks from its own on, and doubles them with those of the next that it lacks. */

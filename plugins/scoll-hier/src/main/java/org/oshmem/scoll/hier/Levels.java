@@ -79,24 +79,17 @@ final class Levels {
         release();
     }
 
-    /** The data pass through a buffer, since the root's own dest may have to be left alone. */
     void broadcast(Call call) {
-        int root = call.root();
-        boolean isBesideRoot = clusters.of[me] == clusters.of[root];
-        if (me == root) {
-            Segments.copy(scratch.segment(), first, call.localSource(), 0, call.bytes());
+        if (me == call.root()) {
+            Segments.copy(leadersScratch, outgoing, call.localSource(), 0, call.bytes());
         }
-        if (isBesideRoot) {
-            requireNonNull(cluster).broadcast(scratch, first, scratch, first, call.bytes(), clusters.local[root]);
-        }
+        arrive();
         if (leaders != null) {
-            leaders.broadcast(scratch, first, scratch, first, call.bytes(), clusters.of[root]);
+            leaders.broadcast(scratch, incoming, scratch, outgoing, call.bytes(), clusters.of[call.root()]);
         }
-        if (!isBesideRoot) {
-            requireNonNull(cluster).broadcast(scratch, first, scratch, first, call.bytes(), 0);
-        }
-        if (me != root || call.rootCopies()) {
-            Segments.copy(call.localDest(), 0, scratch.segment(), first, call.bytes());
+        release();
+        if (me != call.root() || call.rootCopies()) {
+            Segments.copy(call.localDest(), 0, leadersScratch, incoming, call.bytes());
         }
     }
 }

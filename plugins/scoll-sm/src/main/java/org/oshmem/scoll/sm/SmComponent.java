@@ -27,8 +27,8 @@ public final class SmComponent implements ScollComponent {
 
     private static final long LARGE_MAILBOX_BYTES = 32 << 10;
 
-    /** Smaller blocks are faster as messages, which need no barrier. */
-    private static final long MIN_DIRECT_ALLTOALLV_BYTES = 1024;
+    /** Smaller blocks have come with their counts. */
+    private static final long MIN_DIRECT_ALLTOALLV_BYTES = 33;
 
     private static final Param<Integer> PRIORITY = Param.priority(90);
     private static final Param<Long> MAILBOX_SIZE = Param.size("mailbox_size", 1024)
