@@ -1,5 +1,12 @@
 package org.oshmem.itests.network;
 
+import org.oshmem.spi.Collective;
+import org.oshmem.runtime.simulation.SimulatedTeam;
+import org.oshmem.runtime.simulation.Model;
+import org.oshmem.runtime.mca.Registry;
+import org.oshmem.itests.support.Run;
+import java.util.stream.Stream;
+import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -27,17 +34,42 @@ class ScaleTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"2,1", "8,3", "16,4"})
-    void messagesOfACollective(int n, int rounds) {
+    @CsvSource({"2,1,1", "8,3,7", "32,5,5"})
+    void messagesOfACollective(int n, int rounds, int exchanges) {
         assertThat(postsOfEach(n, (team, _) -> team.sync())).isEqualTo(rounds);
         assertThat(postsOfEach(n, (team, array) -> team.broadcast(array, array, 1, 1)))
                 .isEqualTo(rounds);
         assertThat(postsOfEach(n, (team, array) -> team.reduce(Op.SUM, array, array, 1)))
                 .isEqualTo(rounds);
         assertThat(postsOfEach(n, (team, array) -> team.alltoall(array.slice(n, n), array, 1)))
-                .isEqualTo(rounds);
+                .isEqualTo(exchanges);
         assertThat(postsOfEach(n, (team, array) -> team.fcollect(array.slice(n, n), array, 1)))
-                .isEqualTo(rounds);
+                .isEqualTo(exchanges);
+    }
+
+    /** Prints the most messages that a PE sends to other hosts in some calls of 8 bytes. It takes PEs and hosts in pairs. */
+    public static final class Simulated {
+        private Simulated() {}
+
+        public static void main(String[] sizes) {
+            Registry registry = Registry.load();
+            for (int i = 0; i < sizes.length; i += 2) {
+                int nPes = Integer.parseInt(sizes[i]), hosts = Integer.parseInt(sizes[i + 1]);
+                try (SimulatedTeam team = new SimulatedTeam(registry, List.of(), Model.of(registry.base()), nPes, hosts)) {
+                    System.out.println(Stream.of(Collective.BARRIER, Collective.BROADCAST, Collective.REDUCE, Collective.FCOLLECT, Collective.ALLTOALL)
+                            .map(kind -> team.time(kind, 8, 1, Double.MAX_VALUE).messages())
+                            .toList());
+                }
+            }
+        }
+    }
+
+    @Test
+    void messagesOfACollectiveInSimulatedJobs() throws Exception {
+        String options = "-n 1 --threads -Doshmem.simulation=true -Djdk.virtualThreadScheduler.parallelism=1";
+        Run.Result result = new Run(Run.program(options, Simulated.class, 1024, 32, 1024, 256)).await();
+        assertThat(result.assertQuietSuccess().lines())
+                .containsExactly("[5.0, 5.0, 5.0, 5.0, 31.0]", "[8.0, 8.0, 8.0, 8.0, 8.0]");
     }
 
     @ParameterizedTest

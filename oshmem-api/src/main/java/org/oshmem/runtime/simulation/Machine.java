@@ -15,7 +15,7 @@ final class Machine extends MemoryHook {
     final Links links;
     final Member[] members;
 
-    private final IdentityHashMap<Scheduler.Fiber, Member> byFiber = new IdentityHashMap<>();
+
 
     Machine(Layout layout) {
         this.layout = layout;
@@ -24,9 +24,7 @@ final class Machine extends MemoryHook {
         this.links = new Links(scheduler, layout);
         this.members = new Member[layout.nPes()];
         Arrays.setAll(members, pe -> new Member(this, pe));
-        for (Member member : members) {
-            byFiber.put(member.fiber, member);
-        }
+
     }
 
     @Override
@@ -37,10 +35,10 @@ final class Machine extends MemoryHook {
 
     @Override
     public void setsFlag(long address) {
-        Member writer = byFiber.getOrDefault(scheduler.current(), members[0]);
-        writer.fiber.clock += memory.gap();
+        Scheduler.Fiber writer = scheduler.current();
+        writer.clock += memory.gap();
         scheduler.catchUp();
-        changed(writer.pe, address, scheduler.now() + memory.latency());
+        changed(writer.member, address, scheduler.now() + memory.latency());
     }
 
     /** Wakes those on that member's host who may be waiting for a word, which has changed or is about to. */

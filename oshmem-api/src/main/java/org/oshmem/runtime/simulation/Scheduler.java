@@ -15,12 +15,17 @@ import org.oshmem.ShmemException;
 final class Scheduler {
     /** One member's thread. */
     static final class Fiber {
+        final int member;
         double clock;
         private boolean isBlocked;
         private @Nullable Thread thread;
 
         /** The write in {@link #switchAway} passes on the whole simulation; pairs with the read in {@link #sleep}. */
         private volatile boolean mayRun;
+
+        Fiber(int member) {
+            this.member = member;
+        }
     }
 
     /** Unwinds the members of a run that has been given up. */
@@ -53,7 +58,7 @@ final class Scheduler {
     Scheduler(int members) {
         fibers = new Fiber[members];
         for (int pe = 0; pe < members; pe++) {
-            fibers[pe] = new Fiber();
+            fibers[pe] = new Fiber(pe);
         }
         current = fibers[0];
     }

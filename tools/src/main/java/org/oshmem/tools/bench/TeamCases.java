@@ -111,9 +111,12 @@ final class TeamCases {
         return name.equals(Collective.REDUCE.toString()) ? "allreduce" : name;
     }
 
-    static Map<Collective, Case> named(List<String> names) {
+    static Map<Collective, Case> named(List<String> names, boolean onDevice) {
         Map<Collective, Case> chosen = new LinkedHashMap<>(ALL);
         chosen.values().removeIf(kind -> !names.contains(kind.name()));
+        if (onDevice) {
+            chosen.remove(Collective.ALLTOALLV); // a blocking one reaches no algorithm there
+        }
         return chosen;
     }
 }

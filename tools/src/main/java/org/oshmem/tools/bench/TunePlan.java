@@ -87,7 +87,7 @@ public record TunePlan(
     /** With the name of each one's case. */
     public Map<Collective, String> collectives() {
         Map<Collective, String> names = new LinkedHashMap<>();
-        TeamCases.named(cases).forEach((collective, kind) -> names.put(collective, kind.name()));
+        TeamCases.named(cases, device).forEach((collective, kind) -> names.put(collective, kind.name()));
         return names;
     }
 

@@ -34,10 +34,7 @@ public final class TuneProgram {
         this.plan = plan;
         this.layout = new JobLayout(Placement.hostsOf(shmem.world()));
         this.shapes = layout.shapes(plan.teams());
-        this.kinds = TeamCases.named(plan.cases());
-        if (plan.device()) {
-            kinds.remove(Collective.ALLTOALLV); // a blocking one on a GPU reaches no algorithm
-        }
+        this.kinds = TeamCases.named(plan.cases(), plan.device());
         this.everyone = shmem.world().values(Codec.STRING);
         this.csv = new TuneCsv(track.space);
         this.judge = new TuneJudge(track, csv);

@@ -26,6 +26,10 @@ final class Offers {
     private static final long MAX_BRUCK_ALLTOALL_BYTES = 128;
     private static final long MAX_BRUCK_COLLECT_BYTES = 2048;
 
+    /** Among so many hosts the time of the rounds no longer counts, so larger blocks pay too. */
+    private static final int MANY_HOSTS = 256;
+
+    private static final long MAX_BRUCK_ALLTOALL_BYTES_OF_MANY = 1024;
     private static final long MAX_BRUCK_BANK = 32 << 20;
 
     /** A smaller all-to-all is packed even if that takes several steps. */
@@ -131,6 +135,7 @@ final class Offers {
     /** Among all the members. In two levels that is for teams whose blocks do not fit in a leader's buffer. */
     private void addBruck() {
         boolean pays = n >= MIN_BRUCK_MEMBERS;
+        long most = clusters.maxSize == 1 && n >= MANY_HOSTS ? MAX_BRUCK_ALLTOALL_BYTES_OF_MANY : MAX_BRUCK_ALLTOALL_BYTES;
         add(
                 exchange("log_steps", Collective.FCOLLECT, Inbox.rounds(n), exchange -> exchange::bruckCollect)
                         .forAnySpans(),
@@ -141,7 +146,7 @@ final class Offers {
                 exchange("log_steps", Collective.ALLTOALL, Inbox.rounds(n), exchange -> exchange::bruckAlltoall)
                         .forAnySpans(),
                 0,
-                pays ? MAX_BRUCK_ALLTOALL_BYTES : -1,
+                pays ? most : -1,
                 MAX_BRUCK_BANK / Exchange.bruckBlocks(n));
     }
 
