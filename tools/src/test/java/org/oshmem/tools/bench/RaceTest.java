@@ -20,7 +20,7 @@ class RaceTest {
                     .split(color, 0)
                     .map(team -> new TrialTeam(team, MemorySpace.HOST))
                     .orElse(null)) {
-                for (Case kind : TeamCases.named(TeamCases.names()).values()) {
+                for (Case kind : TeamCases.named(TeamCases.names(), false).values()) {
                     try (Race race = new Race(track, own, 2, kind, 64, List.of("basic"), 0)) {
                         assertThat(race.run(List.of("basic"), 1).get("basic")[0])
                                 .isPositive();
