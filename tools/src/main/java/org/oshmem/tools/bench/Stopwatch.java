@@ -99,6 +99,20 @@ final class Stopwatch {
                         CpuLists.ofThisProcess().cardinality())));
     }
 
+    /** About how long a barrier takes: the best of a few tries. Collective. */
+    double barrierNanos() {
+        int inARow = 4;
+        long least = Long.MAX_VALUE;
+        for (int tries = 0; tries < 5; tries++) {
+            long start = System.nanoTime();
+            for (int i = 0; i < inARow; i++) {
+                shmem.barrierAll();
+            }
+            least = Math.min(least, System.nanoTime() - start);
+        }
+        return maxOverPes((double) least / inARow);
+    }
+
     /** The JIT's total compile time in units of 16 ms, so that compiling one small method rarely changes it. */
     private static long compileMillis() {
         CompilationMXBean jit = ManagementFactory.getCompilationMXBean();

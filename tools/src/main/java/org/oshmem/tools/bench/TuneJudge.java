@@ -16,6 +16,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class TuneJudge {
     private static final double BATCH_NANOS = 2e6;
+
+    /** The PEs start a batch up to a barrier apart, which on a slow network must not be most of its time. */
+    private static final int BARRIERS_IN_A_BATCH = 8;
+
     private static final double WARM_UP_NANOS = 100e6;
     private static final int SCREENING_ROUNDS = 5;
     private static final int FINAL_ROUNDS = 13;
@@ -29,11 +33,13 @@ final class TuneJudge {
 
     private final Race.Track track;
     private final TuneCsv csv;
+    private final double batchNanos;
     private final Set<String> warm = new HashSet<>();
 
     TuneJudge(Race.Track track, TuneCsv csv) {
         this.track = track;
         this.csv = csv;
+        this.batchNanos = Math.max(BATCH_NANOS * track.stopwatch.pesPerCore, BARRIERS_IN_A_BATCH * track.stopwatch.barrierNanos());
     }
 
     /**
@@ -49,7 +55,7 @@ final class TuneJudge {
             return unchanged;
         }
         double crowding = track.stopwatch.pesPerCore;
-        try (Race race = new Race(track, own, shape.pes(), kind, bytes, offers, BATCH_NANOS * crowding)) {
+        try (Race race = new Race(track, own, shape.pes(), kind, bytes, offers, batchNanos)) {
             for (String algorithm : offers) {
                 // A new team, like a new size, can take the JIT down new paths, but most of the code is compiled.
                 boolean isNew = warm.add(kind.name() + " " + algorithm);
