@@ -150,6 +150,14 @@ class CompositionTest {
     }
 
     @Test
+    void anAlgorithmThatAsksForTooMuchMemoryIsNamed() {
+        Candidate greedy =
+                Candidate.of("greedy", Collective.REDUCE, _ -> _ -> {}).withScratch(1L << 46);
+        assertThatThrownBy(() -> TrialComponent.run(2, "", _ -> List.of(greedy), _ -> {}))
+                .hasMessageContaining("scoll trial/greedy asks for most: 64 TiB");
+    }
+
+    @Test
     void colorsThatDifferBetweenMembersAreNamed() {
         assertThatThrownBy(() -> runReduce(3, "", context -> {
                     context.subgroup(pe -> pe == context.group().myPe() ? 1 : 0);

@@ -31,24 +31,39 @@ class SimulationTest {
     void theRulesFollowTheModelAndAreMarked() throws Exception {
         // On a network whose messages are dear, three of them beat seven.
         Path model = Files.writeString(
-                folder.resolve("model.conf"), "\uFEFFshmem_base_model_network_gap = 100000\r\nshmem_base_model_network_latency=1\r\n");
-        List<String> rows = simulate("dear", "--tune " + model + " --sizes 8 alltoall");
+                folder.resolve("model.conf"),
+                "\uFEFFshmem_base_model_network_gap = 100000\r\nshmem_base_model_network_latency=1\r\n");
+        List<String> rows =
+                simulate("dear", "--tune " + model + " --mca shmem_base_pretend_numa_nodes 2 --sizes 8 alltoall");
         assertThat(rows)
-                .anyMatch(row -> row.matches("alltoall,host,8,8,8,hier/packed,true,simulated,70\\d{4}\\.\\d,1\\.000,7\\.0"))
-                .anyMatch(row -> row.matches("alltoall,host,8,8,8,hier/log_steps,false,simulated,30\\d{4}\\.\\d,2\\.3\\d*,3\\.0"))
+                .anyMatch(row ->
+                        row.matches("alltoall,host,8,8,8,hier/packed,true,simulated,70\\d{4}\\.\\d,1\\.000,7\\.0"))
+                .anyMatch(row -> row.matches(
+                        "alltoall,host,8,8,8,hier/log_steps,false,simulated,30\\d{4}\\.\\d,2\\.3\\d*,3\\.0"))
                 .contains("alltoall,host,8,8,8,basic/pairwise,false,given_up,,,");
         assertThat(folder.resolve("dear.conf"))
                 .content()
-                .contains("SIMULATED", "network: latency 1 ns, gap 100000 ns", "# Simulated: 2.3", "pes=8 hosts=8 use=hier/log_steps");
-        assertThat(Run.oshmem("info -n 8 --hosts 8 --tune", folder.resolve("dear.conf")).assertQuietSuccess().out())
+                .contains(
+                        "SIMULATED",
+                        "pretended: shmem_base_pretend_numa_nodes was 2",
+                        "network: latency 1 ns, gap 100000 ns",
+                        "# Simulated: 2.3",
+                        "pes=8 hosts=8 use=hier/log_steps");
+        assertThat(Run.oshmem("info -n 8 --hosts 8 --tune", folder.resolve("dear.conf"))
+                        .assertQuietSuccess()
+                        .out())
                 .containsPattern("hier/log_steps .*by the rule");
     }
 
     @Test
     void everyKindRunsAndGivesTheSameTimesAgain() throws Exception {
         List<String> rows = simulate("first", "--sizes 64,64k");
-        assertThat(rows.stream().skip(1).map(row -> row.substring(0, row.indexOf(','))).distinct())
-                .containsExactly("barrier", "alltoall", "broadcast", "fcollect", "allreduce", "gather", "scatter", "reduce_to");
+        assertThat(rows.stream()
+                        .skip(1)
+                        .map(row -> row.substring(0, row.indexOf(',')))
+                        .distinct())
+                .containsExactly(
+                        "barrier", "alltoall", "broadcast", "fcollect", "allreduce", "gather", "scatter", "reduce_to");
         assertThat(simulate("second", "--sizes 64,64k")).isEqualTo(rows);
     }
 
@@ -59,9 +74,15 @@ class SimulationTest {
                 .assertQuietSuccess();
         List<String> lines = Files.readAllLines(model);
         assertThat(lines).anyMatch(line -> line.startsWith("# host: PE 0 has no partner"));
-        String gap = lines.stream().filter(line -> line.contains("network_gap")).findFirst().orElseThrow();
-        assertThat(Long.parseLong(gap.replaceAll("\\D", ""))).as("the sender spins for each").isGreaterThan(1000);
-        assertThat(Run.oshmem("info --all --tune", model).assertQuietSuccess().out()).contains("model.conf");
+        String gap = lines.stream()
+                .filter(line -> line.contains("network_gap"))
+                .findFirst()
+                .orElseThrow();
+        assertThat(Long.parseLong(gap.replaceAll("\\D", "")))
+                .as("the sender spins for each")
+                .isGreaterThan(1000);
+        assertThat(Run.oshmem("info --all --tune", model).assertQuietSuccess().out())
+                .contains("model.conf");
     }
 
     @ParameterizedTest

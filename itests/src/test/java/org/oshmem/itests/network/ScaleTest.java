@@ -1,18 +1,13 @@
 package org.oshmem.itests.network;
 
-import org.oshmem.spi.Collective;
-import org.oshmem.runtime.simulation.SimulatedTeam;
-import org.oshmem.runtime.simulation.Model;
-import org.oshmem.runtime.mca.Registry;
-import org.oshmem.itests.support.Run;
-import java.util.stream.Stream;
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -22,7 +17,12 @@ import org.oshmem.SymmetricLongs;
 import org.oshmem.Team;
 import org.oshmem.itests.fake.EmulatedComponent;
 import org.oshmem.itests.fake.MirrorComponent;
+import org.oshmem.itests.support.Run;
 import org.oshmem.itests.support.TestJob;
+import org.oshmem.runtime.mca.Registry;
+import org.oshmem.runtime.simulation.Model;
+import org.oshmem.runtime.simulation.SimulatedTeam;
+import org.oshmem.spi.Collective;
 
 /** Checks the formulas of {@code docs/cluster.md} against counts from small jobs, and from one PE of large ones. */
 class ScaleTest {
@@ -55,8 +55,14 @@ class ScaleTest {
             Registry registry = Registry.load();
             for (int i = 0; i < sizes.length; i += 2) {
                 int nPes = Integer.parseInt(sizes[i]), hosts = Integer.parseInt(sizes[i + 1]);
-                try (SimulatedTeam team = new SimulatedTeam(registry, List.of(), Model.of(registry.base()), nPes, hosts)) {
-                    System.out.println(Stream.of(Collective.BARRIER, Collective.BROADCAST, Collective.REDUCE, Collective.FCOLLECT, Collective.ALLTOALL)
+                try (SimulatedTeam team =
+                        new SimulatedTeam(registry, List.of(), Model.of(registry.base()), nPes, hosts)) {
+                    System.out.println(Stream.of(
+                                    Collective.BARRIER,
+                                    Collective.BROADCAST,
+                                    Collective.REDUCE,
+                                    Collective.FCOLLECT,
+                                    Collective.ALLTOALL)
                             .map(kind -> team.time(kind, 8, 1, Double.MAX_VALUE).messages())
                             .toList());
                 }

@@ -1,10 +1,10 @@
 package org.oshmem.itests.program;
 
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.oshmem.JobFailedException;

@@ -3,6 +3,8 @@ package org.oshmem.runtime.algorithm;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.NavigableMap;
@@ -10,6 +12,7 @@ import java.util.TreeMap;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
+import org.oshmem.OutOfSymmetricMemoryException;
 import org.oshmem.ShmemException;
 import org.oshmem.mca.McaException;
 import org.oshmem.runtime.bootstrap.SetupGather;
@@ -121,7 +124,8 @@ final class TeamAlgorithms {
         if (choices.isEmpty()) {
             return null;
         }
-        Region region = createRegion(streamOrdered ? space : MemorySpace.HOST, scratch.layout.end() - regionStart);
+        Region region =
+                createRegionFor(choices, streamOrdered ? space : MemorySpace.HOST, scratch.layout.end() - regionStart);
         scratch.regions.put(regionStart, region);
         scratch.layout.endRegion(regionStart + region.size());
         String problem = null;
@@ -166,6 +170,19 @@ final class TeamAlgorithms {
             if (heardProblem != null) {
                 throw new McaException(heardProblem);
             }
+        }
+    }
+
+    private Region createRegionFor(List<Selection.Choice> choices, MemorySpace where, long bytes) {
+        try {
+            return createRegion(where, bytes);
+        } catch (OutOfSymmetricMemoryException e) {
+            Selection.Choice greediest = Collections.max(
+                    choices,
+                    Comparator.comparingLong(choice -> choice.candidate().scratchBytes()));
+            throw new OutOfSymmetricMemoryException(
+                    e.getMessage() + " (Of the team's algorithms, scoll " + greediest + " asks for most: "
+                            + ByteSizes.format(greediest.candidate().scratchBytes()) + ".)");
         }
     }
 

@@ -75,7 +75,10 @@ final class RuleCheck {
             return Optional.of(ignored(rule, "nothing installed offers it" + suggestion));
         }
         throw rule.setting()
-                .refused(Spelling.quote(rule.use()) + " is not one of " + String.join(", ", names) + suggestion);
+                .refused(Spelling.quote(rule.use()) + " is not one of " + String.join(", ", names) + suggestion
+                        + (isInstalled || !suggestion.isEmpty()
+                                ? ""
+                                : "; if it is a plugin's, put that on the class path"));
     }
 
     private static void checkParameters(Rule rule, List<Offered> named) {

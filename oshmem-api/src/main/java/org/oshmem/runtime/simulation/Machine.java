@@ -1,7 +1,6 @@
 package org.oshmem.runtime.simulation;
 
 import java.util.Arrays;
-import java.util.IdentityHashMap;
 import org.oshmem.jvm.MemoryHook;
 
 /** The members of a simulated team, and what they do to each other through their hosts' memory. */
@@ -15,8 +14,6 @@ final class Machine extends MemoryHook {
     final Links links;
     final Member[] members;
 
-
-
     Machine(Layout layout) {
         this.layout = layout;
         this.memory = layout.model().host();
@@ -24,7 +21,6 @@ final class Machine extends MemoryHook {
         this.links = new Links(scheduler, layout);
         this.members = new Member[layout.nPes()];
         Arrays.setAll(members, pe -> new Member(this, pe));
-
     }
 
     @Override

@@ -245,7 +245,9 @@ final class ScollJob {
         List<CollectiveOracle> oracles = steps.stream()
                 .map(step -> CollectiveOracle.forSteps(shmem, List.of(step), trial.pes()))
                 .toList();
-        String remark = "\n  Several calls were under way at once. Do the algorithm's instances share any state?";
+        String remark =
+                "\n  Several calls were under way at once. Do the algorithm's instances share any state? Can a peer that is"
+                        + " in an instance's next call overwrite what this one still needs?";
         places.put(shmem.myPe(), new Place(steps.getFirst(), trial.pes(), ", several calls at once", remark));
         CollectiveOracle.checkTogether(shmem.world(), oracles, steps, own);
         inspection.checkScratch(shmem.myPe());

@@ -53,7 +53,15 @@ final class FaultySteps extends NonBlockingAlgorithm {
         bytes[0] = call.bytes();
         long at = context.scratchOffset() + box;
         context.spml()
-                .post(context.scratch(), at, call.source(), call.sourceOffset(), bytes[0], at + MAX_BYTES, call.stamp(), 1 - me);
+                .post(
+                        context.scratch(),
+                        at,
+                        call.source(),
+                        call.sourceOffset(),
+                        bytes[0],
+                        at + MAX_BYTES,
+                        call.stamp(),
+                        1 - me);
     }
 
     @Override

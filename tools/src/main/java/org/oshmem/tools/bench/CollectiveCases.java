@@ -1,11 +1,11 @@
 package org.oshmem.tools.bench;
 
-import org.oshmem.NonBlockingTeam;
 import static org.oshmem.tools.bench.Buffers.LINE_WORDS;
 
 import java.util.Arrays;
 import java.util.List;
 import org.oshmem.ActiveSet;
+import org.oshmem.NonBlockingTeam;
 import org.oshmem.Op;
 import org.oshmem.SymmetricDoubles;
 import org.oshmem.SymmetricLongs;

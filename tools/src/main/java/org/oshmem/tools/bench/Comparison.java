@@ -31,7 +31,8 @@ final class Comparison {
                         ? "case,bytes,pes,algorithm,ns_per_op,speedup,speedup_low,speedup_high"
                         : line("case", "bytes", "algorithm", "ns per op", "speedup (quartiles)"));
         boolean comparedAny = false;
-        for (Map.Entry<Collective, Case> kind : TeamCases.named(plan.cases(), plan.device()).entrySet()) {
+        for (Map.Entry<Collective, Case> kind :
+                TeamCases.named(plan.cases(), plan.device()).entrySet()) {
             double warmUp = BenchProgram.FIRST_WARM_UP_NANOS / 2;
             for (long bytes : kind.getValue().sizesAmong(plan.sizes())) {
                 List<String> serving = plan.compared().stream()

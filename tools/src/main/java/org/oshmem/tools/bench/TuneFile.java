@@ -31,6 +31,10 @@ public final class TuneFile {
 
     private static final Pattern PLAIN_VALUE = Pattern.compile("[^\"\\p{Cntrl}]*");
 
+    /** The parameters that make a machine seem other than it is. All are numbers. */
+    private static final Pattern PRETENCE =
+            Pattern.compile("shmem_base_pretend_.*|spml_(chaos|cuda)_hosts|spml_chaos_message_cost");
+
     private final MemorySpace space;
     private final TrialShape world;
     private final List<TrialShape> teams;
@@ -178,6 +182,9 @@ public final class TuneFile {
         }
         for (Parameter parameter : parameters) {
             Setting setting = parameter.setting();
+            if (setting != null && PRETENCE.matcher(parameter.name()).matches()) {
+                text.append("# The machine was pretended: " + parameter.name() + " was " + parameter.value() + ".\n");
+            }
             if (setting != null
                     && parameter.framework().equals(Framework.SCOLL.name())
                     && !parameter.name().equals(Rule.PARAMETER)) {

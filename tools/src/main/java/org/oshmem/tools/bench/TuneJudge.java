@@ -39,7 +39,8 @@ final class TuneJudge {
     TuneJudge(Race.Track track, TuneCsv csv) {
         this.track = track;
         this.csv = csv;
-        this.batchNanos = Math.max(BATCH_NANOS * track.stopwatch.pesPerCore, BARRIERS_IN_A_BATCH * track.stopwatch.barrierNanos());
+        this.batchNanos = Math.max(
+                BATCH_NANOS * track.stopwatch.pesPerCore, BARRIERS_IN_A_BATCH * track.stopwatch.barrierNanos());
     }
 
     /**

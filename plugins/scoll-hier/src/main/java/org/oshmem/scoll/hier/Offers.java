@@ -101,7 +101,11 @@ final class Offers {
             all.add(packed(Collective.FCOLLECT, exchange -> exchange::fcollect).forAnySpans());
         }
         if (piece > 0) {
-            add(packed(Collective.ALLTOALL, exchange -> exchange::alltoall).forAnySpans(), 0, Math.max(piece, MAX_PACKED_BYTES), Long.MAX_VALUE);
+            add(
+                    packed(Collective.ALLTOALL, exchange -> exchange::alltoall).forAnySpans(),
+                    0,
+                    Math.max(piece, MAX_PACKED_BYTES),
+                    Long.MAX_VALUE);
             add(
                     packed(Collective.ALLTOALLV, exchange -> exchange::alltoallv)
                             .forAnySpans(),
@@ -135,7 +139,8 @@ final class Offers {
     /** Among all the members. In two levels that is for teams whose blocks do not fit in a leader's buffer. */
     private void addBruck() {
         boolean pays = n >= MIN_BRUCK_MEMBERS;
-        long most = clusters.maxSize == 1 && n >= MANY_HOSTS ? MAX_BRUCK_ALLTOALL_BYTES_OF_MANY : MAX_BRUCK_ALLTOALL_BYTES;
+        long most =
+                clusters.maxSize == 1 && n >= MANY_HOSTS ? MAX_BRUCK_ALLTOALL_BYTES_OF_MANY : MAX_BRUCK_ALLTOALL_BYTES;
         add(
                 exchange("log_steps", Collective.FCOLLECT, Inbox.rounds(n), exchange -> exchange::bruckCollect)
                         .forAnySpans(),

@@ -41,7 +41,7 @@ final class TwoLevelReduce implements Algorithm {
     public void run(Call call) {
         Op op = call.op();
         if (call.count() == 0) {
-            levels.barrier(call); // the runtime counts on all having come
+            levels.barrier(call); // finds members whose calls differ
         } else if (op == op.plain() && op != Op.AVG && call.isSymmetric() && !isToRoot) {
             reduce(
                     call,

@@ -19,7 +19,8 @@ final class WatchedSteps extends NonBlockingAlgorithm {
         this.algorithm = algorithm;
         this.isInStep = isInStep;
         try {
-            this.hasOwnRun = algorithm.getClass().getMethod("run", Call.class).getDeclaringClass() != NonBlockingAlgorithm.class;
+            this.hasOwnRun =
+                    algorithm.getClass().getMethod("run", Call.class).getDeclaringClass() != NonBlockingAlgorithm.class;
         } catch (NoSuchMethodException e) {
             throw new LinkageError("an algorithm has no run", e);
         }
