@@ -9,6 +9,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -129,7 +130,9 @@ class CompositionTest {
                         : List.of(Candidate.of("count", Collective.REDUCE_TO, context -> {
                             Algorithm next = context.next();
                             return call -> {
-                                calls.incrementAndGet();
+                                if (call.count() == 3) { // not the word by which a broadcast's members arrive
+                                    calls.incrementAndGet();
+                                }
                                 next.run(call);
                             };
                         })),
@@ -192,6 +195,25 @@ class CompositionTest {
                     return wrong::accept;
                 }))
                 .hasMessageContaining(message);
+    }
+
+    @Test
+    void subgroupsAreServedEvenIfTheListedComponentsLackTheirCalls() {
+        List<Candidate> older = Stream.of(
+                        Collective.BARRIER,
+                        Collective.BROADCAST,
+                        Collective.COLLECT,
+                        Collective.FCOLLECT,
+                        Collective.ALLTOALL,
+                        Collective.ALLTOALLS,
+                        Collective.REDUCE,
+                        Collective.REDUCE_SCATTER,
+                        Collective.INSCAN,
+                        Collective.EXSCAN)
+                .map(kind -> Candidate.of("older", kind, AlgorithmContext::next))
+                .toList();
+        TrialComponent.run(
+                4, "spml_chaos_hosts=2 scoll=hier,trial scoll_hier_priority=100", _ -> older, CompositionTest::sums);
     }
 
     @Test

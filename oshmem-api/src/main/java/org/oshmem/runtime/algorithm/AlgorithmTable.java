@@ -52,6 +52,9 @@ public final class AlgorithmTable {
         this.tools = tools;
         this.space = space;
         this.selection = tools.team().selector().apply(tools.group());
+        if (tools.group() instanceof Part) {
+            selection.addLastResort();
+        }
         this.algorithms = new TeamAlgorithms(space, tools, this);
         Agreement agreement = new Agreement(selection, tools);
         agreement.requireSameOffers();

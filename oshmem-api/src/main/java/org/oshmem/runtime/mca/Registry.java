@@ -297,14 +297,22 @@ public final class Registry {
             Framework<C> framework, BiFunction<C, Settings, Offer<T>> question) {
         List<Answer<T>> answers = new ArrayList<>();
         for (C component : components(framework)) {
-            Offer<T> offer = requireNonNull(lists.get(framework)).allows(component.name())
-                    ? question.apply(component, settings(framework.name(), component.name()))
+            Offer<T> offer = allows(framework, component)
+                    ? question.apply(component, settings(framework, component))
                     : Offer.decline("left out by the " + framework.name() + " list in "
                             + requireNonNull(parameters.get(framework.name())).source());
             answers.add(new Answer<>(component.name(), offer));
         }
         answers.sort(Comparator.comparingInt(answer -> -answer.offer().priority()));
         return answers;
+    }
+
+    boolean allows(Framework<?> framework, Component component) {
+        return requireNonNull(lists.get(framework)).allows(component.name());
+    }
+
+    Settings settings(Framework<?> framework, Component component) {
+        return settings(framework.name(), component.name());
     }
 
     private Settings settings(String framework, String component) {

@@ -13,6 +13,7 @@ import org.oshmem.runtime.util.Hash;
 import org.oshmem.spi.Candidate;
 import org.oshmem.spi.Collective;
 import org.oshmem.spi.Group;
+import org.oshmem.spi.ScollComponent;
 
 /**
  * Decides which algorithm serves each collective and size, for one team and memory space. It orders the scoll
@@ -58,6 +59,10 @@ public final class Selection {
             List<Choice> inLine,
             @Nullable Rule rule) {}
 
+    private static final String LAST_RESORT = "basic";
+
+    private final Registry registry;
+    private final Group group;
     private final MemorySpace space;
     private final List<Rule> rules;
     private final List<Choice> choices = new ArrayList<>();
@@ -65,6 +70,8 @@ public final class Selection {
     private final List<String> refusals = new ArrayList<>();
 
     public Selection(Registry registry, List<Rule> allRules, Group group, MemorySpace space) {
+        this.registry = registry;
+        this.group = group;
         this.space = space;
         this.rules = allRules.isEmpty() ? allRules : forTeam(allRules, group);
         for (Registry.Answer<List<Candidate>> answer : registry.query(
@@ -84,6 +91,23 @@ public final class Selection {
                     }
                     if (!candidate.parameters().isEmpty()) {
                         addWithRulesParameters(offers.getLast());
+                    }
+                }
+            }
+        }
+    }
+
+    /**
+     * Puts the portable algorithms last in line, even if the user's list leaves them out. A subgroup needs that, because the
+     * listed components may serve neither a group of its shape nor each kind of call that an algorithm makes on it.
+     */
+    public void addLastResort() {
+        for (ScollComponent component : registry.components(Framework.SCOLL)) {
+            if (component.name().equals(LAST_RESORT) && !registry.allows(Framework.SCOLL, component)) {
+                Offer<List<Candidate>> offer = component.query(group, registry.settings(Framework.SCOLL, component));
+                for (Candidate candidate : offer.take()) {
+                    if (candidate.space() == space && !candidate.isOnRequest()) {
+                        choices.add(new Choice(LAST_RESORT, offer.priority(), candidate));
                     }
                 }
             }

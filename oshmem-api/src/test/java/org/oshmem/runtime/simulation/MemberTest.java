@@ -14,7 +14,6 @@ class MemberTest {
     private static final double LATENCY = 1000;
     private static final double GAP = 100;
     private static final double HEADER = 64;
-    private static final Runnable NOTHING = () -> {};
 
     private static Machine machine(int nPes, int hosts, int racks) {
         Model model = new Model(
@@ -31,7 +30,7 @@ class MemberTest {
     }
 
     private static void put(Member from, int to, long bytes) {
-        from.write(to, bytes, true, 0, NOTHING);
+        from.write(to, bytes, true, 0, () -> {});
         from.quiet();
     }
 
@@ -43,7 +42,7 @@ class MemberTest {
 
     @Test
     void aGetSendsARequestAndWaitsForTheAnswer() {
-        Consumer<Member> get = each -> each.read(1, each.pe == 0 ? 500 : 0, true, 0, NOTHING);
+        Consumer<Member> get = each -> each.read(1, each.pe == 0 ? 500 : 0, true, 0, () -> {});
         assertThat(time(machine(2, 2, 1), get)).isEqualTo(GAP + 2 * (LATENCY + HEADER) + 500);
     }
 
