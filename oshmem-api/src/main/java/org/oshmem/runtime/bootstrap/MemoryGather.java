@@ -31,7 +31,8 @@ public abstract class MemoryGather implements SetupGather {
     protected final Region region;
     protected final Spml spml;
     private final long offset;
-    private long key;
+    private final long keySeed;
+    private long keys;
 
     /**
      * Uses {@link #BYTES} bytes of the region, from {@code offset} on.
@@ -40,10 +41,11 @@ public abstract class MemoryGather implements SetupGather {
      *     {@linkplain #nextKey keys} differ
      */
     protected MemoryGather(Members members, long name, Region region, long offset, Spml spml) {
-        this.key = Hash.of(name, 1);
+        long seed = Hash.of(name, 0);
         for (int member = 0; member < members.size(); member++) {
-            key = Hash.of(key, members.worldPe(member));
+            seed = Hash.of(seed, members.worldPe(member));
         }
+        this.keySeed = seed;
         this.members = members;
         this.region = region;
         this.offset = offset;
@@ -58,10 +60,10 @@ public abstract class MemoryGather implements SetupGather {
         return members;
     }
 
+    /** No key is made from the last one: a key may name another gather, whose keys could then be this one's next. */
     @Override
     public final long nextKey() {
-        key = Hash.of(key, 1);
-        return key;
+        return Hash.of(keySeed, --keys); // negative, unlike the members' numbers in the seed
     }
 
     @Override
