@@ -112,7 +112,7 @@ class TuningTest {
     void tuneReplacesADefaultThatIsFarBehindAndItsFileIsRead() throws Exception {
         Path file = folder.resolve("machine.conf");
         Run.Result tuned = Run.oshmem(
-                "tune -n 2 --threads --mca chaos_message_cost 200000 --mca scoll_basic_priority 99 --sizes 64 alltoall -o",
+                "tune -n 2 --threads --mca chaos_message_cost 200000 --mca scoll_basic_priority 99 --sizes 64 alltoalls -o",
                 file);
         assertThat(tuned.err()).contains("100% done");
         assertThat(tuned.out()).contains("has 1 rule");
@@ -120,11 +120,11 @@ class TuningTest {
                 .content()
                 .contains(
                         "times as fast as basic/linear at 64 B",
-                        "scoll_base_rule = alltoall space=host bytes=33-128 pes=2 hosts=2 use=hier/packed");
+                        "scoll_base_rule = alltoalls space=host bytes=33-128 pes=2 hosts=2 use=hier/packed");
         assertThat(Run.oshmem("info --parsable -n 2 --hosts 2 --tune", file)
                         .assertQuietSuccess()
                         .lines())
-                .contains("algorithm:host:alltoall:33-128:hier/packed");
+                .contains("algorithm:host:alltoalls:33-128:hier/packed");
     }
 
     @Test
