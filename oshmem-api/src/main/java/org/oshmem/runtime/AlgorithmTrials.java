@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.oshmem.MemorySpace;
@@ -14,6 +13,7 @@ import org.oshmem.runtime.mca.Elements;
 import org.oshmem.runtime.mca.Registry;
 import org.oshmem.runtime.mca.Rule;
 import org.oshmem.runtime.mca.Selection;
+import org.oshmem.runtime.mca.TeamShape;
 import org.oshmem.runtime.team.RuntimeTeam;
 import org.oshmem.spi.Collective;
 import org.oshmem.spi.Group;
@@ -84,8 +84,7 @@ public final class AlgorithmTrials {
 
     /** A rule with that {@code use=}. Like one that {@code tune} writes, it leaves the team's subgroups to their own. */
     public List<Rule> rules(String use) {
-        long hosts =
-                IntStream.range(0, group.nPes()).map(group::hostOf).distinct().count();
+        int hosts = TeamShape.of(group).hosts();
         return registry.parseRules(
                 "space=" + space + " pes=" + group.nPes() + " hosts=" + hosts + " use=" + use, "the command line");
     }

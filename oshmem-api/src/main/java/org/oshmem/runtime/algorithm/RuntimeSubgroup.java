@@ -87,10 +87,7 @@ final class RuntimeSubgroup implements Subgroup {
     }
 
     private @Nullable String whyNot(Collective kind, @Nullable Op op, ElementType<?> type, long count, int root) {
-        if (kind == Collective.BARRIER
-                || kind == Collective.COLLECT
-                || kind == Collective.ALLTOALLS
-                || kind == Collective.ALLTOALLV) {
+        if (kind == Collective.BARRIER || Kinds.isIrregular(kind)) {
             return "is not one of the kinds that Subgroup.run takes";
         } else if (Kinds.isRooted(kind) && (root < 0 || root >= group.nPes())) {
             return "has the root " + root + ", but " + group.nPes() + " members";

@@ -78,13 +78,12 @@ record FutileRules(ImaginedOffers offers) {
 
     /** The sizes that both the rule and its candidate are for, or null if they have no call in common. */
     private static Rule.@Nullable Range servedBy(Rule rule, Candidate candidate) {
-        long min = Math.max(rule.bytes().min(), candidate.minBytes());
-        long max = Math.min(rule.bytes().max(), candidate.maxBytes());
+        Rule.Range sizes = rule.bytes().intersection(new Rule.Range(candidate.minBytes(), candidate.maxBytes()));
         boolean sharesElements = (rule.coversAllElements() && candidate.servesAllElements())
                 || Elements.allOf(candidate.collective()).stream()
                         .anyMatch(
                                 elements -> rule.covers(elements) && candidate.serves(elements.type(), elements.op()));
-        return min <= max && sharesElements ? new Rule.Range(min, max) : null;
+        return !sizes.isEmpty() && sharesElements ? sizes : null;
     }
 
     /** Returns one of the rivals if between them they take all those sizes from the candidate. */

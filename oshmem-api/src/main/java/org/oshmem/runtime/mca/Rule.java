@@ -61,6 +61,16 @@ public record Rule(
             return min <= value && value <= max;
         }
 
+        boolean isEmpty() {
+            return min > max;
+        }
+
+        Range intersection(Range other) {
+            long first = Math.max(min, other.min);
+            long last = Math.min(max, other.max);
+            return new Range(first, last);
+        }
+
         boolean contains(Range other) {
             return min <= other.min && other.max <= max;
         }

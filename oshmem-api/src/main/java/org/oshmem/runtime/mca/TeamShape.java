@@ -9,8 +9,8 @@ import org.oshmem.spi.Group;
  *
  * @param pesPerHost the members on the host that has most
  */
-record TeamShape(int pes, int hosts, int pesPerHost) {
-    static TeamShape of(Group group) {
+public record TeamShape(int pes, int hosts, int pesPerHost) {
+    public static TeamShape of(Group group) {
         Map<Integer, Integer> members = new HashMap<>();
         int most = 0;
         for (int first = 0, end; first < group.nPes(); first = end) {

@@ -82,16 +82,16 @@ record TuneRun(String source, List<Setting> settings) {
 
     /** Whether some call matches both, and they choose differently. */
     private static boolean areRivals(Rule a, Rule b) {
-        Rule.Range pes = common(a.pes(), b.pes());
-        Rule.Range hosts = common(a.hosts(), b.hosts());
-        Rule.Range perHost = common(a.pesPerHost(), b.pesPerHost());
+        Rule.Range pes = a.pes().intersection(b.pes());
+        Rule.Range hosts = a.hosts().intersection(b.hosts());
+        Rule.Range perHost = a.pesPerHost().intersection(b.pesPerHost());
         return !(a.use().equals(b.use()) && a.parameters().equals(b.parameters()))
                 && meet(a.collectives(), b.collectives())
                 && meet(a.ops(), b.ops())
                 && meet(a.types(), b.types())
                 && (a.space() == null || b.space() == null || a.space() == b.space())
-                && Stream.of(common(a.bytes(), b.bytes()), pes, hosts, perHost)
-                        .allMatch(range -> range.min() <= range.max())
+                && Stream.of(a.bytes().intersection(b.bytes()), pes, hosts, perHost)
+                        .noneMatch(Rule.Range::isEmpty)
                 // Besides the fullest host, each has at least one member and at most as many as that.
                 && pes.max() - perHost.min() >= hosts.min() - 1
                 && pes.min() <= (double) hosts.max() * (double) perHost.max();
@@ -100,11 +100,5 @@ record TuneRun(String source, List<Setting> settings) {
     /** An empty list stands for all. */
     private static <T> boolean meet(List<T> a, List<T> b) {
         return a.isEmpty() || b.isEmpty() || !Collections.disjoint(a, b);
-    }
-
-    private static Rule.Range common(Rule.Range a, Rule.Range b) {
-        long min = Math.max(a.min(), b.min());
-        long max = Math.min(a.max(), b.max());
-        return new Rule.Range(min, max);
     }
 }

@@ -74,7 +74,7 @@ public final class SimulatedTeam implements AutoCloseable {
 
     /** The others need blocks that differ, or the runtime's own messages. */
     public static boolean canRun(Collective kind) {
-        return kind != Collective.COLLECT && kind != Collective.ALLTOALLS && kind != Collective.ALLTOALLV;
+        return !Kinds.isIrregular(kind);
     }
 
     private Subgroup equip(int pe, Rendezvous.Place place, Registry registry, List<Rule> rules) {

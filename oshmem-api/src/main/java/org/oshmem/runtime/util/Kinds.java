@@ -43,6 +43,11 @@ public final class Kinds {
                 || isScan(kind);
     }
 
+    /** Whether its blocks differ in size or have strides, so that a count and two places do not describe a call. */
+    public static boolean isIrregular(Collective kind) {
+        return kind == Collective.COLLECT || kind == Collective.ALLTOALLS || kind == Collective.ALLTOALLV;
+    }
+
     public static boolean isScan(Collective kind) {
         return kind == Collective.INSCAN || kind == Collective.EXSCAN;
     }

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.oshmem.runtime.mca.Parameter;
 import org.oshmem.runtime.util.Kinds;
 import org.oshmem.spi.Collective;
 
@@ -89,6 +90,17 @@ public record TunePlan(
         Map<Collective, String> names = new LinkedHashMap<>();
         TeamCases.named(cases, device).forEach((collective, kind) -> names.put(collective, kind.name()));
         return names;
+    }
+
+    /** Writes the rules, and the measurements if they are kept. Those are not lost if the rules cannot be written. */
+    public void write(TuneFile rules, List<Parameter> parameters, String measurements) {
+        try {
+            rules.write(output, parameters);
+        } finally {
+            if (csv != null) {
+                WholeFile.write(csv, measurements);
+            }
+        }
     }
 
     /** Throws now if a file could not be written at the end. */

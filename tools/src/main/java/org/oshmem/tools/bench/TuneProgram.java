@@ -1,6 +1,5 @@
 package org.oshmem.tools.bench;
 
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -100,14 +99,7 @@ public final class TuneProgram {
     private void write() {
         TuneFile file = new TuneFile(track.space, layout.world(), shapes);
         verdicts.forEach(file::add);
-        Path table = plan.csv();
-        try {
-            file.write(plan.output(), track.tuning.registry().parameters());
-        } finally {
-            if (table != null) {
-                WholeFile.write(table, csv.text());
-            }
-        }
+        plan.write(file, track.tuning.registry().parameters(), csv.text());
     }
 
     /**

@@ -2,7 +2,6 @@ package org.oshmem.tools.model;
 
 import static java.util.stream.Collectors.joining;
 
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -22,7 +21,6 @@ import org.oshmem.tools.bench.JobLayout;
 import org.oshmem.tools.bench.TrialShape;
 import org.oshmem.tools.bench.TuneFile;
 import org.oshmem.tools.bench.TunePlan;
-import org.oshmem.tools.bench.WholeFile;
 
 /** The program of {@code oshmem tune --simulate}. It is no PE, and needs a JVM of its own with the {@link #PROPERTIES}. */
 public final class SimulateProgram {
@@ -100,14 +98,7 @@ public final class SimulateProgram {
         TuneFile file = new TuneFile(MemorySpace.HOST, layout.world(), shapes);
         file.markAsSimulated(describeModel());
         verdicts.forEach(file::add);
-        Path table = plan.csv();
-        try {
-            file.write(plan.output(), registry.parameters());
-        } finally {
-            if (table != null) {
-                WholeFile.write(table, csv.toString());
-            }
-        }
+        plan.write(file, registry.parameters(), csv.toString());
     }
 
     private String describeModel() {
